@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * A VMM with a guest whose exits are known exactly. Each vCPU runs a loop that makes one exit of
+ * every KIND given, and ends on one more port write, which no entry follows.
+ *
+ *   guest [OPTIONS] KIND...     KIND is cpuid, pio, msr, mmio or hlt
+ *
+ *   --loops N         per vCPU (1000)
+ *   --vcpus N         per VM (1)
+ *   --stride N        vCPU i has the id i * N (1)
+ *   --vms N           side by side in this process (1)
+ *   --rounds N        create, run and destroy the VMs this often (1)
+ *   --delay US        the VMM takes this long over a pio...
+ *   --delay-every N   ...on every Nth one (1)
+ *   --hop N           each vCPU moves to a new thread after N returns to the VMM
+ *   --hold            stop, until SIGCONT, before the first entry
+ *   --hold-early      the same, before there is a VM
+ *   --linger          the same, before the VMs are destroyed
+ *   -name X, --id X   ignored; they are there to be found
+ *
+ * It prints a JSON object for each vCPU: the loops as the guest counted them, all exits as KVM
+ * counted them, and the time from its first entry to its last exit.
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <linux/kvm.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "src/base/array.h"
+#include "src/base/clock.h"
+
+enum {
+	MEMORY_SIZE = 0x10000,
+	CODE_ADDRESS = 0x1000,
+	MAX_KINDS = 12, /* the loop's jump is a short one */
+	END_PORT = 0xff,
+	CR0_PROTECTED_MODE = 1,
+};
+
+struct kind {
+	const char *name;
+	uint8_t length;
+	uint8_t code[7];
+};
+
+static const struct kind kinds[] = {
+	{ "cpuid", 4, { 0x31, 0xc0, 0x0f, 0xa2 } },	   /* xor %eax, %eax; cpuid */
+	{ "pio", 2, { 0xe6, 0x10 } },			   /* out %al, $0x10 */
+	{ "msr", 7, { 0xb9, 0x1b, 0, 0, 0, 0x0f, 0x32 } }, /* mov $APIC_BASE, %ecx; rdmsr */
+	{ "mmio", 5, { 0xa3, 0, 0, 0, 0xd0 } },		   /* mov %eax, 0xd0000000 */
+	{ "hlt", 1, { 0xf4 } },
+};
+
+struct plan {
+	long loops, vcpus, stride, vms, rounds, delay_us, delay_every, hop;
+	long hold, hold_early, linger;
+	char *const *kind_names;
+	int kvm;
+};
+
+struct vcpu {
+	const struct plan *plan;
+	long vm_number;
+	long id;
+	int fd;
+	struct kvm_run *run;
+	pthread_t thread;
+	long nr_pios;
+	bool has_ended;
+	uint64_t elapsed_ns;
+};
+
+struct vm {
+	int fd;
+	uint8_t *memory;
+};
+
+#define must_ioctl(fd, request, argument) checked(ioctl(fd, request, argument), #request)
+
+static int checked(int result, const char *what)
+{
+	if (result < 0)
+		err(1, "%s", what);
+	return result;
+}
+
+static void *must_map(size_t size, int flags, int fd)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, flags | MAP_POPULATE, fd, 0);
+
+	if (memory == MAP_FAILED)
+		err(1, "mmap");
+	return memory;
+}
+
+static const struct kind *find_kind(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (!strcmp(kinds[i].name, name))
+			return &kinds[i];
+	errx(2, "there is no kind '%s'", name);
+}
+
+/* %edi counts the loops up to %esi. */
+static void assemble(uint8_t *start, char *const *kind_names)
+{
+	uint8_t *next = start;
+
+	for (; *kind_names; kind_names++) {
+		const struct kind *kind = find_kind(*kind_names);
+
+		next = mempcpy(next, kind->code, kind->length);
+	}
+	const uint8_t tail[] = {
+		0x47,				    /* inc %edi */
+		0x39, 0xf7,			    /* cmp %esi, %edi */
+		0x75, (uint8_t)(start - (next + 5)), /* jne start */
+		0xe6, END_PORT,			    /* out %al, $END_PORT */
+	};
+	memcpy(next, tail, sizeof(tail));
+}
+
+static struct vm vm_create(const struct plan *plan)
+{
+	const struct vm vm = {
+		.fd = must_ioctl(plan->kvm, KVM_CREATE_VM, 0),
+		.memory = must_map(MEMORY_SIZE, MAP_SHARED | MAP_ANONYMOUS, -1),
+	};
+	const struct kvm_userspace_memory_region region = {
+		.memory_size = MEMORY_SIZE,
+		.userspace_addr = (uintptr_t)vm.memory,
+	};
+
+	assemble(vm.memory + CODE_ADDRESS, plan->kind_names);
+	must_ioctl(vm.fd, KVM_SET_USER_MEMORY_REGION, &region);
+	return vm;
+}
+
+/* Flat 32-bit protected mode, without paging. */
+static void vcpu_create(struct vcpu *vcpu, const struct vm *vm)
+{
+	const struct kvm_regs regs = {
+		.rip = CODE_ADDRESS,
+		.rflags = 2,
+		.rsi = (uint64_t)vcpu->plan->loops,
+	};
+	struct kvm_segment segment = {
+		.limit = UINT32_MAX, .selector = 8, .type = 11, .present = 1, .s = 1, .db = 1, .g = 1
+	};
+	struct kvm_sregs sregs;
+
+	vcpu->fd = must_ioctl(vm->fd, KVM_CREATE_VCPU, vcpu->id);
+	vcpu->run = must_map(sizeof(*vcpu->run), MAP_SHARED, vcpu->fd);
+	must_ioctl(vcpu->fd, KVM_GET_SREGS, &sregs);
+	sregs.cr0 |= CR0_PROTECTED_MODE;
+	sregs.cs = segment;
+	segment.selector = 16;
+	segment.type = 3;
+	sregs.ds = sregs.es = sregs.ss = segment;
+	must_ioctl(vcpu->fd, KVM_SET_SREGS, &sregs);
+	must_ioctl(vcpu->fd, KVM_SET_REGS, &regs);
+}
+
+/* It overshoots less than a sleep does. */
+static void spin(uint64_t ns)
+{
+	const uint64_t end_ns = monotonic_ns() + ns;
+
+	while (monotonic_ns() < end_ns)
+		continue;
+}
+
+static void handle_exit(struct vcpu *vcpu)
+{
+	const struct kvm_run *run = vcpu->run;
+
+	if (run->exit_reason == KVM_EXIT_MMIO || run->exit_reason == KVM_EXIT_HLT)
+		return;
+	if (run->exit_reason != KVM_EXIT_IO)
+		errx(1, "unexpected exit %" PRIu32, run->exit_reason);
+	if (run->io.port == END_PORT)
+		vcpu->has_ended = true;
+	else if (vcpu->plan->delay_us && ++vcpu->nr_pios % vcpu->plan->delay_every == 0)
+		spin((uint64_t)vcpu->plan->delay_us * NSEC_PER_USEC);
+}
+
+static void start_thread(pthread_t *thread, void *(*body)(void *), struct vcpu *vcpu)
+{
+	errno = pthread_create(thread, NULL, body, vcpu);
+	if (errno)
+		err(1, "pthread_create");
+}
+
+static void *run_until_hop(void *argument)
+{
+	struct vcpu *vcpu = argument;
+	long returns_left = vcpu->plan->hop ?: INT64_MAX;
+
+	while (!vcpu->has_ended && returns_left--) {
+		if (!ioctl(vcpu->fd, KVM_RUN, 0))
+			handle_exit(vcpu);
+		else if (errno != EINTR && errno != EAGAIN)
+			err(1, "KVM_RUN");
+	}
+	return NULL;
+}
+
+static void *run_to_end(void *argument)
+{
+	struct vcpu *vcpu = argument;
+	const uint64_t start_ns = monotonic_ns();
+
+	for (run_until_hop(vcpu); !vcpu->has_ended;) {
+		pthread_t next;
+
+		start_thread(&next, run_until_hop, vcpu);
+		pthread_join(next, NULL);
+	}
+	vcpu->elapsed_ns = monotonic_ns() - start_ns;
+	return NULL;
+}
+
+static void must_read(int fd, void *buffer, size_t size, size_t offset)
+{
+	if (pread(fd, buffer, size, (off_t)offset) != (ssize_t)size)
+		err(1, "KVM's statistics");
+}
+
+static uint64_t exits_counted_by_kvm(const struct vcpu *vcpu)
+{
+	const int fd = must_ioctl(vcpu->fd, KVM_GET_STATS_FD, 0);
+	struct kvm_stats_header header;
+	struct kvm_stats_desc stat;
+	char name[sizeof("exits")];
+	uint64_t exits;
+
+	must_read(fd, &header, sizeof(header), 0);
+	for (size_t at = header.desc_offset;; at += sizeof(stat) + header.name_size) {
+		must_read(fd, &stat, sizeof(stat), at);
+		must_read(fd, name, sizeof(name), at + sizeof(stat));
+		if (!memcmp(name, "exits", sizeof(name)))
+			break;
+	}
+	must_read(fd, &exits, sizeof(exits), header.data_offset + stat.offset);
+	close(fd);
+	return exits;
+}
+
+static void vcpu_report(const struct vcpu *vcpu)
+{
+	struct kvm_regs regs;
+
+	must_ioctl(vcpu->fd, KVM_GET_REGS, &regs);
+	printf("{\"pid\":%d,\"vm\":%ld,\"vcpu\":%ld,\"loops\":%llu,\"exits\":%" PRIu64
+	       ",\"elapsed_ns\":%" PRIu64 "}\n",
+	       getpid(), vcpu->vm_number, vcpu->id, regs.rdi, exits_counted_by_kvm(vcpu),
+	       vcpu->elapsed_ns);
+	fflush(stdout);
+}
+
+static void stop_if(bool condition)
+{
+	if (condition)
+		raise(SIGSTOP);
+}
+
+static void run_round(const struct plan *plan, long round)
+{
+	const long nr_vcpus = plan->vms * plan->vcpus;
+	struct vcpu *vcpus = calloc((size_t)nr_vcpus, sizeof(*vcpus));
+	struct vm *vms = calloc((size_t)plan->vms, sizeof(*vms));
+
+	if (!vcpus || !vms)
+		err(1, "calloc");
+	for (long i = 0; i < plan->vms; i++)
+		vms[i] = vm_create(plan);
+	for (long i = 0; i < nr_vcpus; i++) {
+		vcpus[i].plan = plan;
+		vcpus[i].vm_number = round * plan->vms + i / plan->vcpus;
+		vcpus[i].id = i % plan->vcpus * plan->stride;
+		vcpu_create(&vcpus[i], &vms[i / plan->vcpus]);
+	}
+
+	stop_if(plan->hold && !round);
+	for (long i = 0; i < nr_vcpus; i++)
+		start_thread(&vcpus[i].thread, run_to_end, &vcpus[i]);
+	for (long i = 0; i < nr_vcpus; i++) {
+		pthread_join(vcpus[i].thread, NULL);
+		vcpu_report(&vcpus[i]);
+	}
+	stop_if(plan->linger);
+
+	for (long i = 0; i < nr_vcpus; i++) {
+		munmap(vcpus[i].run, sizeof(*vcpus[i].run));
+		close(vcpus[i].fd);
+	}
+	for (long i = 0; i < plan->vms; i++) {
+		close(vms[i].fd);
+		munmap(vms[i].memory, MEMORY_SIZE);
+	}
+	free(vcpus);
+	free(vms);
+}
+
+static void parse_options(struct plan *plan, int argc, char *const *argv)
+{
+	long ignored;
+	const struct {
+		const char *name;
+		int has_arg;
+		long *value;
+	} specs[] = {
+		{ "loops", required_argument, &plan->loops },
+		{ "vcpus", required_argument, &plan->vcpus },
+		{ "stride", required_argument, &plan->stride },
+		{ "vms", required_argument, &plan->vms },
+		{ "rounds", required_argument, &plan->rounds },
+		{ "delay", required_argument, &plan->delay_us },
+		{ "delay-every", required_argument, &plan->delay_every },
+		{ "hop", required_argument, &plan->hop },
+		{ "hold", no_argument, &plan->hold },
+		{ "hold-early", no_argument, &plan->hold_early },
+		{ "linger", no_argument, &plan->linger },
+		{ "name", required_argument, &ignored },
+		{ "id", required_argument, &ignored },
+	};
+	struct option options[ARRAY_SIZE(specs) + 1] = {};
+	int code;
+
+	for (int i = 0; i < (int)ARRAY_SIZE(specs); i++)
+		options[i] = (struct option){ specs[i].name, specs[i].has_arg, NULL, i };
+	while ((code = getopt_long_only(argc, argv, "", options, NULL)) != -1) {
+		if (code == '?')
+			exit(2);
+		*specs[code].value = optarg ? strtol(optarg, NULL, 10) : 1;
+	}
+	if (argc - optind > MAX_KINDS || plan->vcpus < 1 || plan->vms < 1 || plan->delay_every < 1)
+		errx(2, "too many kinds, or a count below 1");
+	plan->kind_names = &argv[optind];
+}
+
+int main(int argc, char **argv)
+{
+	struct plan plan = {
+		.loops = 1000, .vcpus = 1, .stride = 1, .vms = 1, .rounds = 1, .delay_every = 1
+	};
+
+	parse_options(&plan, argc, argv);
+	stop_if(plan.hold_early);
+	plan.kvm = checked(open("/dev/kvm", O_RDWR | O_CLOEXEC), "/dev/kvm");
+	for (long round = 0; round < plan.rounds; round++)
+		run_round(&plan, round);
+	return 0;
+}

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# shellcheck shell=dash
+# What every script in the lab may call.
+
+load_kvm() {
+	for module in /modules/*.ko; do
+		[ ! -f "$module" ] || insmod "$module" 2>/dev/null || true
+	done
+	[ -c /dev/kvm ]
+}
+
+# await COMMAND...: waits until COMMAND succeeds.
+await() {
+	local tries=1200
+
+	until "$@" 2>/dev/null; do
+		tries=$((tries - 1))
+		if [ $tries = 0 ]; then
+			echo "gave up waiting for: $*"
+			return 1
+		fi
+		sleep 0.05
+	done
+}
+
+is_stopped() {
+	grep -q '^State:.*stopped' "/proc/$1/status"
+}
+
+has_lines() {
+	[ "$(wc -l <"$1")" -ge "$2" ]
+}
+
+# hold_guest NAME ARG...: makes a guest that waits for release_guest before its first entry.
+# Its pid goes to $guest and NAME.pid, and its own counts to NAME.json.
+hold_guest() {
+	local name=$1
+
+	shift
+	guest --hold "$@" >"$name.json" &
+	guest=$!
+	echo $guest >"$name.pid"
+	await is_stopped $guest
+}
+
+# release_guest PID...: runs held guests to their end.
+release_guest() {
+	kill -CONT "$@"
+	for pid; do
+		wait "$pid"
+	done
+}
+
+# start_tool NAME ARG...: starts kvmstat-bpf and waits until it has attached.
+# Its pid goes to $tool, and its output to NAME.out and NAME.err.
+start_tool() {
+	local name=$1
+
+	shift
+	kvmstat-bpf "$@" >"$name.out" 2>"$name.err" &
+	tool=$!
+	await grep -q '^Tracing' "$name.err"
+}
+
+# stop_tool [PID]: interrupts it, and fails unless it exits 0.
+stop_tool() {
+	kill -INT "${1:-$tool}"
+	wait "${1:-$tool}"
+}
+
+# capture NAME COMMAND...: keeps a command's results in NAME.out, NAME.err and NAME.status.
+capture() {
+	local name=$1 status=0
+
+	shift
+	"$@" >"$name.out" 2>"$name.err" || status=$?
+	echo $status >"$name.status"
+}
