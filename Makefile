@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#
+#   make            build build/kvmstat-bpf; V=1 shows the commands
+#   make install    honours PREFIX and DESTDIR
+#
+# tests/tests.mk has the rest: setup, demo, test, test-kernels, bench, lint and format.
+
+VERSION := 0.1.0
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CLANG ?= clang
+PKG_CONFIG ?= pkg-config
+# Debian keeps it outside a user's PATH.
+BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin"; command -v bpftool || echo bpftool)
+
+ARCH := x86
+LIBRARIES := libbpf jansson libcap
+
+# Expanded late, so that "make setup all" sees what the first goal has installed.
+WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wshadow $(if $(WERROR),-Werror)
+OWN_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DARCH_NAME='"$(ARCH)"' \
+	-I. -isystem $(BUILD)/skeletons $(WARNINGS) -Wmissing-prototypes \
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
+OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
+# The BPF target has no system headers of its own; <linux/bpf.h> needs the host's <asm/types.h>.
+BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -I. $(WARNINGS) $(BPF_CPPFLAGS) \
+	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(shell $(CC) -print-multiarch) \
+	-DARCH_TYPES='"vmlinux-headers/$(ARCH).h"' -DARCH_READER='"arch/$(ARCH)/reader.bpf.h"' \
+	$(shell $(PKG_CONFIG) --cflags libbpf)
+
+SOURCES := $(sort $(wildcard arch/*.c arch/*/*.c src/*.c src/*/*.c src/*/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+SKELETON := $(BUILD)/skeletons/exits.skel.h
+TOOL := $(BUILD)/kvmstat-bpf
+
+ifeq ($(V),1)
+step = @mkdir -p $(@D)
+else
+step = @mkdir -p $(@D) && printf '  %-8s %s\n' $(1) $@
+Q := @
+MAKEFLAGS += --no-print-directory
+endif
+
+# $(call need,TEST,PACKAGE)
+need = $(1) >/dev/null 2>&1 || { echo "$(2) is missing; see docs/install.md" >&2; exit 1; }
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all install uninstall clean build-dependencies
+
+all: $(TOOL)
+
+build-dependencies:
+	@$(call need,$(CLANG) --version,clang)
+	@$(call need,$(BPFTOOL) version,bpftool)
+	@$(call need,$(PKG_CONFIG) --version,pkg-config)
+	@$(call need,$(PKG_CONFIG) --atleast-version=1.0 libbpf,libbpf-dev 1.0 or newer)
+	@$(call need,$(PKG_CONFIG) --exists jansson,libjansson-dev)
+	@$(call need,$(PKG_CONFIG) --exists libcap,libcap-dev)
+
+$(TOOL): $(OBJECTS)
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS) $(LDLIBS)
+
+$(BUILD)/%.o: %.c Makefile | build-dependencies $(SKELETON)
+	$(call step,CC)
+	$(Q)$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
+
+$(BUILD)/%.bpf.o: %.bpf.c Makefile | build-dependencies
+	$(call step,BPF)
+	$(Q)$(CLANG) $(BPF_CFLAGS) -MD -MP -c -o $@ $<
+
+# Linking drops the DWARF and keeps the BTF.
+$(SKELETON): $(BUILD)/bpf/exits.bpf.o
+	$(call step,SKELETON)
+	$(Q)$(BPFTOOL) gen object $(<:.o=.linked.o) $<
+	$(Q)$(BPFTOOL) gen skeleton $(<:.o=.linked.o) name exits_bpf >$@
+
+install: $(TOOL)
+	install -D -m 755 $(TOOL) "$(DESTDIR)$(BINDIR)/kvmstat-bpf"
+
+uninstall:
+	rm -f "$(DESTDIR)$(BINDIR)/kvmstat-bpf"
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/tests.mk
+
+-include $(OBJECTS:.o=.d) $(BUILD)/bpf/exits.bpf.d

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Finds out whose vCPU this is, and whether the user asked for it. Runs once per vCPU. */
+#pragma once
+
+#include "bpf/maps.bpf.h"
+
+enum {
+	MAX_PID_NS_LEVEL = 32,
+	MAX_ANCESTORS = 128,
+};
+
+/* Not "current": on POWER8 one thread enters the guest for the vCPUs of several processes. */
+static __always_inline const struct task_struct *vcpu_process(const struct kvm_vcpu *vcpu)
+{
+	const char *link = (const char *)BPF_CORE_READ(vcpu, pid, tasks[0].first);
+	const struct task_struct *thread = NULL;
+
+	thread = (const struct task_struct *)(link - bpf_core_field_offset(thread->pid_links));
+	return BPF_CORE_READ(thread, group_leader);
+}
+
+/* A process has one number in its own pid namespace, and one in each namespace above. */
+static __always_inline const struct upid *process_number(const struct task_struct *process,
+							 __u32 level)
+{
+	const struct pid *pid = BPF_CORE_READ(process, thread_pid);
+	const __u64 offset = bpf_core_field_offset(pid->numbers) +
+			     (__u64)level * bpf_core_type_size(struct upid);
+
+	if (level > BPF_CORE_READ(pid, level))
+		return NULL;
+	return (const struct upid *)((const char *)pid + offset);
+}
+
+/* Returns the depth of the collector's pid namespace, or -1 if the process is outside it. */
+static __always_inline int collector_level(const struct task_struct *process)
+{
+	for (int level = 0; level <= MAX_PID_NS_LEVEL; level++) {
+		const struct upid *number = process_number(process, level);
+
+		if (!number)
+			break;
+		if (BPF_CORE_READ(number, ns, ns.inum) == config.pid_namespace)
+			return level;
+	}
+	return -1;
+}
+
+/* Returns 0 for a process above that level. */
+static __always_inline __u32 process_pid(const struct task_struct *process, __u32 level)
+{
+	const struct upid *number = process_number(process, level);
+
+	return number ? BPF_CORE_READ(number, nr) : 0;
+}
+
+/* The collector is a subreaper, so even a daemon that its command left has it as an ancestor. */
+static __always_inline bool descends_from_collector(const struct task_struct *process, __u32 level)
+{
+	for (int i = 0; i < MAX_ANCESTORS; i++) {
+		__u32 pid;
+
+		process = BPF_CORE_READ(process, real_parent, group_leader);
+		pid = process_pid(process, level);
+		if (pid == config.collector_pid)
+			return true;
+		if (!pid)
+			break;
+	}
+	return false;
+}
+
+static __always_inline bool is_in_scope(const struct task_struct *process, __u32 level,
+					const struct process_id *id)
+{
+	if (config.scope == SCOPE_DESCENDANTS)
+		return descends_from_collector(process, level);
+	if (bpf_map_lookup_elem(&listed, id))
+		return config.scope == SCOPE_LISTED;
+	return config.scope == SCOPE_ALL_BUT_LISTED;
+}
+
+static __noinline void identify(struct vcpu_identity *identity, __u64 address)
+{
+	const struct kvm_vcpu *vcpu = (const struct kvm_vcpu *)address;
+	const struct task_struct *process = vcpu_process(vcpu);
+	const struct kvm *kvm = BPF_CORE_READ(vcpu, kvm);
+	int level = collector_level(process);
+
+	*identity = (struct vcpu_identity){
+		.address = address,
+		.first_seen_ns = bpf_ktime_get_ns(),
+		.kvm_address = (__u64)kvm,
+		.kvm_inode = BPF_CORE_READ(kvm, debugfs_dentry, d_inode, i_ino),
+		.vcpu_id = BPF_CORE_READ(vcpu, vcpu_id),
+	};
+	if (level < 0)
+		return;
+
+	identity->process.pid = process_pid(process, level);
+	identity->process.start_ticks =
+		(BPF_CORE_READ(process, start_boottime) + config.boottime_offset_ns) /
+		config.tick_ns;
+	identity->is_measured = is_in_scope(process, level, &identity->process);
+	BPF_CORE_READ_STR_INTO(&identity->comm, process, comm);
+}

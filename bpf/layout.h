@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the BPF programs and the collector agree on. */
+#pragma once
+
+#include "bpf/tally.h"
+
+enum { MAX_VCPUS = 16384 };
+
+/*
+ * The key of the rows: (pid, vcpu, reason). The first two travel as one serial number, given
+ * when a vCPU is first seen and spelled out in the "vcpus" map. That keeps the key short, tells
+ * the VMs of one process apart, and leaves nothing for a reused pid to inherit.
+ */
+struct row_key {
+	__u32 serial;
+	__u32 reason;
+};
+
+/* A process as /proc shows it to the user. The start time tells a reused pid apart. */
+struct process_id {
+	__u64 start_ticks;
+	__u32 pid; /* 0 if the process is outside the user's pid namespace */
+	__u32 zero;
+};
+
+/* Written once, by BPF. The collector deletes it to give up the vCPU's slot. */
+struct vcpu_identity {
+	__u64 address;
+	__u64 first_seen_ns;
+	__u64 kvm_address;
+	__u64 kvm_inode; /* of its debugfs folder: tells a reused kvm_address apart */
+	struct process_id process;
+	__u32 vcpu_id;
+	__u32 is_measured;
+	char comm[16];
+};
+
+/* Whose vCPUs are measured. "Listed" processes are those in the "listed" map. */
+enum scope {
+	SCOPE_ALL_BUT_LISTED,
+	SCOPE_LISTED,
+	SCOPE_DESCENDANTS,
+};
+
+struct config {
+	__u64 boottime_offset_ns; /* of the collector's time namespace */
+	__u32 tick_ns;		  /* the unit of start_ticks */
+	__u32 pid_namespace;	  /* the inode number of the collector's */
+	__u32 collector_pid;
+	__u32 scope;   /* enum scope */
+	__u32 backend; /* struct backend's id */
+	__u32 zero;
+};
+
+/* Why an exit is in no row. */
+enum drop_cause {
+	DROP_ROWS_FULL,
+	DROP_VCPUS_FULL,
+	DROP_EXIT_UNSEEN,
+	DROP_ENTRY_UNSEEN,
+	NR_DROP_CAUSES,
+};
+
+_Static_assert(sizeof(struct row_key) == 8, "struct row_key has padding");
+_Static_assert(sizeof(struct process_id) == 16, "struct process_id has padding");
+_Static_assert(sizeof(struct vcpu_identity) == 72, "struct vcpu_identity has padding");
+_Static_assert(sizeof(struct config) == 32, "struct config has padding");

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+#pragma once
+
+#include <stdio.h>
+#include <sys/types.h>
+
+/*
+ * Reads up to @size - 1 bytes from the start of the file that @path_format names, and ends them
+ * with a NUL. Returns their number, or a negative errno in silence.
+ */
+ssize_t file_read(char *buffer, size_t size, const char *path_format, ...)
+	__attribute__((format(printf, 3, 4)));

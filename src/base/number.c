@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/base/number.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "src/base/array.h"
+#include "src/base/clock.h"
+
+#define DIGITS "0123456789"
+#define NSEC_PER_DAY (86400 * NSEC_PER_SEC)
+
+static bool parse_digits(const char *text, const char *digits, int base, uint64_t *number)
+{
+	if (!*text || text[strspn(text, digits)])
+		return false;
+	errno = 0;
+	*number = strtoull(text, NULL, base);
+	return !errno;
+}
+
+bool number_parse(const char *text, uint64_t *number)
+{
+	return parse_digits(text, DIGITS, 10, number);
+}
+
+bool number_parse_c(const char *text, uint64_t *number)
+{
+	if (!strncasecmp(text, "0x", 2))
+		return parse_digits(text + 2, DIGITS "abcdefABCDEF", 16, number);
+	return number_parse(text, number);
+}
+
+static uint64_t unit_ns(const char *suffix)
+{
+	static const struct {
+		const char *suffix;
+		uint64_t ns;
+	} units[] = {
+		{ "us", NSEC_PER_USEC },      { "ms", NSEC_PER_MSEC },	  { "s", NSEC_PER_SEC },
+		{ "", NSEC_PER_SEC },	      { "m", 60 * NSEC_PER_SEC }, { "h", 3600 * NSEC_PER_SEC },
+		{ "d", NSEC_PER_DAY },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (!strcmp(units[i].suffix, suffix))
+			return units[i].ns;
+	return 0;
+}
+
+bool duration_parse(const char *text, uint64_t *ns)
+{
+	const size_t length = strspn(text, DIGITS ".");
+	const uint64_t unit = unit_ns(text + length);
+	char *end;
+	const long double value = strtold(text, &end) * unit;
+
+	if (!length || !unit || end != text + length || value > 36500 * NSEC_PER_DAY)
+		return false;
+	*ns = (uint64_t)(value + 0.5L);
+	return true;
+}
+
+struct duration_text duration_format(uint64_t ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	struct duration_text formatted;
+	double value = (double)ns;
+	size_t unit = 0;
+	int decimals = 0;
+
+	for (; value >= 999.5 && unit < ARRAY_SIZE(units) - 1; unit++)
+		value /= 1000;
+	if (unit)
+		decimals = (value < 9.995) + (value < 99.95);
+	snprintf(formatted.text, sizeof(formatted.text), "%.*f%s", decimals, value, units[unit]);
+	return formatted;
+}

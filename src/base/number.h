@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Numbers are parsed whole: no sign, no blanks and nothing left over. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+bool number_parse(const char *text, uint64_t *number);
+
+/* Also takes hexadecimal after "0x". */
+bool number_parse_c(const char *text, uint64_t *number);
+
+/* A decimal and an optional unit: us, ms, s (the default), m, h or d. At most 100 years. */
+bool duration_parse(const char *text, uint64_t *ns);
+
+struct duration_text {
+	char text[24];
+};
+
+/* Three digits in the unit that suits them: "560ns", "1.90us", "12.3ms". */
+struct duration_text duration_format(uint64_t ns);

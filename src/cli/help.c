@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/cli/help.h"
+
+#include <string.h>
+
+static const char *section_title(enum option_section section)
+{
+	if (section == SECTION_WHICH)
+		return "Which exits";
+	if (section == SECTION_WHEN)
+		return "When";
+	if (section & (SECTION_HOW | SECTION_FORMAT))
+		return "How";
+	return "Other";
+}
+
+static void print_option(FILE *stream, const struct option_spec *spec)
+{
+	const char letter[] = { '-', spec->letter, ',', '\0' };
+	char usage[40];
+
+	snprintf(usage, sizeof(usage), "%3s --%s %s", spec->letter ? letter : "", spec->name,
+		 spec->value_name ?: "");
+	fprintf(stream, "  %-23s %s\n", usage, spec->help);
+}
+
+static void print_options(FILE *stream, const struct command *command)
+{
+	const char *title = "";
+
+	for (const struct option_spec *spec = option_specs; spec->name; spec++) {
+		if (!(spec->section & command->sections))
+			continue;
+		if (strcmp(title, section_title(spec->section)) != 0) {
+			title = section_title(spec->section);
+			fprintf(stream, "\n%s:\n", title);
+		}
+		print_option(stream, spec);
+	}
+}
+
+void help_print(FILE *stream, const struct command *command)
+{
+	fprintf(stream, "Usage: kvmstat-bpf %s\n\n%s\n", command->usage, command->summary);
+	print_options(stream, command);
+	if (command == &command_live) {
+		fputs("\nOther commands:\n", stream);
+		for (const struct command *const *other = named_commands; *other; other++)
+			fprintf(stream, "  %-7s %s\n", (*other)->name, (*other)->summary);
+	}
+	fprintf(stream, "\nExamples:\n%s", command->examples);
+}

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/cli/options.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/base/clock.h"
+#include "src/base/log.h"
+#include "src/base/number.h"
+
+enum {
+	MAX_PID = 4 * 1024 * 1024,
+	MAX_ROWS = 2 * 1024 * 1024,
+};
+
+typedef int item_adder(struct selection *selection, char *item);
+
+/* Empty items reach @add as well: "-p $UNSET" must not come to mean every VM. */
+static int add_items(struct options *options, const char *list, item_adder *add)
+{
+	char *copy = strdup(list);
+	char *rest = copy;
+	char *item;
+	int err = 0;
+
+	if (!copy)
+		return fail_no_memory();
+	while (!err && (item = strsep(&rest, ",")))
+		err = add(&options->view.selection, item);
+	free(copy);
+	return err;
+}
+
+static int add_pid(struct selection *selection, char *item)
+{
+	uint64_t pid;
+
+	if (!number_parse(item, &pid) || !pid || pid > MAX_PID)
+		return fail_usage("-p: '%s' is not a pid; give numbers such as 4711,4712, or a name with --vm",
+				  item);
+	return id_list_add(&selection->pids, (struct id_range){ (uint32_t)pid, (uint32_t)pid });
+}
+
+static int add_vcpus(struct selection *selection, char *item)
+{
+	char *dash = strchr(item, '-');
+	uint64_t first;
+	uint64_t last;
+	bool is_valid;
+
+	if (dash)
+		*dash = '\0';
+	is_valid = number_parse(item, &first) && number_parse(dash ? dash + 1 : item, &last) &&
+		   first <= last && last <= INT32_MAX;
+	if (dash)
+		*dash = '-';
+	if (!is_valid)
+		return fail_usage("--vcpu: '%s' is not a vCPU id or a range; give a list such as 0,2,4-7",
+				  item);
+	return id_list_add(&selection->vcpus, (struct id_range){ (uint32_t)first, (uint32_t)last });
+}
+
+static int add_reason(struct selection *selection, char *item)
+{
+	if (!*item)
+		return fail_usage("--reason: a name is empty; give a list such as hlt,cpuid");
+	return name_list_add(&selection->reasons, item);
+}
+
+static int set_pids(struct options *options, const char *value)
+{
+	return add_items(options, value, add_pid);
+}
+
+static int set_vcpus(struct options *options, const char *value)
+{
+	return add_items(options, value, add_vcpus);
+}
+
+static int set_reasons(struct options *options, const char *value)
+{
+	return add_items(options, value, add_reason);
+}
+
+/* Not a list, as a name may hold a comma. */
+static int set_vm(struct options *options, const char *value)
+{
+	if (!*value)
+		return fail_usage("--vm: the name is empty; 'kvmstat-bpf list' shows the names");
+	return name_list_add(&options->view.selection.vm_names, value);
+}
+
+static int parse_duration(const char *option, const char *value, uint64_t *ns)
+{
+	if (!duration_parse(value, ns) || *ns < NSEC_PER_MSEC)
+		return fail_usage("%s: '%s' is not a duration of 1ms or more; give one such as 500ms, 5 or 2m",
+				  option, value);
+	return 0;
+}
+
+static int set_interval(struct options *options, const char *value)
+{
+	options->output.is_periodic = true;
+	return parse_duration("-i", value, &options->interval_ns);
+}
+
+static int set_duration(struct options *options, const char *value)
+{
+	return parse_duration("--for", value, &options->duration_ns);
+}
+
+static int set_count(struct options *options, const char *value)
+{
+	if (!number_parse(value, &options->count) || !options->count)
+		return fail_usage("-c: '%s' is not a count; give a whole number from 1", value);
+	return 0;
+}
+
+static int set_max_rows(struct options *options, const char *value)
+{
+	uint64_t rows;
+
+	if (!number_parse(value, &rows) || !rows || rows > MAX_ROWS)
+		return fail_usage("--max-rows: '%s' is out of range; give a number from 1 to %d",
+				  value, MAX_ROWS);
+	options->max_rows = (uint32_t)rows;
+	return 0;
+}
+
+static int set_sort_key(struct options *options, const char *value)
+{
+	for (const struct sort_key *key = sort_keys; key->name; key++) {
+		if (!strcmp(key->name, value)) {
+			options->view.sort_key = key;
+			return 0;
+		}
+	}
+	return fail_usage("-k: there is no key '%s'; use sample, time, total, min, max or p99",
+			  value);
+}
+
+static int set_grouping(struct options *options, const char *value)
+{
+	if (!strcmp(value, "vm"))
+		options->view.grouping = BY_VM;
+	else if (!strcmp(value, "vcpu"))
+		options->view.grouping = BY_VCPU;
+	else
+		return fail_usage("--by: cannot group by '%s'; use vm or vcpu", value);
+	return 0;
+}
+
+static int set_format(struct options *options, const char *value)
+{
+	for (const struct format *const *format = formats; *format; format++) {
+		if (!strcmp((*format)->name, value)) {
+			options->output.format = *format;
+			return 0;
+		}
+	}
+	return fail_usage("--format: there is no format '%s'; use text, json or csv", value);
+}
+
+#define VALUE(name, setter) .value_name = (name), .set = (setter)
+#define SWITCH(member) .flag_offset = offsetof(struct options, member)
+
+const struct option_spec option_specs[] = {
+	{ "all", 'a', SECTION_WHICH, SWITCH(wants_all),
+	  .help = "every VM, those started later too (the default)" },
+	{ "pid", 'p', SECTION_WHICH, VALUE("PID[,PID...]", set_pids),
+	  .help = "the VMs of these processes; ends with the last" },
+	{ "vm", 0, SECTION_WHICH, VALUE("NAME", set_vm),
+	  .help = "VMs of this name (-name, --id); may be repeated" },
+	{ "vcpu", 0, SECTION_WHICH, VALUE("LIST", set_vcpus),
+	  .help = "these vCPU ids, such as 0,2,4-7" },
+	{ "reason", 0, SECTION_WHICH, VALUE("LIST", set_reasons),
+	  .help = "these exits, by name in any case or by code" },
+	{ "no-idle", 0, SECTION_WHICH, SWITCH(view.selection.omits_idle),
+	  .help = "leave out halts, whose time is the guest's choice" },
+
+	{ "interval", 'i', SECTION_WHEN, VALUE("TIME", set_interval),
+	  .help = "report this often (500ms, 5, 2m), not only at the end" },
+	{ "count", 'c', SECTION_WHEN, VALUE("COUNT", set_count),
+	  .help = "stop after this many intervals" },
+	{ "for", 0, SECTION_WHEN, VALUE("TIME", set_duration), .help = "stop after this long" },
+	{ "cumulative", 0, SECTION_WHEN, SWITCH(is_cumulative),
+	  .help = "each report covers everything since the start" },
+
+	{ "key", 'k', SECTION_HOW, VALUE("KEY", set_sort_key),
+	  .help = "sort by sample, time (the mean), total, min, max, p99" },
+	{ "by", 0, SECTION_HOW, VALUE("vm|vcpu", set_grouping),
+	  .help = "a table for each VM, or for each vCPU" },
+	{ "percentiles", 0, SECTION_HOW, SWITCH(output.shows_percentiles),
+	  .help = "add the columns p50, p90, p99 and p99.9" },
+	{ "histogram", 0, SECTION_HOW, SWITCH(output.shows_histograms),
+	  .help = "add each reason's latency distribution" },
+	{ "format", 0, SECTION_FORMAT, VALUE("FORMAT", set_format), .help = "text, json or csv" },
+
+	{ "max-rows", 0, SECTION_KERNEL, VALUE("COUNT", set_max_rows),
+	  .help = "room for this many (vCPU, reason) pairs, 1.2 kB each" },
+	{ "verbose", 'v', SECTION_KERNEL, SWITCH(is_verbose), .help = "show libbpf's log" },
+	{ "help", 'h', SECTION_GENERAL, SWITCH(wants_help), .help = "show this help" },
+	{ "version", 'V', SECTION_GENERAL, SWITCH(wants_version), .help = "show the version" },
+	{},
+};
+
+void options_free(struct options *options)
+{
+	selection_free(&options->view.selection);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The command line. One table feeds the parser and the help. */
+#pragma once
+
+#include "src/output/output.h"
+
+struct options {
+	struct view_spec view;
+	struct output output;
+	bool wants_all;
+	bool is_cumulative;
+	bool is_verbose;
+	bool wants_help;
+	bool wants_version;
+	uint64_t interval_ns; /* these four are 0 if not given */
+	uint64_t duration_ns;
+	uint64_t count;
+	uint32_t max_rows;
+	char *const *command; /* what follows "--", or NULL */
+};
+
+/* A command takes an option if it takes its section. */
+enum option_section {
+	SECTION_WHICH = 1 << 0,
+	SECTION_WHEN = 1 << 1,
+	SECTION_HOW = 1 << 2,
+	SECTION_FORMAT = 1 << 3,
+	SECTION_KERNEL = 1 << 4,
+	SECTION_GENERAL = 1 << 5,
+};
+
+struct option_spec {
+	const char *name;
+	char letter;
+	enum option_section section;
+	const char *value_name; /* NULL for a switch */
+	const char *help;
+	int (*set)(struct options *options, const char *value); /* for an option with a value */
+	size_t flag_offset;					/* for a switch */
+};
+
+/* In the order of the help. A NULL name ends them. */
+extern const struct option_spec option_specs[];
+
+void options_free(struct options *options);

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/cli/parse.h"
+
+#include <getopt.h>
+#include <string.h>
+
+#include "src/base/log.h"
+
+enum {
+	MAX_OPTIONS = 64,
+	/* getopt_long() returns this plus the index for an option with no letter. */
+	FIRST_LONG_ONLY = 256,
+};
+
+struct getopt_tables {
+	struct option longs[MAX_OPTIONS + 1];
+	char letters[sizeof("+:") + 2 * (size_t)MAX_OPTIONS];
+};
+
+static int getopt_code(const struct option_spec *spec)
+{
+	return spec->letter ?: FIRST_LONG_ONLY + (int)(spec - option_specs);
+}
+
+static void getopt_tables_fill(struct getopt_tables *tables)
+{
+	char *letter = stpcpy(tables->letters, "+:");
+
+	for (size_t i = 0; i < MAX_OPTIONS && option_specs[i].name; i++) {
+		const struct option_spec *spec = &option_specs[i];
+
+		tables->longs[i] = (struct option){
+			.name = spec->name,
+			.has_arg = spec->set ? required_argument : no_argument,
+			.val = getopt_code(spec),
+		};
+		if (spec->letter)
+			*letter++ = spec->letter;
+		if (spec->letter && spec->set)
+			*letter++ = ':';
+	}
+}
+
+static const struct option_spec *find_spec(int code)
+{
+	for (const struct option_spec *spec = option_specs; spec->name; spec++)
+		if (getopt_code(spec) == code)
+			return spec;
+	return NULL;
+}
+
+/* A script that abbreviates would break on the day that a new option starts the same way. */
+static bool is_abbreviated(const char *word, const struct option_spec *spec)
+{
+	return !strncmp(word, "--", 2) && strcspn(word + 2, "=") != strlen(spec->name);
+}
+
+/* @code is what getopt_long() made of the argument @word. */
+static int apply(const struct command *command, struct options *options, int code,
+		 const char *word)
+{
+	const bool is_malformed = code == '?' || code == ':';
+	const struct option_spec *spec = find_spec(is_malformed ? optopt : code);
+
+	if (!spec && optopt)
+		return fail_usage("there is no option -%c; see 'kvmstat-bpf --help'", optopt);
+	if (!spec)
+		return fail_usage("there is no option %s; see 'kvmstat-bpf --help'", word);
+	if (is_abbreviated(word, spec))
+		return fail_usage("there is no option %s; did you mean --%s?", word, spec->name);
+	if (!(spec->section & command->sections))
+		return fail_usage("'%s' does not take --%s; see 'kvmstat-bpf %s --help'",
+				  command->name, spec->name, command->name);
+	if (code == ':')
+		return fail_usage("%s needs a value; give it as --%s %s", word, spec->name,
+				  spec->value_name);
+	if (code == '?')
+		return fail_usage("--%s takes no value; remove the '=' and what follows", spec->name);
+
+	if (spec->set)
+		return spec->set(options, optarg);
+	*(bool *)((char *)options + spec->flag_offset) = true;
+	return 0;
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (const struct command *const *command = named_commands; *command; command++)
+		if (!strcmp((*command)->name, name))
+			return *command;
+	return NULL;
+}
+
+static int take_operands(const struct command *command, struct options *options,
+			 char *const *operands, bool follow_dashes)
+{
+	if (!*operands && !follow_dashes)
+		return 0;
+	if (command != &command_live)
+		return fail_usage("'%s' takes no arguments; see 'kvmstat-bpf %s --help'",
+				  command->name, command->name);
+	if (!*operands)
+		return fail_usage("nothing follows '--'; name a program to run, or leave it out");
+	if (!follow_dashes && find_command(*operands))
+		return fail_usage("'%s' must come before the options", *operands);
+	if (!follow_dashes)
+		return fail_usage("there is no command '%s'; put '--' before a program to run, or see 'kvmstat-bpf --help'",
+				  *operands);
+	options->command = operands;
+	return 0;
+}
+
+static int check_combination(const struct options *options)
+{
+	if (options->wants_all && options->view.selection.pids.nr_ranges)
+		return fail_usage("-a means every VM and -p means some; give only one of them");
+	if (options->count && !options->interval_ns)
+		return fail_usage("-c counts intervals; add -i INTERVAL, or use --for DURATION");
+	return 0;
+}
+
+int cli_parse(int argc, char *const *argv, const struct command **command,
+	      struct options *options)
+{
+	const struct command *named = argc > 1 ? find_command(argv[1]) : NULL;
+	struct getopt_tables tables = {};
+	int first = 1;
+	int code;
+
+	*command = named ?: &command_live;
+	*options = (struct options){
+		.view.sort_key = sort_keys,
+		.output = { .format = formats[0], .stream = stdout },
+	};
+	if (named) {
+		argc--;
+		argv++;
+	}
+
+	getopt_tables_fill(&tables);
+	optind = 0;
+	while ((code = getopt_long(argc, argv, tables.letters, tables.longs, NULL)) != -1) {
+		const int err = apply(*command, options, code, argv[first]);
+
+		if (err)
+			return err;
+		first = optind;
+	}
+	/* getopt_long() steps over a "--", and stops at anything else. */
+	return take_operands(*command, options, &argv[optind], optind > first) ?:
+		       check_combination(options);
+}

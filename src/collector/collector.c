@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/collector/collector.h"
+
+#include <inttypes.h>
+
+#include "exits.skel.h"
+#include "src/base/clock.h"
+#include "src/base/log.h"
+#include "src/collector/batch.h"
+#include "src/collector/roster.h"
+#include "src/host/host.h"
+
+/* Soon enough to tell the user early if something is wrong. */
+#define FIRST_SWEEP_NS (2 * NSEC_PER_SEC)
+/* A 32-bit bucket takes half an hour to wrap at two million exits a second. */
+#define SWEEP_PERIOD_NS (60 * NSEC_PER_SEC)
+
+enum {
+	ROWS_PER_BATCH = 128,
+	/* Ended VMs must not fill the rows: sweep once new vCPUs may have taken a quarter. */
+	ROWS_PER_NEW_VCPU = 4 * 16,
+	/* More guest time than a rounding error. */
+	SILENT_GUEST_TICKS = 2,
+};
+
+struct collector {
+	struct programs_config config;
+	struct exits_bpf *programs;
+	struct ring_buffer *doorbell;
+	struct roster roster;
+	struct snapshot pending; /* swept, and not yet taken */
+	uint64_t drops[NR_DROP_CAUSES];
+	uint64_t swept_ns;
+	uint64_t stopped_ns;
+	uint64_t due_ns;
+	uint64_t admitted_by_sweep;
+	uint64_t guest_ticks_at_start;
+	bool warned_of_silence;
+	bool warned_of_hidden_vm;
+	struct row_key keys[ROWS_PER_BATCH];
+	struct tally tallies[ROWS_PER_BATCH];
+};
+
+/* The ring only wakes us. It can overflow, so the news itself is in the "vcpus" map. */
+static int discard_ring(void *context, void *data, size_t size)
+{
+	return 0;
+}
+
+/* Returns the epoch that has ended. */
+static uint64_t advance_epoch(const struct collector *collector)
+{
+	return __atomic_fetch_add(&collector->programs->bss->epoch, 1, __ATOMIC_SEQ_CST);
+}
+
+int collector_new(const struct programs_config *config, struct collector **result)
+{
+	struct collector *collector = calloc(1, sizeof(*collector));
+	int err;
+
+	*result = collector;
+	if (!collector)
+		return fail_no_memory();
+	collector->config = *config;
+	err = programs_start(config, &collector->programs);
+	if (err)
+		return err;
+	collector->doorbell = ring_buffer__new(bpf_map__fd(collector->programs->maps.doorbell),
+					       discard_ring, NULL, NULL);
+	if (!collector->doorbell)
+		return fail_errno("map the BPF ring buffer");
+	collector->roster.vcpus_map = collector->programs->maps.vcpus;
+	collector->roster.rows_map = collector->programs->maps.rows;
+
+	collector->swept_ns = monotonic_ns();
+	collector->due_ns = collector->swept_ns + FIRST_SWEEP_NS;
+	advance_epoch(collector);
+	collector->guest_ticks_at_start = host_guest_ticks();
+	return 0;
+}
+
+void collector_free(struct collector *collector)
+{
+	if (!collector)
+		return;
+	snapshot_free(&collector->pending);
+	roster_free(&collector->roster);
+	ring_buffer__free(collector->doorbell);
+	exits_bpf__destroy(collector->programs);
+	free(collector);
+}
+
+static int read_row(struct collector *collector, const struct row_key *key,
+		    const struct tally *tally, uint64_t epoch, struct snapshot *swept)
+{
+	struct known_vcpu *vcpu = roster_find(&collector->roster, key->serial);
+	struct row row = { .reason = reason_canonical(collector->config.backend, key->reason) };
+	struct stats *seen;
+	int err;
+
+	/* It came during this sweep. The next one will read it whole. */
+	if (!vcpu)
+		return 0;
+	seen = known_vcpu_seen(vcpu, key->reason);
+	if (!seen)
+		return fail_no_memory();
+
+	row.vm = vcpu->owner->vm;
+	row.vcpu = vcpu->vcpu_id;
+	err = stats_catch_up(seen, tally, epoch, &row.stats);
+	if (!err && (row.stats.samples || row.stats.total_ns || row.stats.squares))
+		err = snapshot_add_row(swept, &row);
+	stats_free(&row.stats);
+	return err;
+}
+
+static int read_rows(struct collector *collector, uint64_t epoch, struct snapshot *swept)
+{
+	struct batch batch = {
+		.map = collector->programs->maps.rows,
+		.keys = collector->keys,
+		.values = collector->tallies,
+		.capacity = ROWS_PER_BATCH,
+	};
+	int count = 0;
+	int err = 0;
+
+	while (!err && (count = batch_next(&batch)) > 0)
+		for (int i = 0; i < count && !err; i++)
+			err = read_row(collector, &collector->keys[i], &collector->tallies[i],
+				       epoch, swept);
+	return err ?: count;
+}
+
+static void warn_of_drops(const struct collector *collector, enum drop_cause cause)
+{
+	static const char *const explanations[NR_DROP_CAUSES] = {
+		[DROP_VCPUS_FULL] = "there are too many vCPUs to follow; choose fewer VMs with -p",
+		[DROP_EXIT_UNSEEN] =
+			"this kernel does not trace some exits (AMD's fast path, on Linux 6.1); a newer one does",
+		[DROP_ENTRY_UNSEEN] =
+			"this kernel does not trace some entries, so their exits have no time; a newer one does",
+	};
+
+	if (cause == DROP_ROWS_FULL)
+		warning("exits are lost: all %" PRIu32 " rows are in use; raise --max-rows",
+			collector->config.max_rows);
+	else
+		warning("exits are lost: %s", explanations[cause]);
+}
+
+static int read_drops(struct collector *collector, struct snapshot *swept)
+{
+	const int nr_cpus = libbpf_num_possible_cpus();
+	uint64_t *counts = nr_cpus > 0 ? calloc((size_t)nr_cpus, sizeof(*counts)) : NULL;
+	int err = 0;
+
+	if (!counts)
+		return fail_errno("count the CPUs");
+	for (uint32_t cause = 0; cause < NR_DROP_CAUSES; cause++) {
+		uint64_t total = 0;
+
+		if (bpf_map__lookup_elem(collector->programs->maps.drops, &cause, sizeof(cause),
+					 counts, (size_t)nr_cpus * sizeof(*counts), 0)) {
+			err = fail_errno("read the count of lost exits");
+			break;
+		}
+		for (int cpu = 0; cpu < nr_cpus; cpu++)
+			total += counts[cpu];
+		if (total && !collector->drops[cause])
+			warn_of_drops(collector, cause);
+		swept->drops[cause] = total - collector->drops[cause];
+		collector->drops[cause] = total;
+	}
+	free(counts);
+	return err;
+}
+
+bool collector_has_seen_vcpus(const struct collector *collector)
+{
+	return __atomic_load_n(&collector->programs->bss->last_serial, __ATOMIC_SEQ_CST);
+}
+
+static enum source_state current_state(const struct collector *collector)
+{
+	if (collector->roster.nr_admitted)
+		return SOURCE_COUNTING;
+	/* Ask again after reading the ticks, as a vCPU may have started in between. */
+	if (!collector_has_seen_vcpus(collector) &&
+	    host_guest_ticks() >= collector->guest_ticks_at_start + SILENT_GUEST_TICKS &&
+	    !collector_has_seen_vcpus(collector))
+		return SOURCE_SILENT;
+	return SOURCE_WAITING;
+}
+
+static void warn_of_blind_spots(struct collector *collector, enum source_state state)
+{
+	if (state == SOURCE_SILENT && !collector->warned_of_silence) {
+		warning(SILENT_TRACEPOINTS);
+		collector->warned_of_silence = true;
+	}
+	if (collector->roster.saw_hidden_vm && collector->config.scope == SCOPE_ALL_BUT_LISTED &&
+	    !collector->warned_of_hidden_vm) {
+		warning("VMs outside this pid namespace are left out; to see them, run in the host's (docker run --pid=host)");
+		collector->warned_of_hidden_vm = true;
+	}
+}
+
+/* Moves what is new in the kernel to the pending snapshot, and clears out what has ended. */
+static int sweep(struct collector *collector)
+{
+	const uint64_t now_ns = collector->stopped_ns ?: monotonic_ns();
+	const uint64_t epoch = advance_epoch(collector);
+	struct snapshot swept = {
+		.backend = collector->config.backend,
+		.end_realtime_ns = clock_ns(CLOCK_REALTIME),
+		.duration_ns = now_ns - collector->swept_ns,
+	};
+	int err = roster_refresh(&collector->roster);
+
+	if (err)
+		return err;
+	roster_mark_ended(&collector->roster);
+	err = read_rows(collector, epoch, &swept) ?: read_drops(collector, &swept);
+	if (err) {
+		snapshot_free(&swept);
+		return err;
+	}
+	roster_remove_ended(&collector->roster);
+
+	swept.state = current_state(collector);
+	warn_of_blind_spots(collector, swept.state);
+	collector->swept_ns = now_ns;
+	collector->due_ns = now_ns + SWEEP_PERIOD_NS;
+	collector->admitted_by_sweep = collector->roster.nr_admitted;
+	return snapshot_merge(&collector->pending, &swept);
+}
+
+int collector_fd(const struct collector *collector)
+{
+	return ring_buffer__epoll_fd(collector->doorbell);
+}
+
+uint64_t collector_due_ns(const struct collector *collector)
+{
+	return collector->due_ns;
+}
+
+int collector_tend(struct collector *collector)
+{
+	uint64_t newcomers;
+	int err = 0;
+
+	if (ring_buffer__consume(collector->doorbell) > 0)
+		err = roster_refresh(&collector->roster);
+	newcomers = collector->roster.nr_admitted - collector->admitted_by_sweep;
+	if (!err && (monotonic_ns() >= collector->due_ns ||
+		     newcomers * ROWS_PER_NEW_VCPU >= collector->config.max_rows))
+		err = sweep(collector);
+	return err;
+}
+
+int collector_take(struct collector *collector, struct snapshot *snapshot)
+{
+	return sweep(collector) ?: snapshot_merge(snapshot, &collector->pending);
+}
+
+void collector_stop(struct collector *collector)
+{
+	programs_stop(collector->programs);
+	collector->stopped_ns = monotonic_ns();
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The live source: turns what the BPF programs count into snapshots. */
+#pragma once
+
+#include "src/collector/programs.h"
+#include "src/model/snapshot.h"
+
+#define SILENT_TRACEPOINTS \
+	"vCPUs are running, but KVM's tracepoints never fire, as on some paravirtual back ends; measure on a host whose KVM runs on the CPU's own virtualization"
+
+struct collector;
+
+/* Counting starts before this returns. The caller frees @collector even if it fails. */
+int collector_new(const struct programs_config *config, struct collector **collector);
+void collector_free(struct collector *collector);
+
+/*
+ * The collector has work between snapshots. Call collector_tend() when its descriptor is
+ * readable, and when the monotonic clock reaches its due time.
+ */
+int collector_fd(const struct collector *collector);
+uint64_t collector_due_ns(const struct collector *collector);
+int collector_tend(struct collector *collector);
+
+/* Merges into @snapshot all that was counted since the last call. */
+int collector_take(struct collector *collector, struct snapshot *snapshot);
+
+/* Ends counting, so that the next snapshot is the last. */
+void collector_stop(struct collector *collector);
+
+/* Whether any vCPU, measured or not, has reached the programs. */
+bool collector_has_seen_vcpus(const struct collector *collector);

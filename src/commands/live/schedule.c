@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/commands/live/schedule.h"
+
+#include <sys/param.h>
+
+#include "src/base/clock.h"
+
+struct schedule schedule_new(uint64_t now_ns, uint64_t interval_ns, uint64_t count,
+			     uint64_t duration_ns)
+{
+	return (struct schedule){
+		.interval_ns = interval_ns,
+		.next_report_ns = interval_ns ? now_ns + interval_ns : NEVER,
+		.end_ns = duration_ns ? now_ns + duration_ns : NEVER,
+		.reports_left = count ?: UINT64_MAX,
+	};
+}
+
+uint64_t schedule_due_ns(const struct schedule *schedule)
+{
+	return MIN(schedule->next_report_ns, schedule->end_ns);
+}
+
+enum schedule_step schedule_advance(struct schedule *schedule, uint64_t now_ns)
+{
+	uint64_t missed;
+
+	if (now_ns >= schedule->end_ns)
+		return SCHEDULE_END;
+	if (now_ns < schedule->next_report_ns)
+		return SCHEDULE_WAIT;
+
+	/* Stay on the grid: a late report is longer, and shifts no later one. */
+	missed = (now_ns - schedule->next_report_ns) / schedule->interval_ns;
+	schedule->next_report_ns += (missed + 1) * schedule->interval_ns;
+	return --schedule->reports_left ? SCHEDULE_REPORT : SCHEDULE_END;
+}

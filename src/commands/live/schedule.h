@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* When to report and when to stop, on the monotonic clock. */
+#pragma once
+
+#include <stdint.h>
+
+struct schedule {
+	uint64_t interval_ns;
+	uint64_t next_report_ns;
+	uint64_t end_ns;
+	uint64_t reports_left;
+};
+
+enum schedule_step {
+	SCHEDULE_WAIT,
+	SCHEDULE_REPORT,
+	SCHEDULE_END, /* with one last report */
+};
+
+/* Each limit may be 0, for none. */
+struct schedule schedule_new(uint64_t now_ns, uint64_t interval_ns, uint64_t count,
+			     uint64_t duration_ns);
+
+uint64_t schedule_due_ns(const struct schedule *schedule);
+enum schedule_step schedule_advance(struct schedule *schedule, uint64_t now_ns);

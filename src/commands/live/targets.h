@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Turns -a, -p, --vm and "-- COMMAND" into the scope that the BPF programs apply. */
+#pragma once
+
+#include "bpf/layout.h"
+#include "src/cli/options.h"
+
+struct targets {
+	enum scope scope;
+	struct process_id *listed;
+	size_t nr_listed;
+	struct vm_list at_start; /* filled only where names choose among all VMs */
+};
+
+/* Fails for a pid that will not do. The caller frees @targets even then. */
+int targets_resolve(struct targets *targets, const struct options *options);
+void targets_free(struct targets *targets);
+
+/* Warns of each pid and name that has no VM yet. */
+void targets_warn_of_absent(const struct targets *targets, const struct options *options);

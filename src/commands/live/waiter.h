@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The one place where the live report sleeps: on a timer, signals, processes and its output. */
+#pragma once
+
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct waiter {
+	struct pollfd *fds;
+	size_t nr_fds;
+	sigset_t original_mask;
+
+	/* What has happened. The caller clears what it has dealt with. */
+	int stop_signal;
+	bool stop_came_from_terminal; /* so our whole process group has it */
+	bool child_changed;
+	bool output_closed;
+	size_t nr_processes_left;
+};
+
+/* From here on SIGINT and SIGTERM wait for us. The caller frees @waiter even if it fails. */
+int waiter_init(struct waiter *waiter, int output_fd);
+void waiter_free(struct waiter *waiter);
+
+int waiter_add_process(struct waiter *waiter, pid_t pid);
+
+/* Sleeps until something happens, @source_fd (or -1) is readable, or the monotonic @until_ns. */
+int waiter_wait(struct waiter *waiter, int source_fd, uint64_t until_ns);

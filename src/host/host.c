@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/host/host.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "src/base/clock.h"
+#include "src/base/file.h"
+
+/* The kernel gives its first namespaces fixed inode numbers. */
+#define INITIAL_USER_NAMESPACE 0xeffffffdU
+#define INITIAL_PID_NAMESPACE 0xeffffffcU
+
+bool host_has_module(const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/module/%s", name);
+	return !access(path, F_OK);
+}
+
+bool host_cpu_has_flag(const char *flag)
+{
+	char first_cpu[8192];
+	const char *word;
+	char *flags;
+	char *rest;
+
+	file_read(first_cpu, sizeof(first_cpu), "/proc/cpuinfo");
+	flags = strstr(first_cpu, "\nflags");
+	if (!flags)
+		return false;
+	flags = strtok_r(flags, "\n", &rest);
+	while ((word = strsep(&flags, " ")))
+		if (!strcmp(word, flag))
+			return true;
+	return false;
+}
+
+const struct backend *host_backend(const struct arch *arch)
+{
+	const struct backend *const *backend = arch->backends;
+
+	for (; *backend; backend++)
+		if (host_has_module((*backend)->module) && host_cpu_has_flag((*backend)->cpu_flag))
+			break;
+	return *backend;
+}
+
+uint64_t host_guest_ticks(void)
+{
+	enum { GUEST_COLUMN = 9, GUEST_NICE_COLUMN };
+	uint64_t ticks = 0;
+	char line[256];
+	char *text = line + strlen("cpu");
+
+	if (file_read(line, sizeof(line), "/proc/stat") < text - line)
+		return 0;
+	for (int column = 1; column <= GUEST_NICE_COLUMN; column++) {
+		const uint64_t value = strtoull(text, &text, 10);
+
+		if (column >= GUEST_COLUMN)
+			ticks += value;
+	}
+	return ticks;
+}
+
+/* A kernel without such namespaces has no file, and only the first one. */
+static uint32_t namespace_inode(const char *path, uint32_t initial)
+{
+	struct stat file;
+
+	return stat(path, &file) ? initial : (uint32_t)file.st_ino;
+}
+
+uint32_t host_pid_namespace(void)
+{
+	return namespace_inode("/proc/self/ns/pid", INITIAL_PID_NAMESPACE);
+}
+
+bool host_is_initial_user_namespace(void)
+{
+	return namespace_inode("/proc/self/ns/user", INITIAL_USER_NAMESPACE) ==
+	       INITIAL_USER_NAMESPACE;
+}
+
+uint64_t host_boottime_offset_ns(void)
+{
+	char offsets[256];
+	uint64_t seconds;
+	char *text;
+
+	file_read(offsets, sizeof(offsets), "/proc/self/timens_offsets");
+	text = strstr(offsets, "boottime");
+	if (!text)
+		return 0;
+	seconds = (uint64_t)strtoll(text + strlen("boottime"), &text, 10);
+	return seconds * NSEC_PER_SEC + strtoull(text, NULL, 10);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Facts about the running kernel, and about our place in it. */
+#pragma once
+
+#include "arch/arch.h"
+
+bool host_has_module(const char *name);
+bool host_cpu_has_flag(const char *flag);
+
+/* Returns NULL if KVM runs on none that we know. */
+const struct backend *host_backend(const struct arch *arch);
+
+/* The time that all CPUs have spent running guests, in clock ticks. */
+uint64_t host_guest_ticks(void);
+
+uint32_t host_pid_namespace(void);
+bool host_is_initial_user_namespace(void);
+
+/* What our time namespace adds to the start times in /proc. It wraps if negative. */
+uint64_t host_boottime_offset_ns(void);

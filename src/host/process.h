@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Processes, as /proc shows them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "bpf/layout.h"
+
+struct process {
+	struct process_id id;
+	pid_t parent;
+	bool is_dead; /* a zombie with no thread left */
+	char comm[16];
+};
+
+/* Returns a negative errno in silence. */
+int process_read(pid_t pid, struct process *process);
+
+/* process_read() for a pid that the user gave: says why it will not do. */
+int process_find(pid_t pid, struct process *process);
+
+/* In doubt, it has not. */
+bool process_has_ended(const struct process_id *id);
+
+bool process_descends_from(pid_t pid, pid_t ancestor);

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A latency distribution on the scale of bpf/buckets.h. Only occupied buckets take memory. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "bpf/buckets.h"
+
+struct bin {
+	uint64_t bucket : 8;
+	uint64_t samples : 56;
+};
+
+/* Zeroed, it is empty. */
+struct histogram {
+	struct bin *bins; /* in the order of their buckets */
+	size_t nr_bins;
+};
+
+void histogram_free(struct histogram *histogram);
+
+/* Returns 0 or -ENOMEM, and then leaves @histogram as it was. */
+int histogram_add(struct histogram *histogram, const struct bin *bins, size_t nr_bins);
+
+/* The first time that is past @bucket. The last bucket has none, and gives UINT64_MAX. */
+uint64_t bucket_high_ns(uint32_t bucket);

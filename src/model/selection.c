@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/model/selection.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "src/base/array.h"
+#include "src/base/log.h"
+#include "src/base/number.h"
+#include "src/base/printable.h"
+
+static void name_list_free(struct name_list *list)
+{
+	for (size_t i = 0; i < list->nr_names; i++)
+		free(list->names[i]);
+	free(list->names);
+}
+
+void selection_free(struct selection *selection)
+{
+	free(selection->pids.ranges);
+	free(selection->vcpus.ranges);
+	name_list_free(&selection->vm_names);
+	name_list_free(&selection->reasons);
+	*selection = (struct selection){};
+}
+
+static bool id_list_has(const struct id_list *list, uint32_t id)
+{
+	for (size_t i = 0; i < list->nr_ranges; i++)
+		if (id >= list->ranges[i].first && id <= list->ranges[i].last)
+			return true;
+	return false;
+}
+
+int id_list_add(struct id_list *list, struct id_range range)
+{
+	struct id_range *added;
+
+	if (range.first == range.last && id_list_has(list, range.first))
+		return 0;
+	added = array_push(list->ranges, list->nr_ranges);
+	if (!added)
+		return fail_no_memory();
+	*added = range;
+	return 0;
+}
+
+int name_list_add(struct name_list *list, const char *name)
+{
+	char **added = array_push(list->names, list->nr_names);
+	char printable[VM_NAME_SIZE];
+
+	if (!added)
+		return fail_no_memory();
+	printable_copy(printable, sizeof(printable), name);
+	*added = strdup(printable);
+	return *added ? 0 : fail_no_memory();
+}
+
+bool selection_has_vm(const struct selection *selection, pid_t pid, const char *name)
+{
+	if (selection->pids.nr_ranges && !id_list_has(&selection->pids, (uint32_t)pid))
+		return false;
+	for (size_t i = 0; i < selection->vm_names.nr_names; i++)
+		if (!strcmp(selection->vm_names.names[i], name))
+			return true;
+	return !selection->vm_names.nr_names;
+}
+
+bool selection_has_vcpu(const struct selection *selection, uint32_t vcpu)
+{
+	return !selection->vcpus.nr_ranges || id_list_has(&selection->vcpus, vcpu);
+}
+
+static bool parse_code(const char *word, uint64_t *code)
+{
+	return number_parse_c(word, code) && *code <= UINT32_MAX;
+}
+
+bool selection_has_reason(const struct selection *selection, const struct reason *reason)
+{
+	if (selection->omits_idle && reason->is_idle)
+		return false;
+	for (size_t i = 0; i < selection->reasons.nr_names; i++) {
+		const char *word = selection->reasons.names[i];
+		uint64_t code;
+
+		if (parse_code(word, &code) ? code == reason->code :
+					      !strcasecmp(word, reason->name))
+			return true;
+	}
+	return !selection->reasons.nr_names;
+}
+
+static int fail_unknown_reason(const char *word, const struct backend *backend)
+{
+	char similar[160] = "";
+
+	for (size_t i = 0; i < backend->reasons.nr_names; i++) {
+		const char *name = backend->reasons.names[i].name;
+		const size_t used = strlen(similar);
+
+		if ((strcasestr(name, word) || !strncasecmp(word, name, strlen(name))) &&
+		    used + strlen(name) + strlen(", ") < sizeof(similar))
+			snprintf(similar + used, sizeof(similar) - used, "%s%s", used ? ", " : "",
+				 name);
+	}
+	if (similar[0])
+		return fail_usage("--reason: %s has no exit '%s'; try %s", backend->name, word,
+				  similar);
+	return fail_usage("--reason: %s has no exit '%s'; use a name as the report prints it, or a code",
+			  backend->name, word);
+}
+
+int selection_check_reasons(const struct selection *selection, const struct backend *backend)
+{
+	for (size_t i = 0; i < selection->reasons.nr_names; i++) {
+		const char *word = selection->reasons.names[i];
+		uint64_t code;
+
+		if (!parse_code(word, &code) && !reason_find(backend, word))
+			return fail_unknown_reason(word, backend);
+	}
+	return 0;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The VMs, vCPUs and reasons that the user asked for. An empty list means all. */
+#pragma once
+
+#include "arch/arch.h"
+#include "src/model/vm.h"
+
+struct id_range {
+	uint32_t first;
+	uint32_t last;
+};
+
+struct id_list {
+	struct id_range *ranges;
+	size_t nr_ranges;
+};
+
+struct name_list {
+	char **names;
+	size_t nr_names;
+};
+
+struct selection {
+	struct id_list pids; /* each a range of one */
+	struct name_list vm_names;
+	struct id_list vcpus;
+	struct name_list reasons; /* names in any case, or codes */
+	bool omits_idle;
+};
+
+void selection_free(struct selection *selection);
+
+int id_list_add(struct id_list *list, struct id_range range);
+
+/* Stores a printable copy. */
+int name_list_add(struct name_list *list, const char *name);
+
+bool selection_has_vm(const struct selection *selection, pid_t pid, const char *name);
+bool selection_has_vcpu(const struct selection *selection, uint32_t vcpu);
+bool selection_has_reason(const struct selection *selection, const struct reason *reason);
+
+/* Fails with -EUSAGE if a selected reason could never match on this back end. */
+int selection_check_reasons(const struct selection *selection, const struct backend *backend);

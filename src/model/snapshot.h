@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What a source counted over a stretch of time: (VM, vCPU, reason) to statistics. */
+#pragma once
+
+#include "arch/arch.h"
+#include "bpf/layout.h"
+#include "src/model/stats.h"
+#include "src/model/vm.h"
+
+/* What it means if there are no rows. */
+enum source_state {
+	SOURCE_COUNTING,
+	SOURCE_WAITING, /* no vCPU in its scope has run yet */
+	SOURCE_SILENT,	/* vCPUs have run, but KVM's tracepoints never fired */
+};
+
+struct row {
+	struct vm *vm;
+	uint32_t vcpu;
+	uint32_t reason; /* canonical */
+	struct stats stats;
+};
+
+/* Zeroed, it is empty. */
+struct snapshot {
+	const struct backend *backend;
+	uint64_t end_realtime_ns;
+	uint64_t duration_ns;
+	enum source_state state;
+	uint64_t drops[NR_DROP_CAUSES];
+	struct row *rows; /* in no order; a key may repeat */
+	size_t nr_rows;
+};
+
+/* Each drop cause as JSON names it. */
+extern const char *const drop_cause_names[NR_DROP_CAUSES];
+
+void snapshot_free(struct snapshot *snapshot);
+
+/* Takes a reference to the row's VM, and takes over its statistics, even if it fails. */
+int snapshot_add_row(struct snapshot *snapshot, struct row *row);
+
+/* Extends @snapshot by the one that followed it, and leaves @next empty, even if it fails. */
+int snapshot_merge(struct snapshot *snapshot, struct snapshot *next);
+
+uint64_t snapshot_dropped(const struct snapshot *snapshot);

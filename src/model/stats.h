@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What is known of a set of exits. */
+#pragma once
+
+#include "bpf/tally.h"
+#include "src/model/histogram.h"
+
+/*
+ * Zeroed, it is empty. A tally can be copied in mid-update, so the sums may be a sample ahead of
+ * the histogram or behind it. They stay as read, so that intervals add up; the functions below
+ * keep what they derive from them within the possible.
+ */
+struct stats {
+	uint64_t samples;
+	uint64_t total_ns;
+	uint64_t min_ns;
+	uint64_t max_ns;
+	unsigned __int128 squares;
+	struct histogram histogram;
+};
+
+struct percentile {
+	const char *label;
+	const char *field;
+	uint32_t per_mille;
+};
+
+/* The ones that every output shows. */
+enum { NR_PERCENTILES = 4 };
+extern const struct percentile percentiles[NR_PERCENTILES];
+
+void stats_free(struct stats *stats);
+
+int stats_add(struct stats *stats, const struct stats *more);
+
+/*
+ * Fills the empty @news with what @tally has beyond @seen, and adds that to @seen. @epoch is the
+ * one that was current when @seen was last brought up to date.
+ */
+int stats_catch_up(struct stats *seen, const struct tally *tally, uint64_t epoch,
+		   struct stats *news);
+
+double stats_mean_ns(const struct stats *stats);
+
+/* The sample deviation (n - 1), or 0 below two samples. */
+double stats_deviation_ns(const struct stats *stats);
+
+/* perf's "+-": the standard error of the mean, as a percentage of the mean. */
+double stats_mean_error_percent(const struct stats *stats);
+
+/* By nearest rank, to within half a bucket. */
+uint64_t stats_percentile_ns(const struct stats *stats, uint32_t per_mille);

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A snapshot as the user wants to see it: filtered, grouped, named and sorted. */
+#pragma once
+
+#include "src/model/selection.h"
+#include "src/model/snapshot.h"
+
+enum grouping {
+	BY_NOTHING,
+	BY_VM,
+	BY_VCPU,
+};
+
+struct sort_key {
+	const char *name;
+	double (*value)(const struct stats *stats); /* the greatest comes first */
+};
+
+/* The first is the default, and a NULL name ends them. */
+extern const struct sort_key sort_keys[];
+
+struct view_spec {
+	struct selection selection;
+	enum grouping grouping;
+	const struct sort_key *sort_key;
+};
+
+struct line {
+	struct reason reason;
+	struct stats stats; /* never without samples */
+	double sort_value;
+};
+
+/* One table. */
+struct group {
+	const struct vm *vm; /* NULL if summed over VMs */
+	bool has_vcpu;
+	uint32_t vcpu;
+	uint64_t samples;
+	uint64_t total_ns;
+	struct line *lines; /* never empty */
+	size_t nr_lines;
+};
+
+/* Borrows its snapshot and its spec. */
+struct view {
+	const struct snapshot *snapshot;
+	const struct view_spec *spec;
+	uint64_t samples;
+	struct group *groups; /* by pid, VM and vCPU */
+	size_t nr_groups;
+};
+
+/* The view needs view_free() whether or not this succeeds. */
+int view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec);
+void view_free(struct view *view);

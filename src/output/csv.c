@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* One header, then one record per line of each report. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "src/output/fields.h"
+#include "src/output/output.h"
+
+static void print_text(FILE *stream, const char *text)
+{
+	fputc('"', stream);
+	/* Quotes do not stop a spreadsheet from running a formula. */
+	if (*text && strchr("=+-@", *text))
+		fputc('\'', stream);
+	for (; *text; text++) {
+		if (*text == '"')
+			fputc('"', stream);
+		fputc(*text, stream);
+	}
+	fputc('"', stream);
+}
+
+static void print_field(FILE *stream, const struct field *field)
+{
+	fputc(',', stream);
+	if (field->type == FIELD_TEXT)
+		print_text(stream, field->text);
+	else if (field->type != FIELD_NULL)
+		fprintf(stream, "%" PRIu64, field->number);
+}
+
+static void print_histogram(FILE *stream, const struct histogram *histogram)
+{
+	fputc(',', stream);
+	for (size_t i = 0; i < histogram->nr_bins; i++)
+		fprintf(stream, "%s%" PRIu64 "=%" PRIu64, i ? " " : "",
+			(uint64_t)bucket_low_ns(histogram->bins[i].bucket),
+			(uint64_t)histogram->bins[i].samples);
+}
+
+static void print_record(const struct output *output, const struct snapshot *snapshot,
+			 const struct line_fields *all, const struct histogram *histogram)
+{
+	fprintf(output->stream, "%s,%" PRIu64 ",%s,%" PRIu64,
+		timestamp_utc(snapshot->end_realtime_ns).text, snapshot->duration_ns, EVENT_NAME,
+		snapshot_dropped(snapshot));
+	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
+		print_field(output->stream, &all->fields[i]);
+	if (output->shows_histograms)
+		print_histogram(output->stream, histogram);
+	fputc('\n', output->stream);
+}
+
+static struct line_fields blank_fields(void)
+{
+	struct line_fields all = line_fields(&(struct group){}, &(struct line){});
+
+	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
+		all.fields[i] = (struct field){ .name = all.fields[i].name, .type = FIELD_NULL };
+	return all;
+}
+
+/* A report with no exits still has a record, which carries its time and what was dropped. */
+static void print_no_exits(const struct output *output, const struct snapshot *snapshot)
+{
+	struct line_fields all = blank_fields();
+
+	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
+		if (!strcmp(all.fields[i].name, "samples") && snapshot->state != SOURCE_SILENT)
+			all.fields[i].type = FIELD_NUMBER;
+	print_record(output, snapshot, &all, &(struct histogram){});
+}
+
+static void csv_begin(const struct output *output)
+{
+	const struct line_fields all = blank_fields();
+
+	fputs("time,duration_ns,event,dropped", output->stream);
+	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
+		fprintf(output->stream, ",%s", all.fields[i].name);
+	fputs(output->shows_histograms ? ",histogram\n" : "\n", output->stream);
+}
+
+static int csv_report(const struct output *output, const struct view *view)
+{
+	if (!view->nr_groups)
+		print_no_exits(output, view->snapshot);
+
+	for (size_t i = 0; i < view->nr_groups; i++) {
+		const struct group *group = &view->groups[i];
+
+		for (size_t n = 0; n < group->nr_lines; n++) {
+			const struct line *line = &group->lines[n];
+			const struct line_fields all = line_fields(group, line);
+
+			print_record(output, view->snapshot, &all, &line->stats.histogram);
+		}
+	}
+	return 0;
+}
+
+static int csv_list(const struct output *output, const struct vm_list *list)
+{
+	fputs("pid,vm,vms,vcpus\n", output->stream);
+	for (size_t i = 0; i < list->nr_processes; i++) {
+		const struct vm_process *process = &list->processes[i];
+
+		fprintf(output->stream, "%d,", process->pid);
+		print_text(output->stream, process->name);
+		fprintf(output->stream, ",%" PRIu32 ",%" PRIu32 "\n", process->nr_vms,
+			process->nr_vcpus);
+	}
+	return 0;
+}
+
+const struct format format_csv = {
+	.name = "csv",
+	.begin = csv_begin,
+	.report = csv_report,
+	.list = csv_list,
+};

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* JSON Lines. A Jansson call that is handed a NULL fails and frees the rest, so errors chain. */
+#include <jansson.h>
+
+#include "src/base/log.h"
+#include "src/output/fields.h"
+#include "src/output/output.h"
+
+static const char *const state_names[] = {
+	[SOURCE_COUNTING] = "counting",
+	[SOURCE_WAITING] = "waiting",
+	[SOURCE_SILENT] = "silent",
+};
+
+static json_t *with_item(json_t *array, json_t *item)
+{
+	if (!json_array_append_new(array, item))
+		return array;
+	json_decref(array);
+	return NULL;
+}
+
+static json_t *with_member(json_t *object, const char *name, json_t *value)
+{
+	if (!json_object_set_new(object, name, value))
+		return object;
+	json_decref(object);
+	return NULL;
+}
+
+/* Jansson's integers are signed. A sum of halts can outgrow them. */
+static json_t *number_json(uint64_t number)
+{
+	return number > INT64_MAX ? json_real((double)number) : json_integer((json_int_t)number);
+}
+
+static json_t *field_json(const struct field *field)
+{
+	switch (field->type) {
+	case FIELD_NUMBER:
+		return number_json(field->number);
+	case FIELD_TEXT:
+		return json_string(field->text);
+	case FIELD_FLAG:
+		return json_boolean(field->number);
+	case FIELD_NULL:
+		break;
+	}
+	return json_null();
+}
+
+static json_t *histogram_json(const struct histogram *histogram)
+{
+	json_t *bins = json_array();
+
+	for (size_t i = 0; i < histogram->nr_bins; i++) {
+		const struct bin bin = histogram->bins[i];
+		const uint64_t high_ns = bucket_high_ns(bin.bucket);
+
+		bins = with_item(bins, json_pack("{so so so}", "low_ns",
+						 number_json(bucket_low_ns(bin.bucket)), "high_ns",
+						 high_ns == UINT64_MAX ? json_null() :
+									 number_json(high_ns),
+						 "samples", number_json(bin.samples)));
+	}
+	return bins;
+}
+
+static json_t *line_json(const struct output *output, const struct group *group,
+			 const struct line *line)
+{
+	const struct line_fields all = line_fields(group, line);
+	json_t *row = json_object();
+
+	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
+		row = with_member(row, all.fields[i].name, field_json(&all.fields[i]));
+	if (output->shows_histograms)
+		row = with_member(row, "histogram", histogram_json(&line->stats.histogram));
+	return row;
+}
+
+static json_t *rows_json(const struct output *output, const struct view *view)
+{
+	json_t *rows = json_array();
+
+	for (size_t i = 0; i < view->nr_groups; i++) {
+		const struct group *group = &view->groups[i];
+
+		for (size_t line = 0; line < group->nr_lines; line++)
+			rows = with_item(rows, line_json(output, group, &group->lines[line]));
+	}
+	return rows;
+}
+
+static json_t *drops_json(const struct snapshot *snapshot)
+{
+	json_t *drops = json_object();
+
+	for (size_t cause = 0; cause < NR_DROP_CAUSES; cause++)
+		drops = with_member(drops, drop_cause_names[cause],
+				    number_json(snapshot->drops[cause]));
+	return drops;
+}
+
+static int print_and_free(const struct output *output, json_t *object)
+{
+	char *text = json_dumps(object, JSON_COMPACT);
+
+	json_decref(object);
+	if (!text)
+		return fail_no_memory();
+	fprintf(output->stream, "%s\n", text);
+	free(text);
+	return 0;
+}
+
+static int json_report(const struct output *output, const struct view *view)
+{
+	const struct snapshot *snapshot = view->snapshot;
+	const struct timestamp time = timestamp_utc(snapshot->end_realtime_ns);
+	json_t *report = json_object();
+
+	report = with_member(report, "time", json_string(time.text));
+	report = with_member(report, "duration_ns", number_json(snapshot->duration_ns));
+	report = with_member(report, "event", json_string(EVENT_NAME));
+	report = with_member(report, "state", json_string(state_names[snapshot->state]));
+	report = with_member(report, "dropped", number_json(snapshot_dropped(snapshot)));
+	report = with_member(report, "dropped_by", drops_json(snapshot));
+	report = with_member(report, "rows", rows_json(output, view));
+	return print_and_free(output, report);
+}
+
+static int json_list(const struct output *output, const struct vm_list *list)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < list->nr_processes && !err; i++) {
+		const struct vm_process *process = &list->processes[i];
+
+		err = print_and_free(output, json_pack("{si ss si si}", "pid", process->pid, "vm",
+						       process->name, "vms", process->nr_vms,
+						       "vcpus", process->nr_vcpus));
+	}
+	return err;
+}
+
+const struct format format_json = {
+	.name = "json",
+	.report = json_report,
+	.list = json_list,
+};

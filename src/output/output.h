@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Prints views. An output knows nothing of where they come from. */
+#pragma once
+
+#include <stdio.h>
+
+#include "src/model/view.h"
+#include "src/model/vm_list.h"
+
+struct output {
+	const struct format *format;
+	FILE *stream;
+	bool is_periodic; /* each report is headed by its time and exit rate */
+	bool shows_percentiles;
+	bool shows_histograms;
+};
+
+struct format {
+	const char *name;
+	void (*begin)(const struct output *output); /* before the first report; optional */
+	int (*report)(const struct output *output, const struct view *view);
+	int (*list)(const struct output *output, const struct vm_list *list);
+};
+
+extern const struct format format_text;
+extern const struct format format_json;
+extern const struct format format_csv;
+
+/* The first is the default, and NULL ends them. */
+extern const struct format *const formats[];
+
+/* Reports a write error, except for -EPIPE: a reader that has had enough is no fault. */
+int stream_flush(FILE *stream);

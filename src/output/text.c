@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The table of "perf kvm stat report". Scripts read it, so its blanks and widths are perf's. */
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "src/base/clock.h"
+#include "src/base/number.h"
+#include "src/output/chart.h"
+#include "src/output/output.h"
+
+/* perf cuts longer names. We widen the column. */
+enum { MIN_NAME_WIDTH = 20 };
+
+struct label {
+	char text[REASON_NAME_SIZE + sizeof("(failed-entry)")];
+};
+
+static struct label label_of(const struct reason *reason)
+{
+	struct label label;
+
+	snprintf(label.text, sizeof(label.text), "%s%s", reason->name,
+		 reason->is_failed_entry ? "(failed-entry)" : "");
+	return label;
+}
+
+static double percent(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole * 100 : 0;
+}
+
+static double microseconds(uint64_t ns)
+{
+	return (double)ns / NSEC_PER_USEC;
+}
+
+static void print_time_and_rate(FILE *stream, const struct view *view)
+{
+	const struct snapshot *snapshot = view->snapshot;
+	const struct timespec end = timespec_of(snapshot->end_realtime_ns);
+	const double seconds = (double)MAX(snapshot->duration_ns, 1) / NSEC_PER_SEC;
+	char date[32];
+	struct tm local;
+
+	strftime(date, sizeof(date), "%Y-%m-%d %H:%M:%S", localtime_r(&end.tv_sec, &local));
+	fprintf(stream, "%s.%03d", date, (int)(end.tv_nsec / NSEC_PER_MSEC));
+	if (snapshot->state != SOURCE_SILENT)
+		fprintf(stream, "  %.0f exits/s over %s", (double)view->samples / seconds,
+			duration_format(snapshot->duration_ns).text);
+}
+
+static void print_ids(FILE *stream, const struct id_list *list)
+{
+	for (size_t i = 0; i < list->nr_ranges; i++) {
+		fprintf(stream, "%s%" PRIu32, i ? "," : "", list->ranges[i].first);
+		if (list->ranges[i].last != list->ranges[i].first)
+			fprintf(stream, "-%" PRIu32, list->ranges[i].last);
+	}
+}
+
+static bool shares_its_pid(const struct view *view, const struct vm *vm)
+{
+	for (size_t i = 0; i < view->nr_groups; i++)
+		if (view->groups[i].vm->pid == vm->pid && view->groups[i].vm != vm)
+			return true;
+	return false;
+}
+
+static void print_vms(FILE *stream, const struct view *view, const struct vm *vm)
+{
+	const struct selection *selection = &view->spec->selection;
+
+	if (vm) {
+		fprintf(stream, "pid(s) %d (%s", vm->pid, vm->name);
+		if (shares_its_pid(view, vm))
+			fprintf(stream, " #%" PRIu32, vm->id);
+		fputc(')', stream);
+	} else if (selection->vm_names.nr_names) {
+		for (size_t i = 0; i < selection->vm_names.nr_names; i++)
+			fprintf(stream, "%s%s", i ? "," : "VM(s) ", selection->vm_names.names[i]);
+	} else if (selection->pids.nr_ranges) {
+		fputs("pid(s) ", stream);
+		print_ids(stream, &selection->pids);
+	} else {
+		fputs("all VMs", stream);
+	}
+}
+
+static void print_title(FILE *stream, const struct view *view, const struct group *group)
+{
+	const struct id_list *vcpus = &view->spec->selection.vcpus;
+
+	fputs("\n\nAnalyze events for ", stream);
+	print_vms(stream, view, group->vm);
+	if (group->has_vcpu) {
+		fprintf(stream, ", VCPU %" PRIu32, group->vcpu);
+	} else if (vcpus->nr_ranges) {
+		fputs(", VCPU ", stream);
+		print_ids(stream, vcpus);
+	} else {
+		fputs(", all VCPUs", stream);
+	}
+	fputs(":\n\n", stream);
+}
+
+static void print_header(const struct output *output, int name_width)
+{
+	fprintf(output->stream, "%*s %10s %9s %9s %11s %11s %16s ", name_width, "VM-EXIT",
+		"Samples", "Samples%", "Time%", "Min Time", "Max Time", "Avg time");
+	/* The cells of "Avg time" are 9 wider than its heading. */
+	for (size_t i = 0; output->shows_percentiles && i < NR_PERCENTILES; i++)
+		fprintf(output->stream, "%*s", i ? 12 : 20, percentiles[i].label);
+	fputs("\n\n", output->stream);
+}
+
+static void print_line(const struct output *output, int name_width, const struct group *group,
+		       const struct line *line)
+{
+	const struct stats *stats = &line->stats;
+
+	fprintf(output->stream, "%*s %10" PRIu64 " %8.2f%% %8.2f%% ", name_width,
+		label_of(&line->reason).text, stats->samples,
+		percent(stats->samples, group->samples), percent(stats->total_ns, group->total_ns));
+	fprintf(output->stream, "%9.2fus %9.2fus %9.2fus ( +-%7.2f%% )",
+		microseconds(stats->min_ns), microseconds(stats->max_ns),
+		stats_mean_ns(stats) / NSEC_PER_USEC, stats_mean_error_percent(stats));
+	for (size_t i = 0; output->shows_percentiles && i < NR_PERCENTILES; i++)
+		fprintf(output->stream, " %9.2fus",
+			microseconds(stats_percentile_ns(stats, percentiles[i].per_mille)));
+	fputc('\n', output->stream);
+}
+
+static void print_total(FILE *stream, const struct group *group)
+{
+	fprintf(stream, "\nTotal Samples:%" PRIu64 ", Total events handled time:%.2fus.\n\n",
+		group->samples, microseconds(group->total_ns));
+}
+
+static void print_group(const struct output *output, const struct view *view,
+			const struct group *group)
+{
+	int name_width = MIN_NAME_WIDTH;
+
+	for (size_t i = 0; i < group->nr_lines; i++)
+		name_width = MAX(name_width, (int)strlen(label_of(&group->lines[i].reason).text));
+
+	print_title(output->stream, view, group);
+	print_header(output, name_width);
+	for (size_t i = 0; i < group->nr_lines; i++)
+		print_line(output, name_width, group, &group->lines[i]);
+	print_total(output->stream, group);
+
+	for (size_t i = 0; output->shows_histograms && i < group->nr_lines; i++)
+		chart_print(output->stream, label_of(&group->lines[i].reason).text,
+			    &group->lines[i].stats);
+}
+
+static void print_no_exits(FILE *stream, const struct view *view)
+{
+	static const char *const explanations[] = {
+		[SOURCE_COUNTING] = "No exits in this interval.",
+		[SOURCE_WAITING] = "No exits: no KVM guest to measure has run yet.",
+		[SOURCE_SILENT] = "Not measured: vCPUs are running, but KVM's tracepoints do not fire.",
+	};
+	const struct group everything = {};
+
+	print_title(stream, view, &everything);
+	fprintf(stream, "%s\n", explanations[view->snapshot->state]);
+	if (view->snapshot->state == SOURCE_SILENT)
+		fputc('\n', stream);
+	else
+		print_total(stream, &everything);
+}
+
+static int text_report(const struct output *output, const struct view *view)
+{
+	const uint64_t dropped = snapshot_dropped(view->snapshot);
+
+	if (output->is_periodic)
+		print_time_and_rate(output->stream, view);
+	if (!view->nr_groups)
+		print_no_exits(output->stream, view);
+	for (size_t i = 0; i < view->nr_groups; i++)
+		print_group(output, view, &view->groups[i]);
+	if (dropped)
+		fprintf(output->stream, "\nLost events: %" PRIu64 "\n\n", dropped);
+	return 0;
+}
+
+static int text_list(const struct output *output, const struct vm_list *list)
+{
+	fprintf(output->stream, "%8s %4s %6s  %s\n", "PID", "VMS", "VCPUS", "NAME");
+	for (size_t i = 0; i < list->nr_processes; i++) {
+		const struct vm_process *process = &list->processes[i];
+
+		fprintf(output->stream, "%8d %4" PRIu32 " %6" PRIu32 "  %s\n", process->pid,
+			process->nr_vms, process->nr_vcpus, process->name);
+	}
+	return 0;
+}
+
+const struct format format_text = {
+	.name = "text",
+	.report = text_report,
+	.list = text_list,
+};

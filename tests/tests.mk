@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#
+#   make setup          install what the build, the lab and the linters need (Debian)
+#   make demo           watch a Linux guest boot, in the lab
+#   make test           unit tests, command-line tests, and real KVM on AMD
+#   make test-kernels   the counting tests on every machine and kernel
+#   make bench          instructions added to one exit; KERNEL=newest for another kernel
+#   make lint           formatter, linters, and the compiler's checks
+#   make format
+
+KERNEL ?= 6.1
+CLANG_FORMAT ?= clang-format
+CLANG_TIDY ?= clang-tidy
+
+SANITIZED := $(BUILD)/sanitized
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*_test.c))
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+LAB_PROGRAMS := $(TOOL) $(BUILD)/guest $(BUILD)/sabotage.so
+
+TREE = $(shell find .ci arch bpf src tests vmlinux-headers -type f | sort)
+C_FILES = $(filter %.c %.h,$(TREE))
+BPF_SOURCES = $(filter %.bpf.c,$(TREE))
+HOST_SOURCES = $(filter-out %.bpf.c,$(filter %.c,$(TREE)))
+SCRIPTS = $(shell grep -lE '^#(!| shellcheck shell=)' $(TREE))
+
+.PHONY: setup demo test test-kernels bench lint format unit-programs test-programs
+
+setup:
+	@tests/setup
+
+demo: $(TOOL)
+	@tests/lab/demo $(BUILD)
+
+test: test-programs
+	@tests/run $(BUILD) quick
+
+test-kernels: test-programs
+	@tests/run $(BUILD) kernels
+
+bench: $(TOOL) $(BUILD)/guest $(BUILD)/tests/bench/floor.bpf.o
+	@tests/bench/run $(BUILD) $(KERNEL)
+
+# Two more builds of the same source: one under the sanitizers, and one with so few home slots
+# that vCPUs collide.
+test-programs: $(LAB_PROGRAMS)
+	$(Q)$(MAKE) BUILD=$(SANITIZED) CFLAGS="-O1 -g $(SANITIZE)" all unit-programs
+	$(Q)$(MAKE) BUILD=$(BUILD)/crowded BPF_CPPFLAGS=-DSLOT_BITS=1 all
+
+unit-programs: $(UNIT_TESTS)
+
+$(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/tests/unit/support.o \
+			    $(filter-out %/main.o,$(OBJECTS))
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS) -lcmocka
+
+$(BUILD)/guest: $(BUILD)/tests/lab/guest.o
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
+
+$(BUILD)/sabotage.so: tests/lab/sabotage.c
+	$(call step,CC)
+	$(Q)$(CC) $(OWN_CFLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
+
+lint: $(SKELETON)
+	$(Q)$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+	$(Q)shellcheck --external-sources $(SCRIPTS)
+	$(Q)$(MAKE) BUILD=$(BUILD)/analyzed CC=gcc CFLAGS="-O2 -fanalyzer" WERROR=1 all
+	$(Q)$(MAKE) $(addprefix tidy/,$(HOST_SOURCES) $(BPF_SOURCES))
+
+tidy/%.bpf.c:
+	@printf '  %-8s %s\n' TIDY $*.bpf.c
+	$(Q)$(CLANG_TIDY) --quiet $*.bpf.c -- $(BPF_CFLAGS) -fno-caret-diagnostics
+
+tidy/%.c:
+	@printf '  %-8s %s\n' TIDY $*.c
+	$(Q)$(CLANG_TIDY) --quiet $*.c -- $(OWN_CFLAGS) -fno-caret-diagnostics
+
+format:
+	$(Q)$(CLANG_FORMAT) -i $(C_FILES)
+
+-include $(wildcard $(BUILD)/tests/*/*.d)

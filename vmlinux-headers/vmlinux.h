@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The kernel types that every architecture reads, with only the fields that we use. CO-RE finds
+ * the real offsets at load time, so order and omissions do not matter.
+ */
+#pragma once
+
+#include <linux/types.h>
+
+#define __relocated __attribute__((preserve_access_index))
+
+/* The architecture's half: struct kvm_vcpu_arch and struct kvm_vcpu_stat. */
+#include ARCH_TYPES
+
+struct hlist_node {
+	struct hlist_node *next;
+} __relocated;
+
+struct hlist_head {
+	struct hlist_node *first;
+} __relocated;
+
+struct ns_common {
+	unsigned int inum;
+} __relocated;
+
+struct pid_namespace {
+	struct ns_common ns;
+} __relocated;
+
+struct upid {
+	int nr;
+	struct pid_namespace *ns;
+} __relocated;
+
+struct pid {
+	unsigned int level;
+	struct hlist_head tasks[1];
+	struct upid numbers[1];
+} __relocated;
+
+struct task_struct {
+	struct task_struct *real_parent;
+	struct task_struct *group_leader;
+	struct pid *thread_pid;
+	struct hlist_node pid_links[1];
+	__u64 start_boottime;
+	char comm[16];
+} __relocated;
+
+struct inode {
+	unsigned long i_ino;
+} __relocated;
+
+struct dentry {
+	struct inode *d_inode;
+} __relocated;
+
+struct kvm {
+	struct dentry *debugfs_dentry;
+} __relocated;
+
+struct kvm_vcpu {
+	struct kvm *kvm;
+	int vcpu_id;
+	struct pid *pid;
+	struct kvm_vcpu_arch arch;
+	struct kvm_vcpu_stat stat;
+} __relocated;

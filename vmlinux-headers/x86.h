@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The x86 half of vmlinux.h. Both vcpu_vmx and vcpu_svm begin with their kvm_vcpu. */
+#pragma once
+
+struct kvm_vcpu_arch {
+	int last_vmentry_cpu;
+} __relocated;
+
+struct kvm_vcpu_stat {
+	__u64 exits;
+} __relocated;
+
+union vmx_exit_reason {
+	__u32 full;
+} __relocated;
+
+struct vcpu_vt {
+	union vmx_exit_reason exit_reason;
+} __relocated;
+
+struct vcpu_vmx {
+	struct vcpu_vt vt;
+} __relocated;
+
+/* Until Linux 6.16 moved what VMX shares with TDX into vcpu_vt. */
+struct vcpu_vmx___before_tdx {
+	union vmx_exit_reason exit_reason;
+} __relocated;
+
+struct vmcb_control_area {
+	__u32 exit_code;
+} __relocated;
+
+struct vmcb {
+	struct vmcb_control_area control;
+} __relocated;
+
+struct vcpu_svm {
+	struct vmcb *vmcb;
+} __relocated;
