@@ -74,10 +74,14 @@ $(BUILD)/%.bpf.o: %.bpf.c Makefile | build-dependencies
 	$(Q)$(CLANG) $(BPF_CFLAGS) -MD -MP -c -o $@ $<
 
 # Linking drops the DWARF and keeps the BTF.
-$(SKELETON): $(BUILD)/bpf/exits.bpf.o
+define make_skeleton
 	$(call step,SKELETON)
 	$(Q)$(BPFTOOL) gen object $(<:.o=.linked.o) $<
-	$(Q)$(BPFTOOL) gen skeleton $(<:.o=.linked.o) name exits_bpf >$@
+	$(Q)$(BPFTOOL) gen skeleton $(<:.o=.linked.o) name $(@F:.skel.h=_bpf) >$@
+endef
+
+$(SKELETON): $(BUILD)/bpf/exits.bpf.o
+	$(make_skeleton)
 
 install: $(TOOL)
 	install -D -m 755 $(TOOL) "$(DESTDIR)$(BINDIR)/kvmstat-bpf"

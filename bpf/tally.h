@@ -51,17 +51,25 @@ static __always_inline void tally_add_extreme(struct tally *tally, __u64 ns, __u
 	}
 }
 
+static __always_inline void tally_add_square(struct tally *tally, __u64 ns)
+{
+	const __u64 square_low = ns * ns;
+	__u64 sum_low = tally->squares_low + square_low;
+
+	/* Or clang makes a flag of the carry, which BPF has to build with a second branch. */
+	opaque(sum_low);
+	tally->squares_low = sum_low;
+	if (unlikely(sum_low < square_low))
+		tally->squares_high++;
+	if (unlikely(ns > __INT32_MAX__))
+		tally->squares_high += square_high(ns);
+}
+
 /* Epochs count from 1, so that a tally of zeros is an empty one. */
 static __always_inline void tally_add(struct tally *tally, __u64 ns, __u64 epoch)
 {
-	const __u64 square_low = ns * ns;
-
 	tally_add_extreme(tally, ns, epoch);
 	tally->total_ns += ns;
-	tally->squares_low += square_low;
-	if (unlikely(tally->squares_low < square_low))
-		tally->squares_high++;
-	if (unlikely(ns >> 32))
-		tally->squares_high += square_high(ns);
+	tally_add_square(tally, ns);
 	tally->buckets[bucket_of(ns)]++;
 }

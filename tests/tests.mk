@@ -16,6 +16,7 @@ SANITIZED := $(BUILD)/sanitized
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*_test.c))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+FLOOR_SKELETON := $(BUILD)/skeletons/floor.skel.h
 LAB_PROGRAMS := $(TOOL) $(BUILD)/guest $(BUILD)/sabotage.so
 
 TREE = $(shell find .ci arch bpf src tests vmlinux-headers -type f | sort)
@@ -38,7 +39,7 @@ test: test-programs
 test-kernels: test-programs
 	@tests/run $(BUILD) kernels
 
-bench: $(TOOL) $(BUILD)/guest $(BUILD)/tests/bench/floor.bpf.o
+bench: $(TOOL) $(BUILD)/guest $(BUILD)/with-floor
 	@tests/bench/run $(BUILD) $(KERNEL)
 
 # Two more builds of the same source: one under the sanitizers, and one with so few home slots
@@ -58,11 +59,19 @@ $(BUILD)/guest: $(BUILD)/tests/lab/guest.o
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
 
+$(BUILD)/tests/bench/with-floor.o: $(FLOOR_SKELETON)
+$(BUILD)/with-floor: $(BUILD)/tests/bench/with-floor.o
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS)
+
+$(FLOOR_SKELETON): $(BUILD)/tests/bench/floor.bpf.o
+	$(make_skeleton)
+
 $(BUILD)/sabotage.so: tests/lab/sabotage.c
 	$(call step,CC)
 	$(Q)$(CC) $(OWN_CFLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
-lint: $(SKELETON)
+lint: $(SKELETON) $(FLOOR_SKELETON)
 	$(Q)$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	$(Q)shellcheck --external-sources $(SCRIPTS)
 	$(Q)$(MAKE) BUILD=$(BUILD)/analyzed CC=gcc CFLAGS="-O2 -fanalyzer" WERROR=1 all

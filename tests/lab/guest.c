@@ -3,7 +3,7 @@
  * A VMM with a guest whose exits are known exactly. Each vCPU runs a loop that makes one exit of
  * every KIND given, and ends on one more port write, which no entry follows.
  *
- *   guest [OPTIONS] KIND...     KIND is cpuid, pio, msr, mmio or hlt
+ *   guest [OPTIONS] KIND...     KIND is cpuid, pio, msr, mmio or hlt; spin stays in the guest
  *
  *   --loops N         per vCPU (1000)
  *   --vcpus N         per VM (1)
@@ -59,6 +59,7 @@ static const struct kind kinds[] = {
 	{ "msr", 7, { 0xb9, 0x1b, 0, 0, 0, 0x0f, 0x32 } }, /* mov $APIC_BASE, %ecx; rdmsr */
 	{ "mmio", 5, { 0xa3, 0, 0, 0, 0xd0 } },		   /* mov %eax, 0xd0000000 */
 	{ "hlt", 1, { 0xf4 } },
+	{ "spin", 2, { 0xeb, 0xfe } }, /* jmp . */
 };
 
 struct plan {

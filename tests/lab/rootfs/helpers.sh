@@ -76,3 +76,15 @@ capture() {
 	"$@" >"$name.out" 2>"$name.err" || status=$?
 	echo $status >"$name.status"
 }
+
+# linux_guest NAME SECONDS QEMU_ARG...: becomes a QEMU in which Linux boots, idles for SECONDS and
+# ends. Its console goes to NAME.console.
+linux_guest() {
+	local name=$1 script="echo guest is up; /busybox sleep $2; /busybox reboot -f"
+
+	shift 2
+	exec qemu-system-x86_64 -name "guest=$name,debug-threads=on" -accel kvm -m 256 -nodefaults \
+		-display none -no-reboot -L /linux-guest -serial "file:$name.console" \
+		-kernel /linux-guest/kernel -initrd /linux-guest/initrd "$@" \
+		-append "console=ttyS0 quiet panic=-1 cryptomgr.notests rdinit=/busybox -- sh -c \"$script\""
+}

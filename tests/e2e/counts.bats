@@ -1,0 +1,160 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# The numbers are exact. Runs on every machine and kernel; nothing else is attached to KVM.
+
+load support
+
+setup_file() {
+	boot "$BUILD/crowded/kvmstat-bpf=usr/bin/crowded-kvmstat-bpf"
+}
+
+@test "-p PID -i 1 --histogram prints the guest's own counts" {
+	in_lab <<-'END'
+		hold_guest guest --loops 1500 --delay 1000 cpuid cpuid pio msr hlt
+		start_tool report -p $guest -i 1 --histogram
+		release_guest $guest
+		wait $tool
+	END
+	assert_query guest.json 'map(.loops)' '[1500]'
+	assert_contains report.err 'raw tracepoints'
+	assert_contains report.out "Analyze events for pid(s) $(<guest.pid), all VCPUs:"
+	[ "$(grep -c 'exits/s over' report.out)" -ge 2 ]
+
+	for expected in "$CPUID 3000" "$PIO 1500" "$MSR 1500" "$HLT 1500"; do
+		# The table, the chart's heading and the chart's bars.
+		assert_equal "$(awk -v name="${expected% *}" '
+			$1 == name { table += $2 }
+			/ samples?, p50 / { is_ours = $1 == name ":"; if (is_ours) heading += $2 }
+			is_ours && /\|$/ { bars += $4 }
+			END { print name, table; print name, heading; print name, bars }' report.out)" \
+			"$(printf '%s\n' "$expected" "$expected" "$expected")"
+	done
+	assert_equal "$(awk -F '[:,]' '/^Total Samples/ { sum += $2 } END { print sum }' report.out)" \
+		"$(query guest.json '.[0].exits - 1')"
+}
+
+@test "each of many vCPUs with sparse ids has every exit" {
+	in_lab <<-'END'
+		hold_guest guest --vcpus 24 --stride 43 --loops 100 cpuid pio mmio
+		start_tool report -p $guest --by vcpu --format json
+		release_guest $guest
+		wait $tool
+	END
+	assert_every_exit report.out guest.json
+	assert_query report.out 'named(env.CPUID) | map(.vcpu) == [range(24) * 43]' true
+	assert_query report.out 'named(env.CPUID) + named(env.PIO) | map(.samples) | unique' '[100]'
+}
+
+@test "two VMs in one process, with equal vCPU ids, stay apart" {
+	in_lab <<-'END'
+		hold_guest guest --vms 2 --vcpus 2 --loops 200 -name twins cpuid pio
+		start_tool report -p $guest --by vcpu --format json
+		release_guest $guest
+		wait $tool
+	END
+	assert_every_exit report.out guest.json
+	assert_query report.out 'per_vm(env.CPUID)' '[["twins",400],["twins",400]]'
+}
+
+@test "a VM inherits nothing from one that had its address" {
+	in_lab <<-'END'
+		hold_guest guest --rounds 12 --loops 50 cpuid pio
+		start_tool report -p $guest --by vcpu --format json
+		release_guest $guest
+		wait $tool
+	END
+	assert_every_exit report.out guest.json
+	assert_query report.out 'named(env.PIO) | [length, (map(.samples) | unique)]' '[12,[50]]'
+}
+
+@test "an exit follows its vCPU to another thread" {
+	in_lab <<-'END'
+		hold_guest guest --vcpus 2 --hop 5 --loops 30 pio
+		start_tool report -p $guest --by vcpu --format json
+		release_guest $guest
+		wait $tool
+	END
+	assert_every_exit report.out guest.json
+	assert_query report.out 'named(env.PIO) | map(.samples)' '[30,30]'
+}
+
+@test "injected delays land in their buckets" {
+	in_lab <<-'END'
+		hold_guest guest --loops 200 --delay 150000 --delay-every 40 cpuid pio
+		start_tool report -p $guest --histogram --format json
+		release_guest $guest
+		wait $tool
+	END
+	# 150 ms is at the top of the bucket from 134 ms. A busy machine can only add to it.
+	assert_query report.out 'named(env.PIO)[0].histogram |
+		map(select(.low_ns >= 134217728) | .samples) | add' 5
+	assert_query report.out 'named(env.PIO)[0].histogram |
+		any(.low_ns == 134217728 or .low_ns == 150994944)' true
+	assert_query report.out 'named(env.PIO)[0] | [.samples, .p90_ns < 1e7, .p99_ns > 14e7,
+		.max_ns >= 15e7, .total_ns >= 75e7]' '[200,true,true,true,true]'
+	assert_query report.out 'named(env.CPUID)[0].p99_ns < 1e8' true
+	assert_query report.out "rows | map(.total_ns) | add < $(jq .elapsed_ns guest.json)" true
+}
+
+@test "intervals add up to the total exactly, and none is impossible" {
+	in_lab <<-'END'
+		hold_guest guest --vcpus 2 --loops 1500 --delay 200 cpuid pio
+		start_tool total -p $guest -i 50ms --cumulative --by vcpu --format json
+		total=$tool
+		start_tool intervals -p $guest -i 20ms --by vcpu --histogram --format json
+		release_guest $guest
+		wait $total
+		wait $tool
+		tail -n 1 total.out >last
+	END
+	assert_query intervals.out 'map(select(.rows != [])) | length > 3' true
+	assert_every_exit intervals.out guest.json
+	assert_every_exit last guest.json
+	assert_query intervals.out 'rows | all(is_possible)' true
+	assert_query intervals.out 'rows | all(.samples == (.histogram | map(.samples) | add))' true
+	assert_query total.out 'map([.] | samples(env.CPUID)) | . == sort' true
+}
+
+@test "vCPUs whose slots collide lose nothing" {
+	in_lab <<-'END'
+		capture report crowded-kvmstat-bpf --by vcpu --format json -- \
+			sh -c 'guest --rounds 2 --vcpus 16 --loops 40 cpuid pio >guest.json'
+	END
+	assert_every_exit report.out guest.json
+}
+
+@test "exits of vCPUs that find no slot are counted as dropped" {
+	in_lab <<-'END'
+		capture report crowded-kvmstat-bpf --by vcpu --format json -- \
+			sh -c 'guest --vcpus 40 --loops 20 cpuid >guest.json'
+	END
+	assert_contains report.err 'too many vCPUs'
+	# Unlike a measured vCPU, one without a slot has its last exit counted, as dropped.
+	assert_query report.out '.[0].dropped_by.vcpus_full + (per_vcpu | map(.[2] + 1) | add)' \
+		"$(query guest.json 'map(.exits) | add')"
+}
+
+@test "exits that find no row are counted as dropped, and shown" {
+	in_lab <<-'END'
+		hold_guest guest --loops 100 cpuid pio msr hlt
+		start_tool text -p $guest --max-rows 2
+		text=$tool
+		start_tool json -p $guest --max-rows 2 --format json
+		release_guest $guest
+		wait $text
+		wait $tool
+	END
+	assert_contains json.err 'all 2 rows are in use; raise --max-rows'
+	assert_query json.out '.[0].dropped_by.rows_full + (rows | map(.samples) | add)' \
+		"$(query guest.json '.[0].exits - 1')"
+	assert_contains text.out "Lost events: $(query json.out '.[0].dropped')"
+}
+
+@test "check names the back end and sees the tracepoints fire" {
+	in_lab <<-'END'
+		guest --loops 1000000 --delay 20000 pio &
+		capture check kvmstat-bpf check
+	END
+	assert_equal "$(<check.status)" 0
+	assert_contains check.out "(kvm_$MACHINE)" 'ok    tracepoints  fire' 'by raw tracepoints'
+}

@@ -1,0 +1,102 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# We agree with "perf kvm stat", recorded in the same run.
+
+load support
+
+setup_file() {
+	local items=()
+
+	[[ $MACHINE == intel ]] ||
+		mapfile -t items < <("$BATS_TEST_DIRNAME/../lab/linux-guest-items" "$BATS_FILE_TMPDIR")
+	boot perf "${items[@]}"
+}
+
+# Runs the script in $1 under both tools, which leave their tables in ours.out and perf.out.
+measure_with_both() {
+	in_lab <<-END
+		echo '. /helpers.sh; $1' >workload
+		start_tool ours
+		perf kvm stat record -a sh workload 2>record.err
+		stop_tool
+		stdio=\$(perf kvm stat report -h 2>&1 | grep -o -m 1 -e --stdio || true)
+		perf kvm stat report \$stdio 2>perf.out
+		rm perf.data.guest
+	END
+}
+
+# One parser for both tables: the name and the samples of each row.
+table_counts() {
+	sed -nE 's/^ *(.*[^ ]) +([0-9]+) +[0-9.]+% +[0-9.]+%( +[0-9.]+us){3} \( \+- *[0-9.]+% \)$/\1 \2/p' \
+		"$1" | sort
+}
+
+# What is left of a table without its rows and figures. perf 6.12 has a wider first column.
+table_frame() {
+	grep -v '% )$' "$1" | sed -E 's/^ +VM-EXIT/VM-EXIT/; s/time:[0-9]+\.[0-9]{2}us/time:T/'
+}
+
+@test "the small guest's table is perf's" {
+	measure_with_both 'guest --vcpus 3 --loops 300 cpuid pio msr mmio hlt >guest.json'
+
+	table_counts perf.out >perf.counts
+	assert_contains perf.counts "$CPUID 900" "$PIO 900" "$MSR 900" "$HLT 900"
+	assert_equal "$(table_counts ours.out)" "$(<perf.counts)"
+	assert_equal "$(table_frame ours.out)" "$(table_frame perf.out)"
+}
+
+@test "a Linux guest's boot has perf's counts" {
+	[[ $MACHINE != intel ]] || skip "a Linux guest takes too long under Bochs"
+	measure_with_both 'linux_guest linux 1'
+
+	assert_contains linux.console 'guest is up'
+	table_counts perf.out >perf.counts
+	[ "$(wc -l <perf.counts)" -ge 6 ]
+	assert_equal "$(table_counts ours.out)" "$(<perf.counts)"
+}
+
+@test "a Linux guest under QEMU is listed, named and measured while it runs" {
+	[[ $MACHINE != intel ]] || skip "a Linux guest takes too long under Bochs"
+	in_lab <<-'END'
+		linux_guest web,,1 600 2>qemu.err &
+		echo $! >qemu.pid
+		await grep -q 'guest is up' web,,1.console
+		kvmstat-bpf list --format json >list.out
+		capture all kvmstat-bpf --vm web,1 --by vm --for 3 --format json
+		capture busy kvmstat-bpf -p $! --no-idle --for 3 --format json
+	END
+	assert_query list.out . "[{\"pid\":$(<qemu.pid),\"vm\":\"web,1\",\"vms\":1,\"vcpus\":1}]"
+	assert_query all.out 'rows | max_by(.total_ns) | [.vm, .name]' '["web,1","hlt"]'
+	assert_query busy.out '[samples("hlt"), (rows | length > 0)]' '[0,true]'
+}
+
+@test "a QEMU that runs without KVM is called that, with no empty table" {
+	[[ $MACHINE != intel ]] || skip "QEMU is not on this machine"
+	in_lab <<-'END'
+		qemu-system-x86_64 -M none -display none -accel qtest -nodefaults &
+		await grep -q qemu /proc/$!/comm
+		capture report kvmstat-bpf -p $! --for 100ms
+	END
+	assert_contains report.err '(qemu-system-x86) has no KVM VM' '-accel kvm'
+	assert_contains report.out 'no KVM guest to measure has run'
+	run ! grep VM-EXIT report.out
+}
+
+@test "our names are the running kernel's" {
+	in_lab <<<'cat /sys/kernel/tracing/events/kvm/kvm_exit/format >format'
+
+	# The format has Intel's table, then AMD's.
+	tr -d ' ' <format | sed 's/__print_symbolic/\n/g' | grep '^(REC->exit_reason' >tables
+	for table in 1:vmx 2:svm; do
+		sed -n "${table%:*}p" tables | sed 's/__print_flags.*//' | grep -oE '\{[^{}]+\}' |
+			tr -d '{}' | while IFS=, read -r code name; do
+			echo "$((${code%ull} & 0xffffffff)) $name"
+		done | sort >kernel.names
+		sed -nE 's/.*\.code = (\w+), \.name = ("[^"]+").*/\1 \2/p' \
+			"$BATS_TEST_DIRNAME/../../arch/x86/${table#*:}.c" | while read -r code name; do
+			echo "$((code)) ${name// /}"
+		done | sort >our.names
+		[ "$(wc -l <kernel.names)" -ge 50 ]
+		assert_equal "$(comm -23 kernel.names our.names)" ""
+	done
+}

@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# Each function takes an array of reports.
+
+def rows: map(.rows[]);
+
+def named($name): rows | map(select(.name == $name));
+
+def samples($name): named($name) | map(.samples) | add // 0;
+
+# [pid, vcpu, samples] for each vCPU of each VM.
+def per_vcpu: rows | group_by([.vm_id, .vcpu]) | map([.[0].pid, .[0].vcpu, (map(.samples) | add)]);
+
+# [vm, samples] for each VM.
+def per_vm($name): named($name) | group_by(.vm_id) | map([.[0].vm, (map(.samples) | add)]) | sort;
+
+def is_possible:
+	.samples > 0 and .min_ns <= .mean_ns and .mean_ns <= .max_ns and
+	([.min_ns, .p50_ns, .p90_ns, .p99_ns, .p999_ns, .max_ns] | . == sort);

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * A preload library for the faults that no stock kernel shows on demand. $SABOTAGE is one of:
+ *
+ *   silent-attach   attaching seems to work, but the programs are never called
+ *   refuse-attach   attaching fails
+ *   refuse-bpf      every bpf() fails, as under a seccomp profile
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <linux/bpf.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MAX_SYSCALL_ARGS = 6 };
+
+static bool sabotage_is(const char *kind)
+{
+	return !strcmp(getenv("SABOTAGE") ?: "", kind);
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's is reserved. */
+long syscall(long number, ...)
+{
+	long (*real)(long, ...) = dlsym(RTLD_NEXT, "syscall");
+	long args[MAX_SYSCALL_ARGS];
+	bool is_attach;
+	va_list list;
+
+	va_start(list, number);
+	for (int i = 0; i < MAX_SYSCALL_ARGS; i++)
+		args[i] = va_arg(list, long);
+	va_end(list);
+
+	is_attach = number == SYS_bpf &&
+		    ((int)args[0] == BPF_RAW_TRACEPOINT_OPEN || (int)args[0] == BPF_LINK_CREATE);
+	if (is_attach && sabotage_is("silent-attach"))
+		return eventfd(0, EFD_CLOEXEC);
+	if ((is_attach && sabotage_is("refuse-attach")) ||
+	    (number == SYS_bpf && sabotage_is("refuse-bpf"))) {
+		errno = EPERM;
+		return -1;
+	}
+	return real(number, args[0], args[1], args[2], args[3], args[4], args[5]);
+}
