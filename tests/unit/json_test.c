@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "tests/unit/support.h"
+
+#include <jansson.h>
+
+#define START "{\"time\":\"2026-01-02T03:04:05Z\",\"duration_ns\":5000000000,\"event\":\"vmexit\","
+#define NO_DROPS                        \
+	"\"dropped\":0,\"dropped_by\":" \
+	"{\"rows_full\":0,\"vcpus_full\":0,\"exit_unseen\":0,\"entry_unseen\":0},"
+
+/* Parses the report back and returns one member of its first row, which the caller releases. */
+static json_t *first_row_member(struct scene *scene, const char *name)
+{
+	json_t *report = json_loads(scene_report(scene, &format_json), JSON_REJECT_DUPLICATES,
+				    NULL);
+	json_t *member = json_object_get(json_array_get(json_object_get(report, "rows"), 0), name);
+
+	assert_non_null(member);
+	json_incref(member);
+	json_decref(report);
+	return member;
+}
+
+/* @expected is compact JSON. */
+static void assert_member(struct scene *scene, const char *name, const char *expected)
+{
+	json_t *member = first_row_member(scene, name);
+
+	json_dumpf(member, capture_begin(), JSON_COMPACT | JSON_ENCODE_ANY);
+	json_decref(member);
+	assert_string_equal(capture_end(), expected);
+}
+
+static void report_is_one_line_with_fixed_names_in_a_fixed_order(void **state)
+{
+	struct scene *scene = *state;
+
+	scene_add_exits(scene);
+	scene->spec.grouping = BY_VCPU;
+	assert_string_equal(
+		scene_report(scene, &format_json),
+		START "\"state\":\"counting\"," NO_DROPS "\"rows\":["
+		      "{\"pid\":4711,\"vm\":\"web-1\",\"vm_id\":1,\"vcpu\":2,\"name\":\"CPUID\","
+		      "\"code\":10,\"failed_entry\":false,\"samples\":3,\"total_ns\":6000,"
+		      "\"min_ns\":1000,\"max_ns\":3000,\"mean_ns\":2000,\"stddev_ns\":1000,"
+		      "\"p50_ns\":1984,\"p90_ns\":3000,\"p99_ns\":3000,\"p999_ns\":3000},"
+		      "{\"pid\":4711,\"vm\":\"web-1\",\"vm_id\":1,\"vcpu\":2,\"name\":\"HLT\","
+		      "\"code\":12,\"failed_entry\":false,\"samples\":1,\"total_ns\":94000,"
+		      "\"min_ns\":94000,\"max_ns\":94000,\"mean_ns\":94000,\"stddev_ns\":0,"
+		      "\"p50_ns\":94000,\"p90_ns\":94000,\"p99_ns\":94000,\"p999_ns\":94000}]}\n");
+}
+
+static void what_is_summed_over_is_null(void **state)
+{
+	struct scene *scene = *state;
+
+	scene_add_exits(scene);
+	assert_member(scene, "pid", "null");
+	assert_member(scene, "vm", "null");
+	assert_member(scene, "vm_id", "null");
+	assert_member(scene, "vcpu", "null");
+
+	scene->spec.grouping = BY_VM;
+	assert_member(scene, "pid", "4711");
+	assert_member(scene, "vcpu", "null");
+}
+
+static void each_percentile_has_its_own_rank(void **state)
+{
+	struct scene *scene = *state;
+
+	/* Ranks 500, 900, 990 and 999 are each the last at their time: the middle of a bucket. */
+	for (int rank = 1; rank <= 1000; rank++) {
+		const int octave = (rank > 1) + (rank > 500) + (rank > 900) + (rank > 990) +
+				   (rank > 999);
+
+		add_row(&scene->snapshot, scene->web, 0, VMX_IO, STATS(UINT64_C(136) << octave));
+	}
+	assert_member(scene, "p50_ns", "272");
+	assert_member(scene, "p90_ns", "544");
+	assert_member(scene, "p99_ns", "1088");
+	assert_member(scene, "p999_ns", "2176");
+}
+
+static void mean_and_deviation_round_to_the_nearest_ns(void **state)
+{
+	struct scene *scene = *state;
+
+	/* 100.67 and 0.58 */
+	add_row(&scene->snapshot, scene->web, 0, VMX_IO, STATS(100, 101, 101));
+	assert_member(scene, "mean_ns", "101");
+	assert_member(scene, "stddev_ns", "1");
+}
+
+static void failed_entry_is_a_flag_beside_the_plain_name_and_code(void **state)
+{
+	struct scene *scene = *state;
+
+	add_row(&scene->snapshot, scene->web, 0, VMX_FAILED_INVALID_STATE, STATS(1000));
+	assert_member(scene, "name", "\"INVALID_STATE\"");
+	assert_member(scene, "code", "33");
+	assert_member(scene, "failed_entry", "true");
+}
+
+static void any_vm_name_comes_back_as_the_same_text(void **state)
+{
+	static const char *const names[] = {
+		"100", "1e5", "null", "=1+1", "a\",\"b\\", "%s", "żółw"
+	};
+	struct scene *scene = *state;
+
+	scene->spec.grouping = BY_VM;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		json_t *name;
+
+		snapshot_free(&scene->snapshot);
+		scene->snapshot.backend = &backend_vmx;
+		scene_add_vm(scene, names[i]);
+		name = first_row_member(scene, "vm");
+		assert_true(json_is_string(name));
+		assert_string_equal(json_string_value(name), names[i]);
+		json_decref(name);
+	}
+}
+
+static void total_beyond_63_bits_stays_positive(void **state)
+{
+	struct scene *scene = *state;
+	json_t *total;
+
+	add_row(&scene->snapshot, scene->web, 0, VMX_HLT,
+		STATS(5000000000000000000, 5000000000000000000));
+	total = first_row_member(scene, "total_ns");
+	assert_near(json_number_value(total), 1e19, 0);
+	json_decref(total);
+}
+
+static void histogram_lists_occupied_buckets_and_the_last_has_no_end(void **state)
+{
+	struct scene *scene = *state;
+
+	add_row(&scene->snapshot, scene->web, 0, VMX_HLT, STATS(1000, NSEC_PER_HOUR, 1001));
+	scene->output.shows_histograms = true;
+	assert_member(scene, "histogram",
+		      "[{\"low_ns\":960,\"high_ns\":1024,\"samples\":2},"
+		      "{\"low_ns\":128849018880,\"high_ns\":null,\"samples\":1}]");
+}
+
+static void state_says_why_there_are_no_rows(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->snapshot.state = SOURCE_WAITING;
+	assert_string_equal(scene_report(scene, &format_json),
+			    START "\"state\":\"waiting\"," NO_DROPS "\"rows\":[]}\n");
+	scene->snapshot.state = SOURCE_SILENT;
+	assert_string_equal(scene_report(scene, &format_json),
+			    START "\"state\":\"silent\"," NO_DROPS "\"rows\":[]}\n");
+}
+
+static void drops_are_given_in_all_and_by_cause(void **state)
+{
+	struct scene *scene = *state;
+
+	for (size_t cause = 0; cause < NR_DROP_CAUSES; cause++)
+		scene->snapshot.drops[cause] = UINT64_C(1) << cause;
+	assert_string_equal(scene_report(scene, &format_json),
+			    START "\"state\":\"counting\",\"dropped\":15,\"dropped_by\":"
+				  "{\"rows_full\":1,\"vcpus_full\":2,\"exit_unseen\":4,"
+				  "\"entry_unseen\":8},"
+				  "\"rows\":[]}\n");
+}
+
+static void list_has_one_object_a_line(void **state)
+{
+	assert_string_equal(list_with_name(&format_json, "100"),
+			    "{\"pid\":900,\"vm\":\"db\",\"vms\":1,\"vcpus\":2}\n"
+			    "{\"pid\":4194304,\"vm\":\"100\",\"vms\":3,\"vcpus\":288}\n");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		scene_test(report_is_one_line_with_fixed_names_in_a_fixed_order),
+		scene_test(what_is_summed_over_is_null),
+		scene_test(each_percentile_has_its_own_rank),
+		scene_test(mean_and_deviation_round_to_the_nearest_ns),
+		scene_test(failed_entry_is_a_flag_beside_the_plain_name_and_code),
+		scene_test(any_vm_name_comes_back_as_the_same_text),
+		scene_test(total_beyond_63_bits_stays_positive),
+		scene_test(histogram_lists_occupied_buckets_and_the_last_has_no_end),
+		scene_test(state_says_why_there_are_no_rows),
+		scene_test(drops_are_given_in_all_and_by_cause),
+		cmocka_unit_test(list_has_one_object_a_line),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

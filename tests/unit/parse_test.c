@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "tests/unit/support.h"
+
+#include "src/cli/parse.h"
+
+struct parsed {
+	char line[256];
+	char *argv[32];
+	const struct command *command;
+	struct options options;
+};
+
+static int parse_setup(void **state)
+{
+	*state = calloc(1, sizeof(struct parsed));
+	return *state ? 0 : -1;
+}
+
+static int parse_teardown(void **state)
+{
+	struct parsed *parsed = *state;
+
+	options_free(&parsed->options);
+	free(parsed);
+	return 0;
+}
+
+#define parse_test(test) cmocka_unit_test_setup_teardown(test, parse_setup, parse_teardown)
+
+/* Splits @line at each blank, so that one at its end makes an empty argument. */
+static int try_parse(struct parsed *parsed, const char *line)
+{
+	char *rest = parsed->line;
+	int argc = 0;
+	int err;
+
+	options_free(&parsed->options);
+	snprintf(parsed->line, sizeof(parsed->line), "kvmstat-bpf%s%s", *line ? " " : "", line);
+	while ((parsed->argv[argc] = strsep(&rest, " ")))
+		argc++;
+
+	capture_stderr_begin();
+	err = cli_parse(argc, parsed->argv, &parsed->command, &parsed->options);
+	/* It speaks if, and only if, it fails. */
+	assert_int_equal(*capture_stderr_end() != '\0', err != 0);
+	return err;
+}
+
+static const struct options *parse(struct parsed *parsed, const char *line)
+{
+	assert_int_equal(try_parse(parsed, line), 0);
+	return &parsed->options;
+}
+
+static void check_ranges(const struct id_list *list, const struct id_range *ranges, size_t size)
+{
+	assert_int_equal(list->nr_ranges, size / sizeof(*ranges));
+	assert_memory_equal(list->ranges, ranges, size);
+}
+
+#define assert_ranges(list, ...)                                     \
+	check_ranges(list, (const struct id_range[]){ __VA_ARGS__ }, \
+		     sizeof((const struct id_range[]){ __VA_ARGS__ }))
+
+/* A letter for each switch that is on. */
+static const char *switches(const struct options *options)
+{
+	fprintf(capture_begin(), "%s%s%s%s%s%s%s%s", options->wants_all ? "a" : "",
+		options->view.selection.omits_idle ? "n" : "", options->is_cumulative ? "c" : "",
+		options->output.shows_percentiles ? "p" : "",
+		options->output.shows_histograms ? "H" : "", options->is_verbose ? "v" : "",
+		options->wants_help ? "h" : "", options->wants_version ? "V" : "");
+	return capture_end();
+}
+
+static void no_arguments_mean_one_text_report_of_everything(void **state)
+{
+	struct parsed *parsed = *state;
+	const struct options *options = parse(parsed, "");
+
+	assert_ptr_equal(parsed->command, &command_live);
+	assert_ptr_equal(options->output.format, &format_text);
+	assert_ptr_equal(options->output.stream, stdout);
+	assert_false(options->output.is_periodic);
+	assert_string_equal(options->view.sort_key->name, "sample");
+	assert_int_equal(options->view.grouping, BY_NOTHING);
+	assert_int_equal(options->interval_ns | options->duration_ns | options->count, 0);
+	assert_string_equal(switches(options), "");
+	assert_null(options->command);
+}
+
+static void each_switch_sets_its_own_flag_alone(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "--all", "a" },	  { "--no-idle", "n" },	  { "--cumulative", "c" },
+		{ "--percentiles", "p" }, { "--histogram", "H" }, { "--verbose", "v" },
+		{ "--help", "h" },	  { "--version", "V" },	  { "-avhV", "avhV" },
+		{ "-v -v", "v" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_string_equal(switches(parse(*state, cases[i][0])), cases[i][1]);
+}
+
+static void value_may_be_attached_or_apart(void **state)
+{
+	static const char *const lines[] = { "-i 2m", "-i2m", "-vi2m", "--interval 2m",
+					     "--interval=2m" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
+		assert_int_equal(parse(*state, lines[i])->interval_ns, 120 * NSEC_PER_SEC);
+}
+
+static void only_an_interval_makes_the_output_periodic(void **state)
+{
+	const struct options *options = parse(*state, "-c 3 --for 1h -i 1ms");
+
+	assert_int_equal(options->count, 3);
+	assert_int_equal(options->duration_ns, NSEC_PER_HOUR);
+	assert_int_equal(options->interval_ns, NSEC_PER_MSEC);
+	assert_true(options->output.is_periodic);
+	assert_false(parse(*state, "--for 5")->output.is_periodic);
+}
+
+static void repeated_pids_add_up_and_each_counts_once(void **state)
+{
+	assert_ranges(&parse(*state, "-p 7,4194304 --pid 1,7")->view.selection.pids, { 7, 7 },
+		      { 4194304, 4194304 }, { 1, 1 });
+}
+
+static void vcpus_are_ids_and_ranges(void **state)
+{
+	assert_ranges(&parse(*state, "--vcpu 0,4-7 --vcpu 2-2")->view.selection.vcpus, { 0, 0 },
+		      { 4, 7 }, { 2, 2 });
+}
+
+static void commas_split_reasons_but_not_vm_names(void **state)
+{
+	const struct selection *selection =
+		&parse(*state, "--reason hlt,0x30 --vm a,b --reason IO --vm c")->view.selection;
+
+	assert_int_equal(selection->reasons.nr_names, 3);
+	assert_string_equal(selection->reasons.names[0], "hlt");
+	assert_string_equal(selection->reasons.names[1], "0x30");
+	assert_string_equal(selection->reasons.names[2], "IO");
+	assert_int_equal(selection->vm_names.nr_names, 2);
+	assert_string_equal(selection->vm_names.names[0], "a,b");
+	assert_string_equal(selection->vm_names.names[1], "c");
+}
+
+static void last_of_a_repeated_single_value_counts(void **state)
+{
+	const struct options *options =
+		parse(*state,
+		      "-k max -k p99 --by vcpu --by vm --format json --format csv -i 1 -i 2");
+
+	assert_string_equal(options->view.sort_key->name, "p99");
+	assert_int_equal(options->view.grouping, BY_VM);
+	assert_ptr_equal(options->output.format, &format_csv);
+	assert_int_equal(options->interval_ns, 2 * NSEC_PER_SEC);
+	assert_int_equal(parse(*state, "--by vm --by vcpu")->view.grouping, BY_VCPU);
+}
+
+static void first_word_may_name_a_command(void **state)
+{
+	struct parsed *parsed = *state;
+
+	assert_ptr_equal(parse(parsed, "list --format json")->output.format, &format_json);
+	assert_ptr_equal(parsed->command, &command_list);
+	assert_int_equal(parse(parsed, "check --max-rows 2097152")->max_rows, 2097152);
+	assert_ptr_equal(parsed->command, &command_check);
+}
+
+static void all_after_two_dashes_belongs_to_the_program(void **state)
+{
+	struct parsed *parsed = *state;
+	const struct options *options = parse(parsed, "-v -- list -h -- -a");
+
+	assert_ptr_equal(parsed->command, &command_live);
+	assert_string_equal(switches(options), "v");
+	assert_string_equal(options->command[0], "list");
+	assert_string_equal(options->command[1], "-h");
+	assert_string_equal(options->command[2], "--");
+	assert_string_equal(options->command[3], "-a");
+	assert_null(options->command[4]);
+}
+
+static void two_dashes_as_a_value_start_no_program(void **state)
+{
+	assert_string_equal(parse(*state, "--vm --")->view.selection.vm_names.names[0], "--");
+	assert_int_equal(try_parse(*state, "--vm -- true"), -EUSAGE);
+	assert_string_equal(parse(*state, "--vm -- -- true")->command[0], "true");
+}
+
+static void wrong_usage_is_refused(void **state)
+{
+	static const char *const lines[] = {
+		"--",
+		"true",
+		"-v list",
+		"list -- true",
+		"list -p 1",
+		"--hist",
+		"--all=1",
+		"-x",
+		"-p",
+		"-p ",
+		"-p 1,",
+		"-p 0",
+		"-p 4194305",
+		"-a -p 1",
+		"-c 1",
+		"-i 999us",
+		"--vcpu 7-4",
+		"--vcpu 4294967296",
+		"--max-rows 2097153",
+	};
+
+	/* As strings, so that a failure names the line. */
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
+		assert_string_equal(try_parse(*state, lines[i]) == -EUSAGE ? "refused" : lines[i],
+				    "refused");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		parse_test(no_arguments_mean_one_text_report_of_everything),
+		parse_test(each_switch_sets_its_own_flag_alone),
+		parse_test(value_may_be_attached_or_apart),
+		parse_test(only_an_interval_makes_the_output_periodic),
+		parse_test(repeated_pids_add_up_and_each_counts_once),
+		parse_test(vcpus_are_ids_and_ranges),
+		parse_test(commas_split_reasons_but_not_vm_names),
+		parse_test(last_of_a_repeated_single_value_counts),
+		parse_test(first_word_may_name_a_command),
+		parse_test(all_after_two_dashes_belongs_to_the_program),
+		parse_test(two_dashes_as_a_value_start_no_program),
+		parse_test(wrong_usage_is_refused),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "tests/unit/support.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+static uint64_t random_state;
+
+static struct {
+	FILE *stream;
+	FILE *real_stderr;
+	char *text;
+	size_t length;
+} capture;
+
+void check_near(double actual, double expected, double tolerance, const char *file, int line)
+{
+	char message[128];
+
+	if (fabs(actual - expected) <= tolerance)
+		return;
+	snprintf(message, sizeof(message), "%.17g is not within %g of %.17g", actual, tolerance,
+		 expected);
+	_assert_true(false, message, file, line);
+}
+
+void random_seed(uint64_t seed)
+{
+	random_state = seed;
+}
+
+/* SplitMix64: unlike rand(), it is the same with every libc. */
+uint64_t random_next(void)
+{
+	uint64_t mixed = random_state += 0x9e3779b97f4a7c15;
+
+	mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
+	mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
+	return mixed ^ mixed >> 31;
+}
+
+uint64_t random_between(uint64_t low, uint64_t high)
+{
+	return low + random_next() % (high - low + 1);
+}
+
+uint64_t random_latency_ns(uint64_t low_ns, uint64_t high_ns)
+{
+	const uint64_t octaves = (uint64_t)(__builtin_clzll(low_ns) - __builtin_clzll(high_ns));
+	const uint64_t shift = random_between(0, octaves);
+	const uint64_t top_ns = MAX(high_ns >> shift, low_ns);
+
+	return random_between(MAX(top_ns / 2, low_ns), top_ns);
+}
+
+struct stats stats_of(const uint64_t *samples_ns, size_t nr_samples)
+{
+	struct tally tally = {};
+	struct stats seen = {};
+	struct stats news = {};
+
+	for (size_t i = 0; i < nr_samples; i++)
+		tally_add(&tally, samples_ns[i], 1);
+	assert_int_equal(stats_catch_up(&seen, &tally, 1, &news), 0);
+	stats_free(&seen);
+	return news;
+}
+
+void add_row(struct snapshot *snapshot, struct vm *vm, uint32_t vcpu, uint32_t reason,
+	     struct stats stats)
+{
+	struct row row = { .vm = vm, .vcpu = vcpu, .reason = reason, .stats = stats };
+
+	assert_int_equal(snapshot_add_row(snapshot, &row), 0);
+}
+
+void add_range(struct id_list *list, uint32_t first, uint32_t last)
+{
+	assert_int_equal(id_list_add(list, (struct id_range){ first, last }), 0);
+}
+
+void add_name(struct name_list *list, const char *name)
+{
+	assert_int_equal(name_list_add(list, name), 0);
+}
+
+FILE *capture_begin(void)
+{
+	free(capture.text);
+	capture.text = NULL;
+	capture.stream = open_memstream(&capture.text, &capture.length);
+	assert_non_null(capture.stream);
+	return capture.stream;
+}
+
+const char *capture_end(void)
+{
+	assert_int_equal(fclose(capture.stream), 0);
+	return capture.text;
+}
+
+/* The stream, not the descriptor, so that a sanitizer's report still shows. */
+void capture_stderr_begin(void)
+{
+	capture.real_stderr = stderr;
+	stderr = capture_begin();
+}
+
+const char *capture_stderr_end(void)
+{
+	stderr = capture.real_stderr;
+	return capture_end();
+}
+
+int scene_setup(void **state)
+{
+	static struct scene scene;
+
+	scene = (struct scene){
+		.web = vm_new(1, 4711, "web-1"),
+		.db = vm_new(2, 900, "db"),
+		.twin = vm_new(3, 4711, "web-1"),
+		.snapshot.backend = &backend_vmx,
+		.snapshot.end_realtime_ns = 1767323045678 * NSEC_PER_MSEC,
+		.snapshot.duration_ns = 5 * NSEC_PER_SEC,
+		.spec.sort_key = sort_keys,
+	};
+	*state = &scene;
+
+	/* Not UTC, so that local time and UTC cannot pass for each other. */
+	setenv("TZ", "IST-5:30", true);
+	tzset();
+	return scene.web && scene.db && scene.twin ? 0 : -1;
+}
+
+int scene_teardown(void **state)
+{
+	struct scene *scene = *state;
+
+	view_free(&scene->view);
+	selection_free(&scene->spec.selection);
+	snapshot_free(&scene->snapshot);
+	vm_put(scene->web);
+	vm_put(scene->db);
+	vm_put(scene->twin);
+	/* Or a reference too many would still be reachable, and pass for no leak. */
+	*scene = (struct scene){};
+	return 0;
+}
+
+void scene_add_exits(struct scene *scene)
+{
+	add_row(&scene->snapshot, scene->web, 2, VMX_HLT, STATS(94000));
+	add_row(&scene->snapshot, scene->web, 2, VMX_CPUID, STATS(1000, 2000, 3000));
+}
+
+void scene_add_vm(struct scene *scene, const char *name)
+{
+	struct vm *vm = vm_new(4, 7, name);
+
+	assert_non_null(vm);
+	add_row(&scene->snapshot, vm, 0, VMX_CPUID, STATS(1000));
+	vm_put(vm);
+}
+
+const struct view *scene_view(struct scene *scene)
+{
+	view_free(&scene->view);
+	assert_int_equal(view_build(&scene->view, &scene->snapshot, &scene->spec), 0);
+	return &scene->view;
+}
+
+const char *scene_report(struct scene *scene, const struct format *format)
+{
+	scene->output.format = format;
+	scene->output.stream = capture_begin();
+	assert_int_equal(format->report(&scene->output, scene_view(scene)), 0);
+	return capture_end();
+}
+
+const char *list_with_name(const struct format *format, const char *name)
+{
+	struct vm_process processes[] = {
+		{ .pid = 900, .nr_vms = 1, .nr_vcpus = 2, .name = "db" },
+		{ .pid = 4194304, .nr_vms = 3, .nr_vcpus = 288 },
+	};
+	const struct vm_list list = { .processes = processes, .nr_processes = 2 };
+	const struct output output = { .format = format, .stream = capture_begin() };
+
+	snprintf(processes[1].name, sizeof(processes[1].name), "%s", name);
+	assert_int_equal(format->list(&output, &list), 0);
+	return capture_end();
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the unit tests share. A helper that cannot do its job fails the test. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+/* src/base/log.h has a macro of this name too. */
+#undef fail
+
+#include "arch/x86/x86.h"
+#include "src/base/array.h"
+#include "src/base/clock.h"
+#include "src/base/log.h"
+#include "src/output/output.h"
+
+#define NSEC_PER_HOUR (3600 * NSEC_PER_SEC)
+
+/* From Intel's manual, not from the product's table. */
+enum {
+	VMX_CPUID = 10,
+	VMX_HLT = 12,
+	VMX_IO = 30,
+	VMX_EPT_VIOLATION = 48,
+};
+#define VMX_FAILED_INVALID_STATE 0x80000021
+
+/* cmocka's own comparison has only a float's digits. A NaN is near nothing. */
+#define assert_near(actual, expected, tolerance) \
+	check_near(actual, expected, tolerance, __FILE__, __LINE__)
+void check_near(double actual, double expected, double tolerance, const char *file, int line);
+
+/* Each property test seeds this itself, so that it fails the same way alone or in any order. */
+void random_seed(uint64_t seed);
+uint64_t random_next(void);
+uint64_t random_between(uint64_t low, uint64_t high);
+
+/* From @low_ns to @high_ns, with each power of two about as likely as the next. */
+uint64_t random_latency_ns(uint64_t low_ns, uint64_t high_ns);
+
+/* Counts the samples as BPF does and reads them as the collector does. The caller frees it. */
+struct stats stats_of(const uint64_t *samples_ns, size_t nr_samples);
+#define STATS(...) \
+	stats_of((const uint64_t[]){ __VA_ARGS__ }, ARRAY_SIZE(((const uint64_t[]){ __VA_ARGS__ })))
+
+/* Takes over @stats. */
+void add_row(struct snapshot *snapshot, struct vm *vm, uint32_t vcpu, uint32_t reason,
+	     struct stats stats);
+
+void add_range(struct id_list *list, uint32_t first, uint32_t last);
+void add_name(struct name_list *list, const char *name);
+
+/* One capture at a time. Its text lasts until the next one begins. */
+FILE *capture_begin(void);
+const char *capture_end(void);
+
+/* A capture of what the product logs. */
+void capture_stderr_begin(void);
+const char *capture_stderr_end(void);
+
+/* An empty Intel snapshot of the 5 s up to 2026-01-02T03:04:05.678Z, and the means to show it. */
+struct scene {
+	struct vm *web;	 /* "web-1": pid 4711, id 1 */
+	struct vm *db;	 /* "db": pid 900, id 2 */
+	struct vm *twin; /* "web-1" again: pid 4711, id 3 */
+	struct snapshot snapshot;
+	struct view_spec spec;
+	struct view view;
+	struct output output;
+};
+
+int scene_setup(void **state);
+int scene_teardown(void **state);
+#define scene_test(test) cmocka_unit_test_setup_teardown(test, scene_setup, scene_teardown)
+
+/* On web's vCPU 2: CPUIDs of 1, 2 and 3 us, and a HLT of 94 us. */
+void scene_add_exits(struct scene *scene);
+
+/* One CPUID of 1 us, on vCPU 0 of a VM with pid 7, id 4 and this name. */
+void scene_add_vm(struct scene *scene, const char *name);
+
+const struct view *scene_view(struct scene *scene);
+
+/* These two return a capture. */
+const char *scene_report(struct scene *scene, const struct format *format);
+
+/* Lists pid 900, "db", with 1 VM and 2 vCPUs; then pid 4194304, @name, with 3 and 288. */
+const char *list_with_name(const struct format *format, const char *name);

@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "tests/unit/support.h"
+
+#define TITLE(whose) "\n\nAnalyze events for " whose ":\n\n"
+#define TITLE_ALL TITLE("all VMs, all VCPUs")
+#define HEADINGS "VM-EXIT    Samples  Samples%     Time%    Min Time    Max Time         Avg time "
+#define HEADER "             " HEADINGS
+#define CPUID_LINE                                            \
+	"               CPUID          3    75.00%     6.00%" \
+	"      1.00us      3.00us      2.00us ( +-  28.87% )"
+#define HLT_LINE                                              \
+	"                 HLT          1    25.00%    94.00%" \
+	"     94.00us     94.00us     94.00us ( +-   0.00% )"
+#define TOTAL "\nTotal Samples:4, Total events handled time:100.00us.\n\n"
+#define TABLE TITLE_ALL HEADER "\n\n" CPUID_LINE "\n" HLT_LINE "\n" TOTAL
+#define NO_TOTAL "\nTotal Samples:0, Total events handled time:0.00us.\n\n"
+
+static const char *report(struct scene *scene)
+{
+	return scene_report(scene, &format_text);
+}
+
+/* On failure, cmocka shows the whole report beside the part that it lacks. */
+static void assert_shows(struct scene *scene, const char *part)
+{
+	const char *text = report(scene);
+
+	if (!strstr(text, part))
+		assert_string_equal(text, part);
+}
+
+static void table_is_perfs_byte_for_byte(void **state)
+{
+	scene_add_exits(*state);
+	assert_string_equal(report(*state), TABLE);
+}
+
+static void periodic_report_starts_with_local_time_and_rate(void **state)
+{
+	struct scene *scene = *state;
+
+	scene_add_exits(scene);
+	scene->output.is_periodic = true;
+	scene->snapshot.duration_ns = 250 * NSEC_PER_MSEC;
+	assert_string_equal(report(scene), "2026-01-02 08:34:05.678  16 exits/s over 250ms" TABLE);
+}
+
+static void interval_of_no_length_has_a_finite_rate(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->output.is_periodic = true;
+	scene->snapshot.duration_ns = 0;
+	assert_shows(scene, ".678  0 exits/s over 0ns\n");
+}
+
+static void percentiles_follow_perfs_columns(void **state)
+{
+	struct scene *scene = *state;
+
+	scene_add_exits(scene);
+	scene->output.shows_percentiles = true;
+	assert_shows(scene,
+		     "\n\n" CPUID_LINE "      1.98us      3.00us      3.00us      3.00us\n" HLT_LINE
+		     "     94.00us     94.00us     94.00us     94.00us\n" TOTAL);
+}
+
+static void percentile_headings_end_where_their_cells_end(void **state)
+{
+	struct scene *scene = *state;
+	const int overhang = (int)(strlen(CPUID_LINE) - strlen(HEADER));
+	char header[256];
+
+	scene_add_exits(scene);
+	scene->output.shows_percentiles = true;
+	snprintf(header, sizeof(header), "%s%*s%12s%12s%12s%12s\n\n", HEADER, overhang, "", "p50",
+		 "p90", "p99", "p99.9");
+	assert_shows(scene, header);
+}
+
+static void long_name_widens_the_column_and_is_not_cut(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->snapshot.backend = &backend_svm;
+	add_row(&scene->snapshot, scene->web, 0, 0x402, STATS(1000));
+	add_row(&scene->snapshot, scene->web, 0, 0x400, STATS(1000));
+	assert_shows(scene, "\n                  " HEADINGS "\n");
+	assert_shows(scene, "\n                      npf          1    50.00%");
+	assert_shows(scene, "\navic_unaccelerated_access          1    50.00%");
+}
+
+static void failed_entry_is_marked(void **state)
+{
+	struct scene *scene = *state;
+
+	add_row(&scene->snapshot, scene->web, 0, VMX_FAILED_INVALID_STATE, STATS(1000));
+	assert_shows(scene, "\nINVALID_STATE(failed-entry)          1   100.00%");
+}
+
+static void cells_that_outgrow_their_width_stay_apart(void **state)
+{
+	struct scene *scene = *state;
+
+	add_row(&scene->snapshot, scene->web, 0, VMX_HLT, STATS(NSEC_PER_HOUR));
+	assert_shows(scene, "100.00% 3600000000.00us 3600000000.00us 3600000000.00us ( +-");
+}
+
+static void exits_of_no_time_have_no_share_of_it(void **state)
+{
+	struct scene *scene = *state;
+
+	add_row(&scene->snapshot, scene->web, 0, VMX_CPUID, STATS(0, 0));
+	assert_shows(scene,
+		     " 2   100.00%     0.00%      0.00us      0.00us      0.00us ( +-   0.00% )\n");
+}
+
+static void title_names_the_pids_and_vcpus_that_were_asked_for(void **state)
+{
+	struct scene *scene = *state;
+
+	scene_add_exits(scene);
+	add_range(&scene->spec.selection.pids, 4711, 4711);
+	add_range(&scene->spec.selection.pids, 900, 900);
+	add_range(&scene->spec.selection.vcpus, 2, 2);
+	assert_shows(scene, TITLE("pid(s) 4711,900, VCPU 2"));
+	add_range(&scene->spec.selection.vcpus, 4, 7);
+	assert_shows(scene, TITLE("pid(s) 4711,900, VCPU 2,4-7"));
+}
+
+static void title_names_the_vms_that_were_asked_for(void **state)
+{
+	struct scene *scene = *state;
+
+	add_name(&scene->spec.selection.vm_names, "web-1");
+	add_name(&scene->spec.selection.vm_names, "db");
+	assert_shows(scene, TITLE("VM(s) web-1,db, all VCPUs"));
+}
+
+static void each_group_has_a_title_and_its_own_percentages(void **state)
+{
+	struct scene *scene = *state;
+
+	scene_add_exits(scene);
+	scene_add_vm(scene, "other");
+	scene->spec.grouping = BY_VCPU;
+	assert_shows(scene, "time:1.00us.\n\n" TITLE("pid(s) 4711 (web-1), VCPU 2") HEADER
+		     "\n\n" CPUID_LINE "\n" HLT_LINE "\n" TOTAL);
+}
+
+static void only_vms_that_share_a_pid_are_numbered(void **state)
+{
+	struct scene *scene = *state;
+
+	scene_add_exits(scene);
+	scene_add_vm(scene, "other");
+	add_row(&scene->snapshot, scene->twin, 0, VMX_IO, STATS(1000));
+	scene->spec.grouping = BY_VM;
+	assert_shows(scene, TITLE("pid(s) 7 (other), all VCPUs"));
+	assert_shows(scene, TITLE("pid(s) 4711 (web-1 #1), all VCPUs"));
+	assert_shows(scene, TITLE("pid(s) 4711 (web-1 #3), all VCPUs"));
+}
+
+static void no_exits_and_no_guest_yet_are_told_apart(void **state)
+{
+	struct scene *scene = *state;
+
+	assert_string_equal(report(scene), TITLE_ALL "No exits in this interval.\n" NO_TOTAL);
+	scene->snapshot.state = SOURCE_WAITING;
+	assert_string_equal(report(scene),
+			    TITLE_ALL "No exits: no KVM guest to measure has run yet.\n" NO_TOTAL);
+}
+
+static void silent_tracepoints_give_neither_a_rate_nor_a_total(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->snapshot.state = SOURCE_SILENT;
+	scene->output.is_periodic = true;
+	assert_string_equal(
+		report(scene),
+		"2026-01-02 08:34:05.678" TITLE_ALL
+		"Not measured: vCPUs are running, but KVM's tracepoints do not fire.\n\n");
+}
+
+static void lost_events_come_last_with_or_without_a_table(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->snapshot.drops[DROP_ROWS_FULL] = 40;
+	scene->snapshot.drops[DROP_ENTRY_UNSEEN] = 2;
+	assert_shows(scene, NO_TOTAL "\nLost events: 42\n\n");
+	scene_add_exits(scene);
+	assert_string_equal(report(scene), TABLE "\nLost events: 42\n\n");
+}
+
+static void histograms_follow_the_table_in_its_order(void **state)
+{
+	struct scene *scene = *state;
+
+	scene_add_exits(scene);
+	scene->output.shows_histograms = true;
+	assert_shows(scene, TABLE "CPUID: 3 samples, ");
+	assert_shows(scene, "|\n\nHLT: 1 sample, ");
+}
+
+static void list_is_a_table_with_the_name_last(void **state)
+{
+	assert_string_equal(list_with_name(&format_text, "my web"),
+			    "     PID  VMS  VCPUS  NAME\n"
+			    "     900    1      2  db\n"
+			    " 4194304    3    288  my web\n");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		scene_test(table_is_perfs_byte_for_byte),
+		scene_test(periodic_report_starts_with_local_time_and_rate),
+		scene_test(interval_of_no_length_has_a_finite_rate),
+		scene_test(percentiles_follow_perfs_columns),
+		scene_test(percentile_headings_end_where_their_cells_end),
+		scene_test(long_name_widens_the_column_and_is_not_cut),
+		scene_test(failed_entry_is_marked),
+		scene_test(cells_that_outgrow_their_width_stay_apart),
+		scene_test(exits_of_no_time_have_no_share_of_it),
+		scene_test(title_names_the_pids_and_vcpus_that_were_asked_for),
+		scene_test(title_names_the_vms_that_were_asked_for),
+		scene_test(each_group_has_a_title_and_its_own_percentages),
+		scene_test(only_vms_that_share_a_pid_are_numbered),
+		scene_test(no_exits_and_no_guest_yet_are_told_apart),
+		scene_test(silent_tracepoints_give_neither_a_rate_nor_a_total),
+		scene_test(lost_events_come_last_with_or_without_a_table),
+		scene_test(histograms_follow_the_table_in_its_order),
+		cmocka_unit_test(list_is_a_table_with_the_name_last),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

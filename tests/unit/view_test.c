@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "tests/unit/support.h"
+
+#include <inttypes.h>
+
+/* A view on one line: "[#VM/VCPU NAME=SAMPLES ...]" for each group, with "!" for a failed entry. */
+static const char *outline(struct scene *scene)
+{
+	const struct view *view = scene_view(scene);
+	FILE *stream = capture_begin();
+
+	for (size_t i = 0; i < view->nr_groups; i++) {
+		const struct group *group = &view->groups[i];
+
+		if (group->vm)
+			fprintf(stream, "[#%" PRIu32, group->vm->id);
+		else
+			fputs("[all", stream);
+		if (group->has_vcpu)
+			fprintf(stream, "/%" PRIu32, group->vcpu);
+		for (const struct line *line = group->lines; line < group->lines + group->nr_lines;
+		     line++)
+			fprintf(stream, " %s%s=%" PRIu64, line->reason.name,
+				line->reason.is_failed_entry ? "!" : "", line->stats.samples);
+		fputc(']', stream);
+	}
+	return capture_end();
+}
+
+static void add_exits(struct scene *scene, struct vm *vm, uint32_t vcpu, uint32_t reason,
+		      size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		add_row(&scene->snapshot, vm, vcpu, reason, STATS(1000));
+}
+
+/* The counts are powers of two, so that a sum tells which rows are in it. */
+static struct scene *with_three_vms(struct scene *scene)
+{
+	add_exits(scene, scene->twin, 0, VMX_CPUID, 1);
+	add_exits(scene, scene->web, 10, VMX_CPUID, 2);
+	add_exits(scene, scene->db, 2, VMX_HLT, 4);
+	add_exits(scene, scene->web, 0, VMX_HLT, 8);
+	add_exits(scene, scene->db, 0, VMX_CPUID, 16);
+	add_exits(scene, scene->web, 2, VMX_CPUID, 32);
+	return scene;
+}
+
+static void default_view_sums_over_vms_and_vcpus(void **state)
+{
+	struct scene *scene = with_three_vms(*state);
+
+	assert_string_equal(outline(scene), "[all CPUID=51 HLT=12]");
+	assert_int_equal(scene->view.groups[0].samples, 63);
+	assert_int_equal(scene->view.groups[0].total_ns, 63000);
+}
+
+static void groups_go_by_pid_and_two_vms_of_one_pid_stay_apart(void **state)
+{
+	struct scene *scene = with_three_vms(*state);
+
+	scene->spec.grouping = BY_VM;
+	assert_string_equal(outline(scene), "[#2 CPUID=16 HLT=4][#1 CPUID=34 HLT=8][#3 CPUID=1]");
+	assert_int_equal(scene->view.samples, 63);
+
+	scene->spec.grouping = BY_VCPU;
+	assert_string_equal(outline(scene), "[#2/0 CPUID=16][#2/2 HLT=4]"
+					    "[#1/0 HLT=8][#1/2 CPUID=32][#1/10 CPUID=2]"
+					    "[#3/0 CPUID=1]");
+}
+
+static void pid_selects_every_vm_of_its_process(void **state)
+{
+	struct scene *scene = with_three_vms(*state);
+
+	add_range(&scene->spec.selection.pids, 4711, 4711);
+	assert_string_equal(outline(scene), "[all CPUID=35 HLT=8]");
+}
+
+static void each_filter_narrows_what_the_others_leave(void **state)
+{
+	struct scene *scene = with_three_vms(*state);
+
+	add_name(&scene->spec.selection.vm_names, "web-1");
+	assert_string_equal(outline(scene), "[all CPUID=35 HLT=8]");
+	add_range(&scene->spec.selection.vcpus, 0, 2);
+	assert_string_equal(outline(scene), "[all CPUID=33 HLT=8]");
+	add_name(&scene->spec.selection.reasons, "hlt");
+	assert_string_equal(outline(scene), "[all HLT=8]");
+	add_range(&scene->spec.selection.pids, 900, 900);
+	assert_string_equal(outline(scene), "");
+}
+
+static void no_idle_takes_halts_out_of_the_totals_and_leaves_no_empty_group(void **state)
+{
+	struct scene *scene = with_three_vms(*state);
+
+	scene->spec.selection.omits_idle = true;
+	assert_string_equal(outline(scene), "[all CPUID=51]");
+	assert_int_equal(scene->view.samples, 51);
+	assert_int_equal(scene->view.groups[0].total_ns, 51000);
+
+	scene->spec.grouping = BY_VCPU;
+	assert_string_equal(outline(scene),
+			    "[#2/0 CPUID=16][#1/2 CPUID=32][#1/10 CPUID=2][#3/0 CPUID=1]");
+}
+
+static void torn_row_with_time_but_no_samples_makes_no_line(void **state)
+{
+	struct scene *scene = *state;
+
+	add_row(&scene->snapshot, scene->web, 0, VMX_HLT, (struct stats){ .total_ns = 500 });
+	assert_string_equal(outline(scene), "");
+}
+
+static void two_unknown_codes_never_share_a_line(void **state)
+{
+	struct scene *scene = *state;
+
+	add_exits(scene, scene->web, 0, 200, 1);
+	add_exits(scene, scene->web, 0, 201, 2);
+	assert_string_equal(outline(scene), "[all UNKNOWN(201)=2 UNKNOWN(200)=1]");
+}
+
+static void ties_go_by_code_with_a_failed_entry_after_its_namesake(void **state)
+{
+	struct scene *scene = *state;
+
+	add_exits(scene, scene->web, 0, VMX_EPT_VIOLATION, 1);
+	add_exits(scene, scene->web, 0, VMX_FAILED_INVALID_STATE, 1);
+	add_exits(scene, scene->web, 0, 33, 1);
+	add_exits(scene, scene->web, 0, VMX_HLT, 1);
+	assert_string_equal(outline(scene),
+			    "[all HLT=1 INVALID_STATE=1 INVALID_STATE!=1 EPT_VIOLATION=1]");
+}
+
+static void every_sort_key_puts_its_greatest_first(void **state)
+{
+	/* No two keys give the same order. */
+	static const struct {
+		const char *key;
+		uint32_t codes[4];
+	} orders[] = {
+		{ "sample", { 1, 2, 3, 4 } }, { "time", { 4, 3, 2, 1 } },
+		{ "total", { 1, 3, 4, 2 } },  { "min", { 4, 1, 3, 2 } },
+		{ "max", { 1, 3, 2, 4 } },    { "p99", { 3, 2, 4, 1 } },
+	};
+	struct scene *scene = *state;
+
+	add_exits(scene, scene->web, 0, 1, 199);
+	add_row(&scene->snapshot, scene->web, 0, 1, STATS(50000));
+	add_row(&scene->snapshot, scene->web, 0, 2, STATS(10, 10, 10, 10000));
+	add_row(&scene->snapshot, scene->web, 0, 3, STATS(20, 20, 20000));
+	add_row(&scene->snapshot, scene->web, 0, 4, STATS(8000, 8000));
+
+	for (size_t i = 0; i < ARRAY_SIZE(orders); i++) {
+		const struct line *lines;
+
+		assert_string_equal(sort_keys[i].name, orders[i].key);
+		scene->spec.sort_key = &sort_keys[i];
+		lines = scene_view(scene)->groups[0].lines;
+		for (size_t line = 0; line < ARRAY_SIZE(orders[i].codes); line++)
+			assert_int_equal(lines[line].reason.code, orders[i].codes[line]);
+	}
+	assert_null(sort_keys[ARRAY_SIZE(orders)].name);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		scene_test(default_view_sums_over_vms_and_vcpus),
+		scene_test(groups_go_by_pid_and_two_vms_of_one_pid_stay_apart),
+		scene_test(pid_selects_every_vm_of_its_process),
+		scene_test(each_filter_narrows_what_the_others_leave),
+		scene_test(no_idle_takes_halts_out_of_the_totals_and_leaves_no_empty_group),
+		scene_test(torn_row_with_time_but_no_samples_makes_no_line),
+		scene_test(two_unknown_codes_never_share_a_line),
+		scene_test(ties_go_by_code_with_a_failed_entry_after_its_namesake),
+		scene_test(every_sort_key_puts_its_greatest_first),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
