@@ -73,11 +73,12 @@ $(BUILD)/%.bpf.o: %.bpf.c Makefile | build-dependencies
 	$(call step,BPF)
 	$(Q)$(CLANG) $(BPF_CFLAGS) -MD -MP -c -o $@ $<
 
-# Linking drops the DWARF and keeps the BTF.
+# Linking drops the DWARF and keeps the BTF. The skeleton is bpftool's code, not ours to lint.
 define make_skeleton
 	$(call step,SKELETON)
 	$(Q)$(BPFTOOL) gen object $(<:.o=.linked.o) $<
 	$(Q)$(BPFTOOL) gen skeleton $(<:.o=.linked.o) name $(@F:.skel.h=_bpf) >$@
+	$(Q)sed -i -e '1i /* NOLINTBEGIN */' -e '$$a /* NOLINTEND */' $@
 endef
 
 $(SKELETON): $(BUILD)/bpf/exits.bpf.o

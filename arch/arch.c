@@ -43,11 +43,12 @@ struct reason reason_decode(const struct backend *backend, uint32_t raw)
 
 		if (known->code == reason.code) {
 			reason.is_idle = known->is_idle;
+			reason.is_failed_entry |= known->is_failed_entry;
 			snprintf(reason.name, sizeof(reason.name), "%s", known->name);
 			return reason;
 		}
 	}
-	snprintf(reason.name, sizeof(reason.name), "UNKNOWN(%" PRIu32 ")", reason.code);
+	snprintf(reason.name, sizeof(reason.name), REASON_UNKNOWN "(%" PRIu32 ")", reason.code);
 	return reason;
 }
 

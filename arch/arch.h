@@ -21,9 +21,10 @@
 #include <stdint.h>
 
 struct reason_name {
-	uint32_t code;
 	const char *name; /* as the kernel and perf spell it */
-	bool is_idle;	  /* the guest has halted: the time is its own choice */
+	uint32_t code;
+	bool is_idle; /* the guest has halted: the time is its own choice */
+	bool is_failed_entry;
 };
 
 struct reason_table {
@@ -31,7 +32,10 @@ struct reason_table {
 	size_t nr_names;
 };
 
-#define REASON_TABLE(array) { (array), sizeof(array) / sizeof((array)[0]) }
+#define REASON_TABLE(array)                                 \
+	{                                                   \
+		(array), sizeof(array) / sizeof((array)[0]) \
+	}
 
 /* One way in which KVM runs guests on an architecture. */
 struct backend {
@@ -52,6 +56,9 @@ struct arch {
 };
 
 enum { REASON_NAME_SIZE = 32 };
+
+/* A code with no name is called this, with its number in parentheses. */
+#define REASON_UNKNOWN "UNKNOWN"
 
 struct reason {
 	uint32_t code;

@@ -115,7 +115,7 @@ static const struct reason_name reasons[] = {
 	{ .code = 0x80000012, .name = "vmgexit_ext_guest_request" },
 	{ .code = 0x80000013, .name = "vmgexit_ap_creation" },
 	{ .code = 0x8000fffd, .name = "vmgexit_hypervisor_feature" },
-	{ .code = 0xffffffff, .name = "invalid_guest_state" },
+	{ .code = 0xffffffff, .name = "invalid_guest_state", .is_failed_entry = true },
 };
 
 const struct backend backend_svm = {

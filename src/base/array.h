@@ -17,17 +17,17 @@ static inline void *array_make_room(void *items, size_t count, size_t item_size)
 }
 
 /* Adds an uninitialized item to a heap array and returns it, or NULL if memory is out. */
-#define array_push(items, count)                                                         \
-	({                                                                               \
+#define array_push(items, count)                                                        \
+	({                                                                              \
 		typeof(items) grown_ = array_make_room(items, count, sizeof(*(items))); \
-		if (grown_)                                                              \
-			(items) = grown_;                                                \
-		grown_ ? &grown_[(count)++] : NULL;                                      \
+		if (grown_)                                                             \
+			(items) = grown_;                                               \
+		grown_ ? &grown_[(count)++] : NULL;                                     \
 	})
 
 /* qsort() that takes an empty array, which may be NULL. */
-#define array_sort(items, count, compare)                                \
-	do {                                                             \
-		if ((count) > 1)                                         \
+#define array_sort(items, count, compare)                               \
+	do {                                                            \
+		if ((count) > 1)                                        \
 			qsort(items, count, sizeof(*(items)), compare); \
 	} while (0)

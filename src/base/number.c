@@ -39,9 +39,13 @@ static uint64_t unit_ns(const char *suffix)
 		const char *suffix;
 		uint64_t ns;
 	} units[] = {
-		{ "us", NSEC_PER_USEC },      { "ms", NSEC_PER_MSEC },	  { "s", NSEC_PER_SEC },
-		{ "", NSEC_PER_SEC },	      { "m", 60 * NSEC_PER_SEC }, { "h", 3600 * NSEC_PER_SEC },
-		{ "d", NSEC_PER_DAY },
+		{ .suffix = "us", .ns = NSEC_PER_USEC },
+		{ .suffix = "ms", .ns = NSEC_PER_MSEC },
+		{ .suffix = "s", .ns = NSEC_PER_SEC },
+		{ .suffix = "", .ns = NSEC_PER_SEC },
+		{ .suffix = "m", .ns = 60 * NSEC_PER_SEC },
+		{ .suffix = "h", .ns = 3600 * NSEC_PER_SEC },
+		{ .suffix = "d", .ns = NSEC_PER_DAY },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++)

@@ -37,8 +37,9 @@ static int add_pid(struct selection *selection, char *item)
 	uint64_t pid;
 
 	if (!number_parse(item, &pid) || !pid || pid > MAX_PID)
-		return fail_usage("-p: '%s' is not a pid; give numbers such as 4711,4712, or a name with --vm",
-				  item);
+		return fail_usage(
+			"-p: '%s' is not a pid; give numbers such as 4711,4712, or a name with --vm",
+			item);
 	return id_list_add(&selection->pids, (struct id_range){ (uint32_t)pid, (uint32_t)pid });
 }
 
@@ -56,8 +57,9 @@ static int add_vcpus(struct selection *selection, char *item)
 	if (dash)
 		*dash = '-';
 	if (!is_valid)
-		return fail_usage("--vcpu: '%s' is not a vCPU id or a range; give a list such as 0,2,4-7",
-				  item);
+		return fail_usage(
+			"--vcpu: '%s' is not a vCPU id or a range; give a list such as 0,2,4-7",
+			item);
 	return id_list_add(&selection->vcpus, (struct id_range){ (uint32_t)first, (uint32_t)last });
 }
 
@@ -94,8 +96,9 @@ static int set_vm(struct options *options, const char *value)
 static int parse_duration(const char *option, const char *value, uint64_t *ns)
 {
 	if (!duration_parse(value, ns) || *ns < NSEC_PER_MSEC)
-		return fail_usage("%s: '%s' is not a duration of 1ms or more; give one such as 500ms, 5 or 2m",
-				  option, value);
+		return fail_usage(
+			"%s: '%s' is not a duration of 1ms or more; give one such as 500ms, 5 or 2m",
+			option, value);
 	return 0;
 }
 

@@ -56,8 +56,7 @@ static bool is_abbreviated(const char *word, const struct option_spec *spec)
 }
 
 /* @code is what getopt_long() made of the argument @word. */
-static int apply(const struct command *command, struct options *options, int code,
-		 const char *word)
+static int apply(const struct command *command, struct options *options, int code, const char *word)
 {
 	const bool is_malformed = code == '?' || code == ':';
 	const struct option_spec *spec = find_spec(is_malformed ? optopt : code);
@@ -75,7 +74,8 @@ static int apply(const struct command *command, struct options *options, int cod
 		return fail_usage("%s needs a value; give it as --%s %s", word, spec->name,
 				  spec->value_name);
 	if (code == '?')
-		return fail_usage("--%s takes no value; remove the '=' and what follows", spec->name);
+		return fail_usage("--%s takes no value; remove the '=' and what follows",
+				  spec->name);
 
 	if (spec->set)
 		return spec->set(options, optarg);
@@ -104,8 +104,9 @@ static int take_operands(const struct command *command, struct options *options,
 	if (!follow_dashes && find_command(*operands))
 		return fail_usage("'%s' must come before the options", *operands);
 	if (!follow_dashes)
-		return fail_usage("there is no command '%s'; put '--' before a program to run, or see 'kvmstat-bpf --help'",
-				  *operands);
+		return fail_usage(
+			"there is no command '%s'; put '--' before a program to run, or see 'kvmstat-bpf --help'",
+			*operands);
 	options->command = operands;
 	return 0;
 }
@@ -119,12 +120,12 @@ static int check_combination(const struct options *options)
 	return 0;
 }
 
-int cli_parse(int argc, char *const *argv, const struct command **command,
-	      struct options *options)
+int cli_parse(int argc, char *const *argv, const struct command **command, struct options *options)
 {
 	const struct command *named = argc > 1 ? find_command(argv[1]) : NULL;
 	struct getopt_tables tables = {};
 	int first = 1;
+	int err = 0;
 	int code;
 
 	*command = named ?: &command_live;
@@ -139,14 +140,11 @@ int cli_parse(int argc, char *const *argv, const struct command **command,
 
 	getopt_tables_fill(&tables);
 	optind = 0;
-	while ((code = getopt_long(argc, argv, tables.letters, tables.longs, NULL)) != -1) {
-		const int err = apply(*command, options, code, argv[first]);
-
-		if (err)
-			return err;
+	while (!err && (code = getopt_long(argc, argv, tables.letters, tables.longs, NULL)) != -1) {
+		err = apply(*command, options, code, argv[first]);
 		first = optind;
 	}
 	/* getopt_long() steps over a "--", and stops at anything else. */
-	return take_operands(*command, options, &argv[optind], optind > first) ?:
-		       check_combination(options);
+	err = err ?: take_operands(*command, options, &argv[optind], optind > first);
+	return err ?: check_combination(options);
 }

@@ -10,8 +10,8 @@
 
 struct collector;
 
-/* Counting starts before this returns. The caller frees @collector even if it fails. */
-int collector_new(const struct programs_config *config, struct collector **collector);
+/* Counting starts before this returns. The caller frees @result even if it fails. */
+int collector_new(const struct programs_config *config, struct collector **result);
 void collector_free(struct collector *collector);
 
 /*

@@ -29,6 +29,11 @@ static int print_libbpf_log(enum libbpf_print_level level, const char *format, v
 	return vfprintf(stderr, format, args);
 }
 
+static int aim(struct bpf_program *program, const char *tracepoint)
+{
+	return bpf_program__set_attach_target(program, 0, tracepoint);
+}
+
 static int load(struct exits_bpf *programs, const struct programs_config *config)
 {
 	int err;
@@ -45,10 +50,8 @@ static int load(struct exits_bpf *programs, const struct programs_config *config
 	bpf_map__set_max_entries(programs->maps.listed, (uint32_t)MAX(config->nr_listed, 1));
 	bpf_map__set_max_entries(programs->maps.doorbell, (uint32_t)getpagesize());
 
-	err = bpf_program__set_attach_target(programs->progs.kvmstat_exit, 0,
-					     config->arch->exit_tracepoint);
-	err = err ?: bpf_program__set_attach_target(programs->progs.kvmstat_entry, 0,
-						    config->arch->entry_tracepoint);
+	err = aim(programs->progs.kvmstat_exit, config->arch->exit_tracepoint);
+	err = err ?: aim(programs->progs.kvmstat_entry, config->arch->entry_tracepoint);
 	err = err ?: exits_bpf__load(programs);
 	return err ? requirements_explain(config->arch, err) : 0;
 }
@@ -59,7 +62,8 @@ static int list_processes(const struct exits_bpf *programs, const struct program
 
 	for (size_t i = 0; i < config->nr_listed; i++)
 		if (bpf_map__update_elem(programs->maps.listed, &config->listed[i],
-					 sizeof(*config->listed), &present, sizeof(present), BPF_ANY))
+					 sizeof(*config->listed), &present, sizeof(present),
+					 BPF_ANY))
 			return fail_errno("pass the pids to the kernel");
 	return 0;
 }
@@ -69,8 +73,10 @@ static int attach(struct exits_bpf *programs)
 	const int err = exits_bpf__attach(programs);
 
 	if (err)
-		return fail(err, "cannot attach to KVM's tracepoints (%s); see that KVM is still loaded and no security policy forbids it, or run with --verbose",
-			    strerror(-err));
+		return fail(
+			err,
+			"cannot attach to KVM's tracepoints (%s); see that KVM is still loaded and no security policy forbids it, or run with --verbose",
+			strerror(-err));
 	return 0;
 }
 

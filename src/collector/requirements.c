@@ -41,8 +41,12 @@ static struct finding examine_kvm(const struct arch *arch)
 			return finding(false, "KVM is not loaded; run 'sudo modprobe %s'",
 				       (*backend)->module);
 	if (host_has_module("kvm"))
-		return finding(false, "KVM has no hardware back end here, and a paravirtual one cannot be measured; turn on virtualization in the firmware, or nested virtualization in the hypervisor");
-	return finding(false, "KVM is not loaded, and this CPU offers no virtualization; turn it on in the firmware, or turn on nested virtualization in the hypervisor");
+		return finding(
+			false,
+			"KVM has no hardware back end here, and a paravirtual one cannot be measured; turn on virtualization in the firmware, or nested virtualization in the hypervisor");
+	return finding(
+		false,
+		"KVM is not loaded, and this CPU offers no virtualization; turn it on in the firmware, or turn on nested virtualization in the hypervisor");
 }
 
 static bool has_btf(const char *name)
@@ -71,19 +75,27 @@ static bool needs_module_btf(const struct arch *arch)
 static struct finding examine_privilege(const struct arch *arch)
 {
 	if (!host_is_initial_user_namespace())
-		return finding(false, "capabilities in a user namespace do not count for BPF; run as the host's root, or in a privileged container");
+		return finding(
+			false,
+			"capabilities in a user namespace do not count for BPF; run as the host's root, or in a privileged container");
 	if (capability_is_held(CAP_SYS_ADMIN))
 		return finding(true, "CAP_SYS_ADMIN");
 	if (!capability_is_held(CAP_BPF) || !capability_is_held(CAP_PERFMON))
-		return finding(false, "no privilege to load BPF programs; run with sudo, or grant CAP_BPF, CAP_PERFMON and CAP_SYS_ADMIN");
+		return finding(
+			false,
+			"no privilege to load BPF programs; run with sudo, or grant CAP_BPF, CAP_PERFMON and CAP_SYS_ADMIN");
 	if (needs_module_btf(arch))
-		return finding(false, "KVM is a module, and reading a module's BTF takes CAP_SYS_ADMIN; grant that too, or run with sudo");
+		return finding(
+			false,
+			"KVM is a module, and reading a module's BTF takes CAP_SYS_ADMIN; grant that too, or run with sudo");
 	return finding(true, "CAP_BPF and CAP_PERFMON");
 }
 
 static struct finding locked_down(void)
 {
-	return finding(false, "kernel lockdown is in confidentiality mode, which forbids BPF to read KVM's state; boot with lockdown=integrity");
+	return finding(
+		false,
+		"kernel lockdown is in confidentiality mode, which forbids BPF to read KVM's state; boot with lockdown=integrity");
 }
 
 static struct finding examine_lockdown(const struct arch *arch)
@@ -102,10 +114,14 @@ static struct finding examine_btf(const struct arch *arch)
 	const struct backend *backend = host_backend(arch);
 
 	if (!has_btf("vmlinux"))
-		return finding(false, "this kernel has no BTF (" BTF_FOLDER "vmlinux); boot one built with CONFIG_DEBUG_INFO_BTF=y");
+		return finding(
+			false,
+			"this kernel has no BTF in /sys/kernel/btf; boot one built with CONFIG_DEBUG_INFO_BTF=y");
 	if (backend && is_loadable(backend->module) && !has_btf(backend->module))
-		return finding(false, "the module %s has no BTF; boot a kernel built with CONFIG_DEBUG_INFO_BTF_MODULES=y",
-			       backend->module);
+		return finding(
+			false,
+			"the module %s has no BTF; boot a kernel built with CONFIG_DEBUG_INFO_BTF_MODULES=y",
+			backend->module);
 	return finding(true, BTF_FOLDER "vmlinux");
 }
 
@@ -114,15 +130,21 @@ static struct finding examine_proc(const struct arch *arch)
 {
 	char self[16] = "";
 
-	if (readlink("/proc/self", self, sizeof(self) - 1) < 0 || strtol(self, NULL, 10) != getpid())
-		return finding(false, "/proc is missing or belongs to another pid namespace; run 'mount -t proc proc /proc' in this one");
+	if (readlink("/proc/self", self, sizeof(self) - 1) < 0 ||
+	    strtol(self, NULL, 10) != getpid())
+		return finding(
+			false,
+			"/proc is missing or belongs to another pid namespace; run 'mount -t proc proc /proc' in this one");
 	return finding(true, "shows this pid namespace");
 }
 
 const struct requirement requirements[] = {
-	{ "KVM", examine_kvm },	  { "privilege", examine_privilege },
-	{ "lockdown", examine_lockdown }, { "BTF", examine_btf },
-	{ "/proc", examine_proc }, {},
+	{ .name = "KVM", .examine = examine_kvm },
+	{ .name = "privilege", .examine = examine_privilege },
+	{ .name = "lockdown", .examine = examine_lockdown },
+	{ .name = "BTF", .examine = examine_btf },
+	{ .name = "/proc", .examine = examine_proc },
+	{},
 };
 
 int requirements_enforce(const struct arch *arch)
@@ -136,12 +158,12 @@ int requirements_enforce(const struct arch *arch)
 	return 0;
 }
 
-/* Lockdown hides this helper. Containers seldom mount the file that would have told us. */
-static bool is_probe_read_hidden(void)
+/* Loads a program that only calls bpf_probe_read_kernel(). Returns 0 or a negative errno. */
+static int try_smallest_program(void)
 {
 	const struct bpf_insn program[] = {
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_X, .dst_reg = 1, .src_reg = 10 },
-		{ .code = BPF_ALU64 | BPF_ADD | BPF_K, .dst_reg = 1, .imm = -8 },
+		{ .code = BPF_ALU64 | BPF_SUB | BPF_K, .dst_reg = 1, .imm = 8 },
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = 2, .imm = 8 },
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = 3 },
 		{ .code = BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel },
@@ -150,9 +172,7 @@ static bool is_probe_read_hidden(void)
 	const int fd = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "GPL", program,
 				     ARRAY_SIZE(program), NULL);
 
-	if (fd >= 0)
-		close(fd);
-	return fd == -EINVAL;
+	return fd < 0 ? fd : close(fd);
 }
 
 static bool is_btf_readable(void)
@@ -166,18 +186,28 @@ static bool is_btf_readable(void)
 
 int requirements_explain(const struct arch *arch, int load_error)
 {
+	const int trial = try_smallest_program();
+
 	if (!is_btf_readable())
-		return fail(load_error, "this kernel's BTF is there but unreadable to libbpf %s; upgrade libbpf",
+		return fail(load_error,
+			    "this kernel's BTF is there but unreadable to libbpf %s; upgrade libbpf",
 			    libbpf_version_string());
-	if (is_probe_read_hidden())
+	/* Lockdown hides that helper. Containers seldom mount the file that would have told us. */
+	if (trial == -EINVAL)
 		return fail(load_error, "%s", locked_down().text);
-	if (load_error == -EPERM)
-		return fail(load_error, "the kernel refuses bpf() despite our capabilities; allow it in the seccomp, SELinux or AppArmor profile");
+	if (trial || load_error == -EPERM)
+		return fail(
+			load_error,
+			"the kernel refuses bpf() despite our capabilities; allow it in the seccomp, SELinux or AppArmor profile");
 	if (load_error == -ENOMEM || load_error == -E2BIG)
 		return fail(load_error, "the kernel has no memory for the rows; lower --max-rows");
 	if (load_error == -ESRCH)
-		return fail(load_error, "this kernel's BTF lacks the tracepoint %s or %s; boot one built with CONFIG_BPF_EVENTS=y",
-			    arch->exit_tracepoint, arch->entry_tracepoint);
-	return fail(load_error, "this kernel rejects the BPF programs (%s); run with --verbose, and report the log with 'uname -r'",
-		    strerror(-load_error));
+		return fail(
+			load_error,
+			"this kernel's BTF lacks the tracepoint %s or %s; boot one built with CONFIG_BPF_EVENTS=y",
+			arch->exit_tracepoint, arch->entry_tracepoint);
+	return fail(
+		load_error,
+		"this kernel rejects the BPF programs (%s); run with --verbose, and report the log with 'uname -r'",
+		strerror(-load_error));
 }

@@ -156,9 +156,9 @@ void roster_mark_ended(struct roster *roster)
 
 	array_sort(vcpus, roster->nr_vcpus, compare_tenancies);
 	for (size_t i = 0; i < roster->nr_vcpus; i++)
-		vcpus[i].has_ended =
-			vcpus[i].owner->has_ended ||
-			(i + 1 < roster->nr_vcpus && vcpus[i + 1].address == vcpus[i].address);
+		vcpus[i].has_ended = vcpus[i].owner->has_ended ||
+				     (i + 1 < roster->nr_vcpus &&
+				      vcpus[i + 1].address == vcpus[i].address);
 	array_sort(vcpus, roster->nr_vcpus, compare_serials);
 }
 

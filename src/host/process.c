@@ -80,7 +80,8 @@ int process_find(pid_t pid, struct process *process)
 	if (err && pid_exists(pid))
 		return fail(err, "/proc hides process %d from this user; run with sudo", pid);
 	if (err || process->is_dead)
-		return fail(-ESRCH, "there is no process %d; 'kvmstat-bpf list' shows the VMs", pid);
+		return fail(-ESRCH, "there is no process %d; 'kvmstat-bpf list' shows the VMs",
+			    pid);
 	if (tgid != pid)
 		return fail(-EINVAL, "%d is a thread of process %d; use -p %d", pid, tgid, tgid);
 	return 0;

@@ -59,9 +59,9 @@ void vm_name_from_cmdline(char name[VM_NAME_SIZE], const char *cmdline, size_t l
 	const char *id = "";
 
 	for (const char *argument = cmdline; argument < end; argument += strlen(argument) + 1) {
-		const char *value = option_value(argument, end, "-name") ?:
-						  option_value(argument, end, "--name");
+		const char *value = option_value(argument, end, "-name");
 
+		value = value ?: option_value(argument, end, "--name");
 		if (value)
 			parse_name_option(given, value);
 		id = option_value(argument, end, "--id") ?: id;

@@ -9,19 +9,12 @@
 #include "src/base/number.h"
 #include "src/base/printable.h"
 
-static void name_list_free(struct name_list *list)
-{
-	for (size_t i = 0; i < list->nr_names; i++)
-		free(list->names[i]);
-	free(list->names);
-}
-
 void selection_free(struct selection *selection)
 {
 	free(selection->pids.ranges);
 	free(selection->vcpus.ranges);
-	name_list_free(&selection->vm_names);
-	name_list_free(&selection->reasons);
+	free(selection->vm_names.names);
+	free(selection->reasons.names);
 	*selection = (struct selection){};
 }
 
@@ -48,14 +41,12 @@ int id_list_add(struct id_list *list, struct id_range range)
 
 int name_list_add(struct name_list *list, const char *name)
 {
-	char **added = array_push(list->names, list->nr_names);
-	char printable[VM_NAME_SIZE];
+	char(*added)[VM_NAME_SIZE] = array_push(list->names, list->nr_names);
 
 	if (!added)
 		return fail_no_memory();
-	printable_copy(printable, sizeof(printable), name);
-	*added = strdup(printable);
-	return *added ? 0 : fail_no_memory();
+	printable_copy(*added, sizeof(*added), name);
+	return 0;
 }
 
 bool selection_has_vm(const struct selection *selection, pid_t pid, const char *name)
@@ -73,9 +64,17 @@ bool selection_has_vcpu(const struct selection *selection, uint32_t vcpu)
 	return !selection->vcpus.nr_ranges || id_list_has(&selection->vcpus, vcpu);
 }
 
+/* A number, bare or as the report prints one that has no name. */
 static bool parse_code(const char *word, uint64_t *code)
 {
-	return number_parse_c(word, code) && *code <= UINT32_MAX;
+	const size_t prefix = strlen(REASON_UNKNOWN "(");
+	const size_t length = strlen(word);
+	char digits[REASON_NAME_SIZE];
+
+	if (strncasecmp(word, REASON_UNKNOWN "(", prefix) != 0 || word[length - 1] != ')')
+		return number_parse_c(word, code);
+	snprintf(digits, sizeof(digits), "%.*s", (int)(length - prefix - 1), word + prefix);
+	return number_parse(digits, code);
 }
 
 bool selection_has_reason(const struct selection *selection, const struct reason *reason)
@@ -109,8 +108,9 @@ static int fail_unknown_reason(const char *word, const struct backend *backend)
 	if (similar[0])
 		return fail_usage("--reason: %s has no exit '%s'; try %s", backend->name, word,
 				  similar);
-	return fail_usage("--reason: %s has no exit '%s'; use a name as the report prints it, or a code",
-			  backend->name, word);
+	return fail_usage(
+		"--reason: %s has no exit '%s'; use a name as the report prints it, or a code",
+		backend->name, word);
 }
 
 int selection_check_reasons(const struct selection *selection, const struct backend *backend)
@@ -119,7 +119,8 @@ int selection_check_reasons(const struct selection *selection, const struct back
 		const char *word = selection->reasons.names[i];
 		uint64_t code;
 
-		if (!parse_code(word, &code) && !reason_find(backend, word))
+		if (parse_code(word, &code) ? code > backend->code_mask :
+					      !reason_find(backend, word))
 			return fail_unknown_reason(word, backend);
 	}
 	return 0;

@@ -16,7 +16,7 @@ struct id_list {
 };
 
 struct name_list {
-	char **names;
+	char (*names)[VM_NAME_SIZE];
 	size_t nr_names;
 };
 

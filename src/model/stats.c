@@ -108,8 +108,8 @@ double stats_mean_ns(const struct stats *stats)
 
 double stats_deviation_ns(const struct stats *stats)
 {
-	const unsigned __int128 total_squared =
-		(unsigned __int128)stats->total_ns * stats->total_ns;
+	const unsigned __int128 total_squared = (unsigned __int128)stats->total_ns *
+						stats->total_ns;
 	const double samples = (double)stats->samples;
 	const double mean = stats_mean_ns(stats);
 	double spread;

@@ -30,12 +30,12 @@ static double sort_by_p99(const struct stats *stats)
 }
 
 const struct sort_key sort_keys[] = {
-	{ "sample", sort_by_samples },
-	{ "time", stats_mean_ns },
-	{ "total", sort_by_total },
-	{ "min", sort_by_min },
-	{ "max", sort_by_max },
-	{ "p99", sort_by_p99 },
+	{ .name = "sample", .value = sort_by_samples },
+	{ .name = "time", .value = stats_mean_ns },
+	{ .name = "total", .value = sort_by_total },
+	{ .name = "min", .value = sort_by_min },
+	{ .name = "max", .value = sort_by_max },
+	{ .name = "p99", .value = sort_by_p99 },
 	{},
 };
 
@@ -57,8 +57,11 @@ static struct placed_row place(const struct row *row, enum grouping grouping)
 	};
 }
 
-static int compare_groups(const struct placed_row *a, const struct placed_row *b)
+static int compare_groups(const void *left, const void *right)
 {
+	const struct placed_row *a = left;
+	const struct placed_row *b = right;
+
 	return COMPARE(a->pid, b->pid) ?: COMPARE(a->vm_id, b->vm_id) ?: COMPARE(a->vcpu, b->vcpu);
 }
 
@@ -77,8 +80,9 @@ static int compare_lines(const void *left, const void *right)
 
 	if (a->sort_value != b->sort_value)
 		return COMPARE(b->sort_value, a->sort_value);
-	return COMPARE(a->reason.code, b->reason.code) ?:
-		       COMPARE(a->reason.is_failed_entry, b->reason.is_failed_entry);
+	if (a->reason.code != b->reason.code)
+		return COMPARE(a->reason.code, b->reason.code);
+	return COMPARE(a->reason.is_failed_entry, b->reason.is_failed_entry);
 }
 
 /* Sums rows of one place into a line of @group, unless the view leaves them out. */
@@ -109,33 +113,50 @@ static int add_line(const struct view *view, struct group *group, const struct p
 	return 0;
 }
 
+static void group_free(struct group *group)
+{
+	for (size_t i = 0; i < group->nr_lines; i++)
+		stats_free(&group->lines[i].stats);
+	free(group->lines);
+}
+
+/* How many rows, from the first on, are equal to it. */
+static size_t run_length(const struct placed_row *rows, size_t nr_rows,
+			 int (*compare)(const void *, const void *))
+{
+	size_t length = 1;
+
+	while (length < nr_rows && !compare(&rows[0], &rows[length]))
+		length++;
+	return length;
+}
+
 static int add_group(struct view *view, const struct placed_row *rows, size_t nr_rows)
 {
-	struct group *group = array_push(view->groups, view->nr_groups);
-	size_t end;
-
-	if (!group)
-		return fail_no_memory();
-	*group = (struct group){
+	struct group group = {
 		.vm = view->spec->grouping >= BY_VM ? rows->row->vm : NULL,
 		.has_vcpu = view->spec->grouping >= BY_VCPU,
 		.vcpu = rows->vcpu,
 	};
-	for (size_t first = 0; first < nr_rows; first = end) {
-		int err;
+	struct group *added = NULL;
+	int err = 0;
 
-		for (end = first + 1; end < nr_rows; end++)
-			if (compare_places(&rows[first], &rows[end]))
-				break;
-		err = add_line(view, group, &rows[first], end - first);
-		if (err)
-			return err;
+	for (size_t first = 0, length; first < nr_rows && !err; first += length) {
+		length = run_length(&rows[first], nr_rows - first, compare_places);
+		err = add_line(view, &group, &rows[first], length);
+	}
+	if (!err && group.nr_lines) {
+		added = array_push(view->groups, view->nr_groups);
+		err = added ? 0 : fail_no_memory();
+	}
+	if (!added) {
+		group_free(&group);
+		return err;
 	}
 
-	array_sort(group->lines, group->nr_lines, compare_lines);
-	view->samples += group->samples;
-	if (!group->nr_lines)
-		view->nr_groups--;
+	array_sort(group.lines, group.nr_lines, compare_lines);
+	view->samples += group.samples;
+	*added = group;
 	return 0;
 }
 
@@ -143,7 +164,6 @@ int view_build(struct view *view, const struct snapshot *snapshot, const struct 
 {
 	struct placed_row *rows = calloc(snapshot->nr_rows + 1, sizeof(*rows));
 	size_t nr_rows = 0;
-	size_t end;
 	int err = 0;
 
 	*view = (struct view){ .snapshot = snapshot, .spec = spec };
@@ -159,11 +179,9 @@ int view_build(struct view *view, const struct snapshot *snapshot, const struct 
 	}
 	array_sort(rows, nr_rows, compare_places);
 
-	for (size_t first = 0; first < nr_rows && !err; first = end) {
-		for (end = first + 1; end < nr_rows; end++)
-			if (compare_groups(&rows[first], &rows[end]))
-				break;
-		err = add_group(view, &rows[first], end - first);
+	for (size_t first = 0, length; first < nr_rows && !err; first += length) {
+		length = run_length(&rows[first], nr_rows - first, compare_groups);
+		err = add_group(view, &rows[first], length);
 	}
 	free(rows);
 	return err;
@@ -171,13 +189,8 @@ int view_build(struct view *view, const struct snapshot *snapshot, const struct 
 
 void view_free(struct view *view)
 {
-	for (size_t i = 0; i < view->nr_groups; i++) {
-		struct group *group = &view->groups[i];
-
-		for (size_t line = 0; line < group->nr_lines; line++)
-			stats_free(&group->lines[line].stats);
-		free(group->lines);
-	}
+	for (size_t i = 0; i < view->nr_groups; i++)
+		group_free(&view->groups[i]);
 	free(view->groups);
 	*view = (struct view){};
 }

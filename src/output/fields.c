@@ -51,8 +51,9 @@ struct line_fields line_fields(const struct group *group, const struct line *lin
 	} };
 
 	for (size_t i = 0; i < NR_PERCENTILES; i++)
-		result.fields[NR_LINE_FIELDS - NR_PERCENTILES + i] = number(
-			percentiles[i].field, stats_percentile_ns(stats, percentiles[i].per_mille));
+		result.fields[NR_LINE_FIELDS - NR_PERCENTILES + i] =
+			number(percentiles[i].field,
+			       stats_percentile_ns(stats, percentiles[i].per_mille));
 	return result;
 }
 

@@ -110,7 +110,7 @@ static void print_header(const struct output *output, int name_width)
 		"Samples", "Samples%", "Time%", "Min Time", "Max Time", "Avg time");
 	/* The cells of "Avg time" are 9 wider than its heading. */
 	for (size_t i = 0; output->shows_percentiles && i < NR_PERCENTILES; i++)
-		fprintf(output->stream, "%*s", i ? 12 : 20, percentiles[i].label);
+		fprintf(output->stream, "%*s", i ? 12 : 21, percentiles[i].label);
 	fputs("\n\n", output->stream);
 }
 
@@ -161,7 +161,8 @@ static void print_no_exits(FILE *stream, const struct view *view)
 	static const char *const explanations[] = {
 		[SOURCE_COUNTING] = "No exits in this interval.",
 		[SOURCE_WAITING] = "No exits: no KVM guest to measure has run yet.",
-		[SOURCE_SILENT] = "Not measured: vCPUs are running, but KVM's tracepoints do not fire.",
+		[SOURCE_SILENT] =
+			"Not measured: vCPUs are running, but KVM's tracepoints do not fire.",
 	};
 	const struct group everything = {};
 

@@ -123,10 +123,10 @@ static void assemble(uint8_t *start, char *const *kind_names)
 		next = mempcpy(next, kind->code, kind->length);
 	}
 	const uint8_t tail[] = {
-		0x47,				    /* inc %edi */
-		0x39, 0xf7,			    /* cmp %esi, %edi */
+		0x47,				     /* inc %edi */
+		0x39, 0xf7,			     /* cmp %esi, %edi */
 		0x75, (uint8_t)(start - (next + 5)), /* jne start */
-		0xe6, END_PORT,			    /* out %al, $END_PORT */
+		0xe6, END_PORT,			     /* out %al, $END_PORT */
 	};
 	memcpy(next, tail, sizeof(tail));
 }

@@ -39,7 +39,8 @@ static void amd_codes_keep_all_32_bits(void **state)
 	assert_plain(&backend_svm, 0x80000001, "vmgexit_mmio_read");
 	assert_plain(&backend_svm, 0x10078, "UNKNOWN(65656)");
 	assert_plain(&backend_svm, 0xfffffffe, "UNKNOWN(4294967294)");
-	assert_plain(&backend_svm, 0xffffffff, "invalid_guest_state");
+	assert_string_equal(reason_decode(&backend_svm, 0xffffffff).name, "invalid_guest_state");
+	assert_true(reason_decode(&backend_svm, 0xffffffff).is_failed_entry);
 	assert_int_equal(reason_canonical(&backend_svm, 0xffffffff), 0xffffffff);
 }
 

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 struct child {
-	pid_t pid; /* 0 once it has ended */
+	pid_t pid;  /* 0 once it has ended */
 	int status; /* then its exit code, or 128 plus its signal */
 	bool was_asked_to_stop;
 	bool has_orphans;

@@ -85,7 +85,9 @@ static int start(struct live *live)
 	err = err ?: attach(live);
 	if (!err && options->command)
 		err = child_start(&live->child, options->command, &live->waiter.original_mask);
-	return err ?: capabilities_drop(for_command, options->command ? ARRAY_SIZE(for_command) : 0);
+	if (err)
+		return err;
+	return capabilities_drop(for_command, options->command ? ARRAY_SIZE(for_command) : 0);
 }
 
 static int report(struct live *live)
@@ -212,13 +214,15 @@ static int live_run(const struct options *options)
 const struct command command_live = {
 	.name = "kvmstat-bpf",
 	.usage = "[OPTIONS] [-- COMMAND...]",
-	.summary = "Report why KVM guests exit, and how long each exit takes. With COMMAND, measure\n"
-		   "the VMs that it starts; with -a or -p as well, it only sets the duration.",
-	.examples = "  sudo kvmstat-bpf -p 4711 -i 5                    one VM, every 5 seconds\n"
-		    "  sudo kvmstat-bpf --for 10 --by vm --no-idle      which VM is the busy one?\n"
-		    "  sudo kvmstat-bpf --vm web-1 --for 1m --histogram how slow is the tail?\n"
-		    "  sudo kvmstat-bpf -i 1 --format json | jq .rows   for scripts\n"
-		    "  sudo kvmstat-bpf -- qemu-system-x86_64 ...       a boot, from its first exit\n",
+	.summary =
+		"Report why KVM guests exit, and how long each exit takes. With COMMAND, measure\n"
+		"the VMs that it starts; with -a or -p as well, it only sets the duration.",
+	.examples =
+		"  sudo kvmstat-bpf -p 4711 -i 5                    one VM, every 5 seconds\n"
+		"  sudo kvmstat-bpf --for 10 --by vm --no-idle      which VM is the busy one?\n"
+		"  sudo kvmstat-bpf --vm web-1 --for 1m --histogram how slow is the tail?\n"
+		"  sudo kvmstat-bpf -i 1 --format json | jq .rows   for scripts\n"
+		"  sudo kvmstat-bpf -- qemu-system-x86_64 ...       a boot, from its first exit\n",
 	.sections = SECTION_WHICH | SECTION_WHEN | SECTION_HOW | SECTION_FORMAT | SECTION_KERNEL |
 		    SECTION_GENERAL,
 	.run = live_run,

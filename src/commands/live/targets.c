@@ -24,9 +24,10 @@ static int list_pids(struct targets *targets, const struct id_list *pids)
 	struct process process;
 	int err = 0;
 
-	for (size_t i = 0; i < pids->nr_ranges && !err; i++)
-		err = process_find((pid_t)pids->ranges[i].first, &process) ?:
-			      list_process(targets, &process);
+	for (size_t i = 0; i < pids->nr_ranges && !err; i++) {
+		err = process_find((pid_t)pids->ranges[i].first, &process);
+		err = err ?: list_process(targets, &process);
+	}
 	return err;
 }
 

@@ -52,10 +52,13 @@ int waiter_init(struct waiter *waiter, int output_fd)
 
 	/* Asked for no events, poll() still tells when a pipe has lost its reader. */
 	err = add_fd(waiter, -1, POLLIN) ?: add_fd(waiter, output_fd, 0);
-	err = err ?: add_own_fd(waiter, signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
-				"wait for signals");
-	return err ?: add_own_fd(waiter, timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC),
+	if (!err)
+		err = add_own_fd(waiter, signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
+				 "wait for signals");
+	if (!err)
+		err = add_own_fd(waiter, timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC),
 				 "create a timer");
+	return err;
 }
 
 void waiter_free(struct waiter *waiter)
