@@ -28,11 +28,15 @@ SEC("tp_btf")
 int kvmstat_exit(const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = arch_exit_vcpu(args);
-	struct slot *slot = slot_of(vcpu, true);
+	struct slot *slot;
 
+	/* Never true, here or below, but newer verifiers cannot tell. */
+	if (!vcpu)
+		return 0;
+	slot = slot_of(vcpu, true);
 	if (!slot)
 		return 0;
-	if (unlikely(slot->exit_ns > JUST_CLAIMED))
+	if (unlikely(slot->exit_ns > JUST_CLAIMED) && !is_stopping)
 		drop(DROP_ENTRY_UNSEEN);
 
 	arch_read_reason(&slot->key.reason, args, vcpu);
@@ -49,7 +53,6 @@ int kvmstat_entry(const __u64 *args)
 	__u64 exit_ns;
 	__s64 ns;
 
-	/* Never true, but newer verifiers cannot tell. */
 	if (!vcpu)
 		return 0;
 	if (unlikely(arch_vcpu_is_new(vcpu)))

@@ -19,6 +19,9 @@ const volatile struct config config = {};
 /* Advanced by the collector before each read. It is 0 until every program is attached. */
 __u64 epoch = 0;
 
+/* Set before the entry program is detached: from then on, no exit is expected to end. */
+bool is_stopping = false;
+
 /* Serial numbers given so far. */
 __u32 last_serial = 0;
 

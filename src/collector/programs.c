@@ -92,6 +92,7 @@ int programs_start(const struct programs_config *config, struct exits_bpf **prog
 /* The entry program does the counting. The other can go with the rest. */
 void programs_stop(struct exits_bpf *programs)
 {
+	__atomic_store_n(&programs->bss->is_stopping, true, __ATOMIC_SEQ_CST);
 	bpf_link__destroy(programs->links.kvmstat_entry);
 	programs->links.kvmstat_entry = NULL;
 }

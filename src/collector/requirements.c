@@ -163,9 +163,9 @@ static int try_smallest_program(void)
 {
 	const struct bpf_insn program[] = {
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_X, .dst_reg = 1, .src_reg = 10 },
-		{ .code = BPF_ALU64 | BPF_SUB | BPF_K, .dst_reg = 1, .imm = 8 },
-		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = 2, .imm = 8 },
-		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = 3 },
+		{ .code = BPF_ALU64 | BPF_ADD, .dst_reg = 1, .imm = -8 },
+		{ .code = BPF_ALU64 | BPF_MOV, .dst_reg = 2, .imm = 8 },
+		{ .code = BPF_ALU64 | BPF_MOV, .dst_reg = 3 },
 		{ .code = BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
@@ -195,7 +195,7 @@ int requirements_explain(const struct arch *arch, int load_error)
 	/* Lockdown hides that helper. Containers seldom mount the file that would have told us. */
 	if (trial == -EINVAL)
 		return fail(load_error, "%s", locked_down().text);
-	if (trial || load_error == -EPERM)
+	if (trial == -EPERM || trial == -EACCES || trial == -ENOSYS || load_error == -EPERM)
 		return fail(
 			load_error,
 			"the kernel refuses bpf() despite our capabilities; allow it in the seccomp, SELinux or AppArmor profile");

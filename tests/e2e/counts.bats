@@ -115,6 +115,14 @@ setup_file() {
 	assert_query total.out 'map([.] | samples(env.CPUID)) | . == sort' true
 }
 
+@test "starting and stopping beside a running guest drops nothing" {
+	in_lab <<-'END'
+		guest --vcpus 2 --loops 100000000 --delay 100 cpuid pio &
+		capture report kvmstat-bpf -i 100ms -c 3 --format json
+	END
+	assert_query report.out '[(map(.dropped) | add), samples(env.CPUID) > 0]' '[0,true]'
+}
+
 @test "vCPUs whose slots collide lose nothing" {
 	in_lab <<-'END'
 		capture report crowded-kvmstat-bpf --by vcpu --format json -- \

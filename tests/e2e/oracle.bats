@@ -60,7 +60,8 @@ table_frame() {
 	in_lab <<-'END'
 		linux_guest web,,1 600 2>qemu.err &
 		echo $! >qemu.pid
-		await grep -q 'guest is up' web,,1.console
+		# Not "await": its quick polling would starve the guest.
+		until grep -qs 'guest is up' web,,1.console; do sleep 1; done
 		kvmstat-bpf list --format json >list.out
 		capture all kvmstat-bpf --vm web,1 --by vm --for 3 --format json
 		capture busy kvmstat-bpf -p $! --no-idle --for 3 --format json
@@ -73,8 +74,8 @@ table_frame() {
 @test "a QEMU that runs without KVM is called that, with no empty table" {
 	[[ $MACHINE != intel ]] || skip "QEMU is not on this machine"
 	in_lab <<-'END'
-		qemu-system-x86_64 -M none -display none -accel qtest -nodefaults &
-		await grep -q qemu /proc/$!/comm
+		qemu-system-x86_64 -accel tcg -S -m 16 -nodefaults -display none -L /linux-guest &
+		await grep -q '^Threads:.[3-9]' /proc/$!/status
 		capture report kvmstat-bpf -p $! --for 100ms
 	END
 	assert_contains report.err '(qemu-system-x86) has no KVM VM' '-accel kvm'
