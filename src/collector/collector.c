@@ -139,7 +139,7 @@ static void warn_of_drops(const struct collector *collector, enum drop_cause cau
 		[DROP_EXIT_UNSEEN] =
 			"this kernel does not trace some exits (AMD's fast path, on Linux 6.1); a newer one does",
 		[DROP_ENTRY_UNSEEN] =
-			"this kernel does not trace some entries, so their exits have no time; a newer one does",
+			"this kernel does not trace some entries, so their exits have no time; please report it with 'uname -r'",
 	};
 
 	if (cause == DROP_ROWS_FULL)
@@ -267,6 +267,7 @@ int collector_take(struct collector *collector, struct snapshot *snapshot)
 
 void collector_stop(struct collector *collector)
 {
-	programs_stop(collector->programs);
+	/* First, as detaching stops the count at once and then waits for the other CPUs. */
 	collector->stopped_ns = monotonic_ns();
+	programs_stop(collector->programs);
 }

@@ -141,6 +141,22 @@ after_mounting() {
 	assert_contains check.out 'FAIL  tracepoints'
 }
 
+@test "exits of which the kernel traces only one end are counted as dropped" {
+	in_lab <<-'END'
+		export LD_PRELOAD=/sabotage.so
+		for program in first second; do
+			SABOTAGE=silent-$program capture $program kvmstat-bpf --format json -- \
+				sh -c "guest --loops 50 cpuid >$program.json"
+		done
+	END
+	assert_query first.out '.[0] | [.dropped_by.exit_unseen, .dropped, .rows]' \
+		"$(query first.json '.[0] | [.exits - 1, .exits - 1, []]')"
+	assert_query second.out '.[0] | [.dropped_by.entry_unseen, .dropped, .rows]' \
+		"$(query second.json '.[0] | [.exits - 1, .exits - 1, []]')"
+	assert_contains first.err 'does not trace some exits'
+	assert_contains second.err 'does not trace some entries'
+}
+
 # Lockdown cannot be lifted, so these come last.
 
 @test "lockdown at integrity works" {

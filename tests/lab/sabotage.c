@@ -3,6 +3,8 @@
  * A preload library for the faults that no stock kernel shows on demand. $SABOTAGE is one of:
  *
  *   silent-attach   attaching seems to work, but the programs are never called
+ *   silent-first    the same, for the first program only
+ *   silent-second   the same, for the second
  *   refuse-attach   attaching fails
  *   refuse-bpf      every bpf() fails, as under a seccomp profile
  */
@@ -24,6 +26,14 @@ static bool sabotage_is(const char *kind)
 	return !strcmp(getenv("SABOTAGE") ?: "", kind);
 }
 
+static bool is_silenced(void)
+{
+	static int attached;
+
+	return sabotage_is(attached++ ? "silent-second" : "silent-first") ||
+	       sabotage_is("silent-attach");
+}
+
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's is reserved. */
 long syscall(long number, ...)
 {
@@ -39,7 +49,7 @@ long syscall(long number, ...)
 
 	is_attach = number == SYS_bpf &&
 		    ((int)args[0] == BPF_RAW_TRACEPOINT_OPEN || (int)args[0] == BPF_LINK_CREATE);
-	if (is_attach && sabotage_is("silent-attach"))
+	if (is_attach && is_silenced())
 		return eventfd(0, EFD_CLOEXEC);
 	if ((is_attach && sabotage_is("refuse-attach")) ||
 	    (number == SYS_bpf && sabotage_is("refuse-bpf"))) {

@@ -201,6 +201,19 @@ static void late_exit_moves_the_next_extremes_by_less_than_a_bucket(void **state
 	assert_interval(&reader->sum, 4, 10, 5000000);
 }
 
+static void lone_exit_is_its_own_extremes_after_a_late_one(void **state)
+{
+	struct reader *reader = *state;
+
+	reader->epoch++;
+	count_exit(reader, 10);
+	count_exit(reader, 5000000);
+	read_copy(reader, &reader->tally);
+
+	count_exit(reader, 1000);
+	assert_interval(sweep(reader), 1, 1000, 1000);
+}
+
 /* Takes each aligned word from before or after an update, as a racing copy may. */
 static struct tally tear(const struct tally *before, const struct tally *after)
 {
@@ -247,6 +260,7 @@ int main(void)
 		reader_test(bucket_that_wraps_at_32_bits_loses_no_exit),
 		reader_test(exit_between_the_new_epoch_and_the_read_counts_once),
 		reader_test(late_exit_moves_the_next_extremes_by_less_than_a_bucket),
+		reader_test(lone_exit_is_its_own_extremes_after_a_late_one),
 		reader_test(torn_copies_give_no_impossible_line_and_still_add_up),
 	};
 
