@@ -103,8 +103,8 @@ after_mounting() {
 		capture absent kvmstat-bpf -p 31999
 		guest --loops 100000000 --delay 1000 pio &
 		echo $! >guest.pid
-		await grep -q '^Threads:.2' /proc/$!/status
-		ls /proc/$!/task | grep -vx $! >thread.pid
+		await grep -q '^Threads:.[2-9]' /proc/$!/status
+		ls /proc/$!/task | grep -vx -m 1 $! >thread.pid
 		capture thread kvmstat-bpf -p "$(cat thread.pid)"
 	END
 	assert_refused absent 1 'there is no process 31999' 'kvmstat-bpf list'
