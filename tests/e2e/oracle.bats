@@ -9,7 +9,7 @@ setup_file() {
 
 	[[ $MACHINE == intel ]] ||
 		mapfile -t items < <("$BATS_TEST_DIRNAME/../lab/linux-guest-items" "$BATS_FILE_TMPDIR")
-	boot perf "${items[@]}"
+	LAB_CPUS=1 boot perf "${items[@]}"
 }
 
 # Runs the script in $1 under both tools, which leave their tables in ours.out and perf.out.
