@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
 #   make            build build/kvmstat-bpf; V=1 shows the commands
+#   make ARCH=NAME  cross-build build/NAME/kvmstat-bpf; SYSROOT says where its libraries are
 #   make install    honours PREFIX and DESTDIR
 #
 # tests/tests.mk has the rest: setup, demo, test, test-kernels, bench, lint and format.
@@ -9,27 +10,44 @@ VERSION := 0.1.0
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
-BUILD ?= build
 CFLAGS ?= -O2 -g
 CLANG ?= clang
 PKG_CONFIG ?= pkg-config
 # Debian keeps it outside a user's PATH.
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin"; command -v bpftool || echo bpftool)
 
-ARCH := x86
+include $(wildcard arch/*/build.mk)
+ARCHES := $(patsubst arch/%/build.mk,%,$(wildcard arch/*/build.mk))
+NATIVE_CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+NATIVE_ARCH := $(strip $(foreach a,$(ARCHES),$(if $(filter $(GNU_CPU_$a),$(NATIVE_CPU)),$a)))
+ARCH := $(or $(NATIVE_ARCH),$(NATIVE_CPU))
+ifeq ($(filter $(ARCH),$(ARCHES)),)
+$(error there is no architecture '$(ARCH)'; set ARCH to one of: $(ARCHES))
+endif
+
+ifneq ($(ARCH),$(NATIVE_ARCH))
+TRIPLET := $(GNU_CPU_$(ARCH))-linux-gnu
+CC := $(TRIPLET)-gcc
+BUILD ?= build/$(ARCH)
+PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
+	PKG_CONFIG_LIBDIR=$(SYSROOT)/usr/lib/$(TRIPLET)/pkgconfig $(PKG_CONFIG)
+endif
+BUILD ?= build
+
 LIBRARIES := libbpf jansson libcap
 
 # Expanded late, so that "make setup all" sees what the first goal has installed.
+library_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wshadow $(if $(WERROR),-Werror)
 OWN_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DARCH_NAME='"$(ARCH)"' \
 	-I. -isystem $(BUILD)/skeletons $(WARNINGS) -Wmissing-prototypes \
-	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
+	$(call library_cflags,$(LIBRARIES))
 OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
 # The BPF target has no system headers of its own; <linux/bpf.h> needs the host's <asm/types.h>.
 BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -I. $(WARNINGS) $(BPF_CPPFLAGS) \
-	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(shell $(CC) -print-multiarch) \
+	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(shell cc -print-multiarch) \
 	-DARCH_TYPES='"vmlinux-headers/$(ARCH).h"' -DARCH_READER='"arch/$(ARCH)/reader.bpf.h"' \
-	$(shell $(PKG_CONFIG) --cflags libbpf)
+	$(call library_cflags,libbpf)
 
 SOURCES := $(sort $(wildcard arch/*.c arch/*/*.c src/*.c src/*/*.c src/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
@@ -54,6 +72,7 @@ need = $(1) >/dev/null 2>&1 || { echo "$(2) is missing; see docs/install.md" >&2
 all: $(TOOL)
 
 build-dependencies:
+	@$(call need,$(CC) --version,$(CC))
 	@$(call need,$(CLANG) --version,clang)
 	@$(call need,$(BPFTOOL) version,bpftool)
 	@$(call need,$(PKG_CONFIG) --version,pkg-config)

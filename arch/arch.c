@@ -5,12 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "arch/x86/x86.h"
+extern const struct arch arch_arm64, arch_riscv64, arch_x86;
 
-static const struct arch *const registry[] = {
-	&arch_x86,
-	NULL,
-};
+static const struct arch *const registry[] = { &arch_arm64, &arch_riscv64, &arch_x86, NULL };
 
 const struct arch *arch_find(const char *name)
 {

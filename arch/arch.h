@@ -41,7 +41,7 @@ struct reason_table {
 struct backend {
 	const char *name;
 	const char *module;   /* as in /sys/module */
-	const char *cpu_flag; /* in /proc/cpuinfo; tells back ends apart when several are built in */
+	const char *cpu_flag; /* in /proc/cpuinfo, or NULL; tells built-in back ends apart */
 	uint32_t id;	      /* for reader.bpf.h */
 	uint32_t code_mask;   /* the bits of a reason that the table names */
 	uint32_t failed_entry_flag;

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "bpf/identity.bpf.h"
+#include "bpf/vcpu.bpf.h"
 
 /* The tests build with fewer, to make vCPUs collide. */
 #ifndef SLOT_BITS
@@ -34,22 +35,6 @@ struct slot {
 } __attribute__((aligned(64)));
 
 static struct slot slots[(1 << SLOT_BITS) + SLOT_WINDOW];
-
-/*
- * The verifier allows no arithmetic on a typed pointer, but takes the result of a byte swap for a
- * number. This one is to the CPU's own order, so the JIT emits nothing.
- */
-static __always_inline __u64 address_of(const struct kvm_vcpu *vcpu)
-{
-	__u64 address = (__u64)vcpu;
-
-#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-	asm("%0 = le64 %0" : "+r"(address));
-#else
-	asm("%0 = be64 %0" : "+r"(address));
-#endif
-	return address;
-}
 
 static __always_inline struct slot *slot_home(__u64 address)
 {

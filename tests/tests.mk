@@ -2,13 +2,15 @@
 #
 #   make setup          install what the build, the lab and the linters need (Debian)
 #   make demo           watch a Linux guest boot, in the lab
-#   make test           unit tests, command-line tests, and real KVM on AMD
+#   make test           unit tests, command-line tests, and real KVM on AMD and arm64
 #   make test-kernels   the counting tests on every machine and kernel
+#   make test-arches    the same on the other architectures, cross-built
 #   make bench          instructions added to one exit; KERNEL=newest for another kernel
 #   make lint           formatter, linters, and the compiler's checks
 #   make format
 
 KERNEL ?= 6.1
+FOREIGN_ARCHES := $(filter-out $(ARCH),$(ARCHES))
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 
@@ -22,10 +24,10 @@ LAB_PROGRAMS := $(TOOL) $(BUILD)/guest $(BUILD)/sabotage.so
 TREE = $(shell find .ci arch bpf src tests vmlinux-headers -type f | sort)
 C_FILES = $(filter %.c %.h,$(TREE))
 BPF_SOURCES = $(filter %.bpf.c,$(TREE))
-HOST_SOURCES = $(filter-out %.bpf.c,$(filter %.c,$(TREE)))
+HOST_SOURCES = $(filter-out %.bpf.c $(FOREIGN_ARCHES:%=tests/lab/guest/%.c),$(filter %.c,$(TREE)))
 SCRIPTS = $(shell grep -lE '^#(!| shellcheck shell=)' $(TREE))
 
-.PHONY: setup demo test test-kernels bench lint format unit-programs test-programs
+.PHONY: setup demo test test-kernels test-arches bench lint format unit-programs test-programs
 
 setup:
 	@tests/setup
@@ -33,11 +35,14 @@ setup:
 demo: $(TOOL)
 	@tests/lab/demo $(BUILD)
 
-test: test-programs
+test: test-programs cross-programs/arm64
 	@tests/run $(BUILD) quick
 
 test-kernels: test-programs
 	@tests/run $(BUILD) kernels
+
+test-arches: $(addprefix cross-programs/,$(FOREIGN_ARCHES))
+	@tests/run $(BUILD) arches
 
 bench: $(TOOL) $(BUILD)/guest $(BUILD)/with-floor
 	@tests/bench/run $(BUILD) $(KERNEL)
@@ -48,6 +53,14 @@ test-programs: $(LAB_PROGRAMS)
 	$(Q)$(MAKE) BUILD=$(SANITIZED) CFLAGS="-O1 -g $(SANITIZE)" all unit-programs
 	$(Q)$(MAKE) BUILD=$(BUILD)/crowded BPF_CPPFLAGS=-DSLOT_BITS=1 all
 
+# The sysroot's libraries want a newer C library than the cross compiler's, and get it in the lab.
+cross_make = $(MAKE) ARCH=$* SYSROOT="$$(tests/lab/fetch-sysroot $*)" \
+	LDFLAGS=-Wl,--allow-shlib-undefined
+
+cross-programs/%:
+	$(Q)$(cross_make) BUILD=$(BUILD)/$* all $(BUILD)/$*/guest
+	$(Q)$(cross_make) BUILD=$(BUILD)/$*/crowded BPF_CPPFLAGS=-DSLOT_BITS=1 all
+
 unit-programs: $(UNIT_TESTS)
 
 $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/tests/unit/support.o \
@@ -55,7 +68,7 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/tests/unit/sup
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS) -lcmocka
 
-$(BUILD)/guest: $(BUILD)/tests/lab/guest.o
+$(BUILD)/guest: $(BUILD)/tests/lab/guest/main.o $(BUILD)/tests/lab/guest/$(ARCH).o
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
 
@@ -75,7 +88,12 @@ lint: $(SKELETON) $(FLOOR_SKELETON)
 	$(Q)$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	$(Q)shellcheck --external-sources $(SCRIPTS)
 	$(Q)$(MAKE) BUILD=$(BUILD)/analyzed CC=gcc CFLAGS="-O2 -fanalyzer" WERROR=1 all
-	$(Q)$(MAKE) $(addprefix tidy/,$(HOST_SOURCES) $(BPF_SOURCES))
+	$(Q)$(MAKE) $(addprefix tidy/,$(HOST_SOURCES) $(BPF_SOURCES)) \
+		$(addprefix tidy-arch/,$(FOREIGN_ARCHES))
+
+# The two files that only another architecture's build compiles.
+tidy-arch/%:
+	$(Q)$(cross_make) tidy/bpf/exits.bpf.c tidy/tests/lab/guest/$*.c
 
 tidy/%.bpf.c:
 	@printf '  %-8s %s\n' TIDY $*.bpf.c
@@ -83,9 +101,9 @@ tidy/%.bpf.c:
 
 tidy/%.c:
 	@printf '  %-8s %s\n' TIDY $*.c
-	$(Q)$(CLANG_TIDY) --quiet $*.c -- $(OWN_CFLAGS) -fno-caret-diagnostics
+	$(Q)$(CLANG_TIDY) --quiet $*.c -- $(OWN_CFLAGS) $(TRIPLET:%=--target=%) -fno-caret-diagnostics
 
 format:
 	$(Q)$(CLANG_FORMAT) -i $(C_FILES)
 
--include $(wildcard $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/tests/*/*.d $(BUILD)/tests/*/*/*.d)

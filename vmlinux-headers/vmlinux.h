@@ -39,7 +39,12 @@ struct pid {
 	struct upid numbers[1];
 } __relocated;
 
+struct preempt_notifier {
+	struct hlist_node link;
+} __relocated;
+
 struct task_struct {
+	struct hlist_head preempt_notifiers;
 	struct task_struct *real_parent;
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
@@ -62,6 +67,7 @@ struct kvm {
 
 struct kvm_vcpu {
 	struct kvm *kvm;
+	struct preempt_notifier preempt_notifier;
 	int vcpu_id;
 	struct pid *pid;
 	struct kvm_vcpu_arch arch;

@@ -37,7 +37,7 @@ static struct finding examine_kvm(const struct arch *arch)
 	if (active)
 		return finding(true, "%s (%s)", active->name, active->module);
 	for (const struct backend *const *backend = arch->backends; *backend; backend++)
-		if (host_cpu_has_flag((*backend)->cpu_flag))
+		if (host_cpu_may_run(*backend) && !host_has_module((*backend)->module))
 			return finding(false, "KVM is not loaded; run 'sudo modprobe %s'",
 				       (*backend)->module);
 	if (host_has_module("kvm"))
@@ -204,7 +204,7 @@ int requirements_explain(const struct arch *arch, int load_error)
 	if (load_error == -ESRCH)
 		return fail(
 			load_error,
-			"this kernel's BTF lacks the tracepoint %s or %s; boot one built with CONFIG_BPF_EVENTS=y",
+			"this kernel lacks the tracepoint %s or %s; boot a newer one, built with CONFIG_BPF_EVENTS=y",
 			arch->exit_tracepoint, arch->entry_tracepoint);
 	return fail(
 		load_error,

@@ -21,7 +21,7 @@ bool host_has_module(const char *name)
 	return !access(path, F_OK);
 }
 
-bool host_cpu_has_flag(const char *flag)
+static bool cpu_has_flag(const char *flag)
 {
 	char first_cpu[8192];
 	const char *word;
@@ -39,12 +39,20 @@ bool host_cpu_has_flag(const char *flag)
 	return false;
 }
 
+bool host_cpu_may_run(const struct backend *backend)
+{
+	return !backend->cpu_flag || cpu_has_flag(backend->cpu_flag);
+}
+
 const struct backend *host_backend(const struct arch *arch)
 {
 	const struct backend *const *backend = arch->backends;
 
+	/* KVM that is built in is in /sys/module even where it could not start. */
+	if (access("/sys/class/misc/kvm", F_OK))
+		return NULL;
 	for (; *backend; backend++)
-		if (host_has_module((*backend)->module) && host_cpu_has_flag((*backend)->cpu_flag))
+		if (host_has_module((*backend)->module) && host_cpu_may_run(*backend))
 			break;
 	return *backend;
 }

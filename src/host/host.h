@@ -5,7 +5,7 @@
 #include "arch/arch.h"
 
 bool host_has_module(const char *name);
-bool host_cpu_has_flag(const char *flag);
+bool host_cpu_may_run(const struct backend *backend);
 
 /* Returns NULL if KVM runs on none that we know. */
 const struct backend *host_backend(const struct arch *arch);

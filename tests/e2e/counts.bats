@@ -5,12 +5,13 @@
 load support
 
 setup_file() {
-	boot "$BUILD/crowded/kvmstat-bpf=usr/bin/crowded-kvmstat-bpf"
+	# shellcheck disable=SC2154 # support.bash sets it.
+	boot "$programs/crowded/kvmstat-bpf=usr/bin/crowded-kvmstat-bpf"
 }
 
 @test "-p PID -i 1 --histogram prints the guest's own counts" {
 	in_lab <<-'END'
-		hold_guest guest --loops 1500 --delay 1000 cpuid cpuid pio msr hlt
+		hold_guest guest --loops 1500 --delay 1000 cpuid cpuid pio msr
 		start_tool report -p $guest -i 1 --histogram
 		release_guest $guest
 		wait $tool
@@ -20,7 +21,7 @@ setup_file() {
 	assert_contains report.out "Analyze events for pid(s) $(<guest.pid), all VCPUs:"
 	[ "$(grep -c 'exits/s over' report.out)" -ge 2 ]
 
-	for expected in "$CPUID 3000" "$PIO 1500" "$MSR 1500" "$HLT 1500"; do
+	for expected in "$CPUID 3000" "$PIO 1500" "$MSR 1500"; do
 		# The table, the chart's heading and the chart's bars.
 		assert_equal "$(awk -v name="${expected% *}" '
 			$1 == name { table += $2 }
@@ -33,15 +34,34 @@ setup_file() {
 		"$(query guest.json '.[0].exits - 1')"
 }
 
+@test "halts have their name, and --no-idle leaves them out" {
+	in_lab <<-'END'
+		hold_guest guest --loops 10 cpuid hlt
+		start_tool all -p $guest --format json
+		all=$tool
+		start_tool busy -p $guest --no-idle --format json
+		release_guest $guest
+		wait $all
+		wait $tool
+	END
+	assert_query busy.out '[samples(env.CPUID), samples(env.HLT)]' '[10,0]'
+	if [[ $MACHINE == arm64 ]]; then
+		# A WFI traps only if it has to wait, and its timer may have expired already.
+		assert_query all.out 'samples(env.HLT) | . >= 1 and . <= 10' true
+	else
+		assert_query all.out 'samples(env.HLT)' 10
+	fi
+}
+
 @test "each of many vCPUs with sparse ids has every exit" {
 	in_lab <<-'END'
-		hold_guest guest --vcpus 24 --stride 43 --loops 100 cpuid pio mmio
+		hold_guest guest --vcpus 24 --stride 21 --loops 100 cpuid pio msr
 		start_tool report -p $guest --by vcpu --format json
 		release_guest $guest
 		wait $tool
 	END
 	assert_every_exit report.out guest.json
-	assert_query report.out 'named(env.CPUID) | map(.vcpu) == [range(24) * 43]' true
+	assert_query report.out 'named(env.CPUID) | map(.vcpu) == [range(24) * 21]' true
 	assert_query report.out 'named(env.CPUID) + named(env.PIO) | map(.samples) | unique' '[100]'
 }
 
@@ -144,7 +164,7 @@ setup_file() {
 
 @test "exits that find no row are counted as dropped, and shown" {
 	in_lab <<-'END'
-		hold_guest guest --loops 100 cpuid pio msr hlt
+		hold_guest guest --loops 100 cpuid pio msr
 		start_tool text -p $guest --max-rows 2
 		text=$tool
 		start_tool json -p $guest --max-rows 2 --format json
@@ -164,5 +184,5 @@ setup_file() {
 		capture check kvmstat-bpf check
 	END
 	assert_equal "$(<check.status)" 0
-	assert_contains check.out "(kvm_$MACHINE)" 'ok    tracepoints  fire' 'by raw tracepoints'
+	assert_contains check.out "($BACKEND)" 'ok    tracepoints  fire' 'by raw tracepoints'
 }

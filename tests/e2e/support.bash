@@ -7,17 +7,26 @@ bats_require_minimum_version 1.5.0
 : "${BUILD:=$BATS_TEST_DIRNAME/../../build}" "${MACHINE:=amd}" "${KERNEL:=6.1}"
 lab=$BATS_TEST_DIRNAME/../lab/lab
 
-# The guest's kinds of exit, as each back end names them.
-if [[ $MACHINE == intel ]]; then
-	export CPUID=CPUID PIO=IO_INSTRUCTION MSR=MSR_READ HLT=HLT
-else
-	export CPUID=cpuid PIO=io MSR=msr HLT=hlt
-fi
+# The guest's kinds of exit, as each machine names them.
+case $MACHINE in
+amd) BACKEND=kvm_amd CPUID=cpuid PIO=io MSR=msr HLT=hlt ;;
+intel) BACKEND=kvm_intel CPUID=CPUID PIO=IO_INSTRUCTION MSR=MSR_READ HLT=HLT ;;
+arm64) BACKEND=kvm CPUID=HVC64 PIO=DABT_LOW MSR=SYS64 HLT=WFx ;;
+riscv64)
+	BACKEND=kvm CPUID=SUPERVISOR_SYSCALL PIO=STORE_GUEST_PAGE_FAULT
+	MSR=LOAD_GUEST_PAGE_FAULT HLT=WFI
+	;;
+esac
+export BACKEND CPUID PIO MSR HLT
+
+# Where the programs for that machine are.
+programs=$BUILD
+[[ $MACHINE == @(amd|intel) ]] || programs=$BUILD/$MACHINE
 
 # boot ITEM...: for setup_file. See tests/lab/pack for the items.
 boot() {
 	export LAB=$BATS_FILE_TMPDIR/lab
-	"$lab" start "$MACHINE" "$KERNEL" "$BUILD/kvmstat-bpf" "$BUILD/guest" "$@" 2>&1 |
+	"$lab" start "$MACHINE" "$KERNEL" "$programs/kvmstat-bpf" "$programs/guest" "$@" 2>&1 |
 		sed -u 's/^/# /' >&3
 	return "${PIPESTATUS[0]}"
 }

@@ -141,7 +141,7 @@ static void percentiles_are_within_7_percent_of_the_sorted_samples(void **state)
 		qsort(samples_ns, count, sizeof(*samples_ns), compare_samples);
 
 		for (uint32_t per_mille = 1, rank = 1; per_mille <= 1000; per_mille++) {
-			while (rank * 1000 < (uint64_t)per_mille * count)
+			while ((uint64_t)rank * 1000 < (uint64_t)per_mille * count)
 				rank++;
 			assert_near((double)stats_percentile_ns(&stats, per_mille),
 				    (double)samples_ns[rank - 1],

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * A VMM with a guest whose exits are known exactly. Each vCPU runs a loop that makes one exit of
- * every KIND given, and ends on one more port write, which no entry follows.
+ * every KIND given, and ends on one more write, which no entry follows.
  *
  *   guest [OPTIONS] KIND...     KIND is cpuid, pio, msr, mmio or hlt; spin stays in the guest
  *
@@ -26,40 +26,21 @@
 #include <fcntl.h>
 #include <getopt.h>
 #include <inttypes.h>
-#include <linux/kvm.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "src/base/array.h"
 #include "src/base/clock.h"
+#include "tests/lab/guest/guest.h"
 
 enum {
 	MEMORY_SIZE = 0x10000,
-	CODE_ADDRESS = 0x1000,
 	MAX_KINDS = 12, /* the loop's jump is a short one */
-	END_PORT = 0xff,
-	CR0_PROTECTED_MODE = 1,
-};
-
-struct kind {
-	const char *name;
-	uint8_t length;
-	uint8_t code[7];
-};
-
-static const struct kind kinds[] = {
-	{ "cpuid", 4, { 0x31, 0xc0, 0x0f, 0xa2 } },	   /* xor %eax, %eax; cpuid */
-	{ "pio", 2, { 0xe6, 0x10 } },			   /* out %al, $0x10 */
-	{ "msr", 7, { 0xb9, 0x1b, 0, 0, 0, 0x0f, 0x32 } }, /* mov $APIC_BASE, %ecx; rdmsr */
-	{ "mmio", 5, { 0xa3, 0, 0, 0, 0xd0 } },		   /* mov %eax, 0xd0000000 */
-	{ "hlt", 1, { 0xf4 } },
-	{ "spin", 2, { 0xeb, 0xfe } }, /* jmp . */
 };
 
 struct plan {
@@ -86,13 +67,27 @@ struct vm {
 	uint8_t *memory;
 };
 
-#define must_ioctl(fd, request, argument) checked(ioctl(fd, request, argument), #request)
-
-static int checked(int result, const char *what)
+int checked(int result, const char *what)
 {
 	if (result < 0)
 		err(1, "%s", what);
 	return result;
+}
+
+uint64_t register_get(int vcpu, uint64_t id)
+{
+	uint64_t value = 0;
+	const struct kvm_one_reg one = { id | KVM_REG_SIZE_U64, (uintptr_t)&value };
+
+	must_ioctl(vcpu, KVM_GET_ONE_REG, &one);
+	return value;
+}
+
+void register_set(int vcpu, uint64_t id, uint64_t value)
+{
+	const struct kvm_one_reg one = { id | KVM_REG_SIZE_U64, (uintptr_t)&value };
+
+	must_ioctl(vcpu, KVM_SET_ONE_REG, &one);
 }
 
 static void *must_map(size_t size, int flags, int fd)
@@ -106,13 +101,12 @@ static void *must_map(size_t size, int flags, int fd)
 
 static const struct kind *find_kind(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (!strcmp(kinds[i].name, name))
-			return &kinds[i];
+	for (const struct kind *kind = kinds; kind->name; kind++)
+		if (!strcmp(kind->name, name))
+			return kind;
 	errx(2, "there is no kind '%s'", name);
 }
 
-/* %edi counts the loops up to %esi. */
 static void assemble(uint8_t *start, char *const *kind_names)
 {
 	uint8_t *next = start;
@@ -120,15 +114,9 @@ static void assemble(uint8_t *start, char *const *kind_names)
 	for (; *kind_names; kind_names++) {
 		const struct kind *kind = find_kind(*kind_names);
 
-		next = mempcpy(next, kind->code, kind->length);
+		next = mempcpy(next, kind->code, kind->size);
 	}
-	const uint8_t tail[] = {
-		0x47,				     /* inc %edi */
-		0x39, 0xf7,			     /* cmp %esi, %edi */
-		0x75, (uint8_t)(start - (next + 5)), /* jne start */
-		0xe6, END_PORT,			     /* out %al, $END_PORT */
-	};
-	memcpy(next, tail, sizeof(tail));
+	loop_close(next, (size_t)(next - start));
 }
 
 static struct vm vm_create(const struct plan *plan)
@@ -147,29 +135,11 @@ static struct vm vm_create(const struct plan *plan)
 	return vm;
 }
 
-/* Flat 32-bit protected mode, without paging. */
 static void vcpu_create(struct vcpu *vcpu, const struct vm *vm)
 {
-	const struct kvm_regs regs = {
-		.rip = CODE_ADDRESS,
-		.rflags = 2,
-		.rsi = (uint64_t)vcpu->plan->loops,
-	};
-	struct kvm_segment segment = {
-		.limit = UINT32_MAX, .selector = 8, .type = 11, .present = 1, .s = 1, .db = 1, .g = 1
-	};
-	struct kvm_sregs sregs;
-
 	vcpu->fd = must_ioctl(vm->fd, KVM_CREATE_VCPU, vcpu->id);
 	vcpu->run = must_map(sizeof(*vcpu->run), MAP_SHARED, vcpu->fd);
-	must_ioctl(vcpu->fd, KVM_GET_SREGS, &sregs);
-	sregs.cr0 |= CR0_PROTECTED_MODE;
-	sregs.cs = segment;
-	segment.selector = 16;
-	segment.type = 3;
-	sregs.ds = sregs.es = sregs.ss = segment;
-	must_ioctl(vcpu->fd, KVM_SET_SREGS, &sregs);
-	must_ioctl(vcpu->fd, KVM_SET_REGS, &regs);
+	vcpu_set_up(vm->fd, vcpu->fd, (uint64_t)vcpu->plan->loops);
 }
 
 /* It overshoots less than a sleep does. */
@@ -184,14 +154,17 @@ static void spin(uint64_t ns)
 static void handle_exit(struct vcpu *vcpu)
 {
 	const struct kvm_run *run = vcpu->run;
+	uint64_t target;
 
-	if (run->exit_reason == KVM_EXIT_MMIO || run->exit_reason == KVM_EXIT_HLT)
+	if (run->exit_reason == KVM_EXIT_HLT)
 		return;
-	if (run->exit_reason != KVM_EXIT_IO)
+	if (run->exit_reason != KVM_EXIT_IO && run->exit_reason != KVM_EXIT_MMIO)
 		errx(1, "unexpected exit %" PRIu32, run->exit_reason);
-	if (run->io.port == END_PORT)
-		vcpu->has_ended = true;
-	else if (vcpu->plan->delay_us && ++vcpu->nr_pios % vcpu->plan->delay_every == 0)
+
+	target = run->exit_reason == KVM_EXIT_IO ? run->io.port : run->mmio.phys_addr;
+	vcpu->has_ended = target == END_PORT || target == END_ADDRESS;
+	if ((target == DELAY_PORT || target == DELAY_ADDRESS) && vcpu->plan->delay_us &&
+	    ++vcpu->nr_pios % vcpu->plan->delay_every == 0)
 		spin((uint64_t)vcpu->plan->delay_us * NSEC_PER_USEC);
 }
 
@@ -259,13 +232,10 @@ static uint64_t exits_counted_by_kvm(const struct vcpu *vcpu)
 
 static void vcpu_report(const struct vcpu *vcpu)
 {
-	struct kvm_regs regs;
-
-	must_ioctl(vcpu->fd, KVM_GET_REGS, &regs);
-	printf("{\"pid\":%d,\"vm\":%ld,\"vcpu\":%ld,\"loops\":%llu,\"exits\":%" PRIu64
+	printf("{\"pid\":%d,\"vm\":%ld,\"vcpu\":%ld,\"loops\":%" PRIu64 ",\"exits\":%" PRIu64
 	       ",\"elapsed_ns\":%" PRIu64 "}\n",
-	       getpid(), vcpu->vm_number, vcpu->id, regs.rdi, exits_counted_by_kvm(vcpu),
-	       vcpu->elapsed_ns);
+	       getpid(), vcpu->vm_number, vcpu->id, vcpu_loops_done(vcpu->fd),
+	       exits_counted_by_kvm(vcpu), vcpu->elapsed_ns);
 	fflush(stdout);
 }
 

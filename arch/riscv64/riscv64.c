@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The causes of exceptions, then those of interrupts. */
+#include "arch/arch.h"
+#include "arch/riscv64/codes.h"
+
+static const struct reason_name reasons[] = {
+	{ .code = 0, .name = "INST_MISALIGNED" },
+	{ .code = 1, .name = "INST_ACCESS" },
+	{ .code = 2, .name = "INST_ILLEGAL" },
+	{ .code = 3, .name = "BREAKPOINT" },
+	{ .code = 4, .name = "LOAD_MISALIGNED" },
+	{ .code = 5, .name = "LOAD_ACCESS" },
+	{ .code = 6, .name = "STORE_MISALIGNED" },
+	{ .code = 7, .name = "STORE_ACCESS" },
+	{ .code = 8, .name = "SYSCALL" },
+	{ .code = 9, .name = "HYPERVISOR_SYSCALL" },
+	{ .code = 10, .name = "SUPERVISOR_SYSCALL" },
+	{ .code = 12, .name = "INST_PAGE_FAULT" },
+	{ .code = 13, .name = "LOAD_PAGE_FAULT" },
+	{ .code = 15, .name = "STORE_PAGE_FAULT" },
+	{ .code = 18, .name = "SOFTWARE_CHECK" },
+	{ .code = 20, .name = "INST_GUEST_PAGE_FAULT" },
+	{ .code = 21, .name = "LOAD_GUEST_PAGE_FAULT" },
+	{ .code = 22, .name = "VIRTUAL_INST_FAULT" },
+	{ .code = 23, .name = "STORE_GUEST_PAGE_FAULT" },
+	{ .code = RISCV64_WFI, .name = "WFI", .is_idle = true },
+	{ .code = RISCV64_INTERRUPT | 1, .name = "IRQ_S_SOFT" },
+	{ .code = RISCV64_INTERRUPT | 2, .name = "IRQ_VS_SOFT" },
+	{ .code = RISCV64_INTERRUPT | 3, .name = "IRQ_M_SOFT" },
+	{ .code = RISCV64_INTERRUPT | 5, .name = "IRQ_S_TIMER" },
+	{ .code = RISCV64_INTERRUPT | 6, .name = "IRQ_VS_TIMER" },
+	{ .code = RISCV64_INTERRUPT | 7, .name = "IRQ_M_TIMER" },
+	{ .code = RISCV64_INTERRUPT | 9, .name = "IRQ_S_EXT" },
+	{ .code = RISCV64_INTERRUPT | 10, .name = "IRQ_VS_EXT" },
+	{ .code = RISCV64_INTERRUPT | 11, .name = "IRQ_M_EXT" },
+	{ .code = RISCV64_INTERRUPT | 12, .name = "IRQ_S_GEXT" },
+	{ .code = RISCV64_INTERRUPT | 13, .name = "IRQ_PMU_OVF" },
+};
+
+static const struct backend backend = {
+	.name = "riscv64",
+	.module = "kvm",
+	.code_mask = 0xffffffff,
+	.reasons = REASON_TABLE(reasons),
+};
+
+const struct arch arch_riscv64 = {
+	.name = "riscv64",
+	.exit_tracepoint = "kvm_exit",
+	.entry_tracepoint = "kvm_entry",
+	.backends = (const struct backend *const[]){ &backend, NULL },
+};

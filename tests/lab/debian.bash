@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# shellcheck shell=bash
+# Downloads from any Debian suite and architecture, through an apt state of its own. The mirror is
+# this machine's, or $LAB_MIRROR.
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+configured_mirror() {
+	# shellcheck disable=SC2016 # This is apt's variable.
+	apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
+}
+
+private_apt() {
+	"$1" -o Dir::Etc::sourcelist="$PWD/sources.list" -o Dir::Etc::sourceparts=- \
+		-o Dir::State::lists="$PWD/lists" -o Dir::State::status=/dev/null \
+		-o Dir::Cache="$PWD" -o APT::Sandbox::User="$(id -un)" \
+		-o APT::Architecture="$apt_arch" -o APT::Architectures::="$apt_arch" "${@:2}"
+}
+
+# read_index SUITE DEBIAN_ARCH
+read_index() {
+	local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+	local mirror=${LAB_MIRROR:-$(configured_mirror)}
+
+	[[ $mirror ]] || die "apt knows no Debian mirror; run 'apt-get update' or set LAB_MIRROR"
+	apt_arch=$2
+	mkdir -p lists/partial
+	echo "deb [arch=$apt_arch signed-by=$keyring] $mirror $1 main" >sources.list
+	private_apt apt-get -qq --error-on=any update
+}
+
+unpack_debs() {
+	local deb
+
+	for deb in ./*.deb; do
+		dpkg-deb -x "$deb" "$1"
+	done
+}
+
+# cached NAME FUNCTION: prints a folder of the cache. The first time, FUNCTION makes it, as "ready".
+cached() {
+	local cache=${XDG_CACHE_HOME:-$HOME/.cache}/kvmstat-bpf lock
+
+	mkdir -p "$cache"
+	exec {lock}>"$cache/$1.lock"
+	flock "$lock"
+	if [[ ! -d $cache/$1 ]]; then
+		echo "lab: downloading $1 (once)" >&2
+		work=$(mktemp -d "$cache/partial.XXXXXX")
+		trap 'rm -rf "$work"' EXIT
+		cd "$work" || return
+		"$2" >&2
+		mv ready "$cache/$1"
+	fi
+	echo "$cache/$1"
+}

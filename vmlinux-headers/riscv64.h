@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The riscv64 half of vmlinux.h. */
+#pragma once
+
+struct kvm_cpu_trap {
+	unsigned long scause;
+	unsigned long stval;
+} __relocated;
+
+struct kvm_vcpu_arch {
+} __relocated;
+
+struct kvm_vcpu_stat {
+	__u64 exits;
+} __relocated;
