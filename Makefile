@@ -18,7 +18,7 @@ BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin"; command -v bpftool || echo bpf
 
 include $(wildcard arch/*/build.mk)
 ARCHES := $(patsubst arch/%/build.mk,%,$(wildcard arch/*/build.mk))
-NATIVE_CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+NATIVE_CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
 NATIVE_ARCH := $(strip $(foreach a,$(ARCHES),$(if $(filter $(GNU_CPU_$a),$(NATIVE_CPU)),$a)))
 ARCH := $(or $(NATIVE_ARCH),$(NATIVE_CPU))
 ifeq ($(filter $(ARCH),$(ARCHES)),)

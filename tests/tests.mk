@@ -58,8 +58,8 @@ cross_make = $(MAKE) ARCH=$* SYSROOT="$$(tests/lab/fetch-sysroot $*)" \
 	LDFLAGS=-Wl,--allow-shlib-undefined
 
 cross-programs/%:
-	$(Q)$(cross_make) BUILD=$(BUILD)/$* all $(BUILD)/$*/guest
-	$(Q)$(cross_make) BUILD=$(BUILD)/$*/crowded BPF_CPPFLAGS=-DSLOT_BITS=1 all
+	+$(Q)$(cross_make) BUILD=$(BUILD)/$* all $(BUILD)/$*/guest
+	+$(Q)$(cross_make) BUILD=$(BUILD)/$*/crowded BPF_CPPFLAGS=-DSLOT_BITS=1 all
 
 unit-programs: $(UNIT_TESTS)
 
@@ -93,7 +93,7 @@ lint: $(SKELETON) $(FLOOR_SKELETON)
 
 # The two files that only another architecture's build compiles.
 tidy-arch/%:
-	$(Q)$(cross_make) tidy/bpf/exits.bpf.c tidy/tests/lab/guest/$*.c
+	+$(Q)$(cross_make) tidy/bpf/exits.bpf.c tidy/tests/lab/guest/$*.c
 
 tidy/%.bpf.c:
 	@printf '  %-8s %s\n' TIDY $*.bpf.c
