@@ -184,6 +184,14 @@ static bool is_btf_readable(void)
 	return is_readable;
 }
 
+static bool is_jit_off(void)
+{
+	char setting[8];
+
+	return file_read(setting, sizeof(setting), "/proc/sys/net/core/bpf_jit_enable") > 0 &&
+	       setting[0] == '0';
+}
+
 int requirements_explain(const struct arch *arch, int load_error)
 {
 	const int trial = try_smallest_program();
@@ -201,6 +209,10 @@ int requirements_explain(const struct arch *arch, int load_error)
 			"the kernel refuses bpf() despite our capabilities; allow it in the seccomp, SELinux or AppArmor profile");
 	if (load_error == -ENOMEM || load_error == -E2BIG)
 		return fail(load_error, "the kernel has no memory for the rows; lower --max-rows");
+	if (load_error == -EINVAL && is_jit_off())
+		return fail(
+			load_error,
+			"this kernel needs its BPF JIT for our programs, and it is off; run 'sudo sysctl net.core.bpf_jit_enable=1'");
 	if (load_error == -ESRCH)
 		return fail(
 			load_error,
