@@ -8,6 +8,20 @@ die() {
 	exit 1
 }
 
+# row TABLE KEY...: prints the other columns of the first row that starts with the KEYs.
+row() {
+	local table=${BASH_SOURCE[0]%/*}/$1 keys=("${@:2}") columns i
+
+	while read -ra columns; do
+		for i in "${!keys[@]}"; do
+			[[ ${columns[i]:-} == @("${keys[i]}"|\*) ]] || continue 2
+		done
+		echo "${columns[*]:${#keys[@]}}"
+		return
+	done <"$table"
+	die "no '${keys[*]}' in $table"
+}
+
 configured_mirror() {
 	# shellcheck disable=SC2016 # This is apt's variable.
 	apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
