@@ -8,13 +8,14 @@ die() {
 	exit 1
 }
 
-# row TABLE KEY...: prints the other columns of the first row that starts with the KEYs.
+# row TABLE KEY...: prints the other columns of the first row that starts with the KEYs. In either,
+# * fits anything.
 row() {
 	local table=${BASH_SOURCE[0]%/*}/$1 keys=("${@:2}") columns i
 
 	while read -ra columns; do
 		for i in "${!keys[@]}"; do
-			[[ ${columns[i]:-} == @("${keys[i]}"|\*) ]] || continue 2
+			[[ ${columns[i]:-} == @(${keys[i]}|\*) ]] || continue 2
 		done
 		echo "${columns[*]:${#keys[@]}}"
 		return
@@ -34,15 +35,17 @@ private_apt() {
 		-o APT::Architecture="$apt_arch" -o APT::Architectures::="$apt_arch" "${@:2}"
 }
 
-# read_index SUITE DEBIAN_ARCH
+# read_index DEBIAN_ARCH SUITE...
 read_index() {
 	local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
-	local mirror=${LAB_MIRROR:-$(configured_mirror)}
+	local mirror=${LAB_MIRROR:-$(configured_mirror)} suite
 
 	[[ $mirror ]] || die "apt knows no Debian mirror; run 'apt-get update' or set LAB_MIRROR"
-	apt_arch=$2
+	apt_arch=$1
 	mkdir -p lists/partial
-	echo "deb [arch=$apt_arch signed-by=$keyring] $mirror $1 main" >sources.list
+	for suite in "${@:2}"; do
+		echo "deb [arch=$apt_arch signed-by=$keyring] $mirror $suite main"
+	done | uniq >sources.list
 	private_apt apt-get -qq --error-on=any update
 }
 
@@ -52,6 +55,11 @@ unpack_debs() {
 	for deb in ./*.deb; do
 		dpkg-deb -x "$deb" "$1"
 	done
+}
+
+# For the name of a cached folder, so that one made from other inputs is not taken for it.
+checksum() {
+	sha256sum <<<"$*" | cut -c 1-8
 }
 
 # cached NAME FUNCTION: prints a folder of the cache. The first time, FUNCTION makes it, as "ready".
