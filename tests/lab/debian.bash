@@ -45,7 +45,7 @@ read_index() {
 	mkdir -p lists/partial
 	for suite in "${@:2}"; do
 		echo "deb [arch=$apt_arch signed-by=$keyring] $mirror $suite main"
-	done | uniq >sources.list
+	done >sources.list
 	private_apt apt-get -qq --error-on=any update
 }
 
