@@ -9,6 +9,7 @@
 
 enum {
 	CODE_ADDRESS = 0x1000,
+	SCRATCH_SIZE = 0x3000,
 	/* A write to the first of each pair is a "pio". One to the second ends the run. */
 	DELAY_PORT = 0x10,
 	END_PORT = 0xff,
@@ -16,17 +17,28 @@ enum {
 	END_ADDRESS = DELAY_ADDRESS + 0x80,
 };
 
+/* A vCPU that vcpu_set_up() is done with, and what else a kind may have to prepare. */
+struct site {
+	int kvm;
+	int vcpu;
+	uint8_t *memory; /* the guest's, from address 0; what is below CODE_ADDRESS is free */
+	uint32_t scratch_address; /* of SCRATCH_SIZE bytes that are this vCPU's alone */
+};
+
 /* Code that makes one exit. It has the name of x86's, whatever stands in for that. */
 struct kind {
 	const char *name;
 	const void *code;
 	size_t size;
+	void (*prepare)(const struct site *site); /* NULL for most */
 };
 
-#define KIND(name, type, ...)                                                              \
-	{                                                                                  \
-		name, (const type[]){ __VA_ARGS__ }, sizeof((const type[]){ __VA_ARGS__ }) \
+#define PREPARED_KIND(name, prepare, type, ...)                                             \
+	{                                                                                   \
+		name, (const type[]){ __VA_ARGS__ }, sizeof((const type[]){ __VA_ARGS__ }), \
+			prepare                                                             \
 	}
+#define KIND(name, type, ...) PREPARED_KIND(name, NULL, type, __VA_ARGS__)
 
 /* A NULL name ends them. */
 extern const struct kind kinds[];

@@ -5,6 +5,8 @@
  *
  *   guest [OPTIONS] KIND...     KIND is cpuid, pio, msr, mmio or hlt; spin stays in the guest
  *
+ * On AMD, the kind "nested" makes three exits: vmrun, then a nested guest's cpuid and vmmcall.
+ *
  *   --loops N         per vCPU (1000)
  *   --vcpus N         per VM (1)
  *   --stride N        vCPU i has the id i * N (1)
@@ -39,8 +41,9 @@
 #include "tests/lab/guest/guest.h"
 
 enum {
-	MEMORY_SIZE = 0x10000,
-	MAX_KINDS = 12, /* the loop's jump is a short one */
+	LARGEST_PAGE_SIZE = 0x10000,
+	SCRATCH_ADDRESS = 0x2000,
+	MAX_KINDS = 12, /* their code has to end before that */
 };
 
 struct plan {
@@ -119,14 +122,21 @@ static void assemble(uint8_t *start, char *const *kind_names)
 	loop_close(next, (size_t)(next - start));
 }
 
+static size_t memory_size(const struct plan *plan)
+{
+	const size_t used = SCRATCH_ADDRESS + (size_t)plan->vcpus * SCRATCH_SIZE;
+
+	return (used + LARGEST_PAGE_SIZE - 1) / LARGEST_PAGE_SIZE * LARGEST_PAGE_SIZE;
+}
+
 static struct vm vm_create(const struct plan *plan)
 {
 	const struct vm vm = {
 		.fd = must_ioctl(plan->kvm, KVM_CREATE_VM, 0),
-		.memory = must_map(MEMORY_SIZE, MAP_SHARED | MAP_ANONYMOUS, -1),
+		.memory = must_map(memory_size(plan), MAP_SHARED | MAP_ANONYMOUS, -1),
 	};
 	const struct kvm_userspace_memory_region region = {
-		.memory_size = MEMORY_SIZE,
+		.memory_size = memory_size(plan),
 		.userspace_addr = (uintptr_t)vm.memory,
 	};
 
@@ -135,11 +145,30 @@ static struct vm vm_create(const struct plan *plan)
 	return vm;
 }
 
-static void vcpu_create(struct vcpu *vcpu, const struct vm *vm)
+static void prepare_kinds(const struct vcpu *vcpu, const struct vm *vm, long index)
 {
+	const struct site site = {
+		.kvm = vcpu->plan->kvm,
+		.vcpu = vcpu->fd,
+		.memory = vm->memory,
+		.scratch_address = (uint32_t)(SCRATCH_ADDRESS + index * SCRATCH_SIZE),
+	};
+
+	for (char *const *name = vcpu->plan->kind_names; *name; name++) {
+		const struct kind *kind = find_kind(*name);
+
+		if (kind->prepare)
+			kind->prepare(&site);
+	}
+}
+
+static void vcpu_create(struct vcpu *vcpu, const struct vm *vm, long index)
+{
+	vcpu->id = index * vcpu->plan->stride;
 	vcpu->fd = must_ioctl(vm->fd, KVM_CREATE_VCPU, vcpu->id);
 	vcpu->run = must_map(sizeof(*vcpu->run), MAP_SHARED, vcpu->fd);
 	vcpu_set_up(vm->fd, vcpu->fd, (uint64_t)vcpu->plan->loops);
+	prepare_kinds(vcpu, vm, index);
 }
 
 /* It overshoots less than a sleep does. */
@@ -258,8 +287,7 @@ static void run_round(const struct plan *plan, long round)
 	for (long i = 0; i < nr_vcpus; i++) {
 		vcpus[i].plan = plan;
 		vcpus[i].vm_number = round * plan->vms + i / plan->vcpus;
-		vcpus[i].id = i % plan->vcpus * plan->stride;
-		vcpu_create(&vcpus[i], &vms[i / plan->vcpus]);
+		vcpu_create(&vcpus[i], &vms[i / plan->vcpus], i % plan->vcpus);
 	}
 
 	stop_if(plan->hold && !round);
@@ -277,7 +305,7 @@ static void run_round(const struct plan *plan, long round)
 	}
 	for (long i = 0; i < plan->vms; i++) {
 		close(vms[i].fd);
-		munmap(vms[i].memory, MEMORY_SIZE);
+		munmap(vms[i].memory, memory_size(plan));
 	}
 	free(vcpus);
 	free(vms);
