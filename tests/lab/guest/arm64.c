@@ -6,6 +6,8 @@
 
 #define CORE(name) (KVM_REG_ARM64 | KVM_REG_ARM_CORE | KVM_REG_ARM_CORE_REG(regs.name))
 
+const struct platform platform = { .exits_counter = "exits" };
+
 const struct kind kinds[] = {
 	KIND("cpuid", uint32_t, 0x52b08000, 0xd4000002), /* mov w0, #PSCI_VERSION; hvc #0 */
 	KIND("pio", uint32_t, 0xb9000282),		 /* str w2, [x20] */

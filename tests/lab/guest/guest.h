@@ -17,6 +17,13 @@ enum {
 	END_ADDRESS = DELAY_ADDRESS + 0x80,
 };
 
+struct platform {
+	unsigned long vm_type;	   /* for KVM_CREATE_VM */
+	const char *exits_counter; /* its name among a vCPU's statistics */
+};
+
+extern const struct platform platform;
+
 /* A vCPU that vcpu_set_up() is done with, and what else a kind may have to prepare. */
 struct site {
 	int kvm;

@@ -6,6 +6,7 @@
  *   guest [OPTIONS] KIND...     KIND is cpuid, pio, msr, mmio or hlt; spin stays in the guest
  *
  * On AMD, the kind "nested" makes three exits: vmrun, then a nested guest's cpuid and vmmcall.
+ * On POWER, "cpuid" is a hypercall that KVM answers, and "hcall" one that reaches the VMM.
  *
  *   --loops N         per vCPU (1000)
  *   --vcpus N         per VM (1)
@@ -20,8 +21,9 @@
  *   --linger          the same, before the VMs are destroyed
  *   -name X, --id X   ignored; they are there to be found
  *
- * It prints a JSON object for each vCPU: the loops as the guest counted them, all exits as KVM
- * counted them, and the time from its first entry to its last exit.
+ * It prints a JSON object for each vCPU: the loops as the guest counted them, all its exits and all
+ * its VM's exits as KVM counted them, and the time from its first entry to its last exit. A count
+ * that KVM does not give is null: before Linux 5.14, that of a vCPU which is one of several.
  */
 #include <err.h>
 #include <errno.h>
@@ -38,6 +40,7 @@
 
 #include "src/base/array.h"
 #include "src/base/clock.h"
+#include "tests/lab/guest/counters.h"
 #include "tests/lab/guest/guest.h"
 
 enum {
@@ -63,10 +66,12 @@ struct vcpu {
 	long nr_pios;
 	bool has_ended;
 	uint64_t elapsed_ns;
+	int64_t exits;
 };
 
 struct vm {
 	int fd;
+	int debugfs_folder;
 	uint8_t *memory;
 };
 
@@ -131,15 +136,13 @@ static size_t memory_size(const struct plan *plan)
 
 static struct vm vm_create(const struct plan *plan)
 {
-	const struct vm vm = {
-		.fd = must_ioctl(plan->kvm, KVM_CREATE_VM, 0),
-		.memory = must_map(memory_size(plan), MAP_SHARED | MAP_ANONYMOUS, -1),
-	};
+	struct vm vm = { .memory = must_map(memory_size(plan), MAP_SHARED | MAP_ANONYMOUS, -1) };
 	const struct kvm_userspace_memory_region region = {
 		.memory_size = memory_size(plan),
 		.userspace_addr = (uintptr_t)vm.memory,
 	};
 
+	vm.fd = counted_vm_create(plan->kvm, &vm.debugfs_folder);
 	assemble(vm.memory + CODE_ADDRESS, plan->kind_names);
 	must_ioctl(vm.fd, KVM_SET_USER_MEMORY_REGION, &region);
 	return vm;
@@ -185,7 +188,7 @@ static void handle_exit(struct vcpu *vcpu)
 	const struct kvm_run *run = vcpu->run;
 	uint64_t target;
 
-	if (run->exit_reason == KVM_EXIT_HLT)
+	if (run->exit_reason == KVM_EXIT_HLT || run->exit_reason == KVM_EXIT_PAPR_HCALL)
 		return;
 	if (run->exit_reason != KVM_EXIT_IO && run->exit_reason != KVM_EXIT_MMIO)
 		errx(1, "unexpected exit %" PRIu32, run->exit_reason);
@@ -233,39 +236,38 @@ static void *run_to_end(void *argument)
 	return NULL;
 }
 
-static void must_read(int fd, void *buffer, size_t size, size_t offset)
+static void count_print(const char *name, int64_t count)
 {
-	if (pread(fd, buffer, size, (off_t)offset) != (ssize_t)size)
-		err(1, "KVM's statistics");
+	if (count == UNKNOWN_COUNT)
+		printf(",\"%s\":null", name);
+	else
+		printf(",\"%s\":%" PRId64, name, count);
 }
 
-static uint64_t exits_counted_by_kvm(const struct vcpu *vcpu)
+static void vcpu_report(const struct vcpu *vcpu, int64_t vm_exits)
 {
-	const int fd = must_ioctl(vcpu->fd, KVM_GET_STATS_FD, 0);
-	struct kvm_stats_header header;
-	struct kvm_stats_desc stat;
-	char name[sizeof("exits")];
-	uint64_t exits;
-
-	must_read(fd, &header, sizeof(header), 0);
-	for (size_t at = header.desc_offset;; at += sizeof(stat) + header.name_size) {
-		must_read(fd, &stat, sizeof(stat), at);
-		must_read(fd, name, sizeof(name), at + sizeof(stat));
-		if (!memcmp(name, "exits", sizeof(name)))
-			break;
-	}
-	must_read(fd, &exits, sizeof(exits), header.data_offset + stat.offset);
-	close(fd);
-	return exits;
-}
-
-static void vcpu_report(const struct vcpu *vcpu)
-{
-	printf("{\"pid\":%d,\"vm\":%ld,\"vcpu\":%ld,\"loops\":%" PRIu64 ",\"exits\":%" PRIu64
-	       ",\"elapsed_ns\":%" PRIu64 "}\n",
-	       getpid(), vcpu->vm_number, vcpu->id, vcpu_loops_done(vcpu->fd),
-	       exits_counted_by_kvm(vcpu), vcpu->elapsed_ns);
+	printf("{\"pid\":%d,\"vm\":%ld,\"vcpu\":%ld,\"loops\":%" PRIu64, getpid(), vcpu->vm_number,
+	       vcpu->id, vcpu_loops_done(vcpu->fd));
+	count_print("exits", vcpu->plan->vcpus == 1 ? vm_exits : vcpu->exits);
+	count_print("vm_exits", vm_exits);
+	printf(",\"elapsed_ns\":%" PRIu64 "}\n", vcpu->elapsed_ns);
 	fflush(stdout);
+}
+
+/* Waits for the VM's @vcpus to end, and reports them. */
+static void vm_finish(const struct plan *plan, const struct vm *vm, struct vcpu *vcpus)
+{
+	int64_t vm_exits = 0;
+
+	for (long i = 0; i < plan->vcpus; i++) {
+		pthread_join(vcpus[i].thread, NULL);
+		vcpus[i].exits = vcpu_exits_read(plan->kvm, vcpus[i].fd);
+		vm_exits += vcpus[i].exits;
+	}
+	if (vcpus[0].exits == UNKNOWN_COUNT)
+		vm_exits = vm_exits_read(vm->debugfs_folder);
+	for (long i = 0; i < plan->vcpus; i++)
+		vcpu_report(&vcpus[i], vm_exits);
 }
 
 static void stop_if(bool condition)
@@ -293,10 +295,8 @@ static void run_round(const struct plan *plan, long round)
 	stop_if(plan->hold && !round);
 	for (long i = 0; i < nr_vcpus; i++)
 		start_thread(&vcpus[i].thread, run_to_end, &vcpus[i]);
-	for (long i = 0; i < nr_vcpus; i++) {
-		pthread_join(vcpus[i].thread, NULL);
-		vcpu_report(&vcpus[i]);
-	}
+	for (long i = 0; i < plan->vms; i++)
+		vm_finish(plan, &vms[i], &vcpus[i * plan->vcpus]);
 	stop_if(plan->linger);
 
 	for (long i = 0; i < nr_vcpus; i++) {
@@ -304,6 +304,8 @@ static void run_round(const struct plan *plan, long round)
 		close(vcpus[i].fd);
 	}
 	for (long i = 0; i < plan->vms; i++) {
+		if (vms[i].debugfs_folder >= 0)
+			close(vms[i].debugfs_folder);
 		close(vms[i].fd);
 		munmap(vms[i].memory, memory_size(plan));
 	}

@@ -9,6 +9,8 @@
 
 enum { EXTERNAL_INTERRUPT = 1 << 9 };
 
+const struct platform platform = { .exits_counter = "exits" };
+
 const struct kind kinds[] = {
 	KIND("cpuid", uint32_t, 0x01000893, 0x00000073), /* li a7, SBI_EXT_BASE; ecall */
 	KIND("pio", uint32_t, 0x0059a023),		 /* sw t0, 0(s3) */

@@ -43,6 +43,8 @@ enum {
 /* What is where in a vCPU's scratch memory. */
 enum { VMCB_OFFSET = 0, HOST_SAVE_OFFSET = 0x1000, PAGE_DIRECTORY_OFFSET = 0x2000 };
 
+const struct platform platform = { .exits_counter = "exits" };
+
 /* KVM lets a guest turn SVM on only if the guest's CPUID shows it. */
 static void offer_svm(const struct site *site)
 {
