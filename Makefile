@@ -34,7 +34,7 @@ PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
 endif
 BUILD ?= build
 
-LIBRARIES := libbpf jansson libcap
+LIBRARIES := libbpf libtraceevent jansson libcap
 
 # Expanded late, so that "make setup all" sees what the first goal has installed.
 library_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
@@ -44,14 +44,15 @@ OWN_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DARCH_NAME='"$(A
 	$(call library_cflags,$(LIBRARIES))
 OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
 # The BPF target has no system headers of its own; <linux/bpf.h> needs the host's <asm/types.h>.
-BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -I. $(WARNINGS) $(BPF_CPPFLAGS) \
+BPF_CFLAGS = -target $(or $(BPF_TARGET_$(ARCH)),bpfel) -mcpu=v3 -std=gnu11 -O2 -g -I. $(WARNINGS) $(BPF_CPPFLAGS) \
 	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(shell cc -print-multiarch) \
 	-DARCH_TYPES='"vmlinux-headers/$(ARCH).h"' -DARCH_READER='"arch/$(ARCH)/reader.bpf.h"' \
-	$(call library_cflags,libbpf)
+	-DARCH_CODES='"arch/$(ARCH)/codes.h"' $(call library_cflags,libbpf)
 
 SOURCES := $(sort $(wildcard arch/*.c arch/*/*.c src/*.c src/*/*.c src/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-SKELETON := $(BUILD)/skeletons/exits.skel.h
+PATHS := raw classic
+SKELETONS := $(PATHS:%=$(BUILD)/skeletons/%.skel.h)
 TOOL := $(BUILD)/kvmstat-bpf
 
 ifeq ($(V),1)
@@ -77,6 +78,7 @@ build-dependencies:
 	@$(call need,$(BPFTOOL) version,bpftool)
 	@$(call need,$(PKG_CONFIG) --version,pkg-config)
 	@$(call need,$(PKG_CONFIG) --atleast-version=1.0 libbpf,libbpf-dev 1.0 or newer)
+	@$(call need,$(PKG_CONFIG) --exists libtraceevent,libtraceevent-dev)
 	@$(call need,$(PKG_CONFIG) --exists jansson,libjansson-dev)
 	@$(call need,$(PKG_CONFIG) --exists libcap,libcap-dev)
 
@@ -84,7 +86,7 @@ $(TOOL): $(OBJECTS)
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS) $(LDLIBS)
 
-$(BUILD)/%.o: %.c Makefile | build-dependencies $(SKELETON)
+$(BUILD)/%.o: %.c Makefile | build-dependencies $(SKELETONS)
 	$(call step,CC)
 	$(Q)$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
@@ -100,7 +102,7 @@ define make_skeleton
 	$(Q)sed -i -e '1i /* NOLINTBEGIN */' -e '$$a /* NOLINTEND */' $@
 endef
 
-$(SKELETON): $(BUILD)/bpf/exits.bpf.o
+$(SKELETONS): $(BUILD)/skeletons/%.skel.h: $(BUILD)/bpf/%.bpf.o
 	$(make_skeleton)
 
 install: $(TOOL)
@@ -114,4 +116,4 @@ clean:
 
 include tests/tests.mk
 
--include $(OBJECTS:.o=.d) $(BUILD)/bpf/exits.bpf.d
+-include $(OBJECTS:.o=.d) $(PATHS:%=$(BUILD)/bpf/%.bpf.d)

@@ -1,24 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * All that is known of an architecture is in its folder, in two halves.
+ * All that is known of an architecture is in its folder, in three parts.
  *
  * The tables below are data, and every build has those of every architecture.
  *
- * reader.bpf.h is compiled into the BPF programs. "args" are a raw tracepoint's arguments:
+ * codes.h is arithmetic that any compiler can take:
  *
- *   arch_exit_vcpu(args), arch_entry_vcpu(args)
+ *   arch_code(hook, first, second)
+ *	From the fields of an exit's or a detail's record, 32 bits that the event's table names.
+ *
+ * reader.bpf.h is compiled into the raw programs. "args" are a raw tracepoint's arguments:
+ *
+ *   arch_vcpu(hook, args)
  *	The vCPU, from the arguments or from the current thread. Common code only takes its
  *	address, so the pointer need not be one that the verifier lets us follow.
- *   arch_read_reason(&reason, args, vcpu)
- *	At the exit, stores 32 bits that the back end's table can name.
- *   arch_vcpu_is_new(vcpu)
- *	At an entry, whether it is the first of this vCPU's life.
+ *   arch_read_code(&code, hook, args, vcpu)
+ *	Stores what arch_code() gives for this tracepoint's record, and the nested flag.
+ *   arch_vcpu_is_new(hook, vcpu)
+ *	At an entry or a birth, whether this vCPU has yet to run.
  */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "arch/hooks.h"
 
 struct reason_name {
 	const char *name; /* as the kernel and perf spell it */
@@ -37,25 +44,67 @@ struct reason_table {
 		(array), sizeof(array) / sizeof((array)[0]) \
 	}
 
+/* Where a format file has the kernel's own names for our codes. */
+struct symbol_source {
+	const char *field;   /* the one that is printed by name, or NULL for none */
+	uint32_t nr_skipped; /* of that field's tables */
+	uint32_t base;	     /* our code is the kernel's plus this */
+};
+
+struct tracepoint {
+	const char *system;
+	const char *name;		      /* NULL for a hook that is not used */
+	const char *fields[NR_RECORD_FIELDS]; /* without a vCPU id, the thread stands in */
+	struct symbol_source symbols;
+	bool is_optional;
+};
+
+/* Something that is timed from one tracepoint to another, by reason. */
+struct event {
+	const char *name;
+	const char *heading;
+	struct tracepoint hooks[NR_HOOKS];
+	uint32_t reader;    /* tells reader.bpf.h which event this is */
+	uint32_t code_mask; /* the bits of a reason that the table names */
+	uint32_t failed_entry_flag;
+	uint32_t nested_flag;
+	uint32_t (*coarsen)(uint32_t code); /* undoes a refinement; NULL if there are none */
+	struct reason_table reasons;
+};
+
+/* Every back end's first event. */
+#define VMEXIT_NAME "vmexit"
+#define VMEXIT .name = VMEXIT_NAME, .heading = "VM-EXIT"
+
+/* A fault of older kernels, which nothing shows but the lack of a tracepoint that came later. */
+struct blind_spot {
+	const char *text;
+	struct tracepoint gone_by;
+};
+
 /* One way in which KVM runs guests on an architecture. */
 struct backend {
 	const char *name;
 	const char *module;   /* as in /sys/module */
 	const char *cpu_flag; /* in /proc/cpuinfo, or NULL; tells built-in back ends apart */
-	uint32_t id;	      /* for reader.bpf.h */
-	uint32_t code_mask;   /* the bits of a reason that the table names */
-	uint32_t failed_entry_flag;
-	struct reason_table reasons;
+	const char *obstacle; /* why it cannot be measured, or NULL */
+	const char *raw_obstacle;
+	/* On a CPU without these bits of AT_HWCAP2, one thread runs several processes' vCPUs. */
+	unsigned long own_thread_hwcap2;
+	struct blind_spot blind_spot;
+	const struct event *const *events; /* ends with NULL */
 };
+
+#define EVENTS(...) ((const struct event *const[]){ __VA_ARGS__, NULL })
 
 struct arch {
 	const char *name;
-	const char *exit_tracepoint;
-	const char *entry_tracepoint;
-	const struct backend *const *backends; /* ends with NULL */
+	const struct backend *const *backends; /* the first that the host has is taken */
 };
 
-enum { REASON_NAME_SIZE = 32 };
+#define BACKENDS(...) ((const struct backend *const[]){ __VA_ARGS__, NULL })
+
+enum { REASON_NAME_SIZE = 48 };
 
 /* A code with no name is called this, with its number in parentheses. */
 #define REASON_UNKNOWN "UNKNOWN"
@@ -63,20 +112,29 @@ enum { REASON_NAME_SIZE = 32 };
 struct reason {
 	uint32_t code;
 	bool is_failed_entry;
+	bool is_nested; /* it came from the guest's own guest */
 	bool is_idle;
 	char name[REASON_NAME_SIZE];
 };
 
-/* Returns NULL for an unknown name. */
+/* NULL ends them. */
+extern const struct arch *const arches[];
+
+/* These return NULL for an unknown name. */
 const struct arch *arch_find(const char *name);
+const struct event *event_find(const struct backend *backend, const char *name);
 
 /* The architecture that this build's BPF programs are for. */
 const struct arch *arch_native(void);
 
 /* Drops the flags that make no difference to a report. Equal results mean the same reason. */
-uint32_t reason_canonical(const struct backend *backend, uint32_t raw);
+uint32_t reason_canonical(const struct event *event, uint32_t raw);
 
-struct reason reason_decode(const struct backend *backend, uint32_t raw);
+/* The canonical reason that @raw is a refinement of, or else its own. */
+uint32_t reason_coarse(const struct event *event, uint32_t raw);
 
-/* Matches in any case. Returns NULL for an unknown name. */
-const struct reason_name *reason_find(const struct backend *backend, const char *name);
+struct reason reason_decode(const struct event *event, uint32_t raw);
+
+/* These return NULL for what the table lacks. Names match in any case. */
+const struct reason_name *reason_find(const struct event *event, const char *name);
+const struct reason_name *reason_find_code(const struct event *event, uint32_t code);

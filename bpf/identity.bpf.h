@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Finds out whose vCPU this is, and whether the user asked for it. Runs once per vCPU. */
+/* The raw path finds out whose vCPU this is, and whether it is wanted. Runs once per vCPU. */
 #pragma once
 
-#include "bpf/maps.bpf.h"
+#include "bpf/vcpu.bpf.h"
 
 enum {
 	MAX_PID_NS_LEVEL = 32,
@@ -73,11 +73,12 @@ static __always_inline bool descends_from_collector(const struct task_struct *pr
 static __always_inline bool is_in_scope(const struct task_struct *process, __u32 level,
 					const struct process_id *id)
 {
+	const __u64 *listed_start;
+
 	if (config.scope == SCOPE_DESCENDANTS)
 		return descends_from_collector(process, level);
-	if (bpf_map_lookup_elem(&listed, id))
-		return config.scope == SCOPE_LISTED;
-	return config.scope == SCOPE_ALL_BUT_LISTED;
+	listed_start = bpf_map_lookup_elem(&listed, &id->pid);
+	return (listed_start && *listed_start == id->start_ticks) == (config.scope == SCOPE_LISTED);
 }
 
 static __noinline void identify(struct vcpu_identity *identity, __u64 address)
@@ -85,22 +86,22 @@ static __noinline void identify(struct vcpu_identity *identity, __u64 address)
 	const struct kvm_vcpu *vcpu = (const struct kvm_vcpu *)address;
 	const struct task_struct *process = vcpu_process(vcpu);
 	const struct kvm *kvm = BPF_CORE_READ(vcpu, kvm);
-	int level = collector_level(process);
+	const __u64 start_ns = BPF_CORE_READ(process, start_boottime);
+	const int level = collector_level(process);
 
 	*identity = (struct vcpu_identity){
 		.address = address,
 		.first_seen_ns = bpf_ktime_get_ns(),
-		.kvm_address = (__u64)kvm,
-		.kvm_inode = BPF_CORE_READ(kvm, debugfs_dentry, d_inode, i_ino),
+		.vm_key = (__u64)kvm,
+		/* Without debugfs this is the same for all the VMs of a process. */
+		.vm_life = start_ns + BPF_CORE_READ(kvm, debugfs_dentry, d_inode, i_ino),
 		.vcpu_id = BPF_CORE_READ(vcpu, vcpu_id),
 	};
 	if (level < 0)
 		return;
 
 	identity->process.pid = process_pid(process, level);
-	identity->process.start_ticks =
-		(BPF_CORE_READ(process, start_boottime) + config.boottime_offset_ns) /
-		config.tick_ns;
+	identity->process.start_ticks = ticks_of(start_ns);
 	identity->is_measured = is_in_scope(process, level, &identity->process);
 	BPF_CORE_READ_STR_INTO(&identity->comm, process, comm);
 }

@@ -2,6 +2,7 @@
 /* What the BPF programs and the collector agree on. */
 #pragma once
 
+#include "arch/hooks.h"
 #include "bpf/tally.h"
 
 enum { MAX_VCPUS = 16384 };
@@ -16,19 +17,19 @@ struct row_key {
 	__u32 reason;
 };
 
-/* A process as /proc shows it to the user. The start time tells a reused pid apart. */
+/* A process as /proc shows it to the user. A reused pid has a later start. */
 struct process_id {
-	__u64 start_ticks;
-	__u32 pid; /* 0 if the process is outside the user's pid namespace */
+	__u64 start_ticks; /* from the classic path, only a time at which it was alive */
+	__u32 pid;	   /* 0 if the process is outside the user's pid namespace */
 	__u32 zero;
 };
 
 /* Written once, by BPF. The collector deletes it to give up the vCPU's slot. */
 struct vcpu_identity {
-	__u64 address;
+	__u64 address; /* 0 on the classic path */
 	__u64 first_seen_ns;
-	__u64 kvm_address;
-	__u64 kvm_inode; /* of its debugfs folder: tells a reused kvm_address apart */
+	__u64 vm_key;  /* no other VM has it at the same time */
+	__u64 vm_life; /* tells a reused key apart */
 	struct process_id process;
 	__u32 vcpu_id;
 	__u32 is_measured;
@@ -42,14 +43,30 @@ enum scope {
 	SCOPE_DESCENDANTS,
 };
 
+/* Where a field is in a trace record. One with no size reads as 0. */
+struct field_place {
+	__u16 offset;
+	__u16 size;
+};
+
+/* Set before loading, so that the verifier removes what it rules out. */
 struct config {
 	__u64 boottime_offset_ns; /* of the collector's time namespace */
 	__u32 tick_ns;		  /* the unit of start_ticks */
 	__u32 pid_namespace;	  /* the inode number of the collector's */
 	__u32 collector_pid;
-	__u32 scope;   /* enum scope */
-	__u32 backend; /* struct backend's id */
-	__u32 zero;
+	__u32 scope;  /* enum scope */
+	__u32 reader; /* as in struct event */
+	/* For the classic path. */
+	__u32 pid_namespace_device; /* 0 for the host's own namespace */
+	struct field_place places[NR_HOOKS][NR_RECORD_FIELDS];
+};
+
+/* What the programs and the collector tell each other while they run. */
+struct control {
+	__u64 epoch;	   /* advanced before each read; 0 until every program is attached */
+	__u32 is_stopping; /* the entry program is about to go, so exits will not end */
+	__u32 has_seen_vcpu;
 };
 
 /* Why an exit is in no row. */
@@ -58,10 +75,12 @@ enum drop_cause {
 	DROP_VCPUS_FULL,
 	DROP_EXIT_UNSEEN,
 	DROP_ENTRY_UNSEEN,
+	DROP_MISSED, /* the kernel skipped our program, and counted that */
 	NR_DROP_CAUSES,
 };
 
 _Static_assert(sizeof(struct row_key) == 8, "struct row_key has padding");
 _Static_assert(sizeof(struct process_id) == 16, "struct process_id has padding");
 _Static_assert(sizeof(struct vcpu_identity) == 72, "struct vcpu_identity has padding");
-_Static_assert(sizeof(struct config) == 32, "struct config has padding");
+_Static_assert(sizeof(struct config) == 128, "struct config has padding");
+_Static_assert(sizeof(struct control) == 16, "struct control has padding");

@@ -8,22 +8,14 @@
 #include <linux/bpf.h>
 #include <stdbool.h>
 
-#include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
 
 #include "bpf/layout.h"
-#include "vmlinux-headers/vmlinux.h"
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
 const volatile struct config config = {};
-
-/* Advanced by the collector before each read. It is 0 until every program is attached. */
-__u64 epoch = 0;
-
-/* Set before the entry program is detached: from then on, no exit is expected to end. */
-bool is_stopping = false;
-
-/* Serial numbers given so far. */
-__u32 last_serial = 0;
+struct control control = {};
 
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
@@ -38,10 +30,11 @@ struct {
 	__type(value, struct vcpu_identity);
 } vcpus SEC(".maps");
 
+/* From pid to start_ticks. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
-	__type(key, struct process_id);
-	__type(value, __u8);
+	__type(key, __u32);
+	__type(value, __u64);
 } listed SEC(".maps");
 
 /* Wakes the collector for a new vCPU, so that it reads the VM's name while there is one. */
@@ -60,7 +53,13 @@ static __noinline void drop(__u32 cause)
 {
 	__u64 *count = bpf_map_lookup_elem(&drops, &cause);
 
-	/* Atomic, as one program can preempt the other on this CPU. */
+	/* One program can preempt the other on this CPU. Linux 5.10 has only the relaxed add. */
 	if (count)
-		__sync_fetch_and_add(count, 1);
+		__atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
+}
+
+/* A time since boot, as the collector's /proc would show it. */
+static __always_inline __u64 ticks_of(__u64 boottime_ns)
+{
+	return (boottime_ns + config.boottime_offset_ns) / config.tick_ns;
 }

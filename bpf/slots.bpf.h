@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Each vCPU keeps its pending exit in a slot: a cache line of its own, found from the vCPU's
- * address without a helper call. A vCPU whose home slot is taken lives in one of the next few.
+ * Each vCPU keeps its pending exit in a slot: a cache line of its own, found without a helper call
+ * from a number that stands for the vCPU, its "owner". A vCPU whose home slot is taken lives in one
+ * of the next few.
  *
  * Only BPF writes here. A slot is free once its serial is no longer in the "vcpus" map, and
- * whoever swaps in a new serial has it.
+ * whoever puts the slot's next serial there has it. That takes no atomics, which Linux 5.10 lacks.
  */
 #pragma once
 
-#include "bpf/identity.bpf.h"
-#include "bpf/vcpu.bpf.h"
+#include "bpf/maps.bpf.h"
 
 /* The tests build with fewer, to make vCPUs collide. */
 #ifndef SLOT_BITS
@@ -18,9 +18,14 @@
 
 enum {
 	SLOT_WINDOW = 32,
+	NR_SLOTS = (1 << SLOT_BITS) + SLOT_WINDOW,
+	/* A serial is its slot's number, from 1, plus this for each tenant so far. */
+	SERIAL_STEP = 1 << 15,
 	/* Set in the owner of a vCPU that is not measured, so one test decides the hot path. */
 	OWNER_IGNORED = 1,
 };
+
+_Static_assert(NR_SLOTS < SERIAL_STEP, "two slots would share serials");
 
 /* What exit_ns holds when it holds no time. */
 enum {
@@ -32,102 +37,70 @@ struct slot {
 	__u64 owner;
 	__u64 exit_ns;
 	struct row_key key;
+	__u32 thread; /* on the classic path, the last to use it */
 } __attribute__((aligned(64)));
 
-static struct slot slots[(1 << SLOT_BITS) + SLOT_WINDOW];
+static struct slot slots[NR_SLOTS];
 
-static __always_inline struct slot *slot_home(__u64 address)
+static __always_inline __u64 slot_home(__u64 owner)
 {
-	/* The golden ratio spreads the slab's evenly spaced addresses evenly. */
-	return &slots[address * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS)];
+	/* The golden ratio spreads evenly spaced numbers, like the slab's addresses, evenly. */
+	return owner * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS);
 }
 
-static __always_inline bool slot_take(struct slot *slot, __u64 address, __u32 serial)
+static __always_inline bool slot_take(__u64 index, const struct vcpu_identity *identity)
 {
-	__u32 tenant = *(volatile __u32 *)&slot->key.serial;
-	const struct vcpu_identity *identity = bpf_map_lookup_elem(&vcpus, &tenant);
+	volatile __u32 *held = &slots[index].key.serial;
+	const __u32 last = *held;
+	const __u32 next = last / SERIAL_STEP * SERIAL_STEP + SERIAL_STEP + index + 1;
+	const struct vcpu_identity *tenant = bpf_map_lookup_elem(&vcpus, &last);
 
 	/* A tenant that had our address has ended, though the collector may not know yet. */
-	if (identity && identity->address != address)
+	if (tenant && !(tenant->address && tenant->address == identity->address))
 		return false;
-	return __sync_bool_compare_and_swap(&slot->key.serial, tenant, serial);
+	if (bpf_map_update_elem(&vcpus, &next, identity, BPF_NOEXIST))
+		return false;
+	/* If we were preempted for long, a whole tenancy may have come and gone. */
+	if (*held != last) {
+		bpf_map_delete_elem(&vcpus, &next);
+		return false;
+	}
+	*held = next;
+	return true;
 }
 
-static __always_inline struct slot *slot_take_any(__u64 address, __u32 serial)
+static __always_inline struct slot *slot_take_any(__u64 owner, const struct vcpu_identity *identity)
 {
-	struct slot *slot = slot_home(address);
+	const __u64 home = slot_home(owner);
 
-	for (int i = 0; i < SLOT_WINDOW; i++, slot++)
-		if (slot_take(slot, address, serial))
-			return slot;
+	for (int i = 0; i < SLOT_WINDOW; i++)
+		if (slot_take(home + i, identity))
+			return &slots[home + i];
 	return NULL;
 }
 
 /* Returns NULL for a vCPU that is ignored or finds no room. */
-static __noinline struct slot *slot_claim(__u64 address, bool at_exit)
+static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identity *identity,
+					  enum hook hook)
 {
-	struct vcpu_identity identity;
-	struct slot *slot = NULL;
-	__u32 serial;
+	struct slot *slot;
 
-	if (!epoch)
+	if (!control.epoch)
 		return NULL;
+	control.has_seen_vcpu = true;
 
-	identify(&identity, address);
-	serial = __sync_fetch_and_add(&last_serial, 1) + 1;
-	/* Serial 0 marks the slots that were never used. */
-	if (serial && !bpf_map_update_elem(&vcpus, &serial, &identity, BPF_NOEXIST)) {
-		slot = slot_take_any(address, serial);
-		if (!slot)
-			bpf_map_delete_elem(&vcpus, &serial);
-	}
+	slot = slot_take_any(owner, identity);
 	if (!slot) {
-		if (at_exit && identity.is_measured)
+		if (hook == HOOK_EXIT && identity->is_measured)
 			drop(DROP_VCPUS_FULL);
 		return NULL;
 	}
-	if (!identity.is_measured) {
-		slot->owner = address | OWNER_IGNORED;
+	if (!identity->is_measured) {
+		slot->owner = owner | OWNER_IGNORED;
 		return NULL;
 	}
 	slot->exit_ns = JUST_CLAIMED;
-	slot->owner = address;
-	bpf_ringbuf_output(&doorbell, &serial, sizeof(serial), 0);
+	slot->owner = owner;
+	bpf_ringbuf_output(&doorbell, &owner, sizeof(owner), 0);
 	return slot;
-}
-
-static __noinline struct slot *slot_search(__u64 address, bool at_exit)
-{
-	struct slot *slot = slot_home(address);
-
-	for (int i = 0; i < SLOT_WINDOW; i++, slot++) {
-		if (slot->owner == address)
-			return slot;
-		if (slot->owner == (address | OWNER_IGNORED))
-			return NULL;
-	}
-	return slot_claim(address, at_exit);
-}
-
-/* Returns NULL for a vCPU that is not to be measured. */
-static __always_inline struct slot *slot_of(const struct kvm_vcpu *vcpu, bool at_exit)
-{
-	const __u64 address = address_of(vcpu);
-	struct slot *slot = slot_home(address);
-
-	return likely(slot->owner == address) ? slot : slot_search(address, at_exit);
-}
-
-/* The slab hands a dead vCPU's address to the next one, which must not find the old slot. */
-static __noinline void slot_disown(__u64 address)
-{
-	struct slot *slot = slot_home(address);
-
-	for (int i = 0; i < SLOT_WINDOW; i++, slot++) {
-		const __u64 owner = *(volatile __u64 *)&slot->owner;
-
-		/* Compare and swap, as another vCPU may be moving in. */
-		if ((owner & ~(__u64)OWNER_IGNORED) == address)
-			__sync_val_compare_and_swap(&slot->owner, owner, 0);
-	}
 }

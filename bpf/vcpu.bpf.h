@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bpf/maps.bpf.h"
+#include "vmlinux-headers/vmlinux.h"
 
 /*
  * The verifier allows no arithmetic on a typed pointer, but takes the result of a byte swap for a

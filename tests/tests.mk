@@ -19,7 +19,10 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*_test.c))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 FLOOR_SKELETON := $(BUILD)/skeletons/floor.skel.h
-LAB_PROGRAMS := $(TOOL) $(BUILD)/guest $(BUILD)/sabotage.so
+PRODUCT_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
+# Only the architectures whose KVM runs under emulation have a guest.
+GUEST_SOURCE := $(wildcard tests/lab/guest/$(ARCH).c)
+LAB_TOOLS := $(BUILD)/replay $(BUILD)/kernel-names
 
 TREE = $(shell find .ci arch bpf src tests vmlinux-headers -type f | sort)
 C_FILES = $(filter %.c %.h,$(TREE))
@@ -27,7 +30,7 @@ BPF_SOURCES = $(filter %.bpf.c,$(TREE))
 HOST_SOURCES = $(filter-out %.bpf.c $(FOREIGN_ARCHES:%=tests/lab/guest/%.c),$(filter %.c,$(TREE)))
 SCRIPTS = $(shell grep -lE '^#(!| shellcheck shell=)' $(TREE))
 
-.PHONY: setup demo test test-kernels test-arches bench lint format unit-programs test-programs
+.PHONY: setup demo test test-kernels test-arches bench lint format unit-programs test-programs lab-programs
 
 setup:
 	@tests/setup
@@ -47,28 +50,29 @@ test-arches: $(addprefix cross-programs/,$(FOREIGN_ARCHES))
 bench: $(TOOL) $(BUILD)/guest $(BUILD)/with-floor
 	@tests/bench/run $(BUILD) $(KERNEL)
 
-# Two more builds of the same source: one under the sanitizers, and one with so few home slots
-# that vCPUs collide.
-test-programs: $(LAB_PROGRAMS)
-	$(Q)$(MAKE) BUILD=$(SANITIZED) CFLAGS="-O1 -g $(SANITIZE)" all unit-programs
+# The second build has so few home slots that vCPUs collide.
+lab-programs: $(TOOL) $(LAB_TOOLS) $(if $(GUEST_SOURCE),$(BUILD)/guest)
 	$(Q)$(MAKE) BUILD=$(BUILD)/crowded BPF_CPPFLAGS=-DSLOT_BITS=1 all
 
-# The sysroot's libraries want a newer C library than the cross compiler's, and get it in the lab.
-cross_make = $(MAKE) ARCH=$* SYSROOT="$$(tests/lab/fetch-sysroot $*)" \
-	LDFLAGS=-Wl,--allow-shlib-undefined
+test-programs: lab-programs $(BUILD)/sabotage.so
+	$(Q)$(MAKE) BUILD=$(SANITIZED) CFLAGS="-O1 -g $(SANITIZE)" all unit-programs
 
 cross-programs/%:
-	+$(Q)$(cross_make) BUILD=$(BUILD)/$* all $(BUILD)/$*/guest
-	+$(Q)$(cross_make) BUILD=$(BUILD)/$*/crowded BPF_CPPFLAGS=-DSLOT_BITS=1 all
+	+$(Q)tests/lab/cross-make $* BUILD=$(BUILD)/$* lab-programs \
+		$(if $(filter bpfeb,$(BPF_TARGET_$*)),unit-programs)
 
 unit-programs: $(UNIT_TESTS)
 
 $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/tests/unit/support.o \
-			    $(filter-out %/main.o,$(OBJECTS))
+			    $(PRODUCT_OBJECTS)
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS) -lcmocka
 
-$(BUILD)/guest: $(BUILD)/tests/lab/guest/main.o $(BUILD)/tests/lab/guest/$(ARCH).o
+$(LAB_TOOLS): $(BUILD)/%: $(BUILD)/tests/lab/%.o $(PRODUCT_OBJECTS)
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS)
+
+$(BUILD)/guest: $(addprefix $(BUILD)/tests/lab/guest/,main.o counters.o $(ARCH).o)
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
 
@@ -84,16 +88,17 @@ $(BUILD)/sabotage.so: tests/lab/sabotage.c
 	$(call step,CC)
 	$(Q)$(CC) $(OWN_CFLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
-lint: $(SKELETON) $(FLOOR_SKELETON)
+lint: $(SKELETONS) $(FLOOR_SKELETON)
 	$(Q)$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	$(Q)shellcheck --external-sources $(SCRIPTS)
 	$(Q)$(MAKE) BUILD=$(BUILD)/analyzed CC=gcc CFLAGS="-O2 -fanalyzer" WERROR=1 all
 	$(Q)$(MAKE) $(addprefix tidy/,$(HOST_SOURCES) $(BPF_SOURCES)) \
 		$(addprefix tidy-arch/,$(FOREIGN_ARCHES))
 
-# The two files that only another architecture's build compiles.
+# What only another architecture's build compiles.
 tidy-arch/%:
-	+$(Q)$(cross_make) tidy/bpf/exits.bpf.c tidy/tests/lab/guest/$*.c
+	+$(Q)tests/lab/cross-make $* $(foreach path,$(PATHS),tidy/bpf/$(path).bpf.c) \
+		$(addprefix tidy/,$(wildcard tests/lab/guest/$*.c))
 
 tidy/%.bpf.c:
 	@printf '  %-8s %s\n' TIDY $*.bpf.c

@@ -2,12 +2,7 @@
 /* The arm64 half of vmlinux.h. */
 #pragma once
 
-struct kvm_vcpu_fault_info {
-	__u64 esr_el2;
-} __relocated;
-
 struct kvm_vcpu_arch {
-	struct kvm_vcpu_fault_info fault;
 } __relocated;
 
 struct kvm_vcpu_stat {

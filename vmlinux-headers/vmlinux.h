@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include <bpf/bpf_core_read.h>
 #include <linux/types.h>
 
 #define __relocated __attribute__((preserve_access_index))

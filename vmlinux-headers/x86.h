@@ -8,6 +8,7 @@ struct kvm_vcpu_arch {
 
 struct kvm_vcpu_stat {
 	__u64 exits;
+	__u64 guest_mode;
 } __relocated;
 
 union vmx_exit_reason {
@@ -37,4 +38,12 @@ struct vmcb {
 
 struct vcpu_svm {
 	struct vmcb *vmcb;
+} __relocated;
+
+struct ghcb_save_area {
+	__u64 sw_exit_code;
+} __relocated;
+
+struct ghcb {
+	struct ghcb_save_area save;
 } __relocated;

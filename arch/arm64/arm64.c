@@ -6,6 +6,7 @@
 static const struct reason_name reasons[] = {
 	{ .code = ARM64_NOT_A_TRAP | 0, .name = "IRQ" },
 	{ .code = ARM64_NOT_A_TRAP | 1, .name = "SERROR" },
+	{ .code = ARM64_ANY_TRAP, .name = "TRAP" },
 	{ .code = ARM64_NOT_A_TRAP | 3, .name = "IL" },
 	{ .code = ARM64_NOT_A_TRAP | 0xbadca11, .name = "HYP_GONE" },
 	{ .code = ARM64_WFE, .name = "WFE" },
@@ -44,7 +45,7 @@ static const struct reason_name reasons[] = {
 	{ .code = 0x28, .name = "FP_EXC32" },
 	{ .code = 0x2c, .name = "FP_EXC64" },
 	{ .code = 0x2d, .name = "GCS" },
-	{ .code = 0x2f, .name = "SERROR" },
+	{ .code = 0x2f, .name = "TRAP_SERROR" }, /* the kernel has two of that name */
 	{ .code = 0x30, .name = "BREAKPT_LOW" },
 	{ .code = 0x31, .name = "BREAKPT_CUR" },
 	{ .code = 0x32, .name = "SOFTSTP_LOW" },
@@ -56,16 +57,36 @@ static const struct reason_name reasons[] = {
 	{ .code = 0x3c, .name = "BRK64" },
 };
 
-static const struct backend backend = {
-	.name = "arm64",
-	.module = "kvm",
+static uint32_t coarsen(uint32_t code)
+{
+	return code & ARM64_NOT_A_TRAP ? code : ARM64_ANY_TRAP;
+}
+
+static const struct event exits = {
+	VMEXIT,
+	.hooks = {
+		[HOOK_EXIT] = {
+			.system = "kvm",
+			.name = "kvm_exit",
+			.fields = { NULL, "ret", "esr_ec" },
+			.symbols.field = "esr_ec",
+		},
+		[HOOK_ENTRY] = { .system = "kvm", .name = "kvm_entry" },
+		[HOOK_DETAIL_A] = {
+			.system = "kvm",
+			.name = "kvm_wfx_arm64",
+			.fields = { NULL, "is_wfe" },
+		},
+	},
 	.code_mask = 0xffffffff,
+	.coarsen = coarsen,
 	.reasons = REASON_TABLE(reasons),
 };
 
-const struct arch arch_arm64 = {
+static const struct backend backend = {
 	.name = "arm64",
-	.exit_tracepoint = "kvm_exit",
-	.entry_tracepoint = "kvm_entry",
-	.backends = (const struct backend *const[]){ &backend, NULL },
+	.module = "kvm",
+	.events = EVENTS(&exits),
 };
+
+const struct arch arch_arm64 = { .name = "arm64", .backends = BACKENDS(&backend) };

@@ -37,16 +37,31 @@ static const struct reason_name reasons[] = {
 	{ .code = RISCV64_INTERRUPT | 13, .name = "IRQ_PMU_OVF" },
 };
 
-static const struct backend backend = {
-	.name = "riscv64",
-	.module = "kvm",
+static uint32_t coarsen(uint32_t code)
+{
+	return code == RISCV64_WFI ? RISCV64_VIRTUAL_INSTRUCTION : code;
+}
+
+/* Linux 6.1 has KVM here, but neither tracepoint. */
+static const struct event exits = {
+	VMEXIT,
+	.hooks = {
+		[HOOK_EXIT] = {
+			.system = "kvm",
+			.name = "kvm_exit",
+			.fields = { NULL, "scause", "stval" },
+		},
+		[HOOK_ENTRY] = { .system = "kvm", .name = "kvm_entry" },
+	},
 	.code_mask = 0xffffffff,
+	.coarsen = coarsen,
 	.reasons = REASON_TABLE(reasons),
 };
 
-const struct arch arch_riscv64 = {
+static const struct backend backend = {
 	.name = "riscv64",
-	.exit_tracepoint = "kvm_exit",
-	.entry_tracepoint = "kvm_entry",
-	.backends = (const struct backend *const[]){ &backend, NULL },
+	.module = "kvm",
+	.events = EVENTS(&exits),
 };
+
+const struct arch arch_riscv64 = { .name = "riscv64", .backends = BACKENDS(&backend) };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* AMD's exit codes. Those from 0x80000001 on are the requests of an SEV-ES guest. */
-#include "arch/x86/backends.h"
+/* AMD's exit codes. Those that begin with "vmgexit_" are the requests of an SEV-ES guest. */
+#include "arch/x86/codes.h"
 #include "arch/x86/x86.h"
 
 static const struct reason_name reasons[] = {
@@ -105,6 +105,19 @@ static const struct reason_name reasons[] = {
 	{ .code = 0x401, .name = "avic_incomplete_ipi" },
 	{ .code = 0x402, .name = "avic_unaccelerated_access" },
 	{ .code = 0x403, .name = "vmgexit" },
+	{ .code = SVM_ASKS_FOR | 0x27, .name = "vmgexit_read_dr7" },
+	{ .code = SVM_ASKS_FOR | 0x37, .name = "vmgexit_write_dr7" },
+	{ .code = SVM_ASKS_FOR | 0x6e, .name = "vmgexit_rdtsc" },
+	{ .code = SVM_ASKS_FOR | 0x6f, .name = "vmgexit_rdpmc" },
+	{ .code = SVM_ASKS_FOR | 0x72, .name = "vmgexit_cpuid" },
+	{ .code = SVM_ASKS_FOR | 0x76, .name = "vmgexit_invd" },
+	{ .code = SVM_ASKS_FOR | 0x7b, .name = "vmgexit_io" },
+	{ .code = SVM_ASKS_FOR | 0x7c, .name = "vmgexit_msr" },
+	{ .code = SVM_ASKS_FOR | 0x81, .name = "vmgexit_hypercall" },
+	{ .code = SVM_ASKS_FOR | 0x87, .name = "vmgexit_rdtscp" },
+	{ .code = SVM_ASKS_FOR | 0x89, .name = "vmgexit_wbinvd" },
+	{ .code = SVM_ASKS_FOR | 0x8a, .name = "vmgexit_monitor" },
+	{ .code = SVM_ASKS_FOR | 0x8b, .name = "vmgexit_mwait" },
 	{ .code = 0x80000001, .name = "vmgexit_mmio_read" },
 	{ .code = 0x80000002, .name = "vmgexit_mmio_write" },
 	{ .code = 0x80000003, .name = "vmgexit_nmi_complete" },
@@ -115,14 +128,42 @@ static const struct reason_name reasons[] = {
 	{ .code = 0x80000012, .name = "vmgexit_ext_guest_request" },
 	{ .code = 0x80000013, .name = "vmgexit_ap_creation" },
 	{ .code = 0x8000fffd, .name = "vmgexit_hypervisor_feature" },
+	{ .code = 0x8000fffe, .name = "vmgexit_termination_request" },
+	{ .code = 0x8000ffff, .name = "vmgexit_unsupported_event" },
 	{ .code = 0xffffffff, .name = "invalid_guest_state", .is_failed_entry = true },
+};
+
+static uint32_t coarsen(uint32_t code)
+{
+	const uint32_t kind = code & 0xffff0000;
+
+	return kind == SVM_ASKS_FOR || kind == SVM_FIRST_REQUEST ? SVM_VMGEXIT : code;
+}
+
+const struct event svm_exits = {
+	VMEXIT,
+	.hooks = {
+		X86_HOOKS(1),
+		/* Linux 5.10 runs no SEV-ES guests. */
+		[HOOK_DETAIL_A] = {
+			.system = "kvm",
+			.name = "kvm_vmgexit_enter",
+			.fields = { "vcpu_id", "exit_reason" },
+			.is_optional = true,
+		},
+	},
+	.reader = X86_SVM,
+	.code_mask = 0xffffffff,
+	.nested_flag = X86_NESTED,
+	.coarsen = coarsen,
+	.reasons = REASON_TABLE(reasons),
 };
 
 const struct backend backend_svm = {
 	.name = "AMD SVM",
 	.module = "kvm_amd",
 	.cpu_flag = "svm",
-	.id = X86_SVM,
-	.code_mask = 0xffffffff,
-	.reasons = REASON_TABLE(reasons),
+	.blind_spot.text = "exits on its fast path (timer and IPI writes), as Linux 6.1 does",
+	.blind_spot.gone_by = { .system = "kvm", .name = "kvm_rmp_fault" },
+	.events = EVENTS(&svm_exits),
 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Intel's basic exit reasons. */
-#include "arch/x86/backends.h"
+#include "arch/x86/codes.h"
 #include "arch/x86/x86.h"
 
 static const struct reason_name reasons[] = {
@@ -78,13 +78,22 @@ static const struct reason_name reasons[] = {
 	{ .code = 85, .name = "MSR_WRITE_IMM" },
 };
 
+const struct event vmx_exits = {
+	VMEXIT,
+	.hooks = { X86_HOOKS(0) },
+	.reader = X86_VMX,
+	/* The bits in between (bus lock, enclave, SMI) only qualify the reason. */
+	.code_mask = 0xffff,
+	.failed_entry_flag = 0x80000000,
+	.nested_flag = X86_NESTED,
+	.reasons = REASON_TABLE(reasons),
+};
+
 const struct backend backend_vmx = {
 	.name = "Intel VMX",
 	.module = "kvm_intel",
 	.cpu_flag = "vmx",
-	.id = X86_VMX,
-	/* The bits in between (bus lock, enclave, SMI) only qualify the reason. */
-	.code_mask = 0xffff,
-	.failed_entry_flag = 0x80000000,
-	.reasons = REASON_TABLE(reasons),
+	.blind_spot.text = "entries from its fast path (timer and IPI writes), as Linux 5.10 does",
+	.blind_spot.gone_by = { .system = "kvm", .name = "kvm_xen_hypercall" },
+	.events = EVENTS(&vmx_exits),
 };

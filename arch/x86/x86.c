@@ -1,11 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "arch/x86/x86.h"
 
-static const struct backend *const backends[] = { &backend_vmx, &backend_svm, NULL };
+/* A paravirtual back end, such as PVM. Any names that its exits get are its kernel's. */
+static const struct event other_exits = {
+	VMEXIT,
+	.hooks = { X86_HOOKS(2) },
+	.code_mask = 0xffffffff,
+};
+
+const struct backend backend_other = {
+	.name = "neither VMX nor SVM",
+	.module = "kvm",
+	.raw_obstacle = "the raw programs know only VMX and SVM; use --attach classic",
+	.events = EVENTS(&other_exits),
+};
 
 const struct arch arch_x86 = {
 	.name = "x86",
-	.exit_tracepoint = "kvm_exit",
-	.entry_tracepoint = "kvm_entry",
-	.backends = backends,
+	.backends = BACKENDS(&backend_vmx, &backend_svm, &backend_other),
 };

@@ -8,6 +8,7 @@
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/base/number.h"
+#include "src/collector/path.h"
 
 enum {
 	MAX_PID = 4 * 1024 * 1024,
@@ -165,10 +166,37 @@ static int set_format(struct options *options, const char *value)
 	return fail_usage("--format: there is no format '%s'; use text, json or csv", value);
 }
 
+static int set_event(struct options *options, const char *value)
+{
+	const struct arch *arch = arch_native();
+	char names[128] = "";
+
+	options->event_name = value;
+	if (event_find(arch->backends[0], value))
+		return 0;
+	for (const struct event *const *event = arch->backends[0]->events; *event; event++)
+		snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s%s",
+			 *names ? " or " : "", (*event)->name);
+	return fail_usage("--event: %s has no event '%s'; use %s", arch->name, value, names);
+}
+
+static int set_path(struct options *options, const char *value)
+{
+	for (const struct attach_path *const *path = attach_paths; *path; path++) {
+		if (!strcmp((*path)->name, value)) {
+			options->path = *path;
+			return 0;
+		}
+	}
+	return fail_usage("--attach: there is no way '%s'; use raw or classic", value);
+}
+
 #define VALUE(name, setter) .value_name = (name), .set = (setter)
 #define SWITCH(member) .flag_offset = offsetof(struct options, member)
 
 const struct option_spec option_specs[] = {
+	{ "event", 0, SECTION_WHICH, VALUE("EVENT", set_event),
+	  .help = "vmexit (the default), or on POWER hcall" },
 	{ "all", 'a', SECTION_WHICH, SWITCH(wants_all),
 	  .help = "every VM, those started later too (the default)" },
 	{ "pid", 'p', SECTION_WHICH, VALUE("PID[,PID...]", set_pids),
@@ -194,12 +222,16 @@ const struct option_spec option_specs[] = {
 	  .help = "sort by sample, time (the mean), total, min, max, p99" },
 	{ "by", 0, SECTION_HOW, VALUE("vm|vcpu", set_grouping),
 	  .help = "a table for each VM, or for each vCPU" },
+	{ "coarse", 0, SECTION_HOW, SWITCH(view.is_coarse),
+	  .help = "unrefined reasons, such as arm64's TRAP" },
 	{ "percentiles", 0, SECTION_HOW, SWITCH(output.shows_percentiles),
 	  .help = "add the columns p50, p90, p99 and p99.9" },
 	{ "histogram", 0, SECTION_HOW, SWITCH(output.shows_histograms),
 	  .help = "add each reason's latency distribution" },
 	{ "format", 0, SECTION_FORMAT, VALUE("FORMAT", set_format), .help = "text, json or csv" },
 
+	{ "attach", 0, SECTION_KERNEL, VALUE("raw|classic", set_path),
+	  .help = "use these tracepoints, not the first that work" },
 	{ "max-rows", 0, SECTION_KERNEL, VALUE("COUNT", set_max_rows),
 	  .help = "room for this many (vCPU, reason) pairs, 1.2 kB each" },
 	{ "verbose", 'v', SECTION_KERNEL, SWITCH(is_verbose), .help = "show libbpf's log" },

@@ -16,7 +16,9 @@ struct options {
 	uint64_t duration_ns;
 	uint64_t count;
 	uint32_t max_rows;
-	char *const *command; /* what follows "--", or NULL */
+	const char *event_name;		/* NULL for exits */
+	const struct attach_path *path; /* NULL for the first that works */
+	char *const *command;		/* what follows "--", or NULL */
 };
 
 /* A command takes an option if it takes its section. */

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/collector/collector.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "exits.skel.h"
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/collector/batch.h"
+#include "src/collector/drops.h"
 #include "src/collector/roster.h"
 #include "src/host/host.h"
 
@@ -25,7 +26,7 @@ enum {
 
 struct collector {
 	struct programs_config config;
-	struct exits_bpf *programs;
+	struct programs programs;
 	struct ring_buffer *doorbell;
 	struct roster roster;
 	struct snapshot pending; /* swept, and not yet taken */
@@ -50,7 +51,7 @@ static int discard_ring(void *context, void *data, size_t size)
 /* Returns the epoch that has ended. */
 static uint64_t advance_epoch(const struct collector *collector)
 {
-	return __atomic_fetch_add(&collector->programs->bss->epoch, 1, __ATOMIC_SEQ_CST);
+	return __atomic_fetch_add(&collector->programs.control->epoch, 1, __ATOMIC_SEQ_CST);
 }
 
 int collector_new(const struct programs_config *config, struct collector **result)
@@ -62,15 +63,15 @@ int collector_new(const struct programs_config *config, struct collector **resul
 	if (!collector)
 		return fail_no_memory();
 	collector->config = *config;
-	err = programs_start(config, &collector->programs);
+	err = programs_start(&collector->programs, config);
 	if (err)
 		return err;
-	collector->doorbell = ring_buffer__new(bpf_map__fd(collector->programs->maps.doorbell),
+	collector->doorbell = ring_buffer__new(bpf_map__fd(collector->programs.doorbell),
 					       discard_ring, NULL, NULL);
 	if (!collector->doorbell)
 		return fail_errno("map the BPF ring buffer");
-	collector->roster.vcpus_map = collector->programs->maps.vcpus;
-	collector->roster.rows_map = collector->programs->maps.rows;
+	collector->roster.vcpus_map = collector->programs.vcpus;
+	collector->roster.rows_map = collector->programs.rows;
 
 	collector->swept_ns = monotonic_ns();
 	collector->due_ns = collector->swept_ns + FIRST_SWEEP_NS;
@@ -86,7 +87,7 @@ void collector_free(struct collector *collector)
 	snapshot_free(&collector->pending);
 	roster_free(&collector->roster);
 	ring_buffer__free(collector->doorbell);
-	exits_bpf__destroy(collector->programs);
+	programs_free(&collector->programs);
 	free(collector);
 }
 
@@ -94,7 +95,7 @@ static int read_row(struct collector *collector, const struct row_key *key,
 		    const struct tally *tally, uint64_t epoch, struct snapshot *swept)
 {
 	struct known_vcpu *vcpu = roster_find(&collector->roster, key->serial);
-	struct row row = { .reason = reason_canonical(collector->config.backend, key->reason) };
+	struct row row = { .reason = reason_canonical(collector->config.event, key->reason) };
 	struct stats *seen;
 	int err;
 
@@ -117,7 +118,7 @@ static int read_row(struct collector *collector, const struct row_key *key,
 static int read_rows(struct collector *collector, uint64_t epoch, struct snapshot *swept)
 {
 	struct batch batch = {
-		.map = collector->programs->maps.rows,
+		.map = collector->programs.rows,
 		.keys = collector->keys,
 		.values = collector->tallies,
 		.capacity = ROWS_PER_BATCH,
@@ -132,59 +133,23 @@ static int read_rows(struct collector *collector, uint64_t epoch, struct snapsho
 	return err ?: count;
 }
 
-static void warn_of_drops(const struct collector *collector, enum drop_cause cause)
+const struct programs *collector_programs(const struct collector *collector)
 {
-	static const char *const explanations[NR_DROP_CAUSES] = {
-		[DROP_VCPUS_FULL] = "there are too many vCPUs to follow; choose fewer VMs with -p",
-		[DROP_EXIT_UNSEEN] =
-			"this kernel does not trace some exits (AMD's fast path, on Linux 6.1); a newer one does",
-		[DROP_ENTRY_UNSEEN] =
-			"this kernel does not trace some entries, so their exits have no time; please report it with 'uname -r'",
-	};
-
-	if (cause == DROP_ROWS_FULL)
-		warning("exits are lost: all %" PRIu32 " rows are in use; raise --max-rows",
-			collector->config.max_rows);
-	else
-		warning("exits are lost: %s", explanations[cause]);
-}
-
-static int read_drops(struct collector *collector, struct snapshot *swept)
-{
-	const int nr_cpus = libbpf_num_possible_cpus();
-	uint64_t *counts = nr_cpus > 0 ? calloc((size_t)nr_cpus, sizeof(*counts)) : NULL;
-	int err = 0;
-
-	if (!counts)
-		return fail_errno("count the CPUs");
-	for (uint32_t cause = 0; cause < NR_DROP_CAUSES; cause++) {
-		uint64_t total = 0;
-
-		if (bpf_map__lookup_elem(collector->programs->maps.drops, &cause, sizeof(cause),
-					 counts, (size_t)nr_cpus * sizeof(*counts), 0)) {
-			err = fail_errno("read the count of lost exits");
-			break;
-		}
-		for (int cpu = 0; cpu < nr_cpus; cpu++)
-			total += counts[cpu];
-		if (total && !collector->drops[cause])
-			warn_of_drops(collector, cause);
-		swept->drops[cause] = total - collector->drops[cause];
-		collector->drops[cause] = total;
-	}
-	free(counts);
-	return err;
+	return &collector->programs;
 }
 
 bool collector_has_seen_vcpus(const struct collector *collector)
 {
-	return __atomic_load_n(&collector->programs->bss->last_serial, __ATOMIC_SEQ_CST);
+	return __atomic_load_n(&collector->programs.control->has_seen_vcpu, __ATOMIC_SEQ_CST);
 }
 
 static enum source_state current_state(const struct collector *collector)
 {
 	if (collector->roster.nr_admitted)
 		return SOURCE_COUNTING;
+	/* A guest can run without any event but exits. */
+	if (strcmp(collector->config.event->name, VMEXIT_NAME) != 0)
+		return SOURCE_WAITING;
 	/* Ask again after reading the ticks, as a vCPU may have started in between. */
 	if (!collector_has_seen_vcpus(collector) &&
 	    host_guest_ticks() >= collector->guest_ticks_at_start + SILENT_GUEST_TICKS &&
@@ -212,7 +177,7 @@ static int sweep(struct collector *collector)
 	const uint64_t now_ns = collector->stopped_ns ?: monotonic_ns();
 	const uint64_t epoch = advance_epoch(collector);
 	struct snapshot swept = {
-		.backend = collector->config.backend,
+		.event = collector->config.event,
 		.end_realtime_ns = clock_ns(CLOCK_REALTIME),
 		.duration_ns = now_ns - collector->swept_ns,
 	};
@@ -221,7 +186,8 @@ static int sweep(struct collector *collector)
 	if (err)
 		return err;
 	roster_mark_ended(&collector->roster);
-	err = read_rows(collector, epoch, &swept) ?: read_drops(collector, &swept);
+	err = read_rows(collector, epoch, &swept);
+	err = err ?: drops_read(&collector->programs, collector->drops, swept.drops);
 	if (err) {
 		snapshot_free(&swept);
 		return err;
@@ -254,8 +220,9 @@ int collector_tend(struct collector *collector)
 	if (ring_buffer__consume(collector->doorbell) > 0)
 		err = roster_refresh(&collector->roster);
 	newcomers = collector->roster.nr_admitted - collector->admitted_by_sweep;
-	if (!err && (monotonic_ns() >= collector->due_ns ||
-		     newcomers * ROWS_PER_NEW_VCPU >= collector->config.max_rows))
+	if (!err &&
+	    (monotonic_ns() >= collector->due_ns ||
+	     newcomers * ROWS_PER_NEW_VCPU >= bpf_map__max_entries(collector->programs.rows)))
 		err = sweep(collector);
 	return err;
 }
@@ -269,5 +236,5 @@ void collector_stop(struct collector *collector)
 {
 	/* First, as detaching stops the count at once and then waits for the other CPUs. */
 	collector->stopped_ns = monotonic_ns();
-	programs_stop(collector->programs);
+	programs_stop(&collector->programs);
 }

@@ -28,5 +28,7 @@ int collector_take(struct collector *collector, struct snapshot *snapshot);
 /* Ends counting, so that the next snapshot is the last. */
 void collector_stop(struct collector *collector);
 
+const struct programs *collector_programs(const struct collector *collector);
+
 /* Whether any vCPU, measured or not, has reached the programs. */
 bool collector_has_seen_vcpus(const struct collector *collector);

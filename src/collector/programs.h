@@ -4,27 +4,43 @@
 
 #include "arch/arch.h"
 #include "bpf/layout.h"
-
-struct exits_bpf;
+#include "src/collector/finding.h"
 
 struct programs_config {
-	const struct arch *arch;
 	const struct backend *backend;
+	const struct event *event;
+	const struct attach_path *path; /* NULL for the first that works */
 	enum scope scope;
 	const struct process_id *listed;
 	size_t nr_listed;
-	uint32_t max_rows;
-	bool is_verbose; /* shows libbpf's log */
+	uint32_t max_rows; /* 0 for enough for 4 busy vCPUs on each CPU */
+	bool is_verbose;   /* shows libbpf's log */
 };
 
-/*
- * On success they are attached, and count from the moment that their epoch is set. Either way,
- * the caller destroys @programs.
- */
-int programs_start(const struct programs_config *config, struct exits_bpf **programs);
+struct programs {
+	const struct attach_path *path;
+	struct finding passed_over; /* why the path before it was not taken, if that was tried */
+	struct control *control;
+	struct bpf_map *rows, *vcpus, *doorbell, *drops;
+
+	/* The rest is the paths' own. */
+	struct raw_bpf *raw;
+	struct classic_bpf *classic;
+	struct bpf_object_skeleton *skeleton;
+	struct config *config;
+	struct bpf_program *hooks[NR_HOOKS]; /* NULL for those that are not loaded */
+	struct bpf_link *links[NR_HOOKS];
+	uint32_t tracepoint_ids[NR_HOOKS];
+};
+
+/* On success they are attached, and count from the moment that their epoch is set. */
+int programs_start(struct programs *programs, const struct programs_config *config);
 
 /* Nothing is counted after this. The maps stay. */
-void programs_stop(struct exits_bpf *programs);
+void programs_stop(struct programs *programs);
 
-/* Enough for 4 busy vCPUs on each CPU, and for a small host's worth at least. */
-uint32_t programs_default_rows(void);
+/* Takes programs that are zeroed, or that did not start. */
+void programs_free(struct programs *programs);
+
+/* How often the kernel has skipped the exit program, as far as it keeps count. */
+uint64_t programs_missed_exits(const struct programs *programs);

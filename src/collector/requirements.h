@@ -1,24 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What a host needs before the programs can load, each with its cure. */
+/* What a host needs on either path, each with its cure. */
 #pragma once
 
 #include "arch/arch.h"
-
-struct finding {
-	bool is_met;
-	char text[240]; /* what was found; if it is not enough, also what to change */
-};
+#include "src/collector/finding.h"
 
 struct requirement {
 	const char *name;
-	struct finding (*examine)(const struct arch *arch);
+	struct finding (*examine)(const struct backend *backend); /* from host_backend() */
 };
 
 /* A NULL name ends them. */
 extern const struct requirement requirements[];
 
 /* Reports the first that is not met. */
-int requirements_enforce(const struct arch *arch);
+int requirements_enforce(const struct backend *backend);
 
-/* Reports why programs did not load although every requirement seemed met. */
-int requirements_explain(const struct arch *arch, int load_error);
+/* Whether the kernel takes any program at all. */
+struct finding requirements_examine_bpf(void);
+
+/* Why programs did not load although every requirement seemed met. */
+struct finding requirements_explain(int load_error);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/collector/roster.h"
 
-#include <string.h>
-
 #include "src/base/array.h"
 #include "src/base/log.h"
 #include "src/base/printable.h"
@@ -42,8 +40,7 @@ struct known_vcpu *roster_find(const struct roster *roster, uint32_t serial)
 
 static bool is_same_vm(const struct vcpu_identity *a, const struct vcpu_identity *b)
 {
-	return a->kvm_address == b->kvm_address && a->kvm_inode == b->kvm_inode &&
-	       !memcmp(&a->process, &b->process, sizeof(a->process));
+	return a->vm_key == b->vm_key && a->vm_life == b->vm_life;
 }
 
 static struct vm *name_vm(uint32_t id, const struct vcpu_identity *identity)
@@ -52,9 +49,10 @@ static struct vm *name_vm(uint32_t id, const struct vcpu_identity *identity)
 	char name[VM_NAME_SIZE];
 	struct process now;
 
-	vm_name_read(name, pid, identity->comm);
+	/* The classic path has only a thread's name. */
+	vm_name_read(name, pid, process_read(pid, &now) ? identity->comm : now.comm);
 	/* By now the pid may be another process's. */
-	if (!process_read(pid, &now) && now.id.start_ticks != identity->process.start_ticks)
+	if (!process_read(pid, &now) && now.id.start_ticks > identity->process.start_ticks)
 		printable_copy(name, sizeof(name), identity->comm);
 	return vm_new(id, pid, name);
 }
@@ -157,7 +155,7 @@ void roster_mark_ended(struct roster *roster)
 	array_sort(vcpus, roster->nr_vcpus, compare_tenancies);
 	for (size_t i = 0; i < roster->nr_vcpus; i++)
 		vcpus[i].has_ended = vcpus[i].owner->has_ended ||
-				     (i + 1 < roster->nr_vcpus &&
+				     (vcpus[i].address && i + 1 < roster->nr_vcpus &&
 				      vcpus[i + 1].address == vcpus[i].address);
 	array_sort(vcpus, roster->nr_vcpus, compare_serials);
 }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "src/base/clock.h"
@@ -12,6 +14,8 @@
 /* The kernel gives its first namespaces fixed inode numbers. */
 #define INITIAL_USER_NAMESPACE 0xeffffffdU
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
+
+enum { KERNEL_MINOR_BITS = 20 };
 
 bool host_has_module(const char *name)
 {
@@ -76,22 +80,40 @@ uint64_t host_guest_ticks(void)
 }
 
 /* A kernel without such namespaces has no file, and only the first one. */
-static uint32_t namespace_inode(const char *path, uint32_t initial)
+static struct stat namespace_file(const char *path, uint32_t initial)
 {
 	struct stat file;
 
-	return stat(path, &file) ? initial : (uint32_t)file.st_ino;
+	return stat(path, &file) ? (struct stat){ .st_ino = initial } : file;
 }
 
-uint32_t host_pid_namespace(void)
+struct pid_namespace host_pid_namespace(void)
 {
-	return namespace_inode("/proc/self/ns/pid", INITIAL_PID_NAMESPACE);
+	const struct stat file = namespace_file("/proc/self/ns/pid", INITIAL_PID_NAMESPACE);
+
+	return (struct pid_namespace){
+		.device = major(file.st_dev) << KERNEL_MINOR_BITS | minor(file.st_dev),
+		.inode = (uint32_t)file.st_ino,
+		.is_initial = file.st_ino == INITIAL_PID_NAMESPACE,
+	};
 }
 
 bool host_is_initial_user_namespace(void)
 {
-	return namespace_inode("/proc/self/ns/user", INITIAL_USER_NAMESPACE) ==
+	return namespace_file("/proc/self/ns/user", INITIAL_USER_NAMESPACE).st_ino ==
 	       INITIAL_USER_NAMESPACE;
+}
+
+bool host_may_preempt(void)
+{
+	struct utsname kernel;
+	char modes[64];
+
+	/* Where the mode is chosen at boot, only debugfs tells it. */
+	file_read(modes, sizeof(modes), "/sys/kernel/debug/sched/preempt");
+	if (strstr(modes, "(none)") || strstr(modes, "(voluntary)"))
+		return false;
+	return !uname(&kernel) && strstr(kernel.version, "PREEMPT");
 }
 
 uint64_t host_boottime_offset_ns(void)

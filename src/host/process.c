@@ -93,7 +93,7 @@ bool process_has_ended(const struct process_id *id)
 
 	if (process_read((pid_t)id->pid, &now))
 		return !pid_exists((pid_t)id->pid);
-	return now.is_dead || now.id.start_ticks != id->start_ticks;
+	return now.is_dead || now.id.start_ticks > id->start_ticks;
 }
 
 bool process_descends_from(pid_t pid, pid_t ancestor)

@@ -77,27 +77,36 @@ static bool parse_code(const char *word, uint64_t *code)
 	return number_parse(digits, code);
 }
 
-bool selection_has_reason(const struct selection *selection, const struct reason *reason)
+static bool lists_reason(const struct name_list *list, struct reason reason)
 {
-	if (selection->omits_idle && reason->is_idle)
-		return false;
-	for (size_t i = 0; i < selection->reasons.nr_names; i++) {
-		const char *word = selection->reasons.names[i];
+	for (size_t i = 0; i < list->nr_names; i++) {
+		const char *word = list->names[i];
 		uint64_t code;
 
-		if (parse_code(word, &code) ? code == reason->code :
-					      !strcasecmp(word, reason->name))
+		if (parse_code(word, &code) ? code == reason.code : !strcasecmp(word, reason.name))
 			return true;
 	}
-	return !selection->reasons.nr_names;
+	return false;
 }
 
-static int fail_unknown_reason(const char *word, const struct backend *backend)
+bool selection_has_reason(const struct selection *selection, const struct event *event,
+			  uint32_t raw)
+{
+	const struct name_list *list = &selection->reasons;
+
+	if (selection->omits_idle && reason_decode(event, raw).is_idle)
+		return false;
+	return !list->nr_names || lists_reason(list, reason_decode(event, raw)) ||
+	       lists_reason(list, reason_decode(event, reason_coarse(event, raw)));
+}
+
+static int fail_unknown_reason(const char *word, const struct event *event,
+			       const char *backend_name)
 {
 	char similar[160] = "";
 
-	for (size_t i = 0; i < backend->reasons.nr_names; i++) {
-		const char *name = backend->reasons.names[i].name;
+	for (size_t i = 0; i < event->reasons.nr_names; i++) {
+		const char *name = event->reasons.names[i].name;
 		const size_t used = strlen(similar);
 
 		if ((strcasestr(name, word) || !strncasecmp(word, name, strlen(name))) &&
@@ -106,22 +115,22 @@ static int fail_unknown_reason(const char *word, const struct backend *backend)
 				 name);
 	}
 	if (similar[0])
-		return fail_usage("--reason: %s has no exit '%s'; try %s", backend->name, word,
+		return fail_usage("--reason: %s has no exit '%s'; try %s", backend_name, word,
 				  similar);
 	return fail_usage(
 		"--reason: %s has no exit '%s'; use a name as the report prints it, or a code",
-		backend->name, word);
+		backend_name, word);
 }
 
-int selection_check_reasons(const struct selection *selection, const struct backend *backend)
+int selection_check_reasons(const struct selection *selection, const struct event *event,
+			    const char *backend_name)
 {
 	for (size_t i = 0; i < selection->reasons.nr_names; i++) {
 		const char *word = selection->reasons.names[i];
 		uint64_t code;
 
-		if (parse_code(word, &code) ? code > backend->code_mask :
-					      !reason_find(backend, word))
-			return fail_unknown_reason(word, backend);
+		if (parse_code(word, &code) ? code > event->code_mask : !reason_find(event, word))
+			return fail_unknown_reason(word, event, backend_name);
 	}
 	return 0;
 }

@@ -37,7 +37,11 @@ int name_list_add(struct name_list *list, const char *name);
 
 bool selection_has_vm(const struct selection *selection, pid_t pid, const char *name);
 bool selection_has_vcpu(const struct selection *selection, uint32_t vcpu);
-bool selection_has_reason(const struct selection *selection, const struct reason *reason);
 
-/* Fails with -EUSAGE if a selected reason could never match on this back end. */
-int selection_check_reasons(const struct selection *selection, const struct backend *backend);
+/* A reason that is selected brings its refinements with it. */
+bool selection_has_reason(const struct selection *selection, const struct event *event,
+			  uint32_t raw);
+
+/* Fails with -EUSAGE if a selected reason could never be one of this event's. */
+int selection_check_reasons(const struct selection *selection, const struct event *event,
+			    const char *backend_name);

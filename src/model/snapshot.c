@@ -5,10 +5,9 @@
 #include "src/base/log.h"
 
 const char *const drop_cause_names[NR_DROP_CAUSES] = {
-	[DROP_ROWS_FULL] = "rows_full",
-	[DROP_VCPUS_FULL] = "vcpus_full",
-	[DROP_EXIT_UNSEEN] = "exit_unseen",
-	[DROP_ENTRY_UNSEEN] = "entry_unseen",
+	[DROP_ROWS_FULL] = "rows_full",	    [DROP_VCPUS_FULL] = "vcpus_full",
+	[DROP_EXIT_UNSEEN] = "exit_unseen", [DROP_ENTRY_UNSEEN] = "entry_unseen",
+	[DROP_MISSED] = "missed",
 };
 
 static void row_free(struct row *row)
@@ -74,7 +73,7 @@ int snapshot_merge(struct snapshot *snapshot, struct snapshot *next)
 	const bool had_rows = snapshot->nr_rows;
 	int err = 0;
 
-	snapshot->backend = next->backend;
+	snapshot->event = next->event;
 	snapshot->end_realtime_ns = next->end_realtime_ns;
 	snapshot->duration_ns += next->duration_ns;
 	snapshot->state = next->state;

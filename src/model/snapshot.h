@@ -23,7 +23,7 @@ struct row {
 
 /* Zeroed, it is empty. */
 struct snapshot {
-	const struct backend *backend;
+	const struct event *event;
 	uint64_t end_realtime_ns;
 	uint64_t duration_ns;
 	enum source_state state;

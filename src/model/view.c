@@ -44,15 +44,20 @@ struct placed_row {
 	pid_t pid;
 	uint32_t vm_id;
 	uint32_t vcpu;
+	uint32_t reason;
 	const struct row *row;
 };
 
-static struct placed_row place(const struct row *row, enum grouping grouping)
+static struct placed_row place(const struct view *view, const struct row *row)
 {
+	const enum grouping grouping = view->spec->grouping;
+	const struct event *event = view->snapshot->event;
+
 	return (struct placed_row){
 		.pid = grouping >= BY_VM ? row->vm->pid : 0,
 		.vm_id = grouping >= BY_VM ? row->vm->id : 0,
 		.vcpu = grouping >= BY_VCPU ? row->vcpu : 0,
+		.reason = view->spec->is_coarse ? reason_coarse(event, row->reason) : row->reason,
 		.row = row,
 	};
 }
@@ -70,7 +75,7 @@ static int compare_places(const void *left, const void *right)
 	const struct placed_row *a = left;
 	const struct placed_row *b = right;
 
-	return compare_groups(a, b) ?: COMPARE(a->row->reason, b->row->reason);
+	return compare_groups(a, b) ?: COMPARE(a->reason, b->reason);
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -82,19 +87,18 @@ static int compare_lines(const void *left, const void *right)
 		return COMPARE(b->sort_value, a->sort_value);
 	if (a->reason.code != b->reason.code)
 		return COMPARE(a->reason.code, b->reason.code);
-	return COMPARE(a->reason.is_failed_entry, b->reason.is_failed_entry);
+	return COMPARE(a->reason.is_nested, b->reason.is_nested) ?:
+		       COMPARE(a->reason.is_failed_entry, b->reason.is_failed_entry);
 }
 
-/* Sums rows of one place into a line of @group, unless the view leaves them out. */
+/* Sums rows of one place into a line of @group, unless they have no samples. */
 static int add_line(const struct view *view, struct group *group, const struct placed_row *rows,
 		    size_t nr_rows)
 {
-	struct line line = { .reason = reason_decode(view->snapshot->backend, rows->row->reason) };
+	struct line line = { .reason = reason_decode(view->snapshot->event, rows->reason) };
 	struct line *added = NULL;
 	int err = 0;
 
-	if (!selection_has_reason(&view->spec->selection, &line.reason))
-		return 0;
 	for (size_t i = 0; i < nr_rows && !err; i++)
 		err = stats_add(&line.stats, &rows[i].row->stats);
 	if (!err && line.stats.samples) {
@@ -174,8 +178,9 @@ int view_build(struct view *view, const struct snapshot *snapshot, const struct 
 		const struct row *row = &snapshot->rows[i];
 
 		if (selection_has_vm(&spec->selection, row->vm->pid, row->vm->name) &&
-		    selection_has_vcpu(&spec->selection, row->vcpu))
-			rows[nr_rows++] = place(row, spec->grouping);
+		    selection_has_vcpu(&spec->selection, row->vcpu) &&
+		    selection_has_reason(&spec->selection, snapshot->event, row->reason))
+			rows[nr_rows++] = place(view, row);
 	}
 	array_sort(rows, nr_rows, compare_places);
 

@@ -23,6 +23,7 @@ struct view_spec {
 	struct selection selection;
 	enum grouping grouping;
 	const struct sort_key *sort_key;
+	bool is_coarse; /* refined reasons are summed under what they refine */
 };
 
 struct line {

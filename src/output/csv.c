@@ -42,8 +42,8 @@ static void print_record(const struct output *output, const struct snapshot *sna
 			 const struct line_fields *all, const struct histogram *histogram)
 {
 	fprintf(output->stream, "%s,%" PRIu64 ",%s,%" PRIu64,
-		timestamp_utc(snapshot->end_realtime_ns).text, snapshot->duration_ns, EVENT_NAME,
-		snapshot_dropped(snapshot));
+		timestamp_utc(snapshot->end_realtime_ns).text, snapshot->duration_ns,
+		snapshot->event->name, snapshot_dropped(snapshot));
 	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
 		print_field(output->stream, &all->fields[i]);
 	if (output->shows_histograms)

@@ -42,6 +42,7 @@ struct line_fields line_fields(const struct group *group, const struct line *lin
 		text("name", line->reason.name),
 		number("code", line->reason.code),
 		flag("failed_entry", line->reason.is_failed_entry),
+		flag("nested", line->reason.is_nested),
 		number("samples", stats->samples),
 		number("total_ns", stats->total_ns),
 		number("min_ns", stats->min_ns),

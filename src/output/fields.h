@@ -4,9 +4,6 @@
 
 #include "src/model/view.h"
 
-/* The only event so far. */
-#define EVENT_NAME "vmexit"
-
 enum field_type {
 	FIELD_NULL,
 	FIELD_NUMBER,
@@ -21,7 +18,7 @@ struct field {
 	const char *text;
 };
 
-enum { NR_LINE_FIELDS = 13 + NR_PERCENTILES };
+enum { NR_LINE_FIELDS = 14 + NR_PERCENTILES };
 
 struct line_fields {
 	struct field fields[NR_LINE_FIELDS];

@@ -122,7 +122,7 @@ static int json_report(const struct output *output, const struct view *view)
 
 	report = with_member(report, "time", json_string(time.text));
 	report = with_member(report, "duration_ns", number_json(snapshot->duration_ns));
-	report = with_member(report, "event", json_string(EVENT_NAME));
+	report = with_member(report, "event", json_string(snapshot->event->name));
 	report = with_member(report, "state", json_string(state_names[snapshot->state]));
 	report = with_member(report, "dropped", number_json(snapshot_dropped(snapshot)));
 	report = with_member(report, "dropped_by", drops_json(snapshot));

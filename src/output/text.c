@@ -13,14 +13,15 @@
 enum { MIN_NAME_WIDTH = 20 };
 
 struct label {
-	char text[REASON_NAME_SIZE + sizeof("(failed-entry)")];
+	char text[REASON_NAME_SIZE + sizeof("(nested)(failed-entry)")];
 };
 
 static struct label label_of(const struct reason *reason)
 {
 	struct label label;
 
-	snprintf(label.text, sizeof(label.text), "%s%s", reason->name,
+	snprintf(label.text, sizeof(label.text), "%s%s%s", reason->name,
+		 reason->is_nested ? "(nested)" : "",
 		 reason->is_failed_entry ? "(failed-entry)" : "");
 	return label;
 }
@@ -104,10 +105,10 @@ static void print_title(FILE *stream, const struct view *view, const struct grou
 	fputs(":\n\n", stream);
 }
 
-static void print_header(const struct output *output, int name_width)
+static void print_header(const struct output *output, int name_width, const char *heading)
 {
-	fprintf(output->stream, "%*s %10s %9s %9s %11s %11s %16s ", name_width, "VM-EXIT",
-		"Samples", "Samples%", "Time%", "Min Time", "Max Time", "Avg time");
+	fprintf(output->stream, "%*s %10s %9s %9s %11s %11s %16s ", name_width, heading, "Samples",
+		"Samples%", "Time%", "Min Time", "Max Time", "Avg time");
 	/* The cells of "Avg time" are 9 wider than its heading. */
 	for (size_t i = 0; output->shows_percentiles && i < NR_PERCENTILES; i++)
 		fprintf(output->stream, "%*s", i ? 12 : 21, percentiles[i].label);
@@ -146,7 +147,7 @@ static void print_group(const struct output *output, const struct view *view,
 		name_width = MAX(name_width, (int)strlen(label_of(&group->lines[i].reason).text));
 
 	print_title(output->stream, view, group);
-	print_header(output, name_width);
+	print_header(output, name_width, view->snapshot->event->heading);
 	for (size_t i = 0; i < group->nr_lines; i++)
 		print_line(output, name_width, group, &group->lines[i]);
 	print_total(output->stream, group);

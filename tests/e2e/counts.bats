@@ -17,7 +17,7 @@ setup_file() {
 		wait $tool
 	END
 	assert_query guest.json 'map(.loops)' '[1500]'
-	assert_contains report.err 'raw tracepoints'
+	assert_contains report.err "$ATTACH tracepoints"
 	assert_contains report.out "Analyze events for pid(s) $(<guest.pid), all VCPUs:"
 	[ "$(grep -c 'exits/s over' report.out)" -ge 2 ]
 
@@ -30,8 +30,10 @@ setup_file() {
 			END { print name, table; print name, heading; print name, bars }' report.out)" \
 			"$(printf '%s\n' "$expected" "$expected" "$expected")"
 	done
-	assert_equal "$(awk -F '[:,]' '/^Total Samples/ { sum += $2 } END { print sum }' report.out)" \
-		"$(query guest.json '.[0].exits - 1')"
+	assert_equal "$(awk '
+		/^Total Samples/ { split($0, parts, /[:,]/); sum += parts[2] }
+		$1 == "RETURN_TO_HOST" { sum -= $2 }
+		END { print sum }' report.out)" "$(query guest.json '.[0].exits - 1')"
 }
 
 @test "halts have their name, and --no-idle leaves them out" {
@@ -65,18 +67,23 @@ setup_file() {
 	assert_query report.out 'named(env.CPUID) + named(env.PIO) | map(.samples) | unique' '[100]'
 }
 
-@test "two VMs in one process, with equal vCPU ids, stay apart" {
+@test "two VMs in one process, with equal vCPU ids, stay apart, or on the classic path add up" {
 	in_lab <<-'END'
 		hold_guest guest --vms 2 --vcpus 2 --loops 200 -name twins cpuid pio
 		start_tool report -p $guest --by vcpu --format json
 		release_guest $guest
 		wait $tool
 	END
+	if [[ $ATTACH == classic ]]; then
+		assert_query report.out '[per_vm(env.CPUID), .[0].dropped]' '[[["twins",800]],0]'
+		return
+	fi
 	assert_every_exit report.out guest.json
 	assert_query report.out 'per_vm(env.CPUID)' '[["twins",400],["twins",400]]'
 }
 
 @test "a VM inherits nothing from one that had its address" {
+	[[ $ATTACH == raw ]] || skip "to the classic path, the VMs of one process are one"
 	in_lab <<-'END'
 		hold_guest guest --rounds 12 --loops 50 cpuid pio
 		start_tool report -p $guest --by vcpu --format json
@@ -146,7 +153,7 @@ setup_file() {
 @test "vCPUs whose slots collide lose nothing" {
 	in_lab <<-'END'
 		capture report crowded-kvmstat-bpf --by vcpu --format json -- \
-			sh -c 'guest --rounds 2 --vcpus 16 --loops 40 cpuid pio >guest.json'
+			sh -c 'for i in 1 2; do guest --vcpus 16 --loops 40 cpuid pio; done >guest.json'
 	END
 	assert_every_exit report.out guest.json
 }
@@ -159,7 +166,7 @@ setup_file() {
 	assert_contains report.err 'too many vCPUs'
 	# Unlike a measured vCPU, one without a slot has its last exit counted, as dropped.
 	assert_query report.out '.[0].dropped_by.vcpus_full + (per_vcpu | map(.[2] + 1) | add)' \
-		"$(query guest.json 'map(.exits) | add')"
+		"$(query guest.json kvm_exits)"
 }
 
 @test "exits that find no row are counted as dropped, and shown" {
@@ -184,5 +191,5 @@ setup_file() {
 		capture check kvmstat-bpf check
 	END
 	assert_equal "$(<check.status)" 0
-	assert_contains check.out "($BACKEND)" 'ok    tracepoints  fire' 'by raw tracepoints'
+	assert_contains check.out "($BACKEND)" 'ok    tracepoints  fire' "by $ATTACH tracepoints"
 }

@@ -36,9 +36,37 @@ after_mounting() {
 	assert_both_say 'no privilege' sudo CAP_BPF
 }
 
-@test "CAP_BPF and CAP_PERFMON only" {
-	try_both '/usr/bin/setpriv --bounding-set -all,+bpf,+perfmon'
-	assert_both_say 'takes CAP_SYS_ADMIN'
+# Runs a guest under the report, and then "check", through the command in $1.
+assert_falls_back() {
+	in_lab <<-END
+		spoiled() { $1 "\$@"; }
+		capture report spoiled kvmstat-bpf --format json -- sh -c 'guest --loops 12 cpuid >/dev/null'
+		capture check spoiled kvmstat-bpf check
+		capture forced spoiled kvmstat-bpf --attach raw -- touch started
+	END
+	assert_contains report.err 'classic tracepoints'
+	assert_query report.out 'samples(env.CPUID)' 12
+	assert_contains check.out 'note  not raw' "${@:2}" 'by classic tracepoints'
+	assert_refused forced 1 "${@:2}"
+	[ ! -e started ]
+}
+
+only_two_capabilities='/usr/bin/setpriv --bounding-set -all,+bpf,+perfmon'
+
+@test "CAP_BPF and CAP_PERFMON only, under Debian's perf_event_paranoid" {
+	in_lab <<<'echo 3 >/proc/sys/kernel/perf_event_paranoid'
+	try_both "$only_two_capabilities"
+	assert_both_say 'takes CAP_SYS_ADMIN' 'sysctl kernel.perf_event_paranoid=2'
+}
+
+@test "CAP_BPF and CAP_PERFMON are enough for the classic path otherwise" {
+	in_lab <<<'echo 2 >/proc/sys/kernel/perf_event_paranoid'
+	assert_falls_back "$only_two_capabilities" 'takes CAP_SYS_ADMIN'
+}
+
+@test "CAP_BPF and CAP_PERFMON only, and tracefs is root's" {
+	try_both '/usr/bin/setpriv --reuid 1000 --regid 1000 --clear-groups --inh-caps +bpf,+perfmon --ambient-caps +bpf,+perfmon'
+	assert_both_say 'takes CAP_SYS_ADMIN' CAP_DAC_READ_SEARCH
 }
 
 @test "the three capabilities are enough, without root" {
@@ -68,24 +96,25 @@ after_mounting() {
 	assert_both_say 'KVM is not loaded' 'modprobe kvm_amd'
 }
 
-@test "a back end that is neither VMX nor SVM" {
-	try_both "$(after_mounting 'mount --bind /dev/null /proc/cpuinfo')"
-	assert_both_say 'no hardware back end' paravirtual firmware
-}
-
 @test "no BTF" {
-	try_both "$(after_mounting 'mount -t tmpfs none /sys/kernel/btf')"
-	assert_both_say 'has no BTF' CONFIG_DEBUG_INFO_BTF=y
+	assert_falls_back "$(after_mounting 'mount -t tmpfs none /sys/kernel/btf')" \
+		'has no BTF' CONFIG_DEBUG_INFO_BTF=y
 }
 
 @test "no BTF for modules" {
-	try_both "$(after_mounting 'mount -t tmpfs none /sys/kernel/btf && touch /sys/kernel/btf/vmlinux')"
-	assert_both_say 'kvm_amd has no BTF' CONFIG_DEBUG_INFO_BTF_MODULES=y
+	assert_falls_back \
+		"$(after_mounting 'mount -t tmpfs none /sys/kernel/btf && touch /sys/kernel/btf/vmlinux')" \
+		'kvm_amd has no BTF' CONFIG_DEBUG_INFO_BTF_MODULES=y
 }
 
 @test "BTF that libbpf cannot parse is called unreadable" {
-	try_both "$(after_mounting 'mount --bind /helpers.sh /sys/kernel/btf/vmlinux')"
-	assert_both_say unreadable 'upgrade libbpf'
+	assert_falls_back "$(after_mounting 'mount --bind /helpers.sh /sys/kernel/btf/vmlinux')" \
+		unreadable 'upgrade libbpf'
+}
+
+@test "neither BTF nor tracefs" {
+	try_both "$(after_mounting 'mount -t tmpfs none /sys/kernel/btf && umount /sys/kernel/tracing')"
+	assert_both_say 'has no BTF' 'mount -t tracefs'
 }
 
 @test "another pid namespace's /proc" {

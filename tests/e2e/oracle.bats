@@ -12,13 +12,16 @@ setup_file() {
 	LAB_CPUS=1 boot perf "${items[@]}"
 }
 
-# Runs the script in $1 under both tools, which leave their tables in ours.out and perf.out.
+# Runs the script in $1 under perf and both paths, for tables in perf.out, ours.out and classic.out.
 measure_with_both() {
 	in_lab <<-END
 		echo '. /helpers.sh; $1' >workload
+		start_tool classic --attach classic
+		classic=\$tool
 		start_tool ours
 		perf kvm stat record -a sh workload 2>record.err
 		stop_tool
+		stop_tool \$classic
 		stdio=\$(perf kvm stat report -h 2>&1 | grep -o -m 1 -e --stdio || true)
 		perf kvm stat report \$stdio 2>perf.out
 		rm perf.data.guest
@@ -42,6 +45,7 @@ table_frame() {
 	table_counts perf.out >perf.counts
 	assert_contains perf.counts "$CPUID 900" "$PIO 900" "$MSR 900" "$HLT 900"
 	assert_equal "$(table_counts ours.out)" "$(<perf.counts)"
+	assert_equal "$(table_counts classic.out)" "$(<perf.counts)"
 	assert_equal "$(table_frame ours.out)" "$(table_frame perf.out)"
 }
 
@@ -53,6 +57,7 @@ table_frame() {
 	table_counts perf.out >perf.counts
 	[ "$(wc -l <perf.counts)" -ge 6 ]
 	assert_equal "$(table_counts ours.out)" "$(<perf.counts)"
+	assert_equal "$(table_counts classic.out)" "$(<perf.counts)"
 }
 
 @test "a Linux guest under QEMU is listed, named and measured while it runs" {
@@ -81,23 +86,4 @@ table_frame() {
 	assert_contains report.err '(qemu-system-x86) has no KVM VM' '-accel kvm'
 	assert_contains report.out 'no KVM guest to measure has run'
 	run ! grep VM-EXIT report.out
-}
-
-@test "our names are the running kernel's" {
-	in_lab <<<'cat /sys/kernel/tracing/events/kvm/kvm_exit/format >format'
-
-	# The format has Intel's table, then AMD's.
-	tr -d ' ' <format | sed 's/__print_symbolic/\n/g' | grep '^(REC->exit_reason' >tables
-	for table in 1:vmx 2:svm; do
-		sed -n "${table%:*}p" tables | sed 's/__print_flags.*//' | grep -oE '\{[^{}]+\}' |
-			tr -d '{}' | while IFS=, read -r code name; do
-			echo "$((${code%ull} & 0xffffffff)) $name"
-		done | sort >kernel.names
-		sed -nE 's/.*\.code = (\w+), \.name = ("[^"]+").*/\1 \2/p' \
-			"$BATS_TEST_DIRNAME/../../arch/x86/${table#*:}.c" | while read -r code name; do
-			echo "$((code)) ${name// /}"
-		done | sort >our.names
-		[ "$(wc -l <kernel.names)" -ge 50 ]
-		assert_equal "$(comm -23 kernel.names our.names)" ""
-	done
 }

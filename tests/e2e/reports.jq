@@ -7,8 +7,11 @@ def named($name): rows | map(select(.name == $name));
 
 def samples($name): named($name) | map(.samples) | add // 0;
 
+# The rows whose exits KVM counts too. On POWER it leaves out those without a trap.
+def counted: rows | map(select(.name != "RETURN_TO_HOST" and .name != "H_CEDE"));
+
 # [pid, vcpu, samples] for each vCPU of each VM.
-def per_vcpu: rows | group_by([.vm_id, .vcpu]) | map([.[0].pid, .[0].vcpu, (map(.samples) | add)]);
+def per_vcpu: counted | group_by([.vm_id, .vcpu]) | map([.[0].pid, .[0].vcpu, (map(.samples) | add)]);
 
 # [vm, samples] for each VM.
 def per_vm($name): named($name) | group_by(.vm_id) | map([.[0].vm, (map(.samples) | add)]) | sort;
@@ -16,3 +19,6 @@ def per_vm($name): named($name) | group_by(.vm_id) | map([.[0].vm, (map(.samples
 def is_possible:
 	.samples > 0 and .min_ns <= .mean_ns and .mean_ns <= .max_ns and
 	([.min_ns, .p50_ns, .p90_ns, .p99_ns, .p999_ns, .max_ns] | . == sort);
+
+# This one takes the guest's lines.
+def kvm_exits: unique_by([.pid, .vm]) | map(.vm_exits) | add;

@@ -37,7 +37,7 @@ setup_file() {
 
 @test "a VM that -p leaves out takes no rows, and its address can be a measured VM's next" {
 	in_lab <<-'END'
-		guest --hold-early --rounds 4 --loops 30 cpuid >guest.json &
+		guest --hold-early --vcpus 2 --loops 30 cpuid >guest.json &
 		wanted=$!
 		await is_stopped $wanted
 		start_tool report -p $wanted --max-rows 16 --by vcpu --format json
@@ -149,8 +149,9 @@ setup_file() {
 	END
 	assert_every_exit one.out guest.json
 	assert_query nested.json 'map(.pid)' '[1]'
+	# The classic path does not see into a namespace below.
 	assert_query all.out "named(env.CPUID) | map([.pid - $(<guest.pid) | . > 0, . == 0] + [.samples])" \
-		'[[false,true,100],[true,false,11]]'
+		"[[false,true,100]$([[ $ATTACH == classic ]] || echo ',[true,false,11]')]"
 	assert_query all.out 'samples(env.MSR)' 0
 	assert_contains all.err 'VMs outside this pid namespace are left out'
 }

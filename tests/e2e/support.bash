@@ -16,8 +16,15 @@ riscv64)
 	BACKEND=kvm CPUID=SUPERVISOR_SYSCALL PIO=STORE_GUEST_PAGE_FAULT
 	MSR=LOAD_GUEST_PAGE_FAULT HLT=WFI
 	;;
+ppc64le) BACKEND=kvm_hv CPUID=SYSCALL PIO=H_DATA_STORAGE MSR=H_FAC_UNAVAIL HLT=H_CEDE ;;
 esac
-export BACKEND CPUID PIO MSR HLT
+
+# The path that the tool is to choose. These kernels have no BTF, or none for modules.
+case $MACHINE-$KERNEL in
+*-5.10 | ppc64le-6.1 | s390x-6.1 | loongarch64-*) ATTACH=classic ;;
+*) ATTACH=raw ;;
+esac
+export BACKEND CPUID PIO MSR HLT ATTACH
 
 # Where the programs for that machine are.
 programs=$BUILD
@@ -26,7 +33,8 @@ programs=$BUILD
 # boot ITEM...: for setup_file. See tests/lab/pack for the items.
 boot() {
 	export LAB=$BATS_FILE_TMPDIR/lab
-	"$lab" start "$MACHINE" "$KERNEL" "$programs/kvmstat-bpf" "$programs/guest" "$@" 2>&1 |
+	[[ ! -e $programs/guest ]] || set -- "$programs/guest" "$@"
+	"$lab" start "$MACHINE" "$KERNEL" "$programs/kvmstat-bpf" "$@" 2>&1 |
 		sed -u 's/^/# /' >&3
 	return "${PIPESTATUS[0]}"
 }
@@ -44,12 +52,17 @@ teardown() {
 	find . -maxdepth 1 -type f -size -64k -exec tail -v -n 25 {} + | cut -c 1-600
 }
 
-# Runs the script on stdin, and fails if the kernel complained meanwhile.
+# only_on MACHINE...
+only_on() {
+	[[ " $* " == *" $MACHINE "* ]] || skip "it is for: $*"
+}
+
+# Runs the script on stdin, and fails if the kernel logged a warning or worse meanwhile.
 in_lab() {
 	"$lab" run "$BATS_TEST_TMPDIR" < <(
 		echo 'dmesg -c >/dev/null'
 		cat
-		echo "! dmesg | grep -E 'WARNING:|BUG:|Call Trace'"
+		echo 'assert_quiet_kernel'
 	)
 }
 
@@ -82,10 +95,16 @@ assert_query() {
 	assert_equal "$(query "$1" "$2")" "$3"
 }
 
-# Every exit that KVM counted for each vCPU is in that vCPU's rows, but for its last.
+# Every exit that KVM counted for each vCPU is in that vCPU's rows, but for its last. Linux 5.10
+# has only each VM's count.
 # assert_every_exit REPORTS GUEST_JSON
 assert_every_exit() {
-	assert_query "$1" 'per_vcpu | sort' "$(query "$2" 'map([.pid, .vcpu, .exits - 1]) | sort')"
+	if [[ $(query "$2" 'all(.exits)') == true ]]; then
+		assert_query "$1" 'per_vcpu | sort' "$(query "$2" 'map([.pid, .vcpu, .exits - 1]) | sort')"
+	else
+		assert_query "$1" 'per_vcpu | [(map(.[:2]) | sort), (map(.[2] + 1) | add)]' \
+			"$(query "$2" '[(map([.pid, .vcpu]) | sort), kvm_exits]')"
+	fi
 	assert_query "$1" 'map(.dropped) | add' 0
 }
 

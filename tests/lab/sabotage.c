@@ -51,7 +51,7 @@ long syscall(long number, ...)
 		    ((int)args[0] == BPF_RAW_TRACEPOINT_OPEN || (int)args[0] == BPF_LINK_CREATE);
 	if (is_attach && is_silenced())
 		return eventfd(0, EFD_CLOEXEC);
-	if ((is_attach && sabotage_is("refuse-attach")) ||
+	if (((is_attach || number == SYS_perf_event_open) && sabotage_is("refuse-attach")) ||
 	    (number == SYS_bpf && sabotage_is("refuse-bpf"))) {
 		errno = EPERM;
 		return -1;

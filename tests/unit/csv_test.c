@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/support.h"
 
-#define HEADER                                                                             \
-	"time,duration_ns,event,dropped,pid,vm,vm_id,vcpu,name,code,failed_entry,samples," \
+#define HEADER                                                                                    \
+	"time,duration_ns,event,dropped,pid,vm,vm_id,vcpu,name,code,failed_entry,nested,samples," \
 	"total_ns,min_ns,max_ns,mean_ns,stddev_ns,p50_ns,p90_ns,p99_ns,p999_ns"
 #define START "2026-01-02T03:04:05Z,5000000000,vmexit,"
-#define CPUID_FIELDS "\"CPUID\",10,0,3,6000,1000,3000,2000,1000,1984,3000,3000,3000"
-#define HLT_FIELDS "\"HLT\",12,0,1,94000,94000,94000,94000,0,94000,94000,94000,94000"
+#define CPUID_FIELDS "\"CPUID\",10,0,0,3,6000,1000,3000,2000,1000,1984,3000,3000,3000"
+#define HLT_FIELDS "\"HLT\",12,0,0,1,94000,94000,94000,94000,0,94000,94000,94000,94000"
 #define ONE_US_FIELDS "1,1000,1000,1000,1000,0,1000,1000,1000,1000"
 
 static const char *header(bool shows_histograms)
@@ -56,7 +56,7 @@ static void failed_entry_is_a_1(void **state)
 
 	add_row(&scene->snapshot, scene->web, 0, VMX_FAILED_INVALID_STATE, STATS(1000));
 	assert_string_equal(records(scene),
-			    START "0,,,,,\"INVALID_STATE\",33,1," ONE_US_FIELDS "\n");
+			    START "0,,,,,\"INVALID_STATE\",33,1,0," ONE_US_FIELDS "\n");
 }
 
 static void report_without_exits_still_has_a_full_record_with_its_drops(void **state)
@@ -64,9 +64,9 @@ static void report_without_exits_still_has_a_full_record_with_its_drops(void **s
 	struct scene *scene = *state;
 
 	scene->snapshot.drops[DROP_VCPUS_FULL] = 42;
-	assert_string_equal(records(scene), START "42,,,,,,,,0,,,,,,,,,\n");
+	assert_string_equal(records(scene), START "42,,,,,,,,,0,,,,,,,,,\n");
 	scene->output.shows_histograms = true;
-	assert_string_equal(records(scene), START "42,,,,,,,,0,,,,,,,,,,\n");
+	assert_string_equal(records(scene), START "42,,,,,,,,,0,,,,,,,,,,\n");
 }
 
 static void silent_tracepoints_give_a_blank_count_not_a_zero(void **state)
@@ -74,7 +74,7 @@ static void silent_tracepoints_give_a_blank_count_not_a_zero(void **state)
 	struct scene *scene = *state;
 
 	scene->snapshot.state = SOURCE_SILENT;
-	assert_string_equal(records(scene), START "0,,,,,,,,,,,,,,,,,\n");
+	assert_string_equal(records(scene), START "0,,,,,,,,,,,,,,,,,,\n");
 }
 
 static void vm_name_in_a_report_cannot_add_a_field_or_run_as_a_formula(void **state)
@@ -83,8 +83,8 @@ static void vm_name_in_a_report_cannot_add_a_field_or_run_as_a_formula(void **st
 
 	scene_add_vm(scene, "=A(\"b\",1)");
 	scene->spec.grouping = BY_VM;
-	assert_string_equal(records(scene),
-			    START "0,7,\"'=A(\"\"b\"\",1)\",4,,\"CPUID\",10,0," ONE_US_FIELDS "\n");
+	assert_string_equal(records(scene), START
+			    "0,7,\"'=A(\"\"b\"\",1)\",4,,\"CPUID\",10,0,0," ONE_US_FIELDS "\n");
 }
 
 static void list_keeps_every_name_as_text(void **state)
@@ -107,6 +107,14 @@ static void list_keeps_every_name_as_text(void **state)
 	}
 }
 
+static void nested_exit_is_a_1(void **state)
+{
+	struct scene *scene = *state;
+
+	add_row(&scene->snapshot, scene->web, 0, NESTED | VMX_CPUID, STATS(1000));
+	assert_string_equal(records(scene), START "0,,,,,\"CPUID\",10,0,1," ONE_US_FIELDS "\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -118,6 +126,7 @@ int main(void)
 		scene_test(silent_tracepoints_give_a_blank_count_not_a_zero),
 		scene_test(vm_name_in_a_report_cannot_add_a_field_or_run_as_a_formula),
 		cmocka_unit_test(list_keeps_every_name_as_text),
+		scene_test(nested_exit_is_a_1),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

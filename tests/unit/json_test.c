@@ -6,7 +6,7 @@
 #define START "{\"time\":\"2026-01-02T03:04:05Z\",\"duration_ns\":5000000000,\"event\":\"vmexit\","
 #define NO_DROPS                        \
 	"\"dropped\":0,\"dropped_by\":" \
-	"{\"rows_full\":0,\"vcpus_full\":0,\"exit_unseen\":0,\"entry_unseen\":0},"
+	"{\"rows_full\":0,\"vcpus_full\":0,\"exit_unseen\":0,\"entry_unseen\":0,\"missed\":0},"
 
 /* Parses the report back and returns one member of its first row, which the caller releases. */
 static json_t *first_row_member(struct scene *scene, const char *name)
@@ -38,16 +38,16 @@ static void report_is_one_line_with_fixed_names_in_a_fixed_order(void **state)
 	scene_add_exits(scene);
 	scene->spec.grouping = BY_VCPU;
 	assert_string_equal(
-		scene_report(scene, &format_json),
-		START "\"state\":\"counting\"," NO_DROPS "\"rows\":["
-		      "{\"pid\":4711,\"vm\":\"web-1\",\"vm_id\":1,\"vcpu\":2,\"name\":\"CPUID\","
-		      "\"code\":10,\"failed_entry\":false,\"samples\":3,\"total_ns\":6000,"
-		      "\"min_ns\":1000,\"max_ns\":3000,\"mean_ns\":2000,\"stddev_ns\":1000,"
-		      "\"p50_ns\":1984,\"p90_ns\":3000,\"p99_ns\":3000,\"p999_ns\":3000},"
-		      "{\"pid\":4711,\"vm\":\"web-1\",\"vm_id\":1,\"vcpu\":2,\"name\":\"HLT\","
-		      "\"code\":12,\"failed_entry\":false,\"samples\":1,\"total_ns\":94000,"
-		      "\"min_ns\":94000,\"max_ns\":94000,\"mean_ns\":94000,\"stddev_ns\":0,"
-		      "\"p50_ns\":94000,\"p90_ns\":94000,\"p99_ns\":94000,\"p999_ns\":94000}]}\n");
+		scene_report(scene, &format_json), START
+		"\"state\":\"counting\"," NO_DROPS "\"rows\":["
+		"{\"pid\":4711,\"vm\":\"web-1\",\"vm_id\":1,\"vcpu\":2,\"name\":\"CPUID\","
+		"\"code\":10,\"failed_entry\":false,\"nested\":false,\"samples\":3,\"total_ns\":6000,"
+		"\"min_ns\":1000,\"max_ns\":3000,\"mean_ns\":2000,\"stddev_ns\":1000,"
+		"\"p50_ns\":1984,\"p90_ns\":3000,\"p99_ns\":3000,\"p999_ns\":3000},"
+		"{\"pid\":4711,\"vm\":\"web-1\",\"vm_id\":1,\"vcpu\":2,\"name\":\"HLT\","
+		"\"code\":12,\"failed_entry\":false,\"nested\":false,\"samples\":1,\"total_ns\":94000,"
+		"\"min_ns\":94000,\"max_ns\":94000,\"mean_ns\":94000,\"stddev_ns\":0,"
+		"\"p50_ns\":94000,\"p90_ns\":94000,\"p99_ns\":94000,\"p999_ns\":94000}]}\n");
 }
 
 static void what_is_summed_over_is_null(void **state)
@@ -114,7 +114,7 @@ static void any_vm_name_comes_back_as_the_same_text(void **state)
 		json_t *name;
 
 		snapshot_free(&scene->snapshot);
-		scene->snapshot.backend = &backend_vmx;
+		scene->snapshot.event = &vmx_exits;
 		scene_add_vm(scene, names[i]);
 		name = first_row_member(scene, "vm");
 		assert_true(json_is_string(name));
@@ -165,9 +165,9 @@ static void drops_are_given_in_all_and_by_cause(void **state)
 	for (size_t cause = 0; cause < NR_DROP_CAUSES; cause++)
 		scene->snapshot.drops[cause] = UINT64_C(1) << cause;
 	assert_string_equal(scene_report(scene, &format_json),
-			    START "\"state\":\"counting\",\"dropped\":15,\"dropped_by\":"
+			    START "\"state\":\"counting\",\"dropped\":31,\"dropped_by\":"
 				  "{\"rows_full\":1,\"vcpus_full\":2,\"exit_unseen\":4,"
-				  "\"entry_unseen\":8},"
+				  "\"entry_unseen\":8,\"missed\":16},"
 				  "\"rows\":[]}\n");
 }
 

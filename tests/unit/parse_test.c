@@ -2,6 +2,7 @@
 #include "tests/unit/support.h"
 
 #include "src/cli/parse.h"
+#include "src/collector/path.h"
 
 struct parsed {
 	char line[256];
@@ -222,6 +223,22 @@ static void wrong_usage_is_refused(void **state)
 				    "refused");
 }
 
+static void path_is_free_unless_it_is_forced(void **state)
+{
+	assert_null(parse(*state, "")->path);
+	assert_ptr_equal(parse(*state, "--attach raw")->path, &path_raw);
+	assert_ptr_equal(parse(*state, "check --attach classic")->path, &path_classic);
+	assert_int_equal(try_parse(*state, "--attach kprobe"), -EUSAGE);
+}
+
+static void event_must_be_one_of_this_architecture(void **state)
+{
+	assert_string_equal(parse(*state, "--event vmexit")->event_name, "vmexit");
+	assert_int_equal(try_parse(*state, "--event vmentry"), -EUSAGE);
+	assert_int_equal(try_parse(*state, "--event hcall"),
+			 strcmp(ARCH_NAME, "ppc64le") ? -EUSAGE : 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -237,6 +254,8 @@ int main(void)
 		parse_test(all_after_two_dashes_belongs_to_the_program),
 		parse_test(two_dashes_as_a_value_start_no_program),
 		parse_test(wrong_usage_is_refused),
+		parse_test(path_is_free_unless_it_is_forced),
+		parse_test(event_must_be_one_of_this_architecture),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,13 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/support.h"
 
-static bool has_exit(const struct selection *selection, const struct backend *backend, uint32_t raw)
-{
-	const struct reason reason = reason_decode(backend, raw);
-
-	return selection_has_reason(selection, &reason);
-}
-
 /* Checks "--reason WORD", and points @message at what it logged. */
 static int check_reason(const struct backend *backend, const char *word, const char **message)
 {
@@ -18,7 +11,7 @@ static int check_reason(const struct backend *backend, const char *word, const c
 	add_name(&selection.reasons, "cpuid");
 	add_name(&selection.reasons, word);
 	capture_stderr_begin();
-	err = selection_check_reasons(&selection, backend);
+	err = selection_check_reasons(&selection, backend->events[0], backend->name);
 	*message = capture_stderr_end();
 	selection_free(&selection);
 	return err;
@@ -30,7 +23,7 @@ static void empty_selection_has_everything(void **state)
 
 	assert_true(selection_has_vm(&selection, 1, ""));
 	assert_true(selection_has_vcpu(&selection, UINT32_MAX));
-	assert_true(has_exit(&selection, &backend_vmx, VMX_HLT));
+	assert_true(selection_has_reason(&selection, &vmx_exits, VMX_HLT));
 }
 
 static void vcpu_ranges_include_both_ends(void **state)
@@ -75,8 +68,9 @@ static void reason_matches_by_name_in_any_case_or_by_code(void **state)
 	for (uint32_t code = 0; code < 0x500; code++) {
 		const bool is_listed = code == 30 || code == 200;
 
-		assert_int_equal(has_exit(selection, &backend_vmx, code), is_listed || code == 10);
-		assert_int_equal(has_exit(selection, &backend_svm, code),
+		assert_int_equal(selection_has_reason(selection, &vmx_exits, code),
+				 is_listed || code == 10);
+		assert_int_equal(selection_has_reason(selection, &svm_exits, code),
 				 is_listed || code == 0x72);
 	}
 }
@@ -86,10 +80,10 @@ static void no_idle_removes_both_of_amds_halts_even_if_named(void **state)
 	struct selection *selection = &((struct scene *)*state)->spec.selection;
 
 	selection->omits_idle = true;
-	assert_false(has_exit(selection, &backend_svm, 0xa6));
-	assert_true(has_exit(selection, &backend_svm, 0x400));
+	assert_false(selection_has_reason(selection, &svm_exits, 0xa6));
+	assert_true(selection_has_reason(selection, &svm_exits, 0x400));
 	add_name(&selection->reasons, "hlt");
-	assert_false(has_exit(selection, &backend_svm, 0x78));
+	assert_false(selection_has_reason(selection, &svm_exits, 0x78));
 }
 
 static void known_names_and_unnamed_codes_pass_the_check_in_silence(void **state)
@@ -137,8 +131,7 @@ static void unnamed_exit_can_be_asked_for_as_the_report_prints_it(void **state)
 {
 	const char *message;
 
-	assert_int_equal(check_reason(&backend_vmx, reason_decode(&backend_vmx, 200).name,
-				      &message),
+	assert_int_equal(check_reason(&backend_vmx, reason_decode(&vmx_exits, 200).name, &message),
 			 0);
 }
 

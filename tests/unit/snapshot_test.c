@@ -36,12 +36,10 @@ static void merge_adds_durations_and_takes_the_later_end_and_state(void **state)
 	struct snapshot total = { .end_realtime_ns = 100,
 				  .duration_ns = 30,
 				  .state = SOURCE_WAITING };
-	struct snapshot next = { .backend = &backend_svm,
-				 .end_realtime_ns = 112,
-				 .duration_ns = 12 };
+	struct snapshot next = { .event = &svm_exits, .end_realtime_ns = 112, .duration_ns = 12 };
 
 	merge(&total, &next);
-	assert_ptr_equal(total.backend, &backend_svm);
+	assert_ptr_equal(total.event, &svm_exits);
 	assert_int_equal(total.end_realtime_ns, 112);
 	assert_int_equal(total.duration_ns, 42);
 	assert_int_equal(total.state, SOURCE_COUNTING);

@@ -74,6 +74,14 @@ void add_row(struct snapshot *snapshot, struct vm *vm, uint32_t vcpu, uint32_t r
 	assert_int_equal(snapshot_add_row(snapshot, &row), 0);
 }
 
+const struct event *event_of(const char *arch, const char *name)
+{
+	const struct event *event = event_find(arch_find(arch)->backends[0], name);
+
+	assert_non_null(event);
+	return event;
+}
+
 void add_range(struct id_list *list, uint32_t first, uint32_t last)
 {
 	assert_int_equal(id_list_add(list, (struct id_range){ first, last }), 0);
@@ -120,7 +128,7 @@ int scene_setup(void **state)
 		.web = vm_new(1, 4711, "web-1"),
 		.db = vm_new(2, 900, "db"),
 		.twin = vm_new(3, 4711, "web-1"),
-		.snapshot.backend = &backend_vmx,
+		.snapshot.event = &vmx_exits,
 		.snapshot.end_realtime_ns = 1767323045678 * NSEC_PER_MSEC,
 		.snapshot.duration_ns = 5 * NSEC_PER_SEC,
 		.spec.sort_key = sort_keys,

@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <string.h>
 
+/* cmocka 2 frowns on macros that cmocka 1 has no other for. */
+#define CMOCKA_DISABLE_DEPRECATION_WARNINGS
 #include <cmocka.h>
 
 /* src/base/log.h has a macro of this name too. */
@@ -30,6 +32,9 @@ enum {
 };
 #define VMX_FAILED_INVALID_STATE 0x80000021
 
+/* How the raw programs mark the exit of a nested guest. */
+#define NESTED 0x40000000
+
 /* cmocka's own comparison has only a float's digits. A NaN is near nothing. */
 #define assert_near(actual, expected, tolerance) \
 	check_near(actual, expected, tolerance, __FILE__, __LINE__)
@@ -51,6 +56,9 @@ struct stats stats_of(const uint64_t *samples_ns, size_t nr_samples);
 /* Takes over @stats. */
 void add_row(struct snapshot *snapshot, struct vm *vm, uint32_t vcpu, uint32_t reason,
 	     struct stats stats);
+
+/* An event of the architecture's first back end. */
+const struct event *event_of(const char *arch, const char *name);
 
 void add_range(struct id_list *list, uint32_t first, uint32_t last);
 void add_name(struct name_list *list, const char *name);

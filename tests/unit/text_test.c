@@ -82,7 +82,7 @@ static void long_name_widens_the_column_and_is_not_cut(void **state)
 {
 	struct scene *scene = *state;
 
-	scene->snapshot.backend = &backend_svm;
+	scene->snapshot.event = &svm_exits;
 	add_row(&scene->snapshot, scene->web, 0, 0x402, STATS(1000));
 	add_row(&scene->snapshot, scene->web, 0, 0x400, STATS(1000));
 	assert_shows(scene, "\n                  " HEADINGS "\n");
@@ -212,6 +212,24 @@ static void list_is_a_table_with_the_name_last(void **state)
 			    " 4194304    3    288  my web\n");
 }
 
+static void nested_exit_is_marked(void **state)
+{
+	struct scene *scene = *state;
+
+	add_row(&scene->snapshot, scene->web, 0, NESTED | VMX_CPUID, STATS(1000));
+	assert_shows(scene, "\n       CPUID(nested)          1   100.00%");
+}
+
+static void hypercalls_have_perfs_heading(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->snapshot.event = event_of("ppc64le", "hcall");
+	add_row(&scene->snapshot, scene->web, 0, 0x58, STATS(1000));
+	assert_shows(scene, "\n         HCALL-EVENT    Samples ");
+	assert_shows(scene, "\n     H_PUT_TERM_CHAR          1 ");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -233,6 +251,8 @@ int main(void)
 		scene_test(lost_events_come_last_with_or_without_a_table),
 		scene_test(histograms_follow_the_table_in_its_order),
 		cmocka_unit_test(list_is_a_table_with_the_name_last),
+		scene_test(nested_exit_is_marked),
+		scene_test(hypercalls_have_perfs_heading),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

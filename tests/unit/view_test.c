@@ -165,6 +165,46 @@ static void every_sort_key_puts_its_greatest_first(void **state)
 	assert_null(sort_keys[ARRAY_SIZE(orders)].name);
 }
 
+static struct scene *with_arm64_exits(struct scene *scene)
+{
+	scene->snapshot.event = event_of("arm64", "vmexit");
+	add_exits(scene, scene->web, 0, 0x80000000, 1);
+	add_exits(scene, scene->web, 0, 0x16, 2);
+	add_exits(scene, scene->web, 0, 0x01, 4);
+	add_exits(scene, scene->db, 0, 0x24, 8);
+	return scene;
+}
+
+static void coarse_view_sums_refinements_and_can_still_leave_halts_out(void **state)
+{
+	struct scene *scene = with_arm64_exits(*state);
+
+	scene->spec.is_coarse = true;
+	assert_string_equal(outline(scene), "[all TRAP=14 IRQ=1]");
+	scene->spec.selection.omits_idle = true;
+	assert_string_equal(outline(scene), "[all TRAP=10 IRQ=1]");
+}
+
+static void coarse_name_selects_its_refinements(void **state)
+{
+	struct scene *scene = with_arm64_exits(*state);
+
+	add_name(&scene->spec.selection.reasons, "trap");
+	assert_string_equal(outline(scene), "[all DABT_LOW=8 WFx=4 HVC64=2]");
+}
+
+static void nested_exits_have_their_own_line_and_are_selected_by_the_plain_name(void **state)
+{
+	struct scene *scene = *state;
+
+	add_exits(scene, scene->web, 0, VMX_CPUID, 1);
+	add_exits(scene, scene->web, 0, NESTED | VMX_CPUID, 2);
+	add_name(&scene->spec.selection.reasons, "cpuid");
+	assert_string_equal(outline(scene), "[all CPUID=2 CPUID=1]");
+	assert_true(scene->view.groups[0].lines[0].reason.is_nested);
+	assert_false(scene->view.groups[0].lines[1].reason.is_nested);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -177,6 +217,9 @@ int main(void)
 		scene_test(two_unknown_codes_never_share_a_line),
 		scene_test(ties_go_by_code_with_a_failed_entry_after_its_namesake),
 		scene_test(every_sort_key_puts_its_greatest_first),
+		scene_test(coarse_view_sums_refinements_and_can_still_leave_halts_out),
+		scene_test(coarse_name_selects_its_refinements),
+		scene_test(nested_exits_have_their_own_line_and_are_selected_by_the_plain_name),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,25 +4,32 @@
 
 #include "src/base/log.h"
 #include "src/collector/collector.h"
+#include "src/collector/limits.h"
+#include "src/collector/path.h"
 #include "src/collector/requirements.h"
 #include "src/commands/command.h"
 #include "src/host/host.h"
 
 enum { WATCH_MS = 500 };
 
+static void print_line(FILE *stream, const char *verdict, const char *name, const char *text)
+{
+	fprintf(stream, "%-4s  %-11s  %s\n", verdict, name, text);
+	fflush(stream);
+}
+
 static bool print_finding(FILE *stream, const char *name, bool is_met, const char *text)
 {
-	fprintf(stream, "%-4s  %-11s  %s\n", is_met ? "ok" : "FAIL", name, text);
-	fflush(stream);
+	print_line(stream, is_met ? "ok" : "FAIL", name, text);
 	return is_met;
 }
 
-static bool check_requirements(FILE *stream, const struct arch *arch)
+static bool check_requirements(FILE *stream, const struct backend *backend)
 {
 	bool are_met = true;
 
 	for (const struct requirement *each = requirements; each->name; each++) {
-		const struct finding found = each->examine(arch);
+		const struct finding found = each->examine(backend);
 
 		are_met &= print_finding(stream, each->name, found.is_met, found.text);
 	}
@@ -46,37 +53,58 @@ static bool check_tracepoints(FILE *stream, struct collector *collector)
 	return print_finding(stream, "tracepoints", is_met, text);
 }
 
-static bool check_programs(const struct options *options, const struct arch *arch)
+static void print_limits(FILE *stream, const struct programs *programs,
+			 const struct backend *backend)
+{
+	for (const struct limit *limit = limits; limit->name; limit++) {
+		const struct finding found = limit->examine(programs, backend);
+
+		if (!found.is_met)
+			print_line(stream, "note", limit->name, found.text);
+	}
+}
+
+/* Returns the path that works, or NULL. */
+static const struct attach_path *check_programs(const struct options *options,
+						const struct backend *backend)
 {
 	const struct programs_config config = {
-		.arch = arch,
-		.backend = host_backend(arch),
-		.max_rows = options->max_rows ?: programs_default_rows(),
+		.backend = backend,
+		.event = backend->events[0],
+		.path = options->path,
+		.max_rows = options->max_rows,
 		.is_verbose = options->is_verbose,
 	};
 	FILE *stream = options->output.stream;
+	const struct attach_path *path = NULL;
 	struct collector *collector;
-	bool is_met = !collector_new(&config, &collector);
+	const bool do_start = !collector_new(&config, &collector);
 
-	print_finding(stream, "programs", is_met,
-		      is_met ? "load and attach" : "do not start, for the reason above");
-	is_met = is_met && check_tracepoints(stream, collector);
+	print_finding(stream, "programs", do_start,
+		      do_start ? "load and attach" : "do not start, for the reason above");
+	if (do_start && check_tracepoints(stream, collector)) {
+		print_limits(stream, collector_programs(collector), backend);
+		path = collector_programs(collector)->path;
+	}
 	collector_free(collector);
-	return is_met;
+	return path;
 }
 
 static int check_run(const struct options *options)
 {
-	const struct arch *arch = arch_native();
+	const struct backend *backend = host_backend(arch_native());
 	FILE *stream = options->output.stream;
-	const bool can_measure = check_requirements(stream, arch) && check_programs(options, arch);
+	const struct attach_path *path = check_requirements(stream, backend) ?
+						 check_programs(options, backend) :
+						 NULL;
 	int err;
 
-	fputs(can_measure ? "\nThis host can be measured, by raw tracepoints.\n" :
-			    "\nThis host cannot be measured until each FAIL is put right.\n",
-	      stream);
+	if (path)
+		fprintf(stream, "\nThis host can be measured, by %s tracepoints.\n", path->name);
+	else
+		fputs("\nThis host cannot be measured until each FAIL is put right.\n", stream);
 	err = stream_flush(stream);
-	return can_measure ? err : -EOPNOTSUPP;
+	return path ? err : -EOPNOTSUPP;
 }
 
 const struct command command_check = {

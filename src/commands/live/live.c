@@ -6,6 +6,8 @@
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/collector/collector.h"
+#include "src/collector/limits.h"
+#include "src/collector/path.h"
 #include "src/collector/requirements.h"
 #include "src/commands/command.h"
 #include "src/commands/live/child.h"
@@ -14,6 +16,8 @@
 #include "src/commands/live/waiter.h"
 #include "src/host/capabilities.h"
 #include "src/host/host.h"
+#include "src/host/kernel_names.h"
+#include "src/host/tracefs.h"
 
 /* How long a daemon that the command left may go without a VM before we stop waiting for one. */
 #define ORPHAN_PATIENCE_NS (3 * NSEC_PER_SEC)
@@ -22,6 +26,7 @@ struct live {
 	const struct options *options;
 	struct targets targets;
 	struct waiter waiter;
+	struct event *event;
 	struct collector *collector;
 	struct schedule schedule;
 	struct child child;
@@ -38,28 +43,49 @@ static void announce(const struct live *live, const struct backend *backend)
 		[SCOPE_DESCENDANTS] = "the command's VMs",
 	};
 	const bool by_name = live->options->view.selection.vm_names.nr_names;
+	const struct programs *programs = collector_programs(live->collector);
 
-	fprintf(stderr, "Tracing the exits of %s (%s, raw tracepoints). Ctrl-C ends.\n",
-		by_name ? "the named VMs" : whose[live->targets.scope], backend->name);
+	fprintf(stderr, "Tracing the exits of %s (%s, %s tracepoints). Ctrl-C ends.\n",
+		by_name ? "the named VMs" : whose[live->targets.scope], backend->name,
+		programs->path->name);
+	for (const struct limit *limit = limits; limit->name; limit++) {
+		const struct finding found = limit->is_silent ? limit->examine(programs, backend) :
+								MET;
+
+		if (!found.is_met)
+			warning("%s", found.text);
+	}
+}
+
+static int choose_event(struct live *live, const struct backend *backend)
+{
+	const struct options *options = live->options;
+	const struct event *event = event_find(backend, options->event_name ?: VMEXIT_NAME);
+
+	if (!event)
+		return fail_usage("--event: %s has no event '%s'", backend->name,
+				  options->event_name);
+	live->event = named_event_new(event, tracefs_events());
+	if (!live->event)
+		return fail_no_memory();
+	return selection_check_reasons(&options->view.selection, live->event, backend->name);
 }
 
 static int attach(struct live *live)
 {
 	const struct options *options = live->options;
 	struct programs_config config = {
-		.arch = arch_native(),
+		.backend = host_backend(arch_native()),
+		.path = options->path,
 		.scope = live->targets.scope,
 		.listed = live->targets.listed,
 		.nr_listed = live->targets.nr_listed,
-		.max_rows = options->max_rows ?: programs_default_rows(),
+		.max_rows = options->max_rows,
 		.is_verbose = options->is_verbose,
 	};
-	int err = requirements_enforce(config.arch);
+	int err = requirements_enforce(config.backend) ?: choose_event(live, config.backend);
 
-	if (err)
-		return err;
-	config.backend = host_backend(config.arch);
-	err = selection_check_reasons(&options->view.selection, config.backend);
+	config.event = live->event;
 	err = err ?: collector_new(&config, &live->collector);
 	if (err)
 		return err;
@@ -202,6 +228,7 @@ static int live_run(const struct options *options)
 
 	collector_free(live.collector);
 	snapshot_free(&live.snapshot);
+	named_event_free(live.event);
 	outlast_command(&live);
 	waiter_free(&live.waiter);
 	targets_free(&live.targets);

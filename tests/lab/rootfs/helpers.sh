@@ -23,6 +23,11 @@ await() {
 	done
 }
 
+# Levels 0 to 4 are warnings and worse.
+assert_quiet_kernel() {
+	! dmesg -r | grep -E '^<[0-4]>|WARNING:|BUG:|Call Trace'
+}
+
 is_stopped() {
 	grep -q '^State:.*stopped' "/proc/$1/status"
 }

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Reads kvm_exit(vcpu, ecode), kvm_exit_gspr(vcpu, word), kvm_enter(vcpu) and kvm_reenter(vcpu). */
+#pragma once
+
+#include "arch/loongarch64/codes.h"
+#include "bpf/vcpu.bpf.h"
+
+static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
+{
+	return (const struct kvm_vcpu *)args[0];
+}
+
+/* The switch to the guest saves the host's stack pointer, just after kvm_enter. */
+static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vcpu *vcpu)
+{
+	return hook == HOOK_ENTRY && !vcpu->arch.host_sp;
+}
+
+static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
+					   const struct kvm_vcpu *vcpu)
+{
+	*code = arch_code(hook, args[1], 0);
+}

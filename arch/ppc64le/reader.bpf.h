@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Reads kvm_guest_exit, kvm_guest_enter, kvm_hcall_enter and kvm_hcall_exit: each (vcpu, ...). */
+#pragma once
+
+#include "arch/ppc64le/codes.h"
+#include "bpf/vcpu.bpf.h"
+
+static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
+{
+	return (const struct kvm_vcpu *)args[0];
+}
+
+/* The counter leaves out cedes, but a guest that has run has also left a branch in its CFAR. */
+static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vcpu *vcpu)
+{
+	return unlikely(!vcpu->stat.sum_exits) && !vcpu->arch.cfar;
+}
+
+static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
+					   const struct kvm_vcpu *vcpu)
+{
+	if (config.reader == PPC64_HCALLS) {
+		*code = arch_code(hook, vcpu->arch.regs.gpr[3], false);
+		return;
+	}
+	*code = arch_code(hook, (__u32)vcpu->arch.trap, vcpu->arch.ceded);
+	if (unlikely(vcpu->arch.nested))
+		*code |= PPC64_NESTED;
+}

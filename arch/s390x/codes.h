@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* An exit's code is its intercept code, until a detail replaces it. The last detail wins. */
+#pragma once
+
+#include "arch/hooks.h"
+#include "bpf/compiler.h"
+
+#define S390_HOOK_INSTRUCTION HOOK_DETAIL_A
+#define S390_HOOK_SIGP HOOK_DETAIL_B
+#define S390_HOOK_DIAGNOSE HOOK_DETAIL_C
+#define S390_HOOK_PROGRAM HOOK_DETAIL_D
+
+#define S390_INSTRUCTION_INTERCEPT 0x04U
+#define S390_PROGRAM_INTERCEPT 0x08U
+
+/* Plus the opcode, the order, the function and the interruption code. */
+#define S390_INSTRUCTION 0x10000U
+#define S390_SIGP 0x20000U
+#define S390_DIAGNOSE 0x30000U
+#define S390_PROGRAM 0x40000U
+
+/* A record has the SIE block's IPA in its top 16 bits, and the IPB after that. */
+static __always_inline __u64 s390_instruction(__u16 ipa, __u32 ipb)
+{
+	return (__u64)ipa << 48 | (__u64)ipb << 16;
+}
+
+/* The first byte says where the rest of the opcode is, if it has more. */
+static __always_inline __u32 s390_opcode(__u64 instruction)
+{
+	const __u32 ipa = (__u32)(instruction >> 48);
+	const __u32 ipb = (__u32)(instruction >> 16);
+
+	switch (ipa >> 8) {
+	case 0x01:
+	case 0xb2:
+	case 0xb9:
+	case 0xe5:
+		return ipa;
+	case 0xaa:
+	case 0xc8:
+		return ipa & 0xff0f;
+	case 0xe3: /* as KVM's handler has it; perf takes the registers for the opcode */
+	case 0xeb:
+		return (ipa & 0xff00) | (ipb & 0xff);
+	default:
+		return ipa >> 8;
+	}
+}
+
+static __always_inline __u32 arch_code(enum hook hook, __u64 field, __u64 unused)
+{
+	switch (hook) {
+	case S390_HOOK_INSTRUCTION:
+		return S390_INSTRUCTION | s390_opcode(field);
+	case S390_HOOK_SIGP:
+		return S390_SIGP | (__u8)field;
+	case S390_HOOK_DIAGNOSE:
+		return S390_DIAGNOSE | (__u16)field;
+	case S390_HOOK_PROGRAM:
+		return S390_PROGRAM | (__u16)field;
+	default:
+		return (__u8)field;
+	}
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Pairs each exit with its vCPU's next entry, and adds the time between them to a row.
+ *
+ * This is the hot path: it runs twice per exit, on x86 with interrupts off. The clock is read last
+ * at the exit and first at the entry, so that little of our own work is in the time.
+ */
+#pragma once
+
+#include "bpf/slots.bpf.h"
+
+static __noinline struct tally *row_create(const struct row_key *key)
+{
+	static struct tally empty;
+	struct tally *tally;
+
+	bpf_map_update_elem(&rows, key, &empty, BPF_NOEXIST);
+	tally = bpf_map_lookup_elem(&rows, key);
+	if (!tally)
+		drop(DROP_ROWS_FULL);
+	return tally;
+}
+
+/* The caller has put the reason in the slot's key. */
+static __always_inline void exit_begin(struct slot *slot)
+{
+	if (unlikely(slot->exit_ns > JUST_CLAIMED) && !control.is_stopping)
+		drop(DROP_ENTRY_UNSEEN);
+	slot->exit_ns = bpf_ktime_get_ns();
+}
+
+static __always_inline void exit_refine(struct slot *slot, __u32 detail)
+{
+	if (detail != NO_DETAIL)
+		slot->key.reason = detail;
+}
+
+static __always_inline void exit_end(struct slot *slot)
+{
+	const __u64 exit_ns = slot->exit_ns;
+	struct tally *tally;
+	__s64 ns;
+
+	slot->exit_ns = IN_GUEST;
+	if (unlikely(exit_ns <= JUST_CLAIMED)) {
+		if (exit_ns == IN_GUEST)
+			drop(DROP_EXIT_UNSEEN);
+		return;
+	}
+
+	/* This clock can step back a little across a timekeeping update. */
+	ns = (__s64)(bpf_ktime_get_ns() - exit_ns);
+	if (unlikely(ns < 0))
+		ns = 0;
+
+	tally = bpf_map_lookup_elem(&rows, &slot->key);
+	if (unlikely(!tally))
+		tally = row_create(&slot->key);
+
+	/* No atomics: KVM runs a vCPU on one thread at a time, so its rows have one writer. */
+	if (tally)
+		tally_add(tally, ns, control.epoch);
+}
+
+/* A program for each hook. The path that expands this supplies the four handlers. */
+#define PROGRAM(section, name, handler, hook)                 \
+	SEC(section) int kvmstat_##name(const __u64 *context) \
+	{                                                     \
+		return handler(hook, context);                \
+	}
+
+#define PROGRAMS(section)                                    \
+	PROGRAM(section, exit, on_exit, HOOK_EXIT)           \
+	PROGRAM(section, entry, on_entry, HOOK_ENTRY)        \
+	PROGRAM(section, reentry, on_entry, HOOK_REENTRY)    \
+	PROGRAM(section, detail_a, on_detail, HOOK_DETAIL_A) \
+	PROGRAM(section, detail_b, on_detail, HOOK_DETAIL_B) \
+	PROGRAM(section, detail_c, on_detail, HOOK_DETAIL_C) \
+	PROGRAM(section, detail_d, on_detail, HOOK_DETAIL_D) \
+	PROGRAM(section, birth, on_birth, HOOK_BIRTH)

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The raw path: the kernel builds no trace record, and a vCPU is known by its address. */
+#include "bpf/identity.bpf.h"
+#include "bpf/pairing.bpf.h"
+
+/* The arch_ functions, which arch/arch.h describes. */
+#include ARCH_READER
+
+static __noinline struct slot *slot_search(__u64 address, enum hook hook)
+{
+	struct slot *slot = &slots[slot_home(address)];
+	struct vcpu_identity identity;
+
+	for (int i = 0; i < SLOT_WINDOW; i++, slot++) {
+		if (slot->owner == address)
+			return slot;
+		if (slot->owner == (address | OWNER_IGNORED))
+			return NULL;
+	}
+	identify(&identity, address);
+	return slot_claim(address, &identity, hook);
+}
+
+/* Returns NULL for a vCPU that is not to be measured. */
+static __always_inline struct slot *slot_of(const struct kvm_vcpu *vcpu, enum hook hook)
+{
+	const __u64 address = address_of(vcpu);
+	struct slot *slot = &slots[slot_home(address)];
+
+	return likely(slot->owner == address) ? slot : slot_search(address, hook);
+}
+
+/* The slab hands a dead vCPU's address to the next one, which must not find the old slot. */
+static __noinline void slot_disown(__u64 address)
+{
+	struct slot *slot = &slots[slot_home(address)];
+
+	for (int i = 0; i < SLOT_WINDOW; i++, slot++) {
+		const __u64 owner = *(volatile __u64 *)&slot->owner;
+
+		/* Compare and swap, as another vCPU may be moving in. */
+		if ((owner & ~(__u64)OWNER_IGNORED) == address)
+			__sync_val_compare_and_swap(&slot->owner, owner, 0);
+	}
+}
+
+static __always_inline int on_exit(enum hook hook, const __u64 *args)
+{
+	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
+	/* The vCPU is never NULL, here or below, but newer verifiers cannot tell. */
+	struct slot *slot = vcpu ? slot_of(vcpu, hook) : NULL;
+
+	if (slot) {
+		arch_read_code(&slot->key.reason, hook, args, vcpu);
+		exit_begin(slot);
+	}
+	return 0;
+}
+
+static __always_inline int on_entry(enum hook hook, const __u64 *args)
+{
+	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
+	struct slot *slot;
+
+	if (!vcpu)
+		return 0;
+	if (unlikely(arch_vcpu_is_new(hook, vcpu)))
+		slot_disown(address_of(vcpu));
+	slot = slot_of(vcpu, hook);
+	if (slot)
+		exit_end(slot);
+	return 0;
+}
+
+static __always_inline int on_detail(enum hook hook, const __u64 *args)
+{
+	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
+	struct slot *slot = vcpu ? slot_of(vcpu, hook) : NULL;
+	__u32 detail = NO_DETAIL;
+
+	if (slot) {
+		arch_read_code(&detail, hook, args, vcpu);
+		exit_refine(slot, detail);
+	}
+	return 0;
+}
+
+static __always_inline int on_birth(enum hook hook, const __u64 *args)
+{
+	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
+
+	if (vcpu && arch_vcpu_is_new(hook, vcpu))
+		slot_disown(address_of(vcpu));
+	return 0;
+}
+
+PROGRAMS("tp_btf")

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The classic path: perf's tracepoints, whose records are laid out in tracefs. */
+#include <linux/perf_event.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "src/base/file.h"
+#include "src/collector/path.h"
+#include "src/collector/requirements.h"
+#include "src/host/capabilities.h"
+#include "src/host/tracefs.h"
+
+/* Last, as it uses what the others declare. */
+#include "classic.skel.h"
+
+/* Debian's and Ubuntu's kernels add this level. */
+enum { PARANOID_ABOUT_EVERYONE = 3 };
+
+static struct finding classic_open(struct programs *programs, const struct backend *backend)
+{
+	if (backend->own_thread_hwcap2 & ~getauxval(AT_HWCAP2))
+		return unmet(
+			"on this CPU one thread runs the vCPUs of several VMs, which trace records cannot tell apart; boot a kernel with BTF for its modules");
+
+	programs->classic = classic_bpf__open();
+	if (!programs->classic)
+		return requirements_explain(-errno);
+	programs->skeleton = programs->classic->skeleton;
+	programs->config = &programs->classic->rodata->config;
+	programs->control = &programs->classic->bss->control;
+	return MET;
+}
+
+static struct finding place_fields(struct field_place places[NR_RECORD_FIELDS],
+				   const struct tracepoint *tracepoint, struct tep_event *event)
+{
+	for (enum record_field i = 0; i < NR_RECORD_FIELDS; i++) {
+		const struct tep_format_field *field;
+
+		if (!tracepoint->fields[i])
+			continue;
+		field = tep_find_field(event, tracepoint->fields[i]);
+		if (!field || field->size < 1 || field->size > (int)sizeof(uint64_t) ||
+		    field->offset > UINT16_MAX)
+			return unmet(
+				"the tracepoint %s:%s has no number in a field '%s'; please report it with 'uname -r'",
+				tracepoint->system, tracepoint->name, tracepoint->fields[i]);
+		places[i] = (struct field_place){ (uint16_t)field->offset, (uint16_t)field->size };
+	}
+	return MET;
+}
+
+static struct finding explain_tracefs(int error, const struct tracepoint *tracepoint)
+{
+	if (error == EACCES)
+		return unmet(
+			"/sys/kernel/tracing is closed to this user; run with sudo, or grant CAP_DAC_READ_SEARCH");
+	if (error == ENOENT)
+		return unmet(
+			"tracefs is not mounted; run 'sudo mount -t tracefs none /sys/kernel/tracing'");
+	/* Lockdown closes tracefs as well. */
+	if (error == EPERM)
+		return requirements_explain(-error);
+	return unmet("cannot read the format of %s:%s (%s); please report it with 'uname -r'",
+		     tracepoint->system, tracepoint->name, strerror(error));
+}
+
+static struct finding classic_aim(struct programs *programs, enum hook hook,
+				  const struct tracepoint *tracepoint, bool *is_missing)
+{
+	const char *events = tracefs_events();
+	struct trace_format format;
+	struct finding found;
+	int err;
+
+	if (!events)
+		return explain_tracefs(errno, tracepoint);
+	err = trace_format_read(&format, events, tracepoint);
+	*is_missing = err == -ENOENT;
+	if (err) {
+		found = explain_tracefs(-err, tracepoint);
+	} else {
+		programs->tracepoint_ids[hook] = (uint32_t)format.event->id;
+		found = place_fields(programs->config->places[hook], tracepoint, format.event);
+	}
+	trace_format_free(&format);
+	return found;
+}
+
+static long perf_paranoia(void)
+{
+	char level[16];
+
+	file_read(level, sizeof(level), "/proc/sys/kernel/perf_event_paranoid");
+	return strtol(level, NULL, 10);
+}
+
+static struct finding classic_attach(struct programs *programs, enum hook hook)
+{
+	const struct perf_event_attr event = {
+		.type = PERF_TYPE_TRACEPOINT,
+		.size = sizeof(event),
+		.config = programs->tracepoint_ids[hook],
+	};
+	/* The program runs for every thread. The event is only ours, so no vCPU pays to count it. */
+	const int fd = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	struct bpf_link *link = NULL;
+	struct finding found;
+
+	if (fd < 0 && errno == EACCES && !capability_is_held(CAP_SYS_ADMIN) &&
+	    perf_paranoia() >= PARANOID_ABOUT_EVERYONE)
+		return unmet(
+			"kernel.perf_event_paranoid keeps perf events from all who lack CAP_SYS_ADMIN; grant that, or run 'sudo sysctl kernel.perf_event_paranoid=2'");
+	if (fd >= 0)
+		link = bpf_program__attach_perf_event(programs->hooks[hook], fd);
+	found = programs_keep_link(programs, hook, link);
+	/* A link owns its event. */
+	if (fd >= 0 && !link)
+		close(fd);
+	return found;
+}
+
+static void classic_close(struct programs *programs)
+{
+	classic_bpf__destroy(programs->classic);
+}
+
+const struct attach_path path_classic = {
+	.name = "classic",
+	.birth = { .system = "task",
+		   .name = "task_newtask",
+		   .fields = { NULL, "pid", "clone_flags" } },
+	.open = classic_open,
+	.aim = classic_aim,
+	.attach = classic_attach,
+	.close = classic_close,
+};

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Reads how many exits are in no row, and warns once of each cause. */
+#pragma once
+
+#include "src/collector/programs.h"
+
+/* Brings @totals up to date, and puts what is new in @added. */
+int drops_read(const struct programs *programs, uint64_t totals[NR_DROP_CAUSES],
+	       uint64_t added[NR_DROP_CAUSES]);

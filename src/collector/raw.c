@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The raw path: typed tracepoints, which take the BTF of the kernel and of KVM's modules. */
+#include <bpf/btf.h>
+#include <unistd.h>
+
+#include "src/base/file.h"
+#include "src/collector/path.h"
+#include "src/collector/requirements.h"
+#include "src/host/capabilities.h"
+
+/* Last, as it uses what the others declare. */
+#include "raw.skel.h"
+
+#define BTF_FOLDER "/sys/kernel/btf/"
+
+static bool has_btf(const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), BTF_FOLDER "%s", name);
+	return !access(path, F_OK);
+}
+
+/* Only a loaded module has this file; a built-in one is described by the kernel's own BTF. */
+static bool is_loadable(const char *module)
+{
+	char state[16];
+
+	return file_read(state, sizeof(state), "/sys/module/%s/initstate", module) > 0;
+}
+
+static struct finding examine_btf(const char *module)
+{
+	if (!has_btf("vmlinux"))
+		return unmet(
+			"this kernel has no BTF in /sys/kernel/btf; boot one built with CONFIG_DEBUG_INFO_BTF=y");
+	if (!is_loadable(module))
+		return MET;
+	if (!has_btf(module))
+		return unmet(
+			"the module %s has no BTF; boot a kernel built with CONFIG_DEBUG_INFO_BTF_MODULES=y",
+			module);
+	if (!capability_is_held(CAP_SYS_ADMIN))
+		return unmet(
+			"KVM is a module, and reading a module's BTF takes CAP_SYS_ADMIN; grant that too, or run with sudo");
+	return MET;
+}
+
+static struct finding raw_open(struct programs *programs, const struct backend *backend)
+{
+	const struct finding found = examine_btf(backend->module);
+
+	if (backend->raw_obstacle)
+		return unmet("%s", backend->raw_obstacle);
+	if (!found.is_met)
+		return found;
+
+	programs->raw = raw_bpf__open();
+	if (!programs->raw)
+		return requirements_explain(-errno);
+	programs->skeleton = programs->raw->skeleton;
+	programs->config = &programs->raw->rodata->config;
+	programs->control = &programs->raw->bss->control;
+	return MET;
+}
+
+static bool is_btf_readable(void)
+{
+	struct btf *btf = btf__parse_raw(BTF_FOLDER "vmlinux");
+	const bool is_readable = btf;
+
+	btf__free(btf);
+	return is_readable;
+}
+
+static struct finding raw_aim(struct programs *programs, enum hook hook,
+			      const struct tracepoint *tracepoint, bool *is_missing)
+{
+	const int err = bpf_program__set_attach_target(programs->hooks[hook], 0, tracepoint->name);
+
+	if (!err)
+		return MET;
+	if (!is_btf_readable())
+		return unmet(
+			"this kernel's BTF is there but unreadable to libbpf %s; upgrade libbpf",
+			libbpf_version_string());
+	/* libbpf takes a refusal to list the modules' BTF for a lack of it. */
+	*is_missing = err == -ESRCH && requirements_examine_bpf().is_met;
+	return requirements_explain(err);
+}
+
+static struct finding raw_attach(struct programs *programs, enum hook hook)
+{
+	return programs_keep_link(programs, hook, bpf_program__attach_trace(programs->hooks[hook]));
+}
+
+static void raw_close(struct programs *programs)
+{
+	raw_bpf__destroy(programs->raw);
+}
+
+const struct attach_path path_raw = {
+	.name = "raw",
+	.open = raw_open,
+	.aim = raw_aim,
+	.attach = raw_attach,
+	.close = raw_close,
+};

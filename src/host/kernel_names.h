@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Our tables age, but a kernel's format files have its own names for the codes that it knows. */
+#pragma once
+
+#include "arch/arch.h"
+
+/*
+ * Returns a copy of @event whose table also has the kernel's names for the codes that it lacked,
+ * or NULL if memory is out. @events is tracefs's folder, or NULL. What cannot be read adds nothing.
+ */
+struct event *named_event_new(const struct event *event, const char *events);
+void named_event_free(struct event *event);

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# The unit tests, cross-built for a machine of the other byte order.
+
+load support
+
+setup_file() {
+	# shellcheck disable=SC2154 # support.bash sets it.
+	boot "$programs"/tests/unit/*_test
+}
+
+@test "every unit test passes" {
+	in_lab <<-'END'
+		for program in /usr/bin/*_test; do
+			CMOCKA_MESSAGE_OUTPUT=tap $program || echo "not ok - $program"
+		done >results
+	END
+	run ! grep -A 5 '^not ok' results
+	assert_equal "$(grep -c '^ok' results)" \
+		"$(cat "$BATS_TEST_DIRNAME"/../unit/*_test.c | grep -c '^static void .*(void \*\*state)$')"
+}

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The s390x half of vmlinux.h. Its tracepoints' arguments have all that we read. */
+#pragma once
+
+struct kvm_vcpu_arch {
+} __relocated;
+
+struct kvm_vcpu_stat {
+} __relocated;
