@@ -17,7 +17,8 @@
  *   arch_read_code(&code, hook, args, vcpu)
  *	Stores what arch_code() gives for this tracepoint's record, and the nested flag.
  *   arch_vcpu_is_new(hook, vcpu)
- *	At an entry or a birth, whether this vCPU has yet to run.
+ *	At an entry or a birth, whether this vCPU may have yet to run. A wrong yes is only slow,
+ *	if KVM has debugfs.
  */
 #pragma once
 

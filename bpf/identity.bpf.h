@@ -81,20 +81,24 @@ static __always_inline bool is_in_scope(const struct task_struct *process, __u32
 	return (listed_start && *listed_start == id->start_ticks) == (config.scope == SCOPE_LISTED);
 }
 
+/* Each VM's debugfs folder has a number of its own. Without debugfs this is 0. */
+static __always_inline __u64 vm_inode(const struct kvm_vcpu *vcpu)
+{
+	return BPF_CORE_READ(vcpu, kvm, debugfs_dentry, d_inode, i_ino);
+}
+
 static __noinline void identify(struct vcpu_identity *identity, __u64 address)
 {
 	const struct kvm_vcpu *vcpu = (const struct kvm_vcpu *)address;
 	const struct task_struct *process = vcpu_process(vcpu);
-	const struct kvm *kvm = BPF_CORE_READ(vcpu, kvm);
 	const __u64 start_ns = BPF_CORE_READ(process, start_boottime);
 	const int level = collector_level(process);
 
 	*identity = (struct vcpu_identity){
 		.address = address,
 		.first_seen_ns = bpf_ktime_get_ns(),
-		.vm_key = (__u64)kvm,
-		/* Without debugfs this is the same for all the VMs of a process. */
-		.vm_life = start_ns + BPF_CORE_READ(kvm, debugfs_dentry, d_inode, i_ino),
+		.vm_key = (__u64)BPF_CORE_READ(vcpu, kvm),
+		.vm_life = vm_inode(vcpu) ?: start_ns,
 		.vcpu_id = BPF_CORE_READ(vcpu, vcpu_id),
 	};
 	if (level < 0)

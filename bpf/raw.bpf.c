@@ -30,16 +30,25 @@ static __always_inline struct slot *slot_of(const struct kvm_vcpu *vcpu, enum ho
 	return likely(slot->owner == address) ? slot : slot_search(address, hook);
 }
 
+/* A vCPU can look new twice, as after an entry that was called off. It lives as long as its VM. */
+static __always_inline bool slot_is_of_vm(const struct slot *slot, __u64 inode)
+{
+	const struct vcpu_identity *tenant = bpf_map_lookup_elem(&vcpus, &slot->key.serial);
+
+	return tenant && tenant->vm_life == inode;
+}
+
 /* The slab hands a dead vCPU's address to the next one, which must not find the old slot. */
 static __noinline void slot_disown(__u64 address)
 {
+	const __u64 inode = vm_inode((const struct kvm_vcpu *)address);
 	struct slot *slot = &slots[slot_home(address)];
 
 	for (int i = 0; i < SLOT_WINDOW; i++, slot++) {
 		const __u64 owner = *(volatile __u64 *)&slot->owner;
 
 		/* Compare and swap, as another vCPU may be moving in. */
-		if ((owner & ~(__u64)OWNER_IGNORED) == address)
+		if ((owner & ~(__u64)OWNER_IGNORED) == address && !slot_is_of_vm(slot, inode))
 			__sync_val_compare_and_swap(&slot->owner, owner, 0);
 	}
 }

@@ -3,7 +3,7 @@
 #   make setup          install what the build, the lab and the linters need (Debian)
 #   make demo           watch a Linux guest boot, in the lab
 #   make test           unit tests, command-line tests, and real KVM on AMD and arm64
-#   make test-kernels   the counting tests on every machine and kernel
+#   make test-kernels   the lab's tests on every x86 machine and kernel
 #   make test-arches    the same on the other architectures, cross-built
 #   make bench          instructions added to one exit; KERNEL=newest for another kernel
 #   make lint           formatter, linters, and the compiler's checks
@@ -44,7 +44,9 @@ test: test-programs cross-programs/arm64
 test-kernels: test-programs
 	@tests/run $(BUILD) kernels
 
-test-arches: $(addprefix cross-programs/,$(FOREIGN_ARCHES))
+test-arches:
+	@tests/setup all
+	+$(Q)$(MAKE) $(addprefix cross-programs/,$(FOREIGN_ARCHES))
 	@tests/run $(BUILD) arches
 
 bench: $(TOOL) $(BUILD)/guest $(BUILD)/with-floor
@@ -95,9 +97,10 @@ lint: $(SKELETONS) $(FLOOR_SKELETON)
 	$(Q)$(MAKE) $(addprefix tidy/,$(HOST_SOURCES) $(BPF_SOURCES)) \
 		$(addprefix tidy-arch/,$(FOREIGN_ARCHES))
 
-# What only another architecture's build compiles.
+# What only another architecture's build compiles. This machine's libraries will do for that.
 tidy-arch/%:
-	+$(Q)tests/lab/cross-make $* $(foreach path,$(PATHS),tidy/bpf/$(path).bpf.c) \
+	+$(Q)$(MAKE) ARCH=$* PKG_CONFIG=$(PKG_CONFIG) \
+		$(foreach path,$(PATHS),tidy/bpf/$(path).bpf.c) \
 		$(addprefix tidy/,$(wildcard tests/lab/guest/$*.c))
 
 tidy/%.bpf.c:

@@ -37,7 +37,10 @@ static __always_inline void svm_read_reason(__u32 *reason, const struct kvm_vcpu
 
 static __always_inline __u64 svm_read_request(const __u64 *args)
 {
-	return BPF_CORE_READ((const struct ghcb *)args[1], save.sw_exit_code);
+	const struct ghcb *ghcb = (const struct ghcb *)args[1];
+
+	/* Never NULL, but newer verifiers cannot tell. */
+	return ghcb ? BPF_CORE_READ(ghcb, save.sw_exit_code) : 0;
 }
 
 static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,

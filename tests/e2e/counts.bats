@@ -160,28 +160,34 @@ setup_file() {
 
 @test "exits of vCPUs that find no slot are counted as dropped" {
 	in_lab <<-'END'
+		start_tool roomy --format json
 		capture report crowded-kvmstat-bpf --by vcpu --format json -- \
 			sh -c 'guest --vcpus 40 --loops 20 cpuid >guest.json'
+		stop_tool
 	END
 	assert_contains report.err 'too many vCPUs'
 	# Unlike a measured vCPU, one without a slot has its last exit counted, as dropped.
-	assert_query report.out '.[0].dropped_by.vcpus_full + (per_vcpu | map(.[2] + 1) | add)' \
-		"$(query guest.json kvm_exits)"
+	assert_query report.out \
+		'.[0].dropped_by.vcpus_full + (rows | map(.samples) | add) + (per_vcpu | length)' \
+		"$(query guest.json "kvm_exits + $(query roomy.out uncounted_samples)")"
 }
 
 @test "exits that find no row are counted as dropped, and shown" {
 	in_lab <<-'END'
 		hold_guest guest --loops 100 cpuid pio msr
+		start_tool roomy -p $guest --format json
+		roomy=$tool
 		start_tool text -p $guest --max-rows 2
 		text=$tool
 		start_tool json -p $guest --max-rows 2 --format json
 		release_guest $guest
+		wait $roomy
 		wait $text
 		wait $tool
 	END
 	assert_contains json.err 'all 2 rows are in use; raise --max-rows'
 	assert_query json.out '.[0].dropped_by.rows_full + (rows | map(.samples) | add)' \
-		"$(query guest.json '.[0].exits - 1')"
+		"$(query guest.json ".[0].exits - 1 + $(query roomy.out uncounted_samples)")"
 	assert_contains text.out "Lost events: $(query json.out '.[0].dropped')"
 }
 

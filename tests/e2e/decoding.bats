@@ -92,9 +92,10 @@ x86_exits() {
 	on_stage <<-END
 		stage_host kvm
 		$(x86_exits 0x10000 0x20000 0x20000)
-		capture report on_stage kvmstat-bpf --format json -- sh -c 'replay <events'
+		replay_into report
+		capture check on_stage kvmstat-bpf check
 	END
-	assert_contains report.err 'neither VMX nor SVM, classic tracepoints'
+	assert_contains check.out 'neither VMX nor SVM' 'by classic tracepoints'
 	assert_rows report.out 'UNKNOWN(65536)=1' 'UNKNOWN(131072)=2'
 }
 
@@ -280,7 +281,7 @@ x86_exits() {
 	assert_contains classic.out 'can be measured, by classic tracepoints'
 	assert_contains honest.out 'FAIL  KVM' 'no virtualization'
 	if [[ $ATTACH == raw ]]; then
-		assert_contains chosen.err 'struct kvm_vcpu in [kvm]' 'patched insn'
+		assert_contains chosen.err 'struct kvm_vcpu.vcpu_id' 'patched insn'
 		run ! grep -E 'no matching targets|invalid insn' chosen.err
 	fi
 }

@@ -19,6 +19,7 @@ counts() {
 		start_tool raw -p $guest --attach raw --by vcpu --format json
 		raw=$tool
 		start_tool classic -p $guest --attach classic --by vcpu --format json
+		outrank_vcpus $raw $tool
 		release_guest $guest
 		wait $raw
 		wait $tool
@@ -36,6 +37,7 @@ counts() {
 	in_lab <<-'END'
 		hold_guest guest --linger --vcpus 2 --stride 5 --loops 40 cpuid pio
 		start_tool report -p $guest --attach classic --by vcpu --format json
+		outrank_vcpus $tool
 		cat /proc/sys/kernel/ns_last_pid >last.pid
 		kill -CONT $guest
 		await has_lines guest.json 2
@@ -107,6 +109,22 @@ counts() {
 		. == 0 or . == 1" true
 }
 
+@test "clearing KVM's counters loses no exit" {
+	[[ $ATTACH == raw ]] || skip "the classic path does not read them"
+	in_lab <<-'END'
+		mount -t debugfs none /sys/kernel/debug || true
+		hold_guest guest --loops 100 --delay 10000 pio
+		start_tool report -p $guest --format json
+		while sleep 0.05; do
+			for counter in /sys/kernel/debug/kvm/*exits; do echo 0 >$counter; done
+		done &
+		release_guest $guest
+		wait $tool
+	END
+	assert_query guest.json '.[0].exits < 100' true
+	assert_query report.out 'samples(env.PIO)' 100
+}
+
 @test "a nested guest's exits are counted once, and marked on the raw path" {
 	only_on amd
 	in_lab <<-'END'
@@ -144,7 +162,10 @@ counts() {
 	in_lab <<-'END'
 		run='guest --rounds 3 --vcpus 2 --stride 8 --loops 20 hcall hcall cpuid >/dev/null'
 		capture chosen kvmstat-bpf --event hcall --by vcpu --format json -- sh -c "$run"
-		capture classic kvmstat-bpf --event hcall --attach classic -- sh -c "$run"
+		start_tool classic --event hcall --attach classic
+		outrank_vcpus $tool
+		sh -c "$run"
+		stop_tool
 	END
 	assert_query chosen.out '[.[0].event, samples("H_PUT_TERM_CHAR"), (rows | map(.samples) | add),
 		(rows | map(.vcpu) | unique), .[0].dropped]' '["hcall",240,360,[0,8],0]'

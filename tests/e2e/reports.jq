@@ -10,6 +10,8 @@ def samples($name): named($name) | map(.samples) | add // 0;
 # The rows whose exits KVM counts too. On POWER it leaves out those without a trap.
 def counted: rows | map(select(.name != "RETURN_TO_HOST" and .name != "H_CEDE"));
 
+def uncounted_samples: (rows - counted) | map(.samples) | add // 0;
+
 # [pid, vcpu, samples] for each vCPU of each VM.
 def per_vcpu: counted | group_by([.vm_id, .vcpu]) | map([.[0].pid, .[0].vcpu, (map(.samples) | add)]);
 
