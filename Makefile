@@ -26,7 +26,7 @@ $(error there is no architecture '$(ARCH)'; set ARCH to one of: $(ARCHES))
 endif
 
 ifneq ($(ARCH),$(NATIVE_ARCH))
-TRIPLET := $(GNU_CPU_$(ARCH))-linux-gnu
+TRIPLET := $(firstword $(GNU_CPU_$(ARCH)))-linux-gnu
 CC := $(TRIPLET)-gcc
 BUILD ?= build/$(ARCH)
 PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \

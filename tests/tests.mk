@@ -22,7 +22,7 @@ FLOOR_SKELETON := $(BUILD)/skeletons/floor.skel.h
 PRODUCT_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
 # Only the architectures whose KVM runs under emulation have a guest.
 GUEST_SOURCE := $(wildcard tests/lab/guest/$(ARCH).c)
-LAB_TOOLS := $(BUILD)/replay $(BUILD)/kernel-names
+LAB_TOOLS := $(BUILD)/replay $(BUILD)/outrank $(BUILD)/kernel-names
 
 TREE = $(shell find .ci arch bpf src tests vmlinux-headers -type f | sort)
 C_FILES = $(filter %.c %.h,$(TREE))

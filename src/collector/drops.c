@@ -17,7 +17,7 @@ static void warn_of_drops(const struct programs *programs, enum drop_cause cause
 		[DROP_ENTRY_UNSEEN] =
 			"this kernel does not trace some entries, so their exits have no time; 'kvmstat-bpf check' says which it may be",
 		[DROP_MISSED] =
-			"the kernel skipped our program while other BPF work was preempted; if that was our own reading, run under 'chrt -f 1'",
+			"the kernel skipped our program while other BPF work was preempted; if that was our own reading, run under 'chrt -Rf 1'",
 	};
 
 	if (cause == DROP_ROWS_FULL)

@@ -49,7 +49,7 @@ static struct finding examine_misses(const struct programs *programs, bool are_c
 		"a vCPU that preempts the reader of any BPF map goes unseen by classic tracepoints; %s",
 		are_counted ?
 			"such exits are shown as lost" :
-			"this kernel keeps no count of that, so run under 'chrt -f 1' or boot with preempt=voluntary");
+			"this kernel keeps no count of that, so run under 'chrt -Rf 1' or boot with preempt=voluntary");
 }
 
 static struct finding examine_counted_misses(const struct programs *programs,

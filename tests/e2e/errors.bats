@@ -40,9 +40,9 @@ after_mounting() {
 assert_falls_back() {
 	in_lab <<-END
 		spoiled() { $1 "\$@"; }
-		outrank_vcpus \$\$
-		capture report spoiled kvmstat-bpf --format json -- \
-			chrt -o 0 sh -c 'guest --loops 12 cpuid >/dev/null'
+		outranked() { outrank $1 "\$@"; }
+		capture report outranked kvmstat-bpf --format json -- \
+			sh -c 'guest --loops 12 cpuid >/dev/null'
 		capture check spoiled kvmstat-bpf check
 		capture forced spoiled kvmstat-bpf --attach raw -- touch started
 	END

@@ -19,7 +19,7 @@ measure_with_both() {
 		start_tool classic --attach classic
 		classic=\$tool
 		start_tool ours
-		outrank_vcpus \$classic \$tool
+		outrank \$classic \$tool
 		perf kvm stat record -a sh workload 2>record.err
 		stop_tool
 		stop_tool \$classic

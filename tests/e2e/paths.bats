@@ -19,7 +19,7 @@ counts() {
 		start_tool raw -p $guest --attach raw --by vcpu --format json
 		raw=$tool
 		start_tool classic -p $guest --attach classic --by vcpu --format json
-		outrank_vcpus $raw $tool
+		outrank $raw $tool
 		release_guest $guest
 		wait $raw
 		wait $tool
@@ -37,7 +37,7 @@ counts() {
 	in_lab <<-'END'
 		hold_guest guest --linger --vcpus 2 --stride 5 --loops 40 cpuid pio
 		start_tool report -p $guest --attach classic --by vcpu --format json
-		outrank_vcpus $tool
+		outrank $tool
 		cat /proc/sys/kernel/ns_last_pid >last.pid
 		kill -CONT $guest
 		await has_lines guest.json 2
@@ -163,7 +163,7 @@ counts() {
 		run='guest --rounds 3 --vcpus 2 --stride 8 --loops 20 hcall hcall cpuid >/dev/null'
 		capture chosen kvmstat-bpf --event hcall --by vcpu --format json -- sh -c "$run"
 		start_tool classic --event hcall --attach classic
-		outrank_vcpus $tool
+		outrank $tool
 		sh -c "$run"
 		stop_tool
 	END

@@ -34,7 +34,7 @@ programs=$BUILD
 boot() {
 	export LAB=$BATS_FILE_TMPDIR/lab
 	[[ ! -e $programs/guest ]] || set -- "$programs/guest" "$@"
-	"$lab" start "$MACHINE" "$KERNEL" "$programs/kvmstat-bpf" "$@" 2>&1 |
+	"$lab" start "$MACHINE" "$KERNEL" "$programs"/{kvmstat-bpf,outrank} "$@" 2>&1 |
 		sed -u 's/^/# /' >&3
 	return "${PIPESTATUS[0]}"
 }

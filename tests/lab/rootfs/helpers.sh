@@ -67,13 +67,6 @@ start_tool() {
 	await grep -q '^Tracing' "$name.err"
 }
 
-# outrank_vcpus PID...: a vCPU that preempts the reader of a map is hidden from the classic path.
-outrank_vcpus() {
-	for pid; do
-		chrt -f -p 1 "$pid" >/dev/null
-	done
-}
-
 # stop_tool [PID]: interrupts it, and fails unless it exits 0.
 stop_tool() {
 	kill -INT "${1:-$tool}"

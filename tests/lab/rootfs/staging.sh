@@ -51,11 +51,10 @@ on_stage() {
 }
 
 # replay_into NAME ARG...: captures the JSON report on the events in the file "events".
-# As with outrank_vcpus, the tool must not be preempted.
 replay_into() {
 	local name=$1
 
 	shift
-	capture "$name" on_stage chrt -f 1 kvmstat-bpf --attach classic --format json "$@" -- \
-		chrt -o 0 sh -c 'replay <events'
+	capture "$name" on_stage outrank kvmstat-bpf --attach classic --format json "$@" -- \
+		sh -c 'replay <events'
 }
