@@ -14,7 +14,7 @@
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
-const volatile struct config config = {};
+const volatile struct config config SEC(".rodata");
 struct control control = {};
 
 struct {

@@ -20,6 +20,11 @@ ours() {
 	grep -q "CPUID  *$loops " report
 }
 
+ours_classic() {
+	kvmstat-bpf -a --attach classic -- sh -c "$run_loop" >report 2>log
+	grep -q "CPUID  *$loops " report
+}
+
 perf_stat() {
 	perf stat -a -x, -e kvm:kvm_exit -o report sh -c "$run_loop"
 	[ "$(awk -F, '/kvm_exit/ { print $1 }' report)" -ge $loops ]
