@@ -13,7 +13,7 @@
  *
  *   arch_vcpu(hook, args)
  *	The vCPU, from the arguments or from the current thread. Common code only takes its
- *	address, so the pointer need not be one that the verifier lets us follow.
+ *	address, so the verifier need not let us follow it, and may think it NULL.
  *   arch_read_code(&code, hook, args, vcpu)
  *	Stores what arch_code() gives for this tracepoint's record, and the nested flag.
  *   arch_vcpu_is_new(hook, vcpu)

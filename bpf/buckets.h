@@ -12,6 +12,8 @@ enum {
 	NR_BUCKETS = 256,
 	BUCKETS_PER_OCTAVE = 8,
 	BUCKET_UNIT_SHIFT = 3,
+	/* 16 us. Most exits are quicker. */
+	SHORT_NS = BUCKETS_PER_OCTAVE << (BUCKET_UNIT_SHIFT + 8),
 };
 
 static __always_inline __u64 bucket_low_ns(__u32 bucket)
@@ -39,8 +41,7 @@ static __always_inline __u64 bucket_of(__u64 ns)
 	__u64 units = ns >> BUCKET_UNIT_SHIFT;
 	__u64 bucket = 0;
 
-	/* From 16 us on. Most exits are quicker. */
-	if (unlikely(units >= BUCKETS_PER_OCTAVE << 8)) {
+	if (unlikely(ns >= SHORT_NS)) {
 		if (ns >= bucket_low_ns(NR_BUCKETS - 1))
 			return NR_BUCKETS - 1;
 		bucket_narrow(&units, &bucket, 16);

@@ -50,6 +50,14 @@ static __always_inline bool has_vcpu_ids(void)
 	return config.places[HOOK_EXIT][RECORD_VCPU_ID].size;
 }
 
+/* All three are in the low half, which chooses the slot, and no two vCPUs get the same whole. */
+static __always_inline __u64 owner_of(const struct caller *caller)
+{
+	const __u32 process = caller->host_pid * (256 / LIFE_STEP) + *caller->life / LIFE_STEP;
+
+	return (__u64)process << 32 | (process * 4099 + caller->vcpu_id) << 1;
+}
+
 static __noinline struct slot *slot_claim_for(const struct caller *caller, enum hook hook)
 {
 	const struct bpf_pidns_info ids = current_in_collectors_namespace();
@@ -74,7 +82,7 @@ static __noinline struct slot *slot_claim_for(const struct caller *caller, enum 
  */
 static __noinline struct slot *slot_search(const struct caller *caller, enum hook hook)
 {
-	struct slot *home = &slots[slot_home(caller->owner)];
+	struct slot *home = slot_at_home(caller->owner);
 
 	for (int i = 0; i < SLOT_WINDOW; i++) {
 		if (home[i].owner == caller->owner && home[i].thread == caller->thread)
@@ -100,10 +108,9 @@ static __always_inline struct slot *slot_of(enum hook hook, const __u64 *record)
 	if (!caller.life)
 		return NULL;
 	caller.vcpu_id = has_vcpu_ids() ? field_of(hook, record, RECORD_VCPU_ID) : caller.thread;
-	caller.owner = (__u64)caller.host_pid << 40 | (__u64)(*caller.life / LIFE_STEP) << 33 |
-		       (__u64)caller.vcpu_id << 1;
+	caller.owner = owner_of(&caller);
 
-	slot = &slots[slot_home(caller.owner)];
+	slot = slot_at_home(caller.owner);
 	if (likely(slot->owner == caller.owner && slot->thread == caller.thread))
 		return slot;
 	slot = slot_search(&caller, hook);

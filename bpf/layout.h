@@ -13,8 +13,8 @@ enum { MAX_VCPUS = 16384 };
  * the VMs of one process apart, and leaves nothing for a reused pid to inherit.
  */
 struct row_key {
-	__u32 serial;
 	__u32 reason;
+	__u32 serial;
 };
 
 /* A process as /proc shows it to the user. A reused pid has a later start. */
@@ -60,6 +60,8 @@ struct config {
 	/* For the classic path. */
 	__u32 pid_namespace_device; /* 0 for the host's own namespace */
 	struct field_place places[NR_HOOKS][NR_RECORD_FIELDS];
+	/* bucket_of() for short times, at a third of the instructions. */
+	__u8 short_buckets[SHORT_NS >> BUCKET_UNIT_SHIFT];
 };
 
 /* What the programs and the collector tell each other while they run. */
@@ -82,5 +84,5 @@ enum drop_cause {
 _Static_assert(sizeof(struct row_key) == 8, "struct row_key has padding");
 _Static_assert(sizeof(struct process_id) == 16, "struct process_id has padding");
 _Static_assert(sizeof(struct vcpu_identity) == 72, "struct vcpu_identity has padding");
-_Static_assert(sizeof(struct config) == 128, "struct config has padding");
+_Static_assert(sizeof(struct config) == 128 + 2048, "struct config has padding");
 _Static_assert(sizeof(struct control) == 16, "struct control has padding");

@@ -9,16 +9,20 @@
 
 #include "bpf/slots.bpf.h"
 
-static __noinline struct tally *row_create(const struct row_key *key)
+/* No atomics: KVM runs a vCPU on one thread at a time, so its rows have one writer. */
+static __noinline void row_add(const struct row_key *key, __u64 ns)
 {
 	static struct tally empty;
-	struct tally *tally;
+	struct tally *tally = bpf_map_lookup_elem(&rows, key);
 
-	bpf_map_update_elem(&rows, key, &empty, BPF_NOEXIST);
-	tally = bpf_map_lookup_elem(&rows, key);
-	if (!tally)
+	if (unlikely(!tally)) {
+		bpf_map_update_elem(&rows, key, &empty, BPF_NOEXIST);
+		tally = bpf_map_lookup_elem(&rows, key);
+	}
+	if (tally)
+		tally_add(tally, ns, control.epoch);
+	else
 		drop(DROP_ROWS_FULL);
-	return tally;
 }
 
 /* The caller has put the reason in the slot's key. */
@@ -35,10 +39,30 @@ static __always_inline void exit_refine(struct slot *slot, __u32 detail)
 		slot->key.reason = detail;
 }
 
+/*
+ * Most exits are short, and one comparison then rules out all that is rare: a slot with no time
+ * in it, a clock that stepped back, and what the tally does for long times.
+ */
+static __always_inline bool exit_end_if_short(struct slot *slot)
+{
+	const __u64 ns = bpf_ktime_get_ns() - slot->exit_ns;
+	struct tally *tally;
+
+	if (unlikely(ns >= SHORT_NS))
+		return false;
+	slot->exit_ns = IN_GUEST;
+	tally = bpf_map_lookup_elem(&rows, &slot->key);
+	if (likely(tally))
+		tally_add_in(tally, ns, config.short_buckets[ns >> BUCKET_UNIT_SHIFT],
+			     control.epoch);
+	else
+		row_add(&slot->key, ns);
+	return true;
+}
+
 static __always_inline void exit_end(struct slot *slot)
 {
 	const __u64 exit_ns = slot->exit_ns;
-	struct tally *tally;
 	__s64 ns;
 
 	slot->exit_ns = IN_GUEST;
@@ -47,19 +71,9 @@ static __always_inline void exit_end(struct slot *slot)
 			drop(DROP_EXIT_UNSEEN);
 		return;
 	}
-
 	/* This clock can step back a little across a timekeeping update. */
 	ns = (__s64)(bpf_ktime_get_ns() - exit_ns);
-	if (unlikely(ns < 0))
-		ns = 0;
-
-	tally = bpf_map_lookup_elem(&rows, &slot->key);
-	if (unlikely(!tally))
-		tally = row_create(&slot->key);
-
-	/* No atomics: KVM runs a vCPU on one thread at a time, so its rows have one writer. */
-	if (tally)
-		tally_add(tally, ns, control.epoch);
+	row_add(&slot->key, ns < 0 ? 0 : ns);
 }
 
 /* A program for each hook. The path that expands this supplies the four handlers. */

@@ -34,9 +34,9 @@ enum {
 };
 
 struct slot {
+	struct row_key key; /* first, so that the hot path has its address at hand */
 	__u64 owner;
 	__u64 exit_ns;
-	struct row_key key;
 	__u32 thread; /* on the classic path, the last to use it */
 } __attribute__((aligned(64)));
 
@@ -44,8 +44,18 @@ static struct slot slots[NR_SLOTS];
 
 static __always_inline __u64 slot_home(__u64 owner)
 {
-	/* The golden ratio spreads evenly spaced numbers, like the slab's addresses, evenly. */
-	return owner * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS);
+	/* Only the low half counts. The golden ratio spreads evenly spaced numbers, like the slab's
+	 * addresses, evenly. */
+	return (__u32)owner * 0x9e3779b9U >> (32 - SLOT_BITS);
+}
+
+static __always_inline struct slot *slot_at_home(__u64 owner)
+{
+	struct slot *slot = &slots[slot_home(owner)];
+
+	/* Or clang works the address out anew for each member. */
+	opaque(slot);
+	return slot;
 }
 
 static __always_inline bool slot_take(__u64 index, const struct vcpu_identity *identity)

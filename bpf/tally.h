@@ -44,11 +44,13 @@ static __always_inline void tally_add_extreme(struct tally *tally, __u64 ns, __u
 	if (unlikely(tally->current.epoch != epoch)) {
 		tally->previous = tally->current;
 		tally->current = (struct extremes){ .epoch = epoch, .min_ns = ns, .max_ns = ns };
-	} else if (unlikely(ns < tally->current.min_ns)) {
-		tally->current.min_ns = ns;
-	} else if (unlikely(ns > tally->current.max_ns)) {
-		tally->current.max_ns = ns;
+		/* Or clang joins this store to the next one, at a cost to every exit. */
+		asm volatile("" : : : "memory");
 	}
+	if (unlikely(ns < tally->current.min_ns))
+		tally->current.min_ns = ns;
+	if (unlikely(ns > tally->current.max_ns))
+		tally->current.max_ns = ns;
 }
 
 static __always_inline void tally_add_square(struct tally *tally, __u64 ns)
@@ -66,10 +68,15 @@ static __always_inline void tally_add_square(struct tally *tally, __u64 ns)
 }
 
 /* Epochs count from 1, so that a tally of zeros is an empty one. */
-static __always_inline void tally_add(struct tally *tally, __u64 ns, __u64 epoch)
+static __always_inline void tally_add_in(struct tally *tally, __u64 ns, __u64 bucket, __u64 epoch)
 {
 	tally_add_extreme(tally, ns, epoch);
 	tally->total_ns += ns;
 	tally_add_square(tally, ns);
-	tally->buckets[bucket_of(ns)]++;
+	tally->buckets[bucket]++;
+}
+
+static __always_inline void tally_add(struct tally *tally, __u64 ns, __u64 epoch)
+{
+	tally_add_in(tally, ns, bucket_of(ns), epoch);
 }

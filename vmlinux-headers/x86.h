@@ -8,7 +8,6 @@ struct kvm_vcpu_arch {
 
 struct kvm_vcpu_stat {
 	__u64 exits;
-	__u64 guest_mode;
 } __relocated;
 
 union vmx_exit_reason {
@@ -46,4 +45,10 @@ struct ghcb_save_area {
 
 struct ghcb {
 	struct ghcb_save_area save;
+} __relocated;
+
+/* The verifier's own list of the functions that it treats specially. */
+enum special_kfunc_type { KF_bpf_rdonly_cast };
+
+struct timespec64 {
 } __relocated;

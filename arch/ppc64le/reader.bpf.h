@@ -19,6 +19,9 @@ static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vc
 static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
 					   const struct kvm_vcpu *vcpu)
 {
+	/* Never true, but newer verifiers cannot tell. */
+	if (!vcpu)
+		return;
 	if (config.reader == PPC64_HCALLS) {
 		*code = arch_code(hook, vcpu->arch.regs.gpr[3], false);
 		return;

@@ -10,6 +10,9 @@ enum x86_reader {
 	X86_SVM,
 };
 
+#define X86_HOOK_NESTED HOOK_DETAIL_A
+#define X86_HOOK_VMGEXIT HOOK_DETAIL_B
+
 /* Neither vendor uses this bit. */
 #define X86_NESTED 0x40000000U
 
@@ -45,5 +48,7 @@ static __always_inline __u32 svm_request_code(__u64 request)
 
 static __always_inline __u32 arch_code(enum hook hook, __u64 exit_reason, __u64 unused)
 {
-	return hook == HOOK_EXIT ? (__u32)exit_reason : svm_request_code(exit_reason);
+	if (hook == X86_HOOK_VMGEXIT)
+		return svm_request_code(exit_reason);
+	return (__u32)exit_reason | (hook == X86_HOOK_NESTED ? X86_NESTED : 0);
 }

@@ -1,13 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Reads kvm_exit(vcpu, isa), kvm_entry(vcpu, ...) and kvm_vmgexit_enter(vcpu_id, ghcb). */
+/* Reads kvm_vmgexit_enter(vcpu_id, ghcb). The other tracepoints begin with the vCPU. */
 #pragma once
 
 #include "arch/x86/codes.h"
 #include "bpf/vcpu.bpf.h"
 
+extern void *bpf_rdonly_cast(const void *object, __u32 type_id) __ksym __weak;
+
+/*
+ * The verifier follows a vCPU no further than struct kvm_vcpu. From Linux 6.2 a cast lifts that, for
+ * a tenth of a helper's cost. It takes only the kernel's own types, so one stands in for a word.
+ */
+#define READ_BEYOND_VCPU(to, field)                                                              \
+	do {                                                                                     \
+		if (bpf_core_enum_value_exists(enum special_kfunc_type, KF_bpf_rdonly_cast))     \
+			*(to) = *(typeof(to))bpf_rdonly_cast(field, bpf_core_type_id_kernel(     \
+									    struct timespec64)); \
+		else                                                                             \
+			bpf_probe_read_kernel(to, sizeof(*(to)), field);                         \
+	} while (0)
+
 static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
 {
-	return hook == HOOK_DETAIL_A ? current_vcpu() : (const struct kvm_vcpu *)args[0];
+	return hook == X86_HOOK_VMGEXIT ? current_vcpu() : (const struct kvm_vcpu *)args[0];
 }
 
 /* Neither test will do alone: debugfs can clear the counter, and the fast path skips the CPU. */
@@ -21,18 +36,17 @@ static __always_inline void vmx_read_reason(__u32 *reason, const struct kvm_vcpu
 	const struct vcpu_vmx___before_tdx *old = (const struct vcpu_vmx___before_tdx *)vcpu;
 	const struct vcpu_vmx *vmx = (const struct vcpu_vmx *)vcpu;
 
-	if (bpf_core_field_exists(vmx->vt))
-		bpf_core_read(reason, sizeof(*reason), &vmx->vt.exit_reason);
-	else
-		bpf_core_read(reason, sizeof(*reason), &old->exit_reason);
+	READ_BEYOND_VCPU(reason,
+			 bpf_core_field_exists(vmx->vt) ? &vmx->vt.exit_reason : &old->exit_reason);
 }
 
 /* Where exit_code has 64 bits, this takes the low half, as the kernel's trace record does. */
 static __always_inline void svm_read_reason(__u32 *reason, const struct kvm_vcpu *vcpu)
 {
-	const struct vmcb *vmcb = BPF_CORE_READ((const struct vcpu_svm *)vcpu, vmcb);
+	const struct vmcb *vmcb;
 
-	bpf_core_read(reason, sizeof(*reason), &vmcb->control.exit_code);
+	READ_BEYOND_VCPU(&vmcb, &((const struct vcpu_svm *)vcpu)->vmcb);
+	READ_BEYOND_VCPU(reason, &vmcb->control.exit_code);
 }
 
 static __always_inline __u64 svm_read_request(const __u64 *args)
@@ -46,16 +60,17 @@ static __always_inline __u64 svm_read_request(const __u64 *args)
 static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
 					   const struct kvm_vcpu *vcpu)
 {
-	if (hook != HOOK_EXIT) {
+	if (hook == X86_HOOK_VMGEXIT) {
 		*code = arch_code(hook, svm_read_request(args), 0);
 		return;
 	}
-
+	/* As a number it needs no test for NULL, and either way of reading takes one. */
+	vcpu = (const struct kvm_vcpu *)address_of(vcpu);
 	/* The verifier removes the other back end's branch, whose types need not exist. */
 	if (config.reader == X86_VMX)
 		vmx_read_reason(code, vcpu);
 	else
 		svm_read_reason(code, vcpu);
-	if (bpf_core_field_exists(vcpu->stat.guest_mode) && unlikely(vcpu->stat.guest_mode))
-		*code |= X86_NESTED;
+	if (hook != HOOK_EXIT)
+		*code = arch_code(hook, *code, 0);
 }

@@ -143,9 +143,9 @@ static uint32_t coarsen(uint32_t code)
 const struct event svm_exits = {
 	VMEXIT,
 	.hooks = {
-		X86_HOOKS(1),
+		X86_HOOKS(1), X86_NESTED_HOOK,
 		/* Linux 5.10 runs no SEV-ES guests. */
-		[HOOK_DETAIL_A] = {
+		[X86_HOOK_VMGEXIT] = {
 			.system = "kvm",
 			.name = "kvm_vmgexit_enter",
 			.fields = { "vcpu_id", "exit_reason" },

@@ -80,7 +80,7 @@ static const struct reason_name reasons[] = {
 
 const struct event vmx_exits = {
 	VMEXIT,
-	.hooks = { X86_HOOKS(0) },
+	.hooks = { X86_HOOKS(0), X86_NESTED_HOOK },
 	.reader = X86_VMX,
 	/* The bits in between (bus lock, enclave, SMI) only qualify the reason. */
 	.code_mask = 0xffff,

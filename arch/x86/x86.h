@@ -13,6 +13,13 @@
 	}, \
 	[HOOK_ENTRY] = { .system = "kvm", .name = "kvm_entry", .fields = { "vcpu_id" } }
 
+/* It follows kvm_exit, for the same exit. The usual exit thus pays nothing for the mark. */
+#define X86_NESTED_HOOK                                               \
+	[X86_HOOK_NESTED] = { .system = "kvm",                        \
+			      .name = "kvm_nested_vmexit",            \
+			      .fields = { "vcpu_id", "exit_reason" }, \
+			      .is_optional = true }
+
 extern const struct arch arch_x86;
 extern const struct backend backend_vmx, backend_svm, backend_other;
 extern const struct event vmx_exits, svm_exits;

@@ -24,7 +24,7 @@ static struct finding examine_identity(const struct programs *programs,
 
 	if (programs->path != &path_classic)
 		return MET;
-	return unmet("the VMs of one process count as one, nested exits are not marked%s%s",
+	return unmet("the VMs of one process count as one%s%s",
 		     has_ids ? "" : ", a vCPU's id is its thread's",
 		     host_pid_namespace().is_initial ?
 			     "" :

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "src/base/array.h"
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/collector/path.h"
@@ -57,6 +58,9 @@ static void configure(struct programs *programs, const struct programs_config *c
 		.scope = config->scope,
 		.reader = config->event->reader,
 	};
+	for (uint64_t i = 0; i < ARRAY_SIZE(programs->config->short_buckets); i++)
+		programs->config->short_buckets[i] = (uint8_t)bucket_of(i << BUCKET_UNIT_SHIFT);
+
 	programs->rows = map_named(programs, "rows");
 	programs->vcpus = map_named(programs, "vcpus");
 	programs->doorbell = map_named(programs, "doorbell");

@@ -188,7 +188,8 @@ static void forget_empty_vms(struct roster *roster)
 static void delete_from_kernel(const struct roster *roster, const struct known_vcpu *vcpu)
 {
 	for (size_t i = 0; i < vcpu->nr_rows; i++) {
-		const struct row_key key = { vcpu->serial, vcpu->rows[i].reason };
+		const struct row_key key = { .serial = vcpu->serial,
+					     .reason = vcpu->rows[i].reason };
 
 		bpf_map__delete_elem(roster->rows_map, &key, sizeof(key), 0);
 	}

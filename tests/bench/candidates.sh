@@ -12,7 +12,7 @@ nothing() {
 }
 
 floor() {
-	with-floor sh -c "$run_loop"
+	with-floor clock sh -c "$run_loop"
 }
 
 ours() {
@@ -23,6 +23,17 @@ ours() {
 ours_classic() {
 	kvmstat-bpf -a --attach classic -- sh -c "$run_loop" >report 2>log
 	grep -q "CPUID  *$loops " report
+}
+
+# The tool follows another process.
+ours_excluded() {
+	sleep 1000 &
+	kvmstat-bpf -p $! -- sh -c "$run_loop" >report 2>log
+	grep -q 'no KVM guest to measure' report
+}
+
+classic_counter() {
+	with-floor count sh -c "$run_loop"
 }
 
 perf_stat() {

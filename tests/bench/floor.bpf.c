@@ -8,6 +8,7 @@ char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
 __u64 exit_ns;
 __u64 entry_ns;
+__u64 has_counted;
 
 SEC("tp_btf/kvm_exit")
 int floor_exit(const __u64 *args)
@@ -21,4 +22,26 @@ int floor_entry(const __u64 *args)
 {
 	entry_ns = bpf_ktime_get_ns();
 	return 0;
+}
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, 1024);
+	__type(key, __u64);
+	__type(value, __u64);
+} counts SEC(".maps");
+
+/* For comparison, the usual counter: exits by thread and reason, with no times. */
+SEC("tracepoint/kvm/kvm_exit")
+int count_exit(const __u32 *record)
+{
+	const __u64 key = bpf_get_current_pid_tgid() << 32 | record[2];
+	__u64 *count = bpf_map_lookup_elem(&counts, &key);
+	const __u64 first = 1;
+
+	if (count)
+		++*count;
+	else
+		has_counted = !bpf_map_update_elem(&counts, &key, &first, BPF_NOEXIST);
+	return 1;
 }

@@ -125,7 +125,7 @@ counts() {
 	assert_query report.out 'samples(env.PIO)' 100
 }
 
-@test "a nested guest's exits are counted once, and marked on the raw path" {
+@test "a nested guest's exits are counted once, and marked" {
 	only_on amd
 	in_lab <<-'END'
 		hold_guest guest --loops 50 cpuid cpuid nested
@@ -138,12 +138,8 @@ counts() {
 	END
 	assert_every_exit report.out guest.json
 	assert_query report.out 'named("vmrun") | map([.nested, .samples])' '[[false,50]]'
-	if [[ $ATTACH == raw ]]; then
-		assert_query report.out 'named("cpuid") | map([.nested, .samples])' '[[false,100],[true,50]]'
-		assert_contains text.out ' cpuid(nested)         50 '
-	else
-		assert_query report.out 'named("cpuid") | map([.nested, .samples])' '[[false,150]]'
-	fi
+	assert_query report.out 'named("cpuid") | map([.nested, .samples])' '[[false,100],[true,50]]'
+	assert_contains text.out ' cpuid(nested)         50 '
 }
 
 @test "--coarse sums the traps" {

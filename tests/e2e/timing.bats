@@ -75,7 +75,7 @@ setup_file() {
 		start_tool report -i 50ms --by vcpu --format json
 		kill -STOP $tool
 		for i in 1 2 3; do
-			guest --rounds 2 --loops 100 cpuid pio >>guest.json
+			guest --vcpus 2 --loops 100 cpuid pio >>guest.json
 		done
 		kill -CONT $tool
 		stop_tool

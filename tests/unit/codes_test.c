@@ -146,10 +146,10 @@ static void sev_es_requests_are_named_and_nonsense_gets_no_row(void **state)
 {
 	static const struct sample samples[] = {
 		{ HOOK_EXIT, 0x403, 0, "vmgexit", "vmgexit" },
-		{ HOOK_DETAIL_A, 0x72, 0, "vmgexit_cpuid", "vmgexit" },
-		{ HOOK_DETAIL_A, 0x80000002, 0, "vmgexit_mmio_write", "vmgexit" },
-		{ HOOK_DETAIL_A, 0x78, 0, NULL, NULL },
-		{ HOOK_DETAIL_A, 0x100000072, 0, NULL, NULL },
+		{ X86_HOOK_VMGEXIT, 0x72, 0, "vmgexit_cpuid", "vmgexit" },
+		{ X86_HOOK_VMGEXIT, 0x80000002, 0, "vmgexit_mmio_write", "vmgexit" },
+		{ X86_HOOK_VMGEXIT, 0x78, 0, NULL, NULL },
+		{ X86_HOOK_VMGEXIT, 0x100000072, 0, NULL, NULL },
 	};
 
 	assert_samples(&svm_exits, x86_code, samples);
