@@ -14,6 +14,7 @@ enum {
 	BUCKET_UNIT_SHIFT = 3,
 	/* 16 us. Most exits are quicker. */
 	SHORT_NS = BUCKETS_PER_OCTAVE << (BUCKET_UNIT_SHIFT + 8),
+	NR_SHORT_UNITS = SHORT_NS >> BUCKET_UNIT_SHIFT,
 };
 
 static __always_inline __u64 bucket_low_ns(__u32 bucket)
@@ -55,4 +56,10 @@ static __always_inline __u64 bucket_of(__u64 ns)
 	/* The mask changes nothing. It shows the verifier the bound. */
 	opaque(bucket);
 	return bucket & (NR_BUCKETS - 1);
+}
+
+static __always_inline void short_buckets_fill(__u8 table[NR_SHORT_UNITS])
+{
+	for (__u64 units = 0; units < NR_SHORT_UNITS; units++)
+		table[units] = (__u8)bucket_of(units << BUCKET_UNIT_SHIFT);
 }

@@ -61,7 +61,7 @@ struct config {
 	__u32 pid_namespace_device; /* 0 for the host's own namespace */
 	struct field_place places[NR_HOOKS][NR_RECORD_FIELDS];
 	/* bucket_of() for short times, at a third of the instructions. */
-	__u8 short_buckets[SHORT_NS >> BUCKET_UNIT_SHIFT];
+	__u8 short_buckets[NR_SHORT_UNITS];
 };
 
 /* What the programs and the collector tell each other while they run. */

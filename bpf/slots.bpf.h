@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Each vCPU keeps its pending exit in a slot: a cache line of its own, found without a helper call
- * from a number that stands for the vCPU, its "owner". A vCPU whose home slot is taken lives in one
- * of the next few.
+ * A vCPU's slot is found without a helper call, from a number that stands for the vCPU: its
+ * "owner". A vCPU whose home slot is taken lives in one of the next few.
  *
  * Only BPF writes here. A slot is free once its serial is no longer in the "vcpus" map, and
  * whoever puts the slot's next serial there has it. That takes no atomics, which Linux 5.10 lacks.
@@ -10,35 +9,24 @@
 #pragma once
 
 #include "bpf/maps.bpf.h"
+#include "bpf/slot.h"
 
-/* The tests build with fewer, to make vCPUs collide. */
+/* The tests build with fewer, to make vCPUs collide and serials wrap. */
 #ifndef SLOT_BITS
 #define SLOT_BITS 14
+#define TENANT_BITS 17
 #endif
 
 enum {
 	SLOT_WINDOW = 32,
 	NR_SLOTS = (1 << SLOT_BITS) + SLOT_WINDOW,
 	/* A serial is its slot's number, from 1, plus this for each tenant so far. */
-	SERIAL_STEP = 1 << 15,
+	SERIAL_STEP = 1 << (32 - TENANT_BITS),
 	/* Set in the owner of a vCPU that is not measured, so one test decides the hot path. */
 	OWNER_IGNORED = 1,
 };
 
 _Static_assert(NR_SLOTS < SERIAL_STEP, "two slots would share serials");
-
-/* What exit_ns holds when it holds no time. */
-enum {
-	IN_GUEST,
-	JUST_CLAIMED,
-};
-
-struct slot {
-	struct row_key key; /* first, so that the hot path has its address at hand */
-	__u64 owner;
-	__u64 exit_ns;
-	__u32 thread; /* on the classic path, the last to use it */
-} __attribute__((aligned(64)));
 
 static struct slot slots[NR_SLOTS];
 

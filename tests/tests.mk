@@ -5,11 +5,14 @@
 #   make test           unit tests, command-line tests, and real KVM on AMD and arm64
 #   make test-kernels   the lab's tests on every x86 machine and kernel
 #   make test-arches    the same on the other architectures, cross-built
-#   make bench          instructions added to one exit; KERNEL=newest for another kernel
+#   make test-stress    many short VMs, held-up readers and counters that wrap, on four CPUs
+#   make bench          instructions added to one exit; takes KERNEL= and MACHINE=
+#   make bench-cpu      nanoseconds for the pairing, on this machine's CPU
 #   make lint           formatter, linters, and the compiler's checks
 #   make format
 
 KERNEL ?= 6.1
+MACHINE ?= intel
 FOREIGN_ARCHES := $(filter-out $(ARCH),$(ARCHES))
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
@@ -18,11 +21,11 @@ SANITIZED := $(BUILD)/sanitized
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*_test.c))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
-FLOOR_SKELETON := $(BUILD)/skeletons/floor.skel.h
+BENCH_SKELETONS := $(BUILD)/skeletons/floor.skel.h $(BUILD)/skeletons/pair.skel.h
 PRODUCT_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
 # Only the architectures whose KVM runs under emulation have a guest.
 GUEST_SOURCE := $(wildcard tests/lab/guest/$(ARCH).c)
-LAB_TOOLS := $(BUILD)/replay $(BUILD)/outrank $(BUILD)/kernel-names
+LAB_TOOLS := $(BUILD)/replay $(BUILD)/outrank $(BUILD)/poke $(BUILD)/kernel-names
 
 TREE = $(shell find .ci arch bpf src tests vmlinux-headers -type f | sort)
 C_FILES = $(filter %.c %.h,$(TREE))
@@ -30,7 +33,7 @@ BPF_SOURCES = $(filter %.bpf.c,$(TREE))
 HOST_SOURCES = $(filter-out %.bpf.c $(FOREIGN_ARCHES:%=tests/lab/guest/%.c),$(filter %.c,$(TREE)))
 SCRIPTS = $(shell grep -lE '^#(!| shellcheck shell=)' $(TREE))
 
-.PHONY: setup demo test test-kernels test-arches bench lint format unit-programs test-programs lab-programs
+.PHONY: setup demo test test-kernels test-arches test-stress bench bench-cpu lint format unit-programs test-programs lab-programs
 
 setup:
 	@tests/setup
@@ -49,12 +52,18 @@ test-arches:
 	+$(Q)$(MAKE) $(addprefix cross-programs/,$(FOREIGN_ARCHES))
 	@tests/run $(BUILD) arches
 
-bench: $(TOOL) $(BUILD)/guest $(BUILD)/with-floor
-	@tests/bench/run $(BUILD) $(KERNEL)
+test-stress: test-programs
+	@tests/run $(BUILD) stress
 
-# The second build has so few home slots that vCPUs collide.
+bench: $(TOOL) $(BUILD)/guest $(BUILD)/with-floor
+	@tests/bench/run $(BUILD) $(MACHINE) $(KERNEL)
+
+bench-cpu: $(BUILD)/pair
+	@$<
+
+# The second build has so few home slots that vCPUs collide, and serials that wrap.
 lab-programs: $(TOOL) $(LAB_TOOLS) $(if $(GUEST_SOURCE),$(BUILD)/guest)
-	$(Q)$(MAKE) BUILD=$(BUILD)/crowded BPF_CPPFLAGS=-DSLOT_BITS=1 all
+	$(Q)$(MAKE) BUILD=$(BUILD)/crowded BPF_CPPFLAGS="-DSLOT_BITS=1 -DTENANT_BITS=4" all
 
 test-programs: lab-programs $(BUILD)/sabotage.so
 	$(Q)$(MAKE) BUILD=$(SANITIZED) CFLAGS="-O1 -g $(SANITIZE)" all unit-programs
@@ -78,19 +87,19 @@ $(BUILD)/guest: $(addprefix $(BUILD)/tests/lab/guest/,main.o counters.o $(ARCH).
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
 
-$(BUILD)/tests/bench/with-floor.o: $(FLOOR_SKELETON)
-$(BUILD)/with-floor: $(BUILD)/tests/bench/with-floor.o
+$(BUILD)/tests/bench/with-floor.o $(BUILD)/tests/bench/pair.o: $(BENCH_SKELETONS)
+$(BUILD)/with-floor $(BUILD)/pair: $(BUILD)/%: $(BUILD)/tests/bench/%.o
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS)
 
-$(FLOOR_SKELETON): $(BUILD)/tests/bench/floor.bpf.o
+$(BENCH_SKELETONS): $(BUILD)/skeletons/%.skel.h: $(BUILD)/tests/bench/%.bpf.o
 	$(make_skeleton)
 
 $(BUILD)/sabotage.so: tests/lab/sabotage.c
 	$(call step,CC)
 	$(Q)$(CC) $(OWN_CFLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
-lint: $(SKELETONS) $(FLOOR_SKELETON)
+lint: $(SKELETONS) $(BENCH_SKELETONS)
 	$(Q)$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	$(Q)shellcheck --external-sources $(SCRIPTS)
 	$(Q)$(MAKE) BUILD=$(BUILD)/analyzed CC=gcc CFLAGS="-O2 -fanalyzer" WERROR=1 all

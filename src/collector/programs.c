@@ -7,7 +7,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "src/base/array.h"
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/collector/path.h"
@@ -58,8 +57,7 @@ static void configure(struct programs *programs, const struct programs_config *c
 		.scope = config->scope,
 		.reader = config->event->reader,
 	};
-	for (uint64_t i = 0; i < ARRAY_SIZE(programs->config->short_buckets); i++)
-		programs->config->short_buckets[i] = (uint8_t)bucket_of(i << BUCKET_UNIT_SHIFT);
+	short_buckets_fill(programs->config->short_buckets);
 
 	programs->rows = map_named(programs, "rows");
 	programs->vcpus = map_named(programs, "vcpus");

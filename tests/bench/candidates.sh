@@ -5,46 +5,52 @@
 loops=50000
 
 # The pause lets the work that attaching has deferred come to an end.
-run_loop="sleep 1; guest --loops $loops cpuid >guest.json"
+echo "cat /proc/uptime >attached; sleep 1; guest --loops $loops cpuid >guest.json" >/tmp/loop
+cat /proc/uptime >started
+
+saw_loop() {
+	grep -qi "cpuid  *$loops " report
+}
 
 nothing() {
-	sh -c "$run_loop"
+	sh /tmp/loop
 }
 
 floor() {
-	with-floor clock sh -c "$run_loop"
+	with-floor clock sh /tmp/loop
 }
 
 ours() {
-	kvmstat-bpf -a --histogram -- sh -c "$run_loop" >report 2>log
-	grep -q "CPUID  *$loops " report
+	kvmstat-bpf -a --histogram -- sh /tmp/loop >report 2>log
+	grep -q 'raw tracepoints' log
+	saw_loop
 }
 
 ours_classic() {
-	kvmstat-bpf -a --attach classic -- sh -c "$run_loop" >report 2>log
-	grep -q "CPUID  *$loops " report
+	kvmstat-bpf -a --attach classic -- sh /tmp/loop >report 2>log
+	saw_loop
 }
 
-# The tool follows another process.
 ours_excluded() {
 	sleep 1000 &
-	kvmstat-bpf -p $! -- sh -c "$run_loop" >report 2>log
+	kvmstat-bpf -p $! -- sh /tmp/loop >report 2>log
 	grep -q 'no KVM guest to measure' report
 }
 
 classic_counter() {
-	with-floor count sh -c "$run_loop"
+	with-floor count sh /tmp/loop
 }
 
 perf_stat() {
-	perf stat -a -x, -e kvm:kvm_exit -o report sh -c "$run_loop"
+	perf stat -a -x, -e kvm:kvm_exit -o report sh /tmp/loop
 	[ "$(awk -F, '/kvm_exit/ { print $1 }' report)" -ge $loops ]
 }
 
 perf_record() {
-	perf kvm stat record -a sh -c "$run_loop" 2>log
-	[ "$(awk -F '[( ]+' '/samples/ { print $(NF - 2) }' log)" -ge $((2 * loops)) ]
+	perf kvm stat record -a sh /tmp/loop 2>log
+	perf kvm stat report >/dev/null 2>report
 	rm perf.data.*
+	saw_loop
 }
 
 bpftrace_script() {
@@ -53,4 +59,25 @@ bpftrace_script() {
 		-ge $loops ]
 }
 
-echo "$run_loop" >/tmp/loop
+# One at a time, and each stays, so that they land in different slots.
+sample_vcpus() {
+	for _ in $(seq 32); do
+		guest --linger --loops 10000 cpuid >>guest.json &
+		await is_stopped $!
+	done
+}
+
+# A host with 4,096 vCPUs, whose rows nearly fill the hash. The tool is stopped, as its reading
+# would share the one CPU.
+ours_on_full_host() {
+	start_tool full --max-rows 16384 --by vcpu --format json
+	kill -STOP "$tool"
+	guest --linger --vms 8 --vcpus 508 --loops 1 cpuid msr hlt >/dev/null &
+	until is_stopped $!; do sleep 1; done
+	sample_vcpus
+	kill -CONT "$tool"
+	stop_tool
+	grep -q '"dropped":0,' full.out
+	[ "$(grep -oi '"name":"cpuid"' full.out | wc -l)" = 4096 ]
+	rm full.out
+}

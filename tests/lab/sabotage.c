@@ -7,6 +7,7 @@
  *   silent-second   the same, for the second
  *   refuse-attach   attaching fails
  *   refuse-bpf      every bpf() fails, as under a seccomp profile
+ *   hour-passes     the monotonic clock is an hour on, once there is a file "hour-has-passed"
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -17,6 +18,7 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MAX_SYSCALL_ARGS = 6 };
@@ -57,4 +59,15 @@ long syscall(long number, ...)
 		return -1;
 	}
 	return real(number, args[0], args[1], args[2], args[3], args[4], args[5]);
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+	const int result = (int)syscall(SYS_clock_gettime, clock, time);
+
+	if (clock == CLOCK_MONOTONIC && sabotage_is("hour-passes") &&
+	    !access("hour-has-passed", F_OK))
+		time->tv_sec += 3600;
+	return result;
 }
