@@ -123,4 +123,14 @@ tidy/%.c:
 format:
 	$(Q)$(CLANG_FORMAT) -i $(C_FILES)
 
+# What a report costs in CPU time and memory. It creates BPF maps, so it needs root.
+.PHONY: bench-host
+bench-host: $(BUILD)/bench-host
+	@$<
+
+$(BUILD)/bench-host: $(BUILD)/tests/bench/host.o \
+		     $(filter-out $(PATHS:%=$(BUILD)/src/collector/%.o),$(PRODUCT_OBJECTS))
+	$(call step,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS)
+
 -include $(wildcard $(BUILD)/tests/*/*.d $(BUILD)/tests/*/*/*.d)

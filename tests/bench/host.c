@@ -1,0 +1,496 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * What a report costs the host, in CPU time and in memory. The collector, the view and the output
+ * are the product's, and so are the maps. No program is loaded or attached: we fill the maps.
+ *
+ *   bench-host [HOST [REPORT]]    by their names in the tables below
+ */
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <malloc.h>
+#include <math.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "src/base/array.h"
+#include "src/base/clock.h"
+#include "src/base/file.h"
+#include "src/base/log.h"
+#include "src/collector/collector.h"
+#include "src/collector/path.h"
+#include "src/collector/requirements.h"
+#include "src/host/process.h"
+#include "src/output/output.h"
+
+/* Last, as it uses what the others declare. */
+#include "raw.skel.h"
+
+enum {
+	NR_REASONS = 20,
+	VCPUS_PER_VM = 20,
+	NR_ROUNDS = 8,
+	KIB = 1024,
+	MIB = 1024 * KIB,
+	MORE_THAN_THE_CACHES = 128 * MIB,
+};
+
+static const struct host {
+	const char *name;
+	uint32_t nr_vcpus;
+	uint32_t max_rows;
+} hosts[] = {
+	{ "small", 204, 4096 },
+	{ "medium", 400, 400 * NR_REASONS },
+	/* The same rows, in the map that 640 CPUs get by default. */
+	{ "roomy", 400, 640 * 128 },
+	{ "large", 4096, 4096 * NR_REASONS },
+};
+
+static const struct report {
+	const char *name;
+	const struct format *format;
+	const char *count_label; /* what comes before each count in the output */
+	enum grouping grouping;
+	bool is_cumulative;
+} reports[] = {
+	{ "text", &format_text, "Total Samples:", BY_NOTHING, false },
+	{ "cumulative", &format_text, "Total Samples:", BY_NOTHING, true },
+	{ "vm-text", &format_text, "Total Samples:", BY_VM, false },
+	{ "vcpu-json", &format_json, "\"samples\":", BY_VCPU, false },
+};
+
+struct sums {
+	uint64_t samples;
+	uint64_t total_ns;
+};
+
+struct bench {
+	const struct host *host;
+	const struct report *report;
+	struct process_id *vms;
+	uint32_t nr_vms;
+	struct view_spec spec;
+	struct output output;
+	struct collector *collector;
+	struct snapshot snapshot;
+	struct sums (*expected)[NR_REASONS]; /* for each group of the view */
+	uint64_t nr_occupied;		     /* buckets, over all rows and rounds */
+	uint64_t best_ns;
+	uint64_t peak_bytes;
+};
+
+static struct finding unattached_open(struct programs *programs, const struct backend *backend)
+{
+	struct bpf_program *program;
+
+	programs->raw = raw_bpf__open();
+	if (!programs->raw)
+		return requirements_explain(-errno);
+	programs->skeleton = programs->raw->skeleton;
+	programs->config = &programs->raw->rodata->config;
+	programs->control = &programs->raw->bss->control;
+	for (program = NULL; (program = bpf_object__next_program(programs->raw->obj, program));)
+		bpf_program__set_autoload(program, false);
+	return MET;
+}
+
+static struct finding unattached_aim(struct programs *programs, enum hook hook,
+				     const struct tracepoint *tracepoint, bool *is_missing)
+{
+	*is_missing = false;
+	return MET;
+}
+
+static struct finding unattached_attach(struct programs *programs, enum hook hook)
+{
+	return MET;
+}
+
+static void unattached_close(struct programs *programs)
+{
+	raw_bpf__destroy(programs->raw);
+}
+
+/* The product's two paths are left out of the link, so nothing here is able to attach. */
+const struct attach_path path_classic = {};
+const struct attach_path path_raw = {
+	.name = "unattached",
+	.open = unattached_open,
+	.aim = unattached_aim,
+	.attach = unattached_attach,
+	.close = unattached_close,
+};
+
+static int start_vms(struct bench *bench)
+{
+	while (bench->nr_vms < howmany(bench->host->nr_vcpus, VCPUS_PER_VM)) {
+		const pid_t pid = fork();
+		struct process process;
+
+		if (pid < 0)
+			return fail_errno("start a process");
+		if (!pid) {
+			prctl(PR_SET_PDEATHSIG, SIGKILL);
+			pause();
+			_exit(0);
+		}
+		if (process_find(pid, &process))
+			return -ESRCH;
+		bench->vms[bench->nr_vms++] = process.id;
+	}
+	return 0;
+}
+
+static void end_vms(const struct bench *bench)
+{
+	for (uint32_t vm = 0; vm < bench->nr_vms; vm++) {
+		kill((pid_t)bench->vms[vm].pid, SIGKILL);
+		waitpid((pid_t)bench->vms[vm].pid, NULL, 0);
+	}
+}
+
+/* Scattered, as slots are. */
+static uint32_t serial_of(uint32_t vcpu)
+{
+	return (1 << 15) + vcpu * 10127 % MAX_VCPUS + 1;
+}
+
+static int add_vcpus(const struct bench *bench)
+{
+	const int map = bpf_map__fd(collector_programs(bench->collector)->vcpus);
+
+	for (uint32_t vcpu = 0; vcpu < bench->host->nr_vcpus; vcpu++) {
+		const uint32_t serial = serial_of(vcpu);
+		const struct vcpu_identity identity = {
+			.address = 0xffff888100000000 + vcpu * UINT64_C(0x2400),
+			.first_seen_ns = monotonic_ns(),
+			.vm_key = 0xffffc90000000000 + vcpu / VCPUS_PER_VM * UINT64_C(0xb000),
+			.vm_life = 1,
+			.process = bench->vms[vcpu / VCPUS_PER_VM],
+			.vcpu_id = vcpu % VCPUS_PER_VM,
+			.is_measured = true,
+		};
+
+		if (bpf_map_update_elem(map, &serial, &identity, BPF_NOEXIST))
+			return fail_errno("add a vCPU");
+	}
+	return 0;
+}
+
+/* A bell some three octaves wide, higher up for each reason, and a thin tail of ten octaves. */
+static uint64_t random_latency_ns(uint32_t reason)
+{
+	const double bell = 2 * (drand48() + drand48());
+	const double tail = drand48() < 0.02 ? 10 * drand48() : 0;
+
+	return (uint64_t)(300 * exp2(reason / 2.0 + bell + tail));
+}
+
+static uint32_t group_of(const struct bench *bench, uint32_t vcpu)
+{
+	if (bench->report->grouping == BY_NOTHING)
+		return 0;
+	return bench->report->grouping == BY_VM ? vcpu - vcpu % VCPUS_PER_VM : vcpu;
+}
+
+static int add_exits(struct bench *bench, uint32_t vcpu, uint32_t reason)
+{
+	const struct programs *programs = collector_programs(bench->collector);
+	struct sums *expected = &bench->expected[group_of(bench, vcpu)][reason];
+	const struct row_key key = { .serial = serial_of(vcpu), .reason = reason };
+	bool is_occupied[NR_BUCKETS] = {};
+	struct tally tally = {};
+
+	bpf_map_lookup_elem(bpf_map__fd(programs->rows), &key, &tally);
+	for (long left = 15 + lrand48() % 120; left; left--) {
+		const uint64_t ns = random_latency_ns(reason);
+
+		tally_add(&tally, ns, programs->control->epoch);
+		expected->samples++;
+		expected->total_ns += ns;
+		bench->nr_occupied += !is_occupied[bucket_of(ns)];
+		is_occupied[bucket_of(ns)] = true;
+	}
+	if (bpf_map_update_elem(bpf_map__fd(programs->rows), &key, &tally, BPF_ANY))
+		return fail_errno("fill a row");
+	return 0;
+}
+
+static size_t expected_size(const struct bench *bench)
+{
+	return bench->host->nr_vcpus * sizeof(*bench->expected);
+}
+
+static int run_guests(struct bench *bench)
+{
+	int err = 0;
+
+	if (!bench->report->is_cumulative)
+		memset(bench->expected, 0, expected_size(bench));
+	for (uint32_t row = 0; row < bench->host->nr_vcpus * NR_REASONS && !err; row++)
+		err = add_exits(bench, row / NR_REASONS, row % NR_REASONS);
+	return err;
+}
+
+/* Five seconds of guests leave nothing of ours there, however few the rows. */
+static int flush_caches(void)
+{
+	volatile char *bytes = mmap(NULL, MORE_THAN_THE_CACHES, PROT_READ | PROT_WRITE,
+				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	if (bytes == MAP_FAILED)
+		return fail_errno("map memory");
+	for (size_t i = 0; i < MORE_THAN_THE_CACHES; i += 64)
+		bytes[i]++;
+	munmap((void *)bytes, MORE_THAN_THE_CACHES);
+	return 0;
+}
+
+static uint64_t number_after(const char *label, const char *path)
+{
+	char text[8192];
+	const char *found = file_read(text, sizeof(text), "%s", path) > 0 ? strstr(text, label) :
+									    NULL;
+
+	return found ? strtoull(found + strlen(label), NULL, 10) : 0;
+}
+
+static int reset_peak_memory(void)
+{
+	const int fd = open("/proc/self/clear_refs", O_WRONLY);
+	const int err = fd < 0 || write(fd, "5", 1) != 1 ? fail_errno("reset the peak RSS") : 0;
+
+	if (fd >= 0)
+		close(fd);
+	return err;
+}
+
+static uint32_t first_vcpu_of(const struct bench *bench, const struct group *group)
+{
+	uint32_t vm = 0;
+
+	while (group->vm && vm < bench->nr_vms - 1 && (pid_t)bench->vms[vm].pid != group->vm->pid)
+		vm++;
+	return vm * VCPUS_PER_VM + group->vcpu;
+}
+
+static int check_view(const struct bench *bench, const struct view *view)
+{
+	uint64_t samples = 0;
+
+	for (const struct group *group = view->groups; group < view->groups + view->nr_groups;
+	     group++) {
+		const struct sums *expected = bench->expected[first_vcpu_of(bench, group)];
+
+		for (const struct line *line = group->lines; line < group->lines + group->nr_lines;
+		     line++)
+			if (line->reason.code >= NR_REASONS ||
+			    line->stats.samples != expected[line->reason.code].samples ||
+			    line->stats.total_ns != expected[line->reason.code].total_ns)
+				return fail(-EBADMSG, "%s is miscounted", line->reason.name);
+	}
+	for (uint32_t row = 0; row < bench->host->nr_vcpus * NR_REASONS; row++)
+		samples += bench->expected[row / NR_REASONS][row % NR_REASONS].samples;
+	if (view->samples != samples)
+		return fail(-EBADMSG, "%" PRIu64 " exits went in, and %" PRIu64 " came out",
+			    samples, view->samples);
+	return 0;
+}
+
+/* Prints the view once more, to where it can be read back. */
+static int check_output(const struct bench *bench, const struct view *view)
+{
+	const char *label = bench->report->count_label;
+	struct output output = bench->output;
+	uint64_t samples = 0;
+	char piece[4096];
+	int err;
+
+	output.stream = tmpfile();
+	if (!output.stream)
+		return fail_errno("create a temporary file");
+	err = output.format->report(&output, view) ?: stream_flush(output.stream);
+	rewind(output.stream);
+	while (fscanf(output.stream, "%4095[^,]%*c", piece) == 1)
+		if (strstr(piece, label))
+			samples += strtoull(strstr(piece, label) + strlen(label), NULL, 10);
+	fclose(output.stream);
+	if (!err && samples != view->samples)
+		return fail(-EBADMSG, "the output has %" PRIu64 " of %" PRIu64 " exits", samples,
+			    view->samples);
+	return err;
+}
+
+static uint64_t cpu_ns(void)
+{
+	return clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+/* The steps of the live command's report, with the clock stopped for the checks. */
+static int time_report(struct bench *bench, bool is_last)
+{
+	uint64_t spent_ns = -cpu_ns();
+	struct view view = {};
+	uint64_t peak_bytes;
+	int err = collector_take(bench->collector, &bench->snapshot);
+
+	err = err ?: view_build(&view, &bench->snapshot, &bench->spec);
+	err = err ?: bench->output.format->report(&bench->output, &view);
+	err = err ?: stream_flush(bench->output.stream);
+	spent_ns += cpu_ns();
+
+	peak_bytes = number_after("VmHWM:", "/proc/self/status") * KIB - expected_size(bench);
+	bench->peak_bytes = MAX(bench->peak_bytes, peak_bytes);
+	err = err ?: check_view(bench, &view);
+	if (!err && is_last)
+		err = check_output(bench, &view);
+
+	spent_ns -= cpu_ns();
+	view_free(&view);
+	if (!bench->report->is_cumulative)
+		snapshot_free(&bench->snapshot);
+	spent_ns += cpu_ns();
+	bench->best_ns = MIN(bench->best_ns, spent_ns);
+	return err;
+}
+
+/* Before Linux 6.4, memlock is an estimate. It can at least not be less than the rows. */
+static int read_kernel_memory(const struct bench *bench, uint64_t *bytes)
+{
+	const struct bpf_object *object = collector_programs(bench->collector)->raw->obj;
+
+	*bytes = 0;
+	for (struct bpf_map *map = NULL; (map = bpf_object__next_map(object, map));) {
+		char path[64];
+
+		snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", bpf_map__fd(map));
+		*bytes += number_after("memlock:", path);
+	}
+	if (*bytes < bench->host->max_rows * sizeof(struct tally))
+		return fail(-ERANGE, "this kernel's memlock is less than its maps hold");
+	return 0;
+}
+
+static uint64_t heap_bytes(void)
+{
+	const struct mallinfo2 heap = mallinfo2();
+
+	return heap.uordblks + heap.hblkhd;
+}
+
+static int print_result(const struct bench *bench, uint64_t held_bytes)
+{
+	const double vcpus = bench->host->nr_vcpus;
+	const double rows = vcpus * NR_REASONS;
+	uint64_t kernel_bytes;
+	const int err = read_kernel_memory(bench, &kernel_bytes);
+	const double kernel = (double)kernel_bytes;
+	const double held = (double)held_bytes;
+	const double peak = (double)bench->peak_bytes;
+
+	if (err)
+		return err;
+	printf("%-7s %5.0f %-10s %7.1f %7.1f %6.0f", bench->host->name, vcpus, bench->report->name,
+	       (double)bench->nr_occupied / rows / NR_ROUNDS,
+	       (double)bench->best_ns / NSEC_PER_MSEC, (double)bench->best_ns / rows);
+	printf(" %7.1f %6.1f %6.1f %6.1f", kernel / MIB, held / MIB, peak / MIB,
+	       (kernel + peak) / MIB);
+	printf(" %7.1f %6.1f %6.1f %6.1f\n", kernel / vcpus / KIB, held / vcpus / KIB,
+	       peak / vcpus / KIB, (kernel + peak) / vcpus / KIB);
+	return stream_flush(stdout);
+}
+
+static int measure(struct bench *bench)
+{
+	const struct backend *backend = arch_native()->backends[0];
+	const struct programs_config config = {
+		.backend = backend,
+		.event = backend->events[0],
+		.path = &path_raw,
+		.max_rows = bench->host->max_rows,
+	};
+	const uint64_t heap_before = heap_bytes();
+	int err = collector_new(&config, &bench->collector);
+
+	err = err ?: add_vcpus(bench);
+	for (int round = 1; round <= NR_ROUNDS && !err; round++) {
+		err = run_guests(bench) ?: flush_caches() ?: reset_peak_memory();
+		err = err ?: time_report(bench, round == NR_ROUNDS);
+	}
+	err = err ?: print_result(bench, heap_bytes() - heap_before);
+	snapshot_free(&bench->snapshot);
+	collector_free(bench->collector);
+	return err;
+}
+
+static int run(const struct host *host, const struct report *report)
+{
+	struct bench bench = {
+		.host = host,
+		.report = report,
+		.vms = calloc(howmany(host->nr_vcpus, VCPUS_PER_VM), sizeof(*bench.vms)),
+		.spec = { .grouping = report->grouping, .sort_key = sort_keys },
+		.output.format = report->format,
+		.output.stream = fopen("/dev/null", "w"),
+		.output.is_periodic = true,
+		.expected = calloc(host->nr_vcpus, sizeof(*bench.expected)),
+		.best_ns = NEVER,
+	};
+	int err = bench.vms && bench.expected && bench.output.stream ? 0 : fail_no_memory();
+
+	/* Or a part of it might not be resident, and we would take too much off the peak. */
+	if (!err)
+		explicit_bzero(bench.expected, expected_size(&bench));
+	err = err ?: start_vms(&bench) ?: measure(&bench);
+	end_vms(&bench);
+	if (bench.output.stream)
+		fclose(bench.output.stream);
+	free(bench.expected);
+	free(bench.vms);
+	return err;
+}
+
+/* Each case has a process of its own, so that it inherits no heap. */
+static bool run_apart(const struct host *host, const struct report *report)
+{
+	const pid_t pid = fork();
+	int status;
+
+	if (!pid)
+		_exit(run(host, report) ? EXIT_FAILURE : EXIT_SUCCESS);
+	return pid > 0 && waitpid(pid, &status, 0) == pid && !status;
+}
+
+int main(int argc, char **argv)
+{
+	int nr_run = 0;
+
+	printf("%32s %14s %28s %28s\n", "", "CPU time", "MiB", "KiB per vCPU");
+	printf("%-7s %5s %-10s %7s %7s %6s", "host", "vCPUs", "report", "buckets", "ms", "ns/row");
+	for (int i = 0; i < 2; i++)
+		printf(" %7s %6s %6s %6s", "kernel", "held", "peak", "both");
+	putchar('\n');
+	fflush(stdout);
+
+	for (const struct report *report = reports; report < reports + ARRAY_SIZE(reports);
+	     report++) {
+		for (const struct host *host = hosts; host < hosts + ARRAY_SIZE(hosts); host++) {
+			if ((argc > 1 && strcmp(argv[1], host->name) != 0) ||
+			    (argc > 2 && strcmp(argv[2], report->name) != 0))
+				continue;
+			if (!run_apart(host, report))
+				return EXIT_FAILURE;
+			nr_run++;
+		}
+	}
+	if (!nr_run)
+		return fail(EXIT_FAILURE, "there is no such host or report; run with no arguments");
+	printf("\nheld: the heap between reports. peak: the process's RSS in a report. both: kernel + peak.\n");
+	return EXIT_SUCCESS;
+}
