@@ -22,6 +22,7 @@
 #include "src/base/clock.h"
 #include "src/base/file.h"
 #include "src/base/log.h"
+#include "src/collector/batch.h"
 #include "src/collector/collector.h"
 #include "src/collector/path.h"
 #include "src/collector/requirements.h"
@@ -35,6 +36,7 @@ enum {
 	NR_REASONS = 20,
 	VCPUS_PER_VM = 20,
 	NR_ROUNDS = 8,
+	FLOOR_BATCH = 128,
 	KIB = 1024,
 	MIB = 1024 * KIB,
 	MORE_THAN_THE_CACHES = 128 * MIB,
@@ -82,6 +84,7 @@ struct bench {
 	struct sums (*expected)[NR_REASONS]; /* for each group of the view */
 	uint64_t nr_occupied;		     /* buckets, over all rows and rounds */
 	uint64_t best_ns;
+	uint64_t floor_ns;
 	uint64_t peak_bytes;
 };
 
@@ -332,6 +335,28 @@ static uint64_t cpu_ns(void)
 	return clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+/* What no collector can avoid: to have the kernel copy the rows out. */
+static int time_floor(struct bench *bench)
+{
+	static struct row_key keys[FLOOR_BATCH];
+	static struct tally tallies[FLOOR_BATCH];
+	struct batch batch = {
+		.map = collector_programs(bench->collector)->rows,
+		.keys = keys,
+		.values = tallies,
+		.capacity = FLOOR_BATCH,
+	};
+	uint64_t spent_ns = -cpu_ns();
+	int count;
+
+	do
+		count = batch_next(&batch);
+	while (count > 0);
+	spent_ns += cpu_ns();
+	bench->floor_ns = MIN(bench->floor_ns, spent_ns);
+	return count;
+}
+
 /* The steps of the live command's report, with the clock stopped for the checks. */
 static int time_report(struct bench *bench, bool is_last)
 {
@@ -396,9 +421,10 @@ static int print_result(const struct bench *bench, uint64_t held_bytes)
 
 	if (err)
 		return err;
-	printf("%-7s %5.0f %-10s %7.1f %7.1f %6.0f", bench->host->name, vcpus, bench->report->name,
-	       (double)bench->nr_occupied / rows / NR_ROUNDS,
-	       (double)bench->best_ns / NSEC_PER_MSEC, (double)bench->best_ns / rows);
+	printf("%-7s %5.0f %-10s %7.1f %7.1f %7.1f %6.0f", bench->host->name, vcpus,
+	       bench->report->name, (double)bench->nr_occupied / rows / NR_ROUNDS,
+	       (double)bench->floor_ns / NSEC_PER_MSEC, (double)bench->best_ns / NSEC_PER_MSEC,
+	       (double)bench->best_ns / rows);
 	printf(" %7.1f %6.1f %6.1f %6.1f", kernel / MIB, held / MIB, peak / MIB,
 	       (kernel + peak) / MIB);
 	printf(" %7.1f %6.1f %6.1f %6.1f\n", kernel / vcpus / KIB, held / vcpus / KIB,
@@ -420,7 +446,8 @@ static int measure(struct bench *bench)
 
 	err = err ?: add_vcpus(bench);
 	for (int round = 1; round <= NR_ROUNDS && !err; round++) {
-		err = run_guests(bench) ?: flush_caches() ?: reset_peak_memory();
+		err = run_guests(bench) ?: flush_caches() ?: time_floor(bench);
+		err = err ?: flush_caches() ?: reset_peak_memory();
 		err = err ?: time_report(bench, round == NR_ROUNDS);
 	}
 	err = err ?: print_result(bench, heap_bytes() - heap_before);
@@ -441,6 +468,7 @@ static int run(const struct host *host, const struct report *report)
 		.output.is_periodic = true,
 		.expected = calloc(host->nr_vcpus, sizeof(*bench.expected)),
 		.best_ns = NEVER,
+		.floor_ns = NEVER,
 	};
 	int err = bench.vms && bench.expected && bench.output.stream ? 0 : fail_no_memory();
 
@@ -471,8 +499,9 @@ int main(int argc, char **argv)
 {
 	int nr_run = 0;
 
-	printf("%32s %14s %28s %28s\n", "", "CPU time", "MiB", "KiB per vCPU");
-	printf("%-7s %5s %-10s %7s %7s %6s", "host", "vCPUs", "report", "buckets", "ms", "ns/row");
+	printf("%32s %22s %28s %28s\n", "", "ms of CPU", "MiB", "KiB per vCPU");
+	printf("%-7s %5s %-10s %7s %7s %7s %6s", "host", "vCPUs", "report", "buckets", "floor",
+	       "report", "ns/row");
 	for (int i = 0; i < 2; i++)
 		printf(" %7s %6s %6s %6s", "kernel", "held", "peak", "both");
 	putchar('\n');
@@ -491,6 +520,7 @@ int main(int argc, char **argv)
 	}
 	if (!nr_run)
 		return fail(EXIT_FAILURE, "there is no such host or report; run with no arguments");
-	printf("\nheld: the heap between reports. peak: the process's RSS in a report. both: kernel + peak.\n");
+	printf("\nfloor: only copying the rows out of the kernel.\n");
+	printf("held: the heap between reports. peak: the process's RSS in a report. both: kernel + peak.\n");
 	return EXIT_SUCCESS;
 }
