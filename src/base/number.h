@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/param.h>
+
+#define CLAMP(value, low, high) MIN(MAX(value, low), high)
 
 bool number_parse(const char *text, uint64_t *number);
 

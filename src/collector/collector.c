@@ -29,7 +29,8 @@ struct collector {
 	struct programs programs;
 	struct ring_buffer *doorbell;
 	struct roster roster;
-	struct snapshot pending; /* swept, and not yet taken */
+	const struct view_spec *spec; /* NULL to keep every row apart */
+	struct snapshot pending;      /* swept, and not yet taken */
 	uint64_t drops[NR_DROP_CAUSES];
 	uint64_t swept_ns;
 	uint64_t stopped_ns;
@@ -91,31 +92,46 @@ void collector_free(struct collector *collector)
 	free(collector);
 }
 
-static int read_row(struct collector *collector, const struct row_key *key,
-		    const struct tally *tally, uint64_t epoch, struct snapshot *swept)
+void collector_reduce_to(struct collector *collector, const struct view_spec *spec)
 {
-	struct known_vcpu *vcpu = roster_find(&collector->roster, key->serial);
-	struct row row = { .reason = reason_canonical(collector->config.event, key->reason) };
-	struct stats *seen;
+	collector->spec = spec;
+}
+
+static int read_row(const struct collector *collector, struct known_row *known,
+		    const struct tally *tally, uint64_t epoch, struct snapshot *snapshot)
+{
+	struct row row = {
+		.vm = known->vm,
+		.vcpu = known->vcpu_id,
+		.reason = reason_canonical(collector->config.event, known->key.reason),
+	};
+	struct news news;
 	int err;
 
-	/* It came during this sweep. The next one will read it whole. */
-	if (!vcpu)
+	if (collector->spec && !view_reduce_row(collector->spec, &row))
 		return 0;
-	seen = known_vcpu_seen(vcpu, key->reason);
-	if (!seen)
-		return fail_no_memory();
-
-	row.vm = vcpu->owner->vm;
-	row.vcpu = vcpu->vcpu_id;
-	err = stats_catch_up(seen, tally, epoch, &row.stats);
+	err = bookmark_catch_up(&known->seen, tally, epoch, &news);
+	row.stats = news.stats;
 	if (!err && (row.stats.samples || row.stats.total_ns || row.stats.squares))
-		err = snapshot_add_row(swept, &row);
-	stats_free(&row.stats);
+		err = snapshot_add_row(snapshot, &row);
 	return err;
 }
 
-static int read_rows(struct collector *collector, uint64_t epoch, struct snapshot *swept)
+static int read_batch(struct collector *collector, size_t count, uint64_t epoch,
+		      struct snapshot *snapshot)
+{
+	struct known_row *known[ROWS_PER_BATCH];
+	int err = roster_find_rows(&collector->roster, collector->keys, count, known);
+
+	/* A vCPU that came during this sweep is not known. The next sweep will read it whole. */
+	for (size_t i = 0; i < count && !err; i++)
+		if (known[i])
+			err = read_row(collector, known[i], &collector->tallies[i], epoch,
+				       snapshot);
+	return err;
+}
+
+static int read_rows(struct collector *collector, uint64_t epoch, struct snapshot *snapshot)
 {
 	struct batch batch = {
 		.map = collector->programs.rows,
@@ -127,9 +143,7 @@ static int read_rows(struct collector *collector, uint64_t epoch, struct snapsho
 	int err = 0;
 
 	while (!err && (count = batch_next(&batch)) > 0)
-		for (int i = 0; i < count && !err; i++)
-			err = read_row(collector, &collector->keys[i], &collector->tallies[i],
-				       epoch, swept);
+		err = read_batch(collector, (size_t)count, epoch, snapshot);
 	return err ?: count;
 }
 
@@ -171,8 +185,8 @@ static void warn_of_blind_spots(struct collector *collector, enum source_state s
 	}
 }
 
-/* Moves what is new in the kernel to the pending snapshot, and clears out what has ended. */
-static int sweep(struct collector *collector)
+/* Moves what is new in the kernel to @snapshot, and clears out what has ended. */
+static int sweep(struct collector *collector, struct snapshot *snapshot)
 {
 	const uint64_t now_ns = collector->stopped_ns ?: monotonic_ns();
 	const uint64_t epoch = advance_epoch(collector);
@@ -186,12 +200,11 @@ static int sweep(struct collector *collector)
 	if (err)
 		return err;
 	roster_mark_ended(&collector->roster);
-	err = read_rows(collector, epoch, &swept);
+	/* The rows go straight to their sums, so that there is no second copy of them. */
+	err = read_rows(collector, epoch, snapshot);
 	err = err ?: drops_read(&collector->programs, collector->drops, swept.drops);
-	if (err) {
-		snapshot_free(&swept);
+	if (err)
 		return err;
-	}
 	roster_remove_ended(&collector->roster);
 
 	swept.state = current_state(collector);
@@ -199,7 +212,7 @@ static int sweep(struct collector *collector)
 	collector->swept_ns = now_ns;
 	collector->due_ns = now_ns + SWEEP_PERIOD_NS;
 	collector->admitted_by_sweep = collector->roster.nr_admitted;
-	return snapshot_merge(&collector->pending, &swept);
+	return snapshot_merge(snapshot, &swept);
 }
 
 int collector_fd(const struct collector *collector)
@@ -223,13 +236,14 @@ int collector_tend(struct collector *collector)
 	if (!err &&
 	    (monotonic_ns() >= collector->due_ns ||
 	     newcomers * ROWS_PER_NEW_VCPU >= bpf_map__max_entries(collector->programs.rows)))
-		err = sweep(collector);
+		err = sweep(collector, &collector->pending);
 	return err;
 }
 
 int collector_take(struct collector *collector, struct snapshot *snapshot)
 {
-	return sweep(collector) ?: snapshot_merge(snapshot, &collector->pending);
+	/* An empty snapshot has no event, and the sweep that follows sets it again. */
+	return snapshot_merge(snapshot, &collector->pending) ?: sweep(collector, snapshot);
 }
 
 void collector_stop(struct collector *collector)

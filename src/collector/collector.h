@@ -3,7 +3,7 @@
 #pragma once
 
 #include "src/collector/programs.h"
-#include "src/model/snapshot.h"
+#include "src/model/view.h"
 
 #define SILENT_TRACEPOINTS \
 	"vCPUs are running, but KVM's tracepoints never fire, as on some paravirtual back ends; measure on a host whose KVM runs on the CPU's own virtualization"
@@ -13,6 +13,12 @@ struct collector;
 /* Counting starts before this returns. The caller frees @result even if it fails. */
 int collector_new(const struct programs_config *config, struct collector **result);
 void collector_free(struct collector *collector);
+
+/*
+ * Makes snapshots keep only what a view with @spec tells apart, so that they need not grow with
+ * every vCPU that has ever run. Borrows @spec. Call it before the first sweep.
+ */
+void collector_reduce_to(struct collector *collector, const struct view_spec *spec);
 
 /*
  * The collector has work between snapshots. Call collector_tend() when its descriptor is

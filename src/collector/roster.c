@@ -10,37 +10,53 @@
 
 enum { VCPUS_PER_BATCH = 256 };
 
-static int compare_serials(const void *left, const void *right)
+static struct known_vcpu *find_vcpu(const struct roster *roster, uint32_t serial)
 {
-	const struct known_vcpu *a = left;
-	const struct known_vcpu *b = right;
+	struct index_search search = index_search(&roster->by_serial, serial);
 
-	return COMPARE(a->serial, b->serial);
-}
-
-static int compare_tenancies(const void *left, const void *right)
-{
-	const struct known_vcpu *a = left;
-	const struct known_vcpu *b = right;
-
-	return COMPARE(a->address, b->address) ?: COMPARE(a->first_seen_ns, b->first_seen_ns);
-}
-
-static struct known_vcpu *find_among(struct known_vcpu *vcpus, size_t nr_vcpus, uint32_t serial)
-{
-	const struct known_vcpu key = { .serial = serial };
-
-	return nr_vcpus ? bsearch(&key, vcpus, nr_vcpus, sizeof(key), compare_serials) : NULL;
-}
-
-struct known_vcpu *roster_find(const struct roster *roster, uint32_t serial)
-{
-	return find_among(roster->vcpus, roster->nr_vcpus, serial);
+	for (size_t place; index_next(&search, &place);)
+		if (roster->vcpus[place].serial == serial)
+			return &roster->vcpus[place];
+	return NULL;
 }
 
 static bool is_same_vm(const struct vcpu_identity *a, const struct vcpu_identity *b)
 {
 	return a->vm_key == b->vm_key && a->vm_life == b->vm_life;
+}
+
+static uint64_t key_of_vm(const struct vcpu_identity *identity)
+{
+	return identity->vm_key ^ identity->vm_life;
+}
+
+static struct known_vm *find_vm(const struct roster *roster, const struct vcpu_identity *identity)
+{
+	struct index_search search = index_search(&roster->by_vm, key_of_vm(identity));
+
+	for (size_t place; index_next(&search, &place);)
+		if (is_same_vm(&roster->vcpus[place].owner->first_vcpu, identity))
+			return roster->vcpus[place].owner;
+	return NULL;
+}
+
+static int reserve_indexes(struct roster *roster, size_t nr_vcpus)
+{
+	int err = index_reserve(&roster->by_serial, nr_vcpus);
+
+	err = err ?: index_reserve(&roster->by_address, nr_vcpus);
+	return err ?: index_reserve(&roster->by_vm, nr_vcpus);
+}
+
+static void index_vcpu(struct roster *roster, size_t place)
+{
+	const struct known_vcpu *vcpu = &roster->vcpus[place];
+
+	index_add(&roster->by_serial, vcpu->serial, place);
+	if (vcpu->address)
+		index_add(&roster->by_address, vcpu->address, place);
+	if (!find_vm(roster, &vcpu->owner->first_vcpu))
+		index_add(&roster->by_vm, key_of_vm(&vcpu->owner->first_vcpu), place);
 }
 
 static struct vm *name_vm(uint32_t id, const struct vcpu_identity *identity)
@@ -59,12 +75,11 @@ static struct vm *name_vm(uint32_t id, const struct vcpu_identity *identity)
 
 static struct known_vm *find_or_add_vm(struct roster *roster, const struct vcpu_identity *identity)
 {
-	struct known_vm *known;
+	struct known_vm *known = find_vm(roster, identity);
 	struct vm *vm;
 
-	for (known = roster->vms; known; known = known->next)
-		if (is_same_vm(&known->first_vcpu, identity))
-			return known;
+	if (known)
+		return known;
 
 	vm = name_vm(++roster->last_vm_id, identity);
 	known = vm ? malloc(sizeof(*known)) : NULL;
@@ -77,11 +92,33 @@ static struct known_vm *find_or_add_vm(struct roster *roster, const struct vcpu_
 	return known;
 }
 
+/* The map is read in no order, so the one that is new to us may be the earlier. */
+static void settle_address(struct roster *roster, struct known_vcpu *vcpu)
+{
+	struct index_search search = index_search(&roster->by_address, vcpu->address);
+
+	for (size_t place; index_next(&search, &place);) {
+		struct known_vcpu *rival = &roster->vcpus[place];
+
+		if (rival->address != vcpu->address)
+			continue;
+		if (rival->first_seen_ns <= vcpu->first_seen_ns)
+			rival->is_replaced = true;
+		else
+			vcpu->is_replaced = true;
+	}
+}
+
 static int admit(struct roster *roster, uint32_t serial, const struct vcpu_identity *identity)
 {
-	struct known_vm *owner = find_or_add_vm(roster, identity);
-	struct known_vcpu *vcpu = owner ? array_push(roster->vcpus, roster->nr_vcpus) : NULL;
+	const int err = reserve_indexes(roster, roster->nr_vcpus + 1);
+	struct known_vcpu *vcpu;
+	struct known_vm *owner;
 
+	if (err)
+		return err;
+	owner = find_or_add_vm(roster, identity);
+	vcpu = owner ? array_push(roster->vcpus, roster->nr_vcpus) : NULL;
 	if (!vcpu)
 		return fail_no_memory();
 	*vcpu = (struct known_vcpu){
@@ -91,6 +128,8 @@ static int admit(struct roster *roster, uint32_t serial, const struct vcpu_ident
 		.first_seen_ns = identity->first_seen_ns,
 		.owner = owner,
 	};
+	settle_address(roster, vcpu);
+	index_vcpu(roster, roster->nr_vcpus - 1);
 	owner->nr_vcpus++;
 	roster->nr_admitted++;
 	return 0;
@@ -103,7 +142,6 @@ static void release_slot(const struct roster *roster, uint32_t serial)
 
 int roster_refresh(struct roster *roster)
 {
-	const size_t nr_sorted = roster->nr_vcpus;
 	struct vcpu_identity identities[VCPUS_PER_BATCH];
 	uint32_t serials[VCPUS_PER_BATCH];
 	struct batch batch = {
@@ -121,51 +159,79 @@ int roster_refresh(struct roster *roster)
 			/* An ignored vCPU has nothing to lose, and claims again if it must. */
 			if (!identities[i].is_measured)
 				release_slot(roster, serials[i]);
-			else if (!find_among(roster->vcpus, nr_sorted, serials[i]))
+			else if (!find_vcpu(roster, serials[i]))
 				err = admit(roster, serials[i], &identities[i]);
 		}
 	}
-	if (roster->nr_vcpus > nr_sorted)
-		array_sort(roster->vcpus, roster->nr_vcpus, compare_serials);
 	return err ?: count;
 }
 
-struct stats *known_vcpu_seen(struct known_vcpu *vcpu, uint32_t reason)
+static uint64_t key_of_row(const struct row_key *key)
 {
-	struct known_row *row;
+	return (uint64_t)key->serial << 32 | key->reason;
+}
 
-	for (size_t i = 0; i < vcpu->nr_rows; i++)
-		if (vcpu->rows[i].reason == reason)
-			return &vcpu->rows[i].seen;
-	row = array_push(vcpu->rows, vcpu->nr_rows);
+static struct known_row *find_row(const struct roster *roster, const struct row_key *key)
+{
+	struct index_search search = index_search(&roster->by_key, key_of_row(key));
+
+	for (size_t place; index_next(&search, &place);)
+		if (key_of_row(&roster->rows[place].key) == key_of_row(key))
+			return &roster->rows[place];
+	return NULL;
+}
+
+static int add_row(struct roster *roster, const struct row_key *key)
+{
+	const struct known_vcpu *vcpu = find_vcpu(roster, key->serial);
+	struct known_row *row;
+	int err;
+
+	if (!vcpu)
+		return 0;
+	err = index_reserve(&roster->by_key, roster->nr_rows + 1);
+	if (err)
+		return err;
+	row = array_push(roster->rows, roster->nr_rows);
 	if (!row)
-		return NULL;
-	*row = (struct known_row){ .reason = reason };
-	return &row->seen;
+		return fail_no_memory();
+	*row = (struct known_row){ .key = *key, .vm = vcpu->owner->vm, .vcpu_id = vcpu->vcpu_id };
+	index_add(&roster->by_key, key_of_row(key), roster->nr_rows - 1);
+	return 0;
+}
+
+/* Nearly every step misses the caches. Taking it for all keys at once lets the misses overlap. */
+int roster_find_rows(struct roster *roster, const struct row_key *keys, size_t nr_keys,
+		     struct known_row **rows)
+{
+	const size_t nr_known = roster->nr_rows;
+	int err = 0;
+
+	for (size_t i = 0; i < nr_keys; i++)
+		index_prefetch(&roster->by_key, key_of_row(&keys[i]));
+	for (size_t i = 0; i < nr_keys && !err; i++) {
+		rows[i] = find_row(roster, &keys[i]);
+		if (rows[i])
+			bookmark_prefetch(&rows[i]->seen);
+		else
+			err = add_row(roster, &keys[i]);
+	}
+	/* Adding a row may have moved the others. */
+	for (size_t i = 0; i < nr_keys && roster->nr_rows > nr_known; i++)
+		rows[i] = find_row(roster, &keys[i]);
+	return err;
+}
+
+void roster_mark_ended(struct roster *roster)
+{
+	for (struct known_vm *known = roster->vms; known; known = known->next)
+		known->has_ended = process_has_ended(&known->first_vcpu.process);
 }
 
 /* No tracepoint marks the end of a vCPU. Its process goes, or another vCPU gets its address. */
-void roster_mark_ended(struct roster *roster)
+static bool has_ended(const struct known_vcpu *vcpu)
 {
-	struct known_vcpu *vcpus = roster->vcpus;
-
-	for (struct known_vm *known = roster->vms; known; known = known->next)
-		known->has_ended = process_has_ended(&known->first_vcpu.process);
-
-	array_sort(vcpus, roster->nr_vcpus, compare_tenancies);
-	for (size_t i = 0; i < roster->nr_vcpus; i++)
-		vcpus[i].has_ended = vcpus[i].owner->has_ended ||
-				     (vcpus[i].address && i + 1 < roster->nr_vcpus &&
-				      vcpus[i + 1].address == vcpus[i].address);
-	array_sort(vcpus, roster->nr_vcpus, compare_serials);
-}
-
-static void forget_vcpu(struct known_vcpu *vcpu)
-{
-	for (size_t i = 0; i < vcpu->nr_rows; i++)
-		stats_free(&vcpu->rows[i].seen);
-	free(vcpu->rows);
-	vcpu->owner->nr_vcpus--;
+	return vcpu->owner->has_ended || vcpu->is_replaced;
 }
 
 static void forget_empty_vms(struct roster *roster)
@@ -185,40 +251,76 @@ static void forget_empty_vms(struct roster *roster)
 	}
 }
 
-static void delete_from_kernel(const struct roster *roster, const struct known_vcpu *vcpu)
+static bool has_any_ended(const struct roster *roster)
 {
-	for (size_t i = 0; i < vcpu->nr_rows; i++) {
-		const struct row_key key = { .serial = vcpu->serial,
-					     .reason = vcpu->rows[i].reason };
+	for (size_t i = 0; i < roster->nr_vcpus; i++)
+		if (has_ended(&roster->vcpus[i]))
+			return true;
+	return false;
+}
 
-		bpf_map__delete_elem(roster->rows_map, &key, sizeof(key), 0);
+static void remove_ended_rows(struct roster *roster)
+{
+	size_t kept = 0;
+
+	index_clear(&roster->by_key);
+	for (size_t i = 0; i < roster->nr_rows; i++) {
+		struct known_row *row = &roster->rows[i];
+
+		if (has_ended(find_vcpu(roster, row->key.serial))) {
+			bpf_map__delete_elem(roster->rows_map, &row->key, sizeof(row->key), 0);
+			bookmark_free(&row->seen);
+		} else {
+			index_add(&roster->by_key, key_of_row(&row->key), kept);
+			roster->rows[kept++] = *row;
+		}
 	}
-	release_slot(roster, vcpu->serial);
+	roster->nr_rows = kept;
+}
+
+static void remove_ended_vcpus(struct roster *roster)
+{
+	size_t kept = 0;
+
+	index_clear(&roster->by_serial);
+	index_clear(&roster->by_address);
+	index_clear(&roster->by_vm);
+	for (size_t i = 0; i < roster->nr_vcpus; i++) {
+		const struct known_vcpu *vcpu = &roster->vcpus[i];
+
+		if (has_ended(vcpu)) {
+			release_slot(roster, vcpu->serial);
+			vcpu->owner->nr_vcpus--;
+		} else {
+			roster->vcpus[kept] = *vcpu;
+			index_vcpu(roster, kept++);
+		}
+	}
+	roster->nr_vcpus = kept;
 }
 
 void roster_remove_ended(struct roster *roster)
 {
-	size_t kept = 0;
-
-	for (size_t i = 0; i < roster->nr_vcpus; i++) {
-		struct known_vcpu *vcpu = &roster->vcpus[i];
-
-		if (vcpu->has_ended) {
-			delete_from_kernel(roster, vcpu);
-			forget_vcpu(vcpu);
-		} else {
-			roster->vcpus[kept++] = *vcpu;
-		}
-	}
-	roster->nr_vcpus = kept;
+	if (!has_any_ended(roster))
+		return;
+	remove_ended_rows(roster);
+	remove_ended_vcpus(roster);
 	forget_empty_vms(roster);
 }
 
 void roster_free(struct roster *roster)
 {
+	for (size_t i = 0; i < roster->nr_rows; i++)
+		bookmark_free(&roster->rows[i].seen);
+	free(roster->rows);
+	index_free(&roster->by_key);
+
 	for (size_t i = 0; i < roster->nr_vcpus; i++)
-		forget_vcpu(&roster->vcpus[i]);
+		roster->vcpus[i].owner->nr_vcpus--;
 	free(roster->vcpus);
+	index_free(&roster->by_serial);
+	index_free(&roster->by_address);
+	index_free(&roster->by_vm);
 	forget_empty_vms(roster);
 	*roster = (struct roster){};
 }

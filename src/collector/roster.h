@@ -5,12 +5,15 @@
 #include <bpf/libbpf.h>
 
 #include "bpf/layout.h"
-#include "src/model/stats.h"
+#include "src/base/index.h"
+#include "src/model/bookmark.h"
 #include "src/model/vm.h"
 
 struct known_row {
-	uint32_t reason; /* raw, as in the key */
-	struct stats seen;
+	struct row_key key;
+	struct vm *vm; /* borrowed from its vCPU's owner */
+	uint32_t vcpu_id;
+	struct bookmark seen;
 };
 
 struct known_vm {
@@ -26,18 +29,22 @@ struct known_vcpu {
 	uint32_t vcpu_id;
 	uint64_t address;
 	uint64_t first_seen_ns;
-	bool has_ended;
+	bool is_replaced; /* a later vCPU has its address */
 	struct known_vm *owner;
-	struct known_row *rows;
-	size_t nr_rows;
 };
 
 /* Starts zeroed, but for the maps. */
 struct roster {
 	const struct bpf_map *vcpus_map;
 	const struct bpf_map *rows_map;
-	struct known_vcpu *vcpus; /* by serial */
+	struct known_vcpu *vcpus;
 	size_t nr_vcpus;
+	struct index by_serial;
+	struct index by_address;
+	struct index by_vm; /* has one vCPU of each */
+	struct known_row *rows;
+	size_t nr_rows;
+	struct index by_key;
 	struct known_vm *vms;
 	uint32_t last_vm_id;
 	uint64_t nr_admitted;
@@ -49,14 +56,16 @@ void roster_free(struct roster *roster);
 /* Admits the vCPUs that are new, and lets the slots of ignored ones be taken. */
 int roster_refresh(struct roster *roster);
 
-/* Returns NULL for a vCPU that came after the last refresh. */
-struct known_vcpu *roster_find(const struct roster *roster, uint32_t serial);
-
-/* What was read of a row so far. Returns NULL if memory is out. */
-struct stats *known_vcpu_seen(struct known_vcpu *vcpu, uint32_t reason);
+/*
+ * Finds or adds the row of each key, or gives NULL if its vCPU came after the last refresh. The
+ * pointers last until the roster is next called.
+ */
+int roster_find_rows(struct roster *roster, const struct row_key *keys, size_t nr_keys,
+		     struct known_row **rows);
 
 /* Call before reading the rows: what is marked by then can count no more. */
 void roster_mark_ended(struct roster *roster);
 
-/* Call after reading them: forgets what was marked, here and in the kernel. */
+/* Call after reading them, with no refresh in between: forgets what was marked, here and in the
+ * kernel. */
 void roster_remove_ended(struct roster *roster);

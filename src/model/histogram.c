@@ -2,42 +2,42 @@
 #include "src/model/histogram.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/base/log.h"
 
+/* Beyond this many, their places take less than half as much memory as the bins do. */
+enum { MANY_BINS = 64 };
+
 void histogram_free(struct histogram *histogram)
 {
+	free(histogram->places);
 	free(histogram->bins);
 	*histogram = (struct histogram){};
 }
 
-static size_t count_missing(const struct histogram *histogram, const struct bin *bins,
-			    size_t nr_bins)
+static int copy_bins(struct histogram *empty, const struct bin *bins, size_t nr_bins)
 {
-	size_t missing = 0;
-	size_t own = 0;
+	struct bin *copy = reallocarray(NULL, nr_bins, sizeof(*copy));
 
-	for (size_t i = 0; i < nr_bins; i++) {
-		while (own < histogram->nr_bins && histogram->bins[own].bucket < bins[i].bucket)
-			own++;
-		if (own == histogram->nr_bins || histogram->bins[own].bucket != bins[i].bucket)
-			missing++;
-	}
-	return missing;
+	if (!copy)
+		return fail_no_memory();
+	memcpy(copy, bins, nr_bins * sizeof(*copy));
+	*empty = (struct histogram){ .bins = copy, .nr_bins = nr_bins };
+	return 0;
 }
 
-int histogram_add(struct histogram *histogram, const struct bin *bins, size_t nr_bins)
+static int merge_bins(struct histogram *histogram, const struct bin *bins, size_t nr_bins,
+		      size_t nr_missing)
 {
-	struct bin *merged = histogram->bins;
 	size_t own = histogram->nr_bins;
-	size_t place = own + count_missing(histogram, bins, nr_bins);
+	size_t place = own + nr_missing;
+	struct bin *merged = reallocarray(histogram->bins, place, sizeof(*merged));
 
-	if (place > own) {
-		merged = reallocarray(merged, place, sizeof(*merged));
-		if (!merged)
-			return fail_no_memory();
-		*histogram = (struct histogram){ .bins = merged, .nr_bins = place };
-	}
+	if (!merged)
+		return fail_no_memory();
+	free(histogram->places);
+	*histogram = (struct histogram){ .bins = merged, .nr_bins = place };
 
 	/* From the top down, so that no bin is overwritten before it has moved. */
 	while (nr_bins && place) {
@@ -49,6 +49,44 @@ int histogram_add(struct histogram *histogram, const struct bin *bins, size_t nr
 			bin.samples += merged[--own].samples;
 		merged[--place] = bin;
 	}
+	return 0;
+}
+
+/* A bucket that has no bin gets the place of the first. */
+static const uint8_t *find_places(struct histogram *histogram, uint8_t scratch[NR_BUCKETS])
+{
+	uint8_t *places;
+
+	if (histogram->places)
+		return histogram->places;
+	if (histogram->nr_bins > MANY_BINS)
+		histogram->places = malloc(NR_BUCKETS);
+
+	places = histogram->places ?: scratch;
+	memset(places, 0, NR_BUCKETS);
+	for (size_t i = 0; i < histogram->nr_bins; i++)
+		places[histogram->bins[i].bucket] = (uint8_t)i;
+	return places;
+}
+
+/* A sum soon has every bucket that it needs, and then looking them up beats a merge. */
+int histogram_add(struct histogram *histogram, const struct bin *bins, size_t nr_bins)
+{
+	struct bin *own = histogram->bins;
+	uint8_t scratch[NR_BUCKETS];
+	const uint8_t *places;
+	size_t nr_missing = 0;
+
+	if (!histogram->nr_bins)
+		return nr_bins ? copy_bins(histogram, bins, nr_bins) : 0;
+
+	places = find_places(histogram, scratch);
+	for (size_t i = 0; i < nr_bins; i++)
+		nr_missing += own[places[bins[i].bucket]].bucket != bins[i].bucket;
+	if (nr_missing)
+		return merge_bins(histogram, bins, nr_bins, nr_missing);
+	for (size_t i = 0; i < nr_bins; i++)
+		own[places[bins[i].bucket]].samples += bins[i].samples;
 	return 0;
 }
 

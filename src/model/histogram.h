@@ -16,6 +16,7 @@ struct bin {
 struct histogram {
 	struct bin *bins; /* in the order of their buckets */
 	size_t nr_bins;
+	uint8_t *places; /* where each bucket is in bins, or NULL; only speeds up adding */
 };
 
 void histogram_free(struct histogram *histogram);

@@ -21,56 +21,52 @@ void snapshot_free(struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->nr_rows; i++)
 		row_free(&snapshot->rows[i]);
 	free(snapshot->rows);
+	index_free(&snapshot->index);
 	*snapshot = (struct snapshot){};
 }
 
-int snapshot_add_row(struct snapshot *snapshot, struct row *row)
+static uint64_t fold_key(const struct row *row)
 {
-	struct row *added = array_push(snapshot->rows, snapshot->nr_rows);
+	const uint64_t vm_id = row->vm ? row->vm->id : 0;
 
-	if (!added) {
-		stats_free(&row->stats);
-		return fail_no_memory();
-	}
-	*added = *row;
-	vm_get(row->vm);
-	row->stats = (struct stats){};
-	return 0;
+	return vm_id << 44 ^ (uint64_t)row->vcpu << 32 ^ row->reason;
 }
 
-static int compare_keys(const void *left, const void *right)
+static struct row *find_row(const struct snapshot *snapshot, const struct row *like)
 {
-	const struct row *a = left;
-	const struct row *b = right;
+	struct index_search search = index_search(&snapshot->index, fold_key(like));
 
-	if (a->vm != b->vm)
-		return COMPARE(a->vm->id, b->vm->id);
-	return COMPARE(a->vcpu, b->vcpu) ?: COMPARE(a->reason, b->reason);
+	for (size_t place; index_next(&search, &place);) {
+		struct row *row = &snapshot->rows[place];
+
+		if (row->vm == like->vm && row->vcpu == like->vcpu && row->reason == like->reason)
+			return row;
+	}
+	return NULL;
 }
 
-/* Keeps a total from growing with each interval that is merged into it. */
-static int join_equal_keys(struct snapshot *snapshot)
+int snapshot_add_row(struct snapshot *snapshot, const struct row *row)
 {
-	struct row *rows = snapshot->rows;
-	size_t kept = 0;
-	int err = 0;
+	struct row *own = find_row(snapshot, row);
 
-	array_sort(rows, snapshot->nr_rows, compare_keys);
-	for (size_t i = 0; i < snapshot->nr_rows; i++) {
-		if (kept && !compare_keys(&rows[kept - 1], &rows[i])) {
-			err = err ?: stats_add(&rows[kept - 1].stats, &rows[i].stats);
-			row_free(&rows[i]);
-		} else {
-			rows[kept++] = rows[i];
-		}
+	if (!own) {
+		const int err = index_reserve(&snapshot->index, snapshot->nr_rows + 1);
+
+		if (err)
+			return err;
+		own = array_push(snapshot->rows, snapshot->nr_rows);
+		if (!own)
+			return fail_no_memory();
+		*own = (struct row){ .vm = vm_get(row->vm),
+				     .vcpu = row->vcpu,
+				     .reason = row->reason };
+		index_add(&snapshot->index, fold_key(row), snapshot->nr_rows - 1);
 	}
-	snapshot->nr_rows = kept;
-	return err;
+	return stats_add(&own->stats, &row->stats);
 }
 
 int snapshot_merge(struct snapshot *snapshot, struct snapshot *next)
 {
-	const bool had_rows = snapshot->nr_rows;
 	int err = 0;
 
 	snapshot->event = next->event;
@@ -79,11 +75,13 @@ int snapshot_merge(struct snapshot *snapshot, struct snapshot *next)
 	snapshot->state = next->state;
 	for (size_t cause = 0; cause < NR_DROP_CAUSES; cause++)
 		snapshot->drops[cause] += next->drops[cause];
-	for (size_t i = 0; i < next->nr_rows && !err; i++)
+	/* Free as we go, so that the two together never hold a histogram twice. */
+	for (size_t i = 0; i < next->nr_rows && !err; i++) {
 		err = snapshot_add_row(snapshot, &next->rows[i]);
+		stats_free(&next->rows[i].stats);
+	}
 	snapshot_free(next);
-
-	return err || !had_rows ? err : join_equal_keys(snapshot);
+	return err;
 }
 
 uint64_t snapshot_dropped(const struct snapshot *snapshot)

@@ -4,6 +4,7 @@
 
 #include "arch/arch.h"
 #include "bpf/layout.h"
+#include "src/base/index.h"
 #include "src/model/stats.h"
 #include "src/model/vm.h"
 
@@ -14,9 +15,11 @@ enum source_state {
 	SOURCE_SILENT,	/* vCPUs have run, but KVM's tracepoints never fired */
 };
 
+#define ALL_VCPUS UINT32_MAX
+
 struct row {
-	struct vm *vm;
-	uint32_t vcpu;
+	struct vm *vm;	 /* NULL if summed over VMs */
+	uint32_t vcpu;	 /* ALL_VCPUS if summed over them */
 	uint32_t reason; /* canonical */
 	struct stats stats;
 };
@@ -28,8 +31,9 @@ struct snapshot {
 	uint64_t duration_ns;
 	enum source_state state;
 	uint64_t drops[NR_DROP_CAUSES];
-	struct row *rows; /* in no order; a key may repeat */
+	struct row *rows; /* in no order; one for each key */
 	size_t nr_rows;
+	struct index index;
 };
 
 /* Each drop cause as JSON names it. */
@@ -37,8 +41,8 @@ extern const char *const drop_cause_names[NR_DROP_CAUSES];
 
 void snapshot_free(struct snapshot *snapshot);
 
-/* Takes a reference to the row's VM, and takes over its statistics, even if it fails. */
-int snapshot_add_row(struct snapshot *snapshot, struct row *row);
+/* Adds the statistics to the row with the same key. A new row takes a reference to its VM. */
+int snapshot_add_row(struct snapshot *snapshot, const struct row *row);
 
 /* Extends @snapshot by the one that followed it, and leaves @next empty, even if it fails. */
 int snapshot_merge(struct snapshot *snapshot, struct snapshot *next);

@@ -2,7 +2,8 @@
 #include "src/model/stats.h"
 
 #include <math.h>
-#include <sys/param.h>
+
+#include "src/base/number.h"
 
 const struct percentile percentiles[NR_PERCENTILES] = {
 	{ "p50", "p50_ns", 500 },
@@ -10,8 +11,6 @@ const struct percentile percentiles[NR_PERCENTILES] = {
 	{ "p99", "p99_ns", 990 },
 	{ "p99.9", "p999_ns", 999 },
 };
-
-#define CLAMP(value, low, high) MIN(MAX(value, low), high)
 
 void stats_free(struct stats *stats)
 {
@@ -33,71 +32,6 @@ int stats_add(struct stats *stats, const struct stats *more)
 	stats->total_ns += more->total_ns;
 	stats->squares += more->squares;
 	return 0;
-}
-
-static int subtract_buckets(struct stats *news, const struct tally *tally,
-			    const struct histogram *seen)
-{
-	struct bin bins[NR_BUCKETS];
-	size_t nr_bins = 0;
-	size_t next = 0;
-
-	for (uint32_t bucket = 0; bucket < NR_BUCKETS; bucket++) {
-		/* In 32 bits, which undoes a wrap. */
-		uint32_t samples = tally->buckets[bucket];
-
-		if (next < seen->nr_bins && seen->bins[next].bucket == bucket)
-			samples -= (uint32_t)seen->bins[next++].samples;
-		if (samples)
-			bins[nr_bins++] = (struct bin){ .bucket = bucket, .samples = samples };
-		news->samples += samples;
-	}
-	return histogram_add(&news->histogram, bins, nr_bins);
-}
-
-static uint64_t clamp_to_bucket(uint64_t ns, uint32_t bucket)
-{
-	return CLAMP(ns, bucket_low_ns(bucket), bucket_high_ns(bucket) - 1);
-}
-
-/*
- * An exit that ends between the start of an epoch and the read is counted in that read, while its
- * extreme is also in the next one. The histogram has the last word.
- */
-static void find_extremes(struct stats *news, const struct tally *tally, uint64_t epoch)
-{
-	const struct histogram *histogram = &news->histogram;
-	uint64_t min_ns = UINT64_MAX;
-	uint64_t max_ns = 0;
-
-	if (tally->current.epoch >= epoch) {
-		min_ns = tally->current.min_ns;
-		max_ns = tally->current.max_ns;
-	}
-	if (tally->previous.epoch >= epoch) {
-		min_ns = MIN(min_ns, tally->previous.min_ns);
-		max_ns = MAX(max_ns, tally->previous.max_ns);
-	}
-	if (news->samples == 1 && bucket_of(news->total_ns) == histogram->bins[0].bucket)
-		min_ns = max_ns = news->total_ns;
-	news->max_ns = clamp_to_bucket(max_ns, histogram->bins[histogram->nr_bins - 1].bucket);
-	news->min_ns = clamp_to_bucket(MIN(min_ns, news->max_ns), histogram->bins[0].bucket);
-}
-
-int stats_catch_up(struct stats *seen, const struct tally *tally, uint64_t epoch,
-		   struct stats *news)
-{
-	const unsigned __int128 squares = (unsigned __int128)tally->squares_high << 64 |
-					  tally->squares_low;
-	int err = subtract_buckets(news, tally, &seen->histogram);
-
-	if (err)
-		return err;
-	news->total_ns = tally->total_ns - seen->total_ns;
-	news->squares = squares - seen->squares;
-	if (news->histogram.nr_bins)
-		find_extremes(news, tally, epoch);
-	return stats_add(seen, news);
 }
 
 double stats_mean_ns(const struct stats *stats)

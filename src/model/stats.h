@@ -2,7 +2,6 @@
 /* What is known of a set of exits. */
 #pragma once
 
-#include "bpf/tally.h"
 #include "src/model/histogram.h"
 
 /*
@@ -32,13 +31,6 @@ extern const struct percentile percentiles[NR_PERCENTILES];
 void stats_free(struct stats *stats);
 
 int stats_add(struct stats *stats, const struct stats *more);
-
-/*
- * Fills the empty @news with what @tally has beyond @seen, and adds that to @seen. @epoch is the
- * one that was current when @seen was last brought up to date.
- */
-int stats_catch_up(struct stats *seen, const struct tally *tally, uint64_t epoch,
-		   struct stats *news);
 
 double stats_mean_ns(const struct stats *stats);
 

@@ -39,6 +39,24 @@ const struct sort_key sort_keys[] = {
 	{},
 };
 
+/* A row that is a sum was selected before it was summed. */
+static bool selects_vcpu(const struct selection *selection, const struct row *row)
+{
+	return (!row->vm || selection_has_vm(selection, row->vm->pid, row->vm->name)) &&
+	       (row->vcpu == ALL_VCPUS || selection_has_vcpu(selection, row->vcpu));
+}
+
+bool view_reduce_row(const struct view_spec *spec, struct row *row)
+{
+	if (!selects_vcpu(&spec->selection, row))
+		return false;
+	if (spec->grouping < BY_VM)
+		row->vm = NULL;
+	if (spec->grouping < BY_VCPU)
+		row->vcpu = ALL_VCPUS;
+	return true;
+}
+
 /* A row and its place in the view. What the view sums over is zero. */
 struct placed_row {
 	pid_t pid;
@@ -177,8 +195,7 @@ int view_build(struct view *view, const struct snapshot *snapshot, const struct 
 	for (size_t i = 0; i < snapshot->nr_rows; i++) {
 		const struct row *row = &snapshot->rows[i];
 
-		if (selection_has_vm(&spec->selection, row->vm->pid, row->vm->name) &&
-		    selection_has_vcpu(&spec->selection, row->vcpu) &&
+		if (selects_vcpu(&spec->selection, row) &&
 		    selection_has_reason(&spec->selection, snapshot->event, row->reason))
 			rows[nr_rows++] = place(view, row);
 	}

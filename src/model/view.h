@@ -52,6 +52,13 @@ struct view {
 	size_t nr_groups;
 };
 
+/*
+ * Lets a source keep no more than a view needs. Returns false if @spec leaves out the VM or the
+ * vCPU of @row, and otherwise blanks the parts of its key that @spec sums over. A snapshot of such
+ * rows gives the same view, and is good for no other spec.
+ */
+bool view_reduce_row(const struct view_spec *spec, struct row *row);
+
 /* The view needs view_free() whether or not this succeeds. */
 int view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec);
 void view_free(struct view *view);

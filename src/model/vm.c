@@ -18,7 +18,8 @@ struct vm *vm_new(uint32_t id, pid_t pid, const char *name)
 
 struct vm *vm_get(struct vm *vm)
 {
-	vm->references++;
+	if (vm)
+		vm->references++;
 	return vm;
 }
 

@@ -17,5 +17,6 @@ struct vm {
 /* Returns NULL if memory is out. */
 struct vm *vm_new(uint32_t id, pid_t pid, const char *name);
 
+/* These take NULL. */
 struct vm *vm_get(struct vm *vm);
 void vm_put(struct vm *vm);

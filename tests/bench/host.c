@@ -444,6 +444,8 @@ static int measure(struct bench *bench)
 	const uint64_t heap_before = heap_bytes();
 	int err = collector_new(&config, &bench->collector);
 
+	if (!err)
+		collector_reduce_to(bench->collector, &bench->spec);
 	err = err ?: add_vcpus(bench);
 	for (int round = 1; round <= NR_ROUNDS && !err; round++) {
 		err = run_guests(bench) ?: flush_caches() ?: time_floor(bench);

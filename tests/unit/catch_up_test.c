@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* stats_catch_up(): from a tally that BPF keeps writing to the statistics of each interval. */
+/* bookmark_catch_up(): from a tally that BPF keeps writing to the statistics of each interval. */
 #include "tests/unit/support.h"
 
 #include <math.h>
@@ -9,8 +9,8 @@
 struct reader {
 	struct tally tally;
 	uint64_t epoch;
-	struct stats seen;
-	struct stats news;  /* of the last read */
+	struct bookmark seen;
+	struct news news;   /* of the last read */
 	struct stats sum;   /* of every read */
 	struct stats truth; /* has no histogram */
 	uint64_t true_buckets[NR_BUCKETS];
@@ -29,8 +29,7 @@ static int reader_teardown(void **state)
 {
 	struct reader *reader = *state;
 
-	stats_free(&reader->seen);
-	stats_free(&reader->news);
+	bookmark_free(&reader->seen);
 	stats_free(&reader->sum);
 	return 0;
 }
@@ -51,10 +50,10 @@ static void count_exit(struct reader *reader, uint64_t ns)
 /* The second half of a sweep. The first is to advance the epoch. */
 static const struct stats *read_copy(struct reader *reader, const struct tally *copy)
 {
-	stats_free(&reader->news);
-	assert_int_equal(stats_catch_up(&reader->seen, copy, reader->epoch - 1, &reader->news), 0);
-	assert_int_equal(stats_add(&reader->sum, &reader->news), 0);
-	return &reader->news;
+	assert_int_equal(bookmark_catch_up(&reader->seen, copy, reader->epoch - 1, &reader->news),
+			 0);
+	assert_int_equal(stats_add(&reader->sum, &reader->news.stats), 0);
+	return &reader->news.stats;
 }
 
 static const struct stats *sweep(struct reader *reader)
@@ -121,8 +120,8 @@ static void interval_without_exits_is_empty(void **state)
 	count_exit(reader, 1000);
 	sweep(reader);
 	assert_interval(sweep(reader), 0, 0, 0);
-	assert_int_equal(reader->news.total_ns, 0);
-	assert_int_equal(reader->news.histogram.nr_bins, 0);
+	assert_int_equal(reader->news.stats.total_ns, 0);
+	assert_int_equal(reader->news.stats.histogram.nr_bins, 0);
 }
 
 static void any_intervals_are_exact_and_add_up_to_the_total(void **state)
@@ -145,7 +144,7 @@ static void any_intervals_are_exact_and_add_up_to_the_total(void **state)
 			total_ns += ns;
 		}
 		assert_interval(sweep(reader), count, min_ns, max_ns);
-		assert_int_equal(reader->news.total_ns, total_ns);
+		assert_int_equal(reader->news.stats.total_ns, total_ns);
 	}
 	assert_reads_add_up(reader);
 	assert_interval(&reader->sum, reader->truth.samples, reader->truth.min_ns,
@@ -169,7 +168,7 @@ static void bucket_that_wraps_at_32_bits_loses_no_exit(void **state)
 	assert_int_equal(sweep(reader)->samples, 3000000000);
 	*bucket += 3000000000;
 	assert_int_equal(sweep(reader)->samples, 3000000000);
-	assert_int_equal(reader->seen.samples, 0x100000000 + 6000000000);
+	assert_int_equal(reader->sum.samples, 0x100000000 + 6000000000);
 }
 
 static void exit_between_the_new_epoch_and_the_read_counts_once(void **state)
@@ -196,8 +195,8 @@ static void late_exit_moves_the_next_extremes_by_less_than_a_bucket(void **state
 	count_exit(reader, 1000);
 	count_exit(reader, 2000);
 	assert_int_equal(sweep(reader)->samples, 2);
-	assert_in_range(reader->news.min_ns, 960, 1000);
-	assert_in_range(reader->news.max_ns, 2000, 2047);
+	assert_in_range(reader->news.stats.min_ns, 960, 1000);
+	assert_in_range(reader->news.stats.max_ns, 2000, 2047);
 	assert_interval(&reader->sum, 4, 10, 5000000);
 }
 
@@ -251,6 +250,26 @@ static void torn_copies_give_no_impossible_line_and_still_add_up(void **state)
 	assert_reads_add_up(reader);
 }
 
+static void total_that_wraps_at_64_bits_loses_no_time(void **state)
+{
+	struct reader *reader = *state;
+
+	reader->tally.total_ns = UINT64_MAX - 10;
+	sweep(reader);
+	count_exit(reader, 1000);
+	assert_int_equal(sweep(reader)->total_ns, 1000);
+}
+
+static void every_bucket_can_be_news_at_once(void **state)
+{
+	struct reader *reader = *state;
+
+	for (uint32_t bucket = 0; bucket < NR_BUCKETS; bucket++)
+		count_exit(reader, bucket_low_ns(bucket));
+	assert_int_equal(sweep(reader)->histogram.nr_bins, NR_BUCKETS);
+	assert_reads_add_up(reader);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -262,6 +281,8 @@ int main(void)
 		reader_test(late_exit_moves_the_next_extremes_by_less_than_a_bucket),
 		reader_test(lone_exit_is_its_own_extremes_after_a_late_one),
 		reader_test(torn_copies_give_no_impossible_line_and_still_add_up),
+		reader_test(total_that_wraps_at_64_bits_loses_no_time),
+		reader_test(every_bucket_can_be_news_at_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,13 +8,14 @@ static void merge(struct snapshot *snapshot, struct snapshot *next)
 	assert_null(next->rows);
 }
 
-static void row_hands_over_its_statistics_and_holds_its_vm(void **state)
+static void row_copies_its_statistics_and_holds_its_vm(void **state)
 {
 	struct scene *scene = *state;
 	struct row row = { .vm = scene->web, .stats = STATS(100, 200) };
 
 	assert_int_equal(snapshot_add_row(&scene->snapshot, &row), 0);
-	assert_null(row.stats.histogram.bins);
+	stats_free(&row.stats);
+	assert_int_equal(scene->snapshot.rows[0].stats.histogram.bins[1].samples, 1);
 	assert_int_equal(scene->snapshot.rows[0].stats.total_ns, 300);
 	assert_int_equal(scene->web->references, 2);
 
@@ -110,7 +111,7 @@ static void any_merges_leave_one_exact_row_for_each_vm_vcpu_and_reason(void **st
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		scene_test(row_hands_over_its_statistics_and_holds_its_vm),
+		scene_test(row_copies_its_statistics_and_holds_its_vm),
 		scene_test(vm_outlives_its_maker_while_a_row_names_it),
 		cmocka_unit_test(merge_adds_durations_and_takes_the_later_end_and_state),
 		cmocka_unit_test(drops_add_up_by_cause),

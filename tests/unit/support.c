@@ -56,14 +56,16 @@ uint64_t random_latency_ns(uint64_t low_ns, uint64_t high_ns)
 struct stats stats_of(const uint64_t *samples_ns, size_t nr_samples)
 {
 	struct tally tally = {};
-	struct stats seen = {};
-	struct stats news = {};
+	struct bookmark seen = {};
+	struct stats stats = {};
+	struct news news;
 
 	for (size_t i = 0; i < nr_samples; i++)
 		tally_add(&tally, samples_ns[i], 1);
-	assert_int_equal(stats_catch_up(&seen, &tally, 1, &news), 0);
-	stats_free(&seen);
-	return news;
+	assert_int_equal(bookmark_catch_up(&seen, &tally, 1, &news), 0);
+	assert_int_equal(stats_add(&stats, &news.stats), 0);
+	bookmark_free(&seen);
+	return stats;
 }
 
 void add_row(struct snapshot *snapshot, struct vm *vm, uint32_t vcpu, uint32_t reason,
@@ -72,6 +74,7 @@ void add_row(struct snapshot *snapshot, struct vm *vm, uint32_t vcpu, uint32_t r
 	struct row row = { .vm = vm, .vcpu = vcpu, .reason = reason, .stats = stats };
 
 	assert_int_equal(snapshot_add_row(snapshot, &row), 0);
+	stats_free(&stats);
 }
 
 const struct event *event_of(const char *arch, const char *name)

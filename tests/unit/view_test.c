@@ -205,6 +205,66 @@ static void nested_exits_have_their_own_line_and_are_selected_by_the_plain_name(
 	assert_false(scene->view.groups[0].lines[1].reason.is_nested);
 }
 
+/* As the collector does it. */
+static void reduce_rows(struct scene *scene)
+{
+	struct snapshot whole = scene->snapshot;
+
+	scene->snapshot = (struct snapshot){ .event = whole.event };
+	for (size_t i = 0; i < whole.nr_rows; i++) {
+		struct row row = whole.rows[i];
+
+		if (view_reduce_row(&scene->spec, &row))
+			assert_int_equal(snapshot_add_row(&scene->snapshot, &row), 0);
+	}
+	snapshot_free(&whole);
+}
+
+static void reduced_rows_give_the_same_view_under_any_filter_and_grouping(void **state)
+{
+	struct scene *scene = *state;
+	struct selection *selection = &scene->spec.selection;
+
+	for (int choice = 0; choice < 3 * 16; choice++) {
+		char expected[256];
+
+		scene->spec.grouping = choice / 16;
+		selection->omits_idle = choice & 1;
+		if (choice & 2)
+			add_range(&selection->pids, 4711, 4711);
+		if (choice & 4)
+			add_name(&selection->vm_names, "db");
+		if (choice & 8)
+			add_range(&selection->vcpus, 2, 9);
+
+		snprintf(expected, sizeof(expected), "%s", outline(with_three_vms(scene)));
+		reduce_rows(scene);
+		assert_string_equal(outline(scene), expected);
+
+		selection_free(selection);
+		snapshot_free(&scene->snapshot);
+		scene->snapshot.event = &vmx_exits;
+	}
+}
+
+static void total_keeps_nothing_of_a_vm_that_the_view_sums_over(void **state)
+{
+	struct scene *scene = *state;
+
+	add_name(&scene->spec.selection.vm_names, "job");
+	for (uint32_t id = 1; id <= 1000; id++) {
+		struct vm *vm = vm_new(id, (pid_t)id, id % 4 ? "job" : "other");
+
+		assert_non_null(vm);
+		add_exits(scene, vm, id, VMX_CPUID, 1);
+		reduce_rows(scene);
+		assert_int_equal(vm->references, 1);
+		vm_put(vm);
+	}
+	assert_int_equal(scene->snapshot.nr_rows, 1);
+	assert_string_equal(outline(scene), "[all CPUID=750]");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -220,6 +280,8 @@ int main(void)
 		scene_test(coarse_view_sums_refinements_and_can_still_leave_halts_out),
 		scene_test(coarse_name_selects_its_refinements),
 		scene_test(nested_exits_have_their_own_line_and_are_selected_by_the_plain_name),
+		scene_test(reduced_rows_give_the_same_view_under_any_filter_and_grouping),
+		scene_test(total_keeps_nothing_of_a_vm_that_the_view_sums_over),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

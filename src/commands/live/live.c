@@ -89,6 +89,7 @@ static int attach(struct live *live)
 	err = err ?: collector_new(&config, &live->collector);
 	if (err)
 		return err;
+	collector_reduce_to(live->collector, &options->view);
 
 	live->schedule = schedule_new(monotonic_ns(), options->interval_ns, options->count,
 				      options->duration_ns);
