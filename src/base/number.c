@@ -33,6 +33,22 @@ bool number_parse_c(const char *text, uint64_t *number)
 	return number_parse(text, number);
 }
 
+void number_print(FILE *stream, unsigned __int128 number)
+{
+	char digits[39];
+	size_t first = sizeof(digits);
+	uint64_t narrow;
+
+	/* Dividing 128 bits is slow, so stop as soon as 64 will do. */
+	for (; number > UINT64_MAX; number /= 10)
+		digits[--first] = DIGITS[number % 10];
+	narrow = (uint64_t)number;
+	do
+		digits[--first] = DIGITS[narrow % 10];
+	while (narrow /= 10);
+	fwrite_unlocked(&digits[first], 1, sizeof(digits) - first, stream);
+}
+
 static uint64_t unit_ns(const char *suffix)
 {
 	static const struct {

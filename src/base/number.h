@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/param.h>
 
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
@@ -12,6 +13,9 @@ bool number_parse(const char *text, uint64_t *number);
 
 /* Also takes hexadecimal after "0x". */
 bool number_parse_c(const char *text, uint64_t *number);
+
+/* In decimal. printf() has no 128 bits, and is several times slower. */
+void number_print(FILE *stream, unsigned __int128 number);
 
 /* A decimal and an optional unit: us, ms, s (the default), m, h or d. At most 100 years. */
 bool duration_parse(const char *text, uint64_t *ns);

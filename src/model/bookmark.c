@@ -130,8 +130,8 @@ static void find_extremes(struct stats *news, const struct tally *tally, uint64_
 		min_ns = MIN(min_ns, tally->previous.min_ns);
 		max_ns = MAX(max_ns, tally->previous.max_ns);
 	}
-	if (news->samples == 1 && bucket_of(news->total_ns) == histogram->bins[0].bucket)
-		min_ns = max_ns = news->total_ns;
+	if (news->samples == 1 && bucket_of((uint64_t)news->total_ns) == histogram->bins[0].bucket)
+		min_ns = max_ns = (uint64_t)news->total_ns;
 	news->max_ns = clamp_to_bucket(max_ns, histogram->bins[histogram->nr_bins - 1].bucket);
 	news->min_ns = clamp_to_bucket(MIN(min_ns, news->max_ns), histogram->bins[0].bucket);
 }

@@ -42,10 +42,24 @@ double stats_mean_ns(const struct stats *stats)
 		     (double)stats->max_ns);
 }
 
+/*
+ * The sum of the squared distances from the mean: squares - total^2 / n. It subtracts integers, as
+ * in floating point the two sides can agree in every digit. The total's square can pass 128 bits,
+ * but with total = whole * n + rest, total^2 / n = whole * (total + rest) + rest^2 / n.
+ */
+static double spread_of(const struct stats *stats)
+{
+	const uint64_t n = stats->samples;
+	const unsigned __int128 whole = stats->total_ns / n;
+	const unsigned __int128 rest = stats->total_ns % n;
+	const unsigned __int128 quotient = whole * (stats->total_ns + rest) + rest * rest / n;
+
+	return (double)(__int128)(stats->squares - quotient) -
+	       (double)(rest * rest % n) / (double)n;
+}
+
 double stats_deviation_ns(const struct stats *stats)
 {
-	const unsigned __int128 total_squared = (unsigned __int128)stats->total_ns *
-						stats->total_ns;
 	const double samples = (double)stats->samples;
 	const double mean = stats_mean_ns(stats);
 	double spread;
@@ -54,9 +68,7 @@ double stats_deviation_ns(const struct stats *stats)
 	if (stats->samples < 2)
 		return 0;
 
-	/* Subtract as integers: in floating point, the two sides can agree in every digit. */
-	spread = (double)(__int128)(stats->squares - total_squared / stats->samples) -
-		 (double)(total_squared % stats->samples) / samples;
+	spread = spread_of(stats);
 	/* No set spreads more than one that has only its minimum and its maximum. */
 	widest = samples * ((double)stats->max_ns - mean) * (mean - (double)stats->min_ns);
 	return sqrt(CLAMP(spread, 0, widest) / (samples - 1));

@@ -11,11 +11,11 @@
  */
 struct stats {
 	uint64_t samples;
-	uint64_t total_ns;
 	uint64_t min_ns;
 	uint64_t max_ns;
-	unsigned __int128 squares;
 	struct histogram histogram;
+	unsigned __int128 total_ns; /* 4,096 halted vCPUs fill 64 bits in 52 days */
+	unsigned __int128 squares;
 };
 
 struct percentile {

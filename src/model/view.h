@@ -38,7 +38,7 @@ struct group {
 	bool has_vcpu;
 	uint32_t vcpu;
 	uint64_t samples;
-	uint64_t total_ns;
+	unsigned __int128 total_ns;
 	struct line *lines; /* never empty */
 	size_t nr_lines;
 };

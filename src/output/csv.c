@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "src/base/number.h"
 #include "src/output/fields.h"
 #include "src/output/output.h"
 
@@ -26,7 +27,7 @@ static void print_field(FILE *stream, const struct field *field)
 	if (field->type == FIELD_TEXT)
 		print_text(stream, field->text);
 	else if (field->type != FIELD_NULL)
-		fprintf(stream, "%" PRIu64, field->number);
+		number_print(stream, field->number);
 }
 
 static void print_histogram(FILE *stream, const struct histogram *histogram)

@@ -5,7 +5,7 @@
 
 #include "src/base/clock.h"
 
-static struct field number(const char *name, uint64_t value)
+static struct field number(const char *name, unsigned __int128 value)
 {
 	return (struct field){ .name = name, .type = FIELD_NUMBER, .number = value };
 }

@@ -13,9 +13,9 @@ enum field_type {
 
 struct field {
 	const char *name;
-	enum field_type type;
-	uint64_t number;
 	const char *text;
+	unsigned __int128 number;
+	enum field_type type;
 };
 
 enum { NR_LINE_FIELDS = 14 + NR_PERCENTILES };

@@ -29,7 +29,7 @@ static json_t *with_member(json_t *object, const char *name, json_t *value)
 }
 
 /* Jansson's integers are signed. A sum of halts can outgrow them. */
-static json_t *number_json(uint64_t number)
+static json_t *number_json(unsigned __int128 number)
 {
 	return number > INT64_MAX ? json_real((double)number) : json_integer((json_int_t)number);
 }

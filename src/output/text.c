@@ -26,12 +26,12 @@ static struct label label_of(const struct reason *reason)
 	return label;
 }
 
-static double percent(uint64_t part, uint64_t whole)
+static double percent(unsigned __int128 part, unsigned __int128 whole)
 {
 	return whole ? (double)part / (double)whole * 100 : 0;
 }
 
-static double microseconds(uint64_t ns)
+static double microseconds(unsigned __int128 ns)
 {
 	return (double)ns / NSEC_PER_USEC;
 }

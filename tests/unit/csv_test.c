@@ -115,6 +115,12 @@ static void nested_exit_is_a_1(void **state)
 	assert_string_equal(records(scene), START "0,,,,,\"CPUID\",10,0,1," ONE_US_FIELDS "\n");
 }
 
+static void total_beyond_64_bits_has_every_digit(void **state)
+{
+	scene_add_ages(*state);
+	assert_non_null(strstr(records(*state), ",400000000,24000000000000000000,50000000000,"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -127,6 +133,7 @@ int main(void)
 		scene_test(vm_name_in_a_report_cannot_add_a_field_or_run_as_a_formula),
 		cmocka_unit_test(list_keeps_every_name_as_text),
 		scene_test(nested_exit_is_a_1),
+		scene_test(total_beyond_64_bits_has_every_digit),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

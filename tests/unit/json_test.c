@@ -178,6 +178,17 @@ static void list_has_one_object_a_line(void **state)
 			    "{\"pid\":4194304,\"vm\":\"100\",\"vms\":3,\"vcpus\":288}\n");
 }
 
+static void total_beyond_64_bits_keeps_its_mean_and_deviation(void **state)
+{
+	struct scene *scene = *state;
+
+	scene_add_ages(scene);
+	assert_member(scene, "total_ns", "2.4e19");
+	assert_member(scene, "mean_ns", "60000000000");
+	/* 10 s * sqrt(n / (n - 1)) is 12.50000002 ns more. */
+	assert_near(stats_deviation_ns(&scene->view.groups[0].lines[0].stats), 1e10 + 12.5, 1e-3);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -192,6 +203,7 @@ int main(void)
 		scene_test(state_says_why_there_are_no_rows),
 		scene_test(drops_are_given_in_all_and_by_cause),
 		cmocka_unit_test(list_has_one_object_a_line),
+		scene_test(total_beyond_64_bits_keeps_its_mean_and_deviation),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

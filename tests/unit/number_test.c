@@ -124,6 +124,21 @@ static void shown_duration_parses_back_to_within_half_a_percent(void **state)
 	}
 }
 
+static const char *printed(unsigned __int128 number)
+{
+	number_print(capture_begin(), number);
+	return capture_end();
+}
+
+static void numbers_print_whole_up_to_128_bits(void **state)
+{
+	assert_string_equal(printed(0), "0");
+	assert_string_equal(printed(UINT64_MAX), "18446744073709551615");
+	assert_string_equal(printed((unsigned __int128)1 << 64), "18446744073709551616");
+	assert_string_equal(printed(~(unsigned __int128)0),
+			    "340282366920938463463374607431768211455");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -137,6 +152,7 @@ int main(void)
 		cmocka_unit_test(duration_ends_at_100_years),
 		cmocka_unit_test(duration_shows_three_digits_even_where_rounding_carries),
 		cmocka_unit_test(shown_duration_parses_back_to_within_half_a_percent),
+		cmocka_unit_test(numbers_print_whole_up_to_128_bits),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -165,6 +165,25 @@ void scene_add_exits(struct scene *scene)
 	add_row(&scene->snapshot, scene->web, 2, VMX_CPUID, STATS(1000, 2000, 3000));
 }
 
+static struct stats repeated(struct stats stats, uint32_t times)
+{
+	stats.samples *= times;
+	stats.total_ns *= times;
+	stats.squares *= times;
+	for (size_t i = 0; i < stats.histogram.nr_bins; i++)
+		stats.histogram.bins[i].samples *= times;
+	return stats;
+}
+
+void scene_add_ages(struct scene *scene)
+{
+	for (uint32_t vcpu = 0; vcpu < 2; vcpu++)
+		add_row(&scene->snapshot, scene->web, vcpu, VMX_HLT,
+			repeated(STATS(50 * NSEC_PER_SEC, 70 * NSEC_PER_SEC), 100000000));
+	add_row(&scene->snapshot, scene->web, 0, VMX_IO,
+		repeated(STATS(60 * NSEC_PER_SEC), 100000000));
+}
+
 void scene_add_vm(struct scene *scene, const char *name)
 {
 	struct vm *vm = vm_new(4, 7, name);

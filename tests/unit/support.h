@@ -90,6 +90,12 @@ int scene_teardown(void **state);
 /* On web's vCPU 2: CPUIDs of 1, 2 and 3 us, and a HLT of 94 us. */
 void scene_add_exits(struct scene *scene);
 
+/*
+ * On each of web's vCPUs 0 and 1, 100 million HLTs of 50 s and as many of 70 s: 1.2e19 ns, which
+ * fits 64 bits, as their sum does not. On vCPU 0, 100 million I/O exits of 60 s.
+ */
+void scene_add_ages(struct scene *scene);
+
 /* One CPUID of 1 us, on vCPU 0 of a VM with pid 7, id 4 and this name. */
 void scene_add_vm(struct scene *scene, const char *name);
 

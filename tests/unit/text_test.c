@@ -230,6 +230,16 @@ static void hypercalls_have_perfs_heading(void **state)
 	assert_shows(scene, "\n     H_PUT_TERM_CHAR          1 ");
 }
 
+static void total_beyond_64_bits_keeps_its_shares(void **state)
+{
+	const char *report;
+
+	scene_add_ages(*state);
+	report = scene_report(*state, &format_text);
+	assert_non_null(strstr(report, "HLT  400000000    80.00%    80.00% "));
+	assert_non_null(strstr(report, "handled time:30000000000000000.00us.\n"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -253,6 +263,7 @@ int main(void)
 		cmocka_unit_test(list_is_a_table_with_the_name_last),
 		scene_test(nested_exit_is_marked),
 		scene_test(hypercalls_have_perfs_heading),
+		scene_test(total_beyond_64_bits_keeps_its_shares),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
