@@ -83,6 +83,14 @@ double stats_mean_error_percent(const struct stats *stats)
 	return 100 * stats_deviation_ns(stats) / sqrt((double)stats->samples) / mean;
 }
 
+static uint64_t middle_ns(const struct stats *stats, uint32_t bucket)
+{
+	const uint64_t low_ns = MAX(bucket_low_ns(bucket), stats->min_ns);
+	const uint64_t high_ns = MIN(bucket_high_ns(bucket), stats->max_ns);
+
+	return low_ns + (high_ns - low_ns) / 2;
+}
+
 uint64_t stats_percentile_ns(const struct stats *stats, uint32_t per_mille)
 {
 	const uint64_t rank = ((unsigned __int128)stats->samples * per_mille + 999) / 1000;
@@ -95,12 +103,10 @@ uint64_t stats_percentile_ns(const struct stats *stats, uint32_t per_mille)
 
 	for (size_t i = 0; i < stats->histogram.nr_bins; i++) {
 		const struct bin bin = stats->histogram.bins[i];
-		const uint64_t low_ns = MAX(bucket_low_ns(bin.bucket), stats->min_ns);
-		const uint64_t high_ns = MIN(bucket_high_ns(bin.bucket), stats->max_ns);
 
 		passed += bin.samples;
 		if (passed >= rank)
-			return low_ns + (high_ns - low_ns) / 2;
+			return middle_ns(stats, bin.bucket);
 	}
 	return stats->max_ns;
 }

@@ -109,36 +109,52 @@ static int compare_lines(const void *left, const void *right)
 		       COMPARE(a->reason.is_failed_entry, b->reason.is_failed_entry);
 }
 
-/* Sums rows of one place into a line of @group, unless they have no samples. */
+static void line_free(struct line *line)
+{
+	if (line->sum)
+		stats_free(line->sum);
+	free(line->sum);
+}
+
+static int sum_rows(struct line *line, const struct placed_row *rows, size_t nr_rows)
+{
+	int err = 0;
+
+	line->sum = calloc(1, sizeof(*line->sum));
+	if (!line->sum)
+		return fail_no_memory();
+	line->stats = line->sum;
+	for (size_t i = 0; i < nr_rows && !err; i++)
+		err = stats_add(line->sum, &rows[i].row->stats);
+	return err;
+}
+
+/* Makes the rows of one place a line of @group, unless they have no samples. */
 static int add_line(const struct view *view, struct group *group, const struct placed_row *rows,
 		    size_t nr_rows)
 {
-	struct line line = { .reason = reason_decode(view->snapshot->event, rows->reason) };
-	struct line *added = NULL;
-	int err = 0;
+	struct line line = {
+		.reason = reason_decode(view->snapshot->event, rows->reason),
+		.stats = &rows->row->stats,
+	};
+	const int err = nr_rows > 1 ? sum_rows(&line, rows, nr_rows) : 0;
 
-	for (size_t i = 0; i < nr_rows && !err; i++)
-		err = stats_add(&line.stats, &rows[i].row->stats);
-	if (!err && line.stats.samples) {
-		added = array_push(group->lines, group->nr_lines);
-		err = added ? 0 : fail_no_memory();
-	}
-	if (!added) {
-		stats_free(&line.stats);
+	if (err || !line.stats->samples) {
+		line_free(&line);
 		return err;
 	}
 
-	line.sort_value = view->spec->sort_key->value(&line.stats);
-	group->samples += line.stats.samples;
-	group->total_ns += line.stats.total_ns;
-	*added = line;
+	line.sort_value = view->spec->sort_key->value(line.stats);
+	group->samples += line.stats->samples;
+	group->total_ns += line.stats->total_ns;
+	group->lines[group->nr_lines++] = line;
 	return 0;
 }
 
 static void group_free(struct group *group)
 {
 	for (size_t i = 0; i < group->nr_lines; i++)
-		stats_free(&group->lines[i].stats);
+		line_free(&group->lines[i]);
 	free(group->lines);
 }
 
@@ -153,15 +169,25 @@ static size_t run_length(const struct placed_row *rows, size_t nr_rows,
 	return length;
 }
 
+static size_t count_places(const struct placed_row *rows, size_t nr_rows)
+{
+	size_t count = 1;
+
+	for (size_t i = 1; i < nr_rows; i++)
+		count += compare_places(&rows[i - 1], &rows[i]) != 0;
+	return count;
+}
+
 static int add_group(struct view *view, const struct placed_row *rows, size_t nr_rows)
 {
 	struct group group = {
 		.vm = view->spec->grouping >= BY_VM ? rows->row->vm : NULL,
 		.has_vcpu = view->spec->grouping >= BY_VCPU,
 		.vcpu = rows->vcpu,
+		.lines = calloc(count_places(rows, nr_rows), sizeof(*group.lines)),
 	};
 	struct group *added = NULL;
-	int err = 0;
+	int err = group.lines ? 0 : fail_no_memory();
 
 	for (size_t first = 0, length; first < nr_rows && !err; first += length) {
 		length = run_length(&rows[first], nr_rows - first, compare_places);

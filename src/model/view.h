@@ -28,7 +28,8 @@ struct view_spec {
 
 struct line {
 	struct reason reason;
-	struct stats stats; /* never without samples */
+	const struct stats *stats; /* never without samples */
+	struct stats *sum;	   /* the same, or NULL if they are borrowed from a lone row */
 	double sort_value;
 };
 
@@ -43,7 +44,7 @@ struct group {
 	size_t nr_lines;
 };
 
-/* Borrows its snapshot and its spec. */
+/* Borrows its snapshot and its spec, which must not change while it is in use. */
 struct view {
 	const struct snapshot *snapshot;
 	const struct view_spec *spec;

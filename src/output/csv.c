@@ -54,7 +54,8 @@ static void print_record(const struct output *output, const struct snapshot *sna
 
 static struct line_fields blank_fields(void)
 {
-	struct line_fields all = line_fields(&(struct group){}, &(struct line){});
+	const struct line empty = { .stats = &(struct stats){} };
+	struct line_fields all = line_fields(&(struct group){}, &empty);
 
 	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
 		all.fields[i] = (struct field){ .name = all.fields[i].name, .type = FIELD_NULL };
@@ -94,7 +95,7 @@ static int csv_report(const struct output *output, const struct view *view)
 			const struct line *line = &group->lines[n];
 			const struct line_fields all = line_fields(group, line);
 
-			print_record(output, view->snapshot, &all, &line->stats.histogram);
+			print_record(output, view->snapshot, &all, &line->stats->histogram);
 		}
 	}
 	return 0;

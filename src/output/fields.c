@@ -32,7 +32,7 @@ static struct field null(const char *name)
 
 struct line_fields line_fields(const struct group *group, const struct line *line)
 {
-	const struct stats *stats = &line->stats;
+	const struct stats *stats = line->stats;
 	const struct vm *vm = group->vm;
 	struct line_fields result = { {
 		vm ? number("pid", (uint64_t)vm->pid) : null("pid"),

@@ -60,21 +60,27 @@ static void print_ids(FILE *stream, const struct id_list *list)
 	}
 }
 
-static bool shares_its_pid(const struct view *view, const struct vm *vm)
+/* Groups go by pid and then by VM, so the two ends of this pid's run tell. */
+static bool shares_its_pid(const struct view *view, const struct group *group)
 {
-	for (size_t i = 0; i < view->nr_groups; i++)
-		if (view->groups[i].vm->pid == vm->pid && view->groups[i].vm != vm)
-			return true;
-	return false;
+	const struct group *first = group;
+	const struct group *last = group;
+
+	while (first > view->groups && first[-1].vm->pid == group->vm->pid)
+		first--;
+	while (last < &view->groups[view->nr_groups - 1] && last[1].vm->pid == group->vm->pid)
+		last++;
+	return first->vm != last->vm;
 }
 
-static void print_vms(FILE *stream, const struct view *view, const struct vm *vm)
+static void print_vms(FILE *stream, const struct view *view, const struct group *group)
 {
+	const struct vm *vm = group->vm;
 	const struct selection *selection = &view->spec->selection;
 
 	if (vm) {
 		fprintf(stream, "pid(s) %d (%s", vm->pid, vm->name);
-		if (shares_its_pid(view, vm))
+		if (shares_its_pid(view, group))
 			fprintf(stream, " #%" PRIu32, vm->id);
 		fputc(')', stream);
 	} else if (selection->vm_names.nr_names) {
@@ -93,7 +99,7 @@ static void print_title(FILE *stream, const struct view *view, const struct grou
 	const struct id_list *vcpus = &view->spec->selection.vcpus;
 
 	fputs("\n\nAnalyze events for ", stream);
-	print_vms(stream, view, group->vm);
+	print_vms(stream, view, group);
 	if (group->has_vcpu) {
 		fprintf(stream, ", VCPU %" PRIu32, group->vcpu);
 	} else if (vcpus->nr_ranges) {
@@ -118,7 +124,7 @@ static void print_header(const struct output *output, int name_width, const char
 static void print_line(const struct output *output, int name_width, const struct group *group,
 		       const struct line *line)
 {
-	const struct stats *stats = &line->stats;
+	const struct stats *stats = line->stats;
 
 	fprintf(output->stream, "%*s %10" PRIu64 " %8.2f%% %8.2f%% ", name_width,
 		label_of(&line->reason).text, stats->samples,
@@ -154,7 +160,7 @@ static void print_group(const struct output *output, const struct view *view,
 
 	for (size_t i = 0; output->shows_histograms && i < group->nr_lines; i++)
 		chart_print(output->stream, label_of(&group->lines[i].reason).text,
-			    &group->lines[i].stats);
+			    group->lines[i].stats);
 }
 
 static void print_no_exits(FILE *stream, const struct view *view)

@@ -294,8 +294,8 @@ static int check_view(const struct bench *bench, const struct view *view)
 		for (const struct line *line = group->lines; line < group->lines + group->nr_lines;
 		     line++)
 			if (line->reason.code >= NR_REASONS ||
-			    line->stats.samples != expected[line->reason.code].samples ||
-			    line->stats.total_ns != expected[line->reason.code].total_ns)
+			    line->stats->samples != expected[line->reason.code].samples ||
+			    line->stats->total_ns != expected[line->reason.code].total_ns)
 				return fail(-EBADMSG, "%s is miscounted", line->reason.name);
 	}
 	for (uint32_t row = 0; row < bench->host->nr_vcpus * NR_REASONS; row++)

@@ -186,7 +186,7 @@ static void total_beyond_64_bits_keeps_its_mean_and_deviation(void **state)
 	assert_member(scene, "total_ns", "2.4e19");
 	assert_member(scene, "mean_ns", "60000000000");
 	/* 10 s * sqrt(n / (n - 1)) is 12.50000002 ns more. */
-	assert_near(stats_deviation_ns(&scene->view.groups[0].lines[0].stats), 1e10 + 12.5, 1e-3);
+	assert_near(stats_deviation_ns(scene->view.groups[0].lines[0].stats), 1e10 + 12.5, 1e-3);
 }
 
 int main(void)

@@ -21,7 +21,7 @@ static const char *outline(struct scene *scene)
 		for (const struct line *line = group->lines; line < group->lines + group->nr_lines;
 		     line++)
 			fprintf(stream, " %s%s=%" PRIu64, line->reason.name,
-				line->reason.is_failed_entry ? "!" : "", line->stats.samples);
+				line->reason.is_failed_entry ? "!" : "", line->stats->samples);
 		fputc(']', stream);
 	}
 	return capture_end();
