@@ -6,6 +6,7 @@
 
 #include "src/base/clock.h"
 #include "src/base/log.h"
+#include "src/base/number.h"
 #include "src/collector/batch.h"
 #include "src/collector/drops.h"
 #include "src/collector/roster.h"
@@ -15,6 +16,7 @@
 #define FIRST_SWEEP_NS (2 * NSEC_PER_SEC)
 /* A 32-bit bucket takes half an hour to wrap at two million exits a second. */
 #define SWEEP_PERIOD_NS (60 * NSEC_PER_SEC)
+#define SAFE_UNREAD_NS (15 * SWEEP_PERIOD_NS)
 
 enum {
 	ROWS_PER_BATCH = 128,
@@ -209,6 +211,9 @@ static int sweep(struct collector *collector, struct snapshot *snapshot)
 
 	swept.state = current_state(collector);
 	warn_of_blind_spots(collector, swept.state);
+	if (swept.duration_ns > SAFE_UNREAD_NS)
+		warning("the rows went unread for %s, so a count beyond 4 billion in one bucket is too low; do not stop this process or block its output for so long",
+			duration_format(swept.duration_ns).text);
 	collector->swept_ns = now_ns;
 	collector->due_ns = now_ns + SWEEP_PERIOD_NS;
 	collector->admitted_by_sweep = collector->roster.nr_admitted;

@@ -76,7 +76,9 @@ static struct known_row *row_of(uint32_t serial, uint32_t reason)
 {
 	struct known_row *row;
 
-	assert_int_equal(roster_find_rows(&roster, &(struct row_key){ serial, reason }, 1, &row),
+	assert_int_equal(roster_find_rows(&roster,
+					  &(struct row_key){ .serial = serial, .reason = reason },
+					  1, &row),
 			 0);
 	return row;
 }
@@ -88,7 +90,7 @@ static void sweep(void)
 	struct row_key keys[NR_SERIALS * NR_REASONS];
 
 	for (uint32_t i = 0; i < ARRAY_SIZE(keys); i++)
-		keys[i] = (struct row_key){ i % NR_SERIALS, i / NR_SERIALS };
+		keys[i] = (struct row_key){ .serial = i % NR_SERIALS, .reason = i / NR_SERIALS };
 	assert_int_equal(roster_refresh(&roster), 0);
 	roster_mark_ended(&roster);
 	assert_int_equal(roster_find_rows(&roster, keys, ARRAY_SIZE(keys), rows), 0);
