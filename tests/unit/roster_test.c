@@ -38,12 +38,10 @@ int bpf_map_lookup_batch(int fd, void *in_batch, void *out_batch, void *keys, vo
 
 int bpf_map__delete_elem(const struct bpf_map *map, const void *key, size_t key_sz, __u64 flags)
 {
-	const uint32_t serial = *(const uint32_t *)key;
-
 	if (key_sz == sizeof(struct row_key))
-		kernel.nr_rows_deleted[serial]++;
+		kernel.nr_rows_deleted[((const struct row_key *)key)->serial]++;
 	else
-		kernel.vcpus[serial].is_measured = false;
+		kernel.vcpus[*(const uint32_t *)key].is_measured = false;
 	return 0;
 }
 
