@@ -266,8 +266,9 @@ static void remove_ended_rows(struct roster *roster)
 	index_clear(&roster->by_key);
 	for (size_t i = 0; i < roster->nr_rows; i++) {
 		struct known_row *row = &roster->rows[i];
+		const struct known_vcpu *vcpu = find_vcpu(roster, row->key.serial);
 
-		if (has_ended(find_vcpu(roster, row->key.serial))) {
+		if (!vcpu || has_ended(vcpu)) {
 			bpf_map__delete_elem(roster->rows_map, &row->key, sizeof(row->key), 0);
 			bookmark_free(&row->seen);
 		} else {

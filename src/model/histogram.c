@@ -55,14 +55,15 @@ static int merge_bins(struct histogram *histogram, const struct bin *bins, size_
 /* A bucket that has no bin gets the place of the first. */
 static const uint8_t *find_places(struct histogram *histogram, uint8_t scratch[NR_BUCKETS])
 {
-	uint8_t *places;
+	uint8_t *places = scratch;
 
 	if (histogram->places)
 		return histogram->places;
 	if (histogram->nr_bins > MANY_BINS)
 		histogram->places = malloc(NR_BUCKETS);
 
-	places = histogram->places ?: scratch;
+	/* If memory is out, adding is only slower. */
+	places = histogram->places ?: places;
 	memset(places, 0, NR_BUCKETS);
 	for (size_t i = 0; i < histogram->nr_bins; i++)
 		places[histogram->bins[i].bucket] = (uint8_t)i;
