@@ -4,6 +4,8 @@
  * are the product's, and so are the maps. No program is loaded or attached: we fill the maps.
  *
  *   bench-host [HOST [REPORT]]    by their names in the tables below
+ *
+ * A time is the least of several rounds, each of which starts with cold caches.
  */
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
@@ -65,6 +67,7 @@ static const struct report {
 	{ "cumulative", &format_text, "Total Samples:", BY_NOTHING, true },
 	{ "vm-text", &format_text, "Total Samples:", BY_VM, false },
 	{ "vcpu-json", &format_json, "\"samples\":", BY_VCPU, false },
+	{ "vcpu-cumul", &format_json, "\"samples\":", BY_VCPU, true },
 };
 
 struct sums {
@@ -150,11 +153,13 @@ static int start_vms(struct bench *bench)
 	return 0;
 }
 
-static void end_vms(const struct bench *bench)
+static void end_vms(struct bench *bench)
 {
-	for (uint32_t vm = 0; vm < bench->nr_vms; vm++) {
-		kill((pid_t)bench->vms[vm].pid, SIGKILL);
-		waitpid((pid_t)bench->vms[vm].pid, NULL, 0);
+	while (bench->nr_vms) {
+		const pid_t pid = (pid_t)bench->vms[--bench->nr_vms].pid;
+
+		kill(pid, SIGKILL);
+		waitpid(pid, NULL, 0);
 	}
 }
 
@@ -385,7 +390,7 @@ static int time_report(struct bench *bench, bool is_last)
 	return err;
 }
 
-/* Before Linux 6.4, memlock is an estimate. It can at least not be less than the rows. */
+/* Older kernels only estimate memlock. One that is less than the rows alone cannot be right. */
 static int read_kernel_memory(const struct bench *bench, uint64_t *bytes)
 {
 	const struct bpf_object *object = collector_programs(bench->collector)->raw->obj;
@@ -432,6 +437,25 @@ static int print_result(const struct bench *bench, uint64_t held_bytes)
 	return stream_flush(stdout);
 }
 
+static bool is_empty(const struct bpf_map *map)
+{
+	struct row_key largest_key;
+
+	return bpf_map_get_next_key(bpf_map__fd(map), NULL, &largest_key) == -ENOENT;
+}
+
+static int check_ending(struct bench *bench)
+{
+	const struct programs *programs = collector_programs(bench->collector);
+	int err;
+
+	end_vms(bench);
+	err = collector_take(bench->collector, &bench->snapshot);
+	if (!err && !(is_empty(programs->rows) && is_empty(programs->vcpus)))
+		return fail(-EBADMSG, "VMs that have ended are still in the maps");
+	return err;
+}
+
 static int measure(struct bench *bench)
 {
 	const struct backend *backend = arch_native()->backends[0];
@@ -453,6 +477,7 @@ static int measure(struct bench *bench)
 		err = err ?: time_report(bench, round == NR_ROUNDS);
 	}
 	err = err ?: print_result(bench, heap_bytes() - heap_before);
+	err = err ?: check_ending(bench);
 	snapshot_free(&bench->snapshot);
 	collector_free(bench->collector);
 	return err;
