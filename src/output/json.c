@@ -2,13 +2,11 @@
 /*
  * JSON Lines. A Jansson call that is handed a NULL fails and frees the rest, so errors chain.
  *
- * Rows are printed as we go, as Jansson's tree would take 3 kB and 10 us for each. It still gets
- * every value that is not plain.
+ * Rows are printed one at a time, as a tree of them all would take 3 kB for each.
  */
 #include <jansson.h>
 
 #include "src/base/log.h"
-#include "src/base/number.h"
 #include "src/output/fields.h"
 #include "src/output/output.h"
 
@@ -17,6 +15,14 @@ static const char *const state_names[] = {
 	[SOURCE_WAITING] = "waiting",
 	[SOURCE_SILENT] = "silent",
 };
+
+static json_t *with_item(json_t *array, json_t *item)
+{
+	if (!json_array_append_new(array, item))
+		return array;
+	json_decref(array);
+	return NULL;
+}
 
 static json_t *with_member(json_t *object, const char *name, json_t *value)
 {
@@ -54,81 +60,49 @@ static int print_and_free(FILE *stream, json_t *value, size_t flags)
 	return 0;
 }
 
-static bool needs_no_escape(const char *text)
-{
-	while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
-		text++;
-	return !*text;
-}
-
-static void print_quoted(FILE *stream, const char *text)
-{
-	putc_unlocked('"', stream);
-	fputs_unlocked(text, stream);
-	putc_unlocked('"', stream);
-}
-
-static int print_value(FILE *stream, const struct field *field)
+static json_t *field_json(const struct field *field)
 {
 	switch (field->type) {
 	case FIELD_NUMBER:
-		if (field->number > INT64_MAX)
-			return print_and_free(stream, number_json(field->number), 0);
-		number_print(stream, field->number);
-		break;
+		return number_json(field->number);
 	case FIELD_TEXT:
-		if (!needs_no_escape(field->text))
-			return print_and_free(stream, json_string(field->text), 0);
-		print_quoted(stream, field->text);
-		break;
+		return json_string(field->text);
 	case FIELD_FLAG:
-		fputs_unlocked(field->number ? "true" : "false", stream);
-		break;
+		return json_boolean(field->number);
 	case FIELD_NULL:
-		fputs_unlocked("null", stream);
 		break;
 	}
-	return 0;
+	return json_null();
 }
 
-static void print_histogram(FILE *stream, const struct histogram *histogram)
+static json_t *histogram_json(const struct histogram *histogram)
 {
-	fputs_unlocked(",\"histogram\":[", stream);
+	json_t *bins = json_array();
+
 	for (size_t i = 0; i < histogram->nr_bins; i++) {
 		const struct bin bin = histogram->bins[i];
 		const uint64_t high_ns = bucket_high_ns(bin.bucket);
 
-		fputs_unlocked(i ? ",{\"low_ns\":" : "{\"low_ns\":", stream);
-		number_print(stream, bucket_low_ns(bin.bucket));
-		fputs_unlocked(",\"high_ns\":", stream);
-		if (high_ns == UINT64_MAX)
-			fputs_unlocked("null", stream);
-		else
-			number_print(stream, high_ns);
-		fputs_unlocked(",\"samples\":", stream);
-		number_print(stream, bin.samples);
-		putc_unlocked('}', stream);
+		bins = with_item(bins, json_pack("{so so so}", "low_ns",
+						 number_json(bucket_low_ns(bin.bucket)), "high_ns",
+						 high_ns == UINT64_MAX ? json_null() :
+									 number_json(high_ns),
+						 "samples", number_json(bin.samples)));
 	}
-	putc_unlocked(']', stream);
+	return bins;
 }
 
-static int print_row(const struct output *output, const struct group *group,
-		     const struct line *line)
+static json_t *line_json(const struct output *output, const struct group *group,
+			 const struct line *line)
 {
 	const struct line_fields all = line_fields(group, line);
-	FILE *stream = output->stream;
-	int err = 0;
+	json_t *row = json_object();
 
-	for (size_t i = 0; i < NR_LINE_FIELDS && !err; i++) {
-		putc_unlocked(i ? ',' : '{', stream);
-		print_quoted(stream, all.fields[i].name);
-		putc_unlocked(':', stream);
-		err = print_value(stream, &all.fields[i]);
-	}
+	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
+		row = with_member(row, all.fields[i].name, field_json(&all.fields[i]));
 	if (output->shows_histograms)
-		print_histogram(stream, &line->stats->histogram);
-	putc_unlocked('}', stream);
-	return err;
+		row = with_member(row, "histogram", histogram_json(&line->stats->histogram));
+	return row;
 }
 
 static int print_rows(const struct output *output, const struct view *view)
@@ -142,7 +116,8 @@ static int print_rows(const struct output *output, const struct view *view)
 		for (size_t line = 0; line < group->nr_lines && !err; line++) {
 			if (i || line)
 				fputc(',', output->stream);
-			err = print_row(output, group, &group->lines[line]);
+			err = print_and_free(output->stream,
+					     line_json(output, group, &group->lines[line]), 0);
 		}
 	}
 	return err;
