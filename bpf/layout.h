@@ -60,7 +60,7 @@ struct config {
 	/* For the classic path. */
 	__u32 pid_namespace_device; /* 0 for the host's own namespace */
 	struct field_place places[NR_HOOKS][NR_RECORD_FIELDS];
-	/* bucket_of() for short times, at a third of the instructions. */
+	/* bucket_of() for short times, in half the instructions. */
 	__u8 short_buckets[NR_SHORT_UNITS];
 };
 

@@ -8,8 +8,8 @@
 extern void *bpf_rdonly_cast(const void *object, __u32 type_id) __ksym __weak;
 
 /*
- * The verifier follows a vCPU no further than struct kvm_vcpu. From Linux 6.2 a cast lifts that, for
- * a tenth of a helper's cost. It takes only the kernel's own types, so one stands in for a word.
+ * The verifier follows a vCPU no further than struct kvm_vcpu. From Linux 6.2 a cast lifts that,
+ * and saves a helper call. It takes only the kernel's own types, so one stands in for a word.
  */
 #define READ_BEYOND_VCPU(to, field)                                                              \
 	do {                                                                                     \

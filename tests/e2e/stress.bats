@@ -181,6 +181,7 @@ assert_possible() {
 				echo "$path $signal" >>ends
 			done
 		done
+		assert_quiet_kernel
 		# A tracepoint in use would hold its module.
 		await rmmod kvm_amd
 		await rmmod kvm

@@ -23,9 +23,9 @@ await() {
 	done
 }
 
-# Levels 0 to 4 are warnings and worse.
+# Levels 0 to 4 are warnings and worse. KVM also logs the MSRs that a Linux guest probes for.
 assert_quiet_kernel() {
-	! dmesg -r | grep -E '^<[0-4]>|WARNING:|BUG:|Call Trace'
+	! dmesg -r | grep -E '^<[0-4]>|WARNING:|BUG:|Call Trace' | grep -v 'Unhandled WRMSR'
 }
 
 is_stopped() {
