@@ -48,7 +48,7 @@ perf_stat() {
 
 perf_record() {
 	perf kvm stat record -a sh /tmp/loop 2>log
-	perf kvm stat report >/dev/null 2>report
+	perf kvm stat report >/dev/null 2>table && mv table report
 	rm perf.data.*
 	saw_loop
 }
@@ -72,8 +72,13 @@ sample_vcpus() {
 ours_on_full_host() {
 	start_tool full --max-rows 16384 --by vcpu --format json
 	kill -STOP "$tool"
+	# shellcheck disable=SC3045 # Busybox has it.
+	ulimit -n 8192
 	guest --linger --vms 8 --vcpus 508 --loops 1 cpuid msr hlt >/dev/null &
-	until is_stopped $!; do sleep 1; done
+	until is_stopped $!; do
+		kill -0 $!
+		sleep 1
+	done
 	sample_vcpus
 	kill -CONT "$tool"
 	stop_tool
