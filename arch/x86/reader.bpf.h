@@ -43,10 +43,10 @@ static __always_inline void vmx_read_reason(__u32 *reason, const struct kvm_vcpu
 /* Where exit_code has 64 bits, this takes the low half, as the kernel's trace record does. */
 static __always_inline void svm_read_reason(__u32 *reason, const struct kvm_vcpu *vcpu)
 {
-	const struct vmcb *vmcb;
+	__u64 vmcb;
 
 	READ_BEYOND_VCPU(&vmcb, &((const struct vcpu_svm *)vcpu)->vmcb);
-	READ_BEYOND_VCPU(reason, &vmcb->control.exit_code);
+	READ_BEYOND_VCPU(reason, &((const struct vmcb *)vmcb)->control.exit_code);
 }
 
 static __always_inline __u64 svm_read_request(const __u64 *args)

@@ -23,9 +23,11 @@ await() {
 	done
 }
 
-# Levels 0 to 4 are warnings and worse. KVM also logs the MSRs that a Linux guest probes for.
+# Levels 0 to 4 are warnings and worse. Two of KVM's are about the guests: Linux probes for MSRs,
+# and on an emulated machine the TSC rate that a new vCPU asks for can be a little off.
 assert_quiet_kernel() {
-	! dmesg -r | grep -E '^<[0-4]>|WARNING:|BUG:|Call Trace' | grep -v 'Unhandled WRMSR'
+	! dmesg -r | grep -E '^<[0-4]>|WARNING:|BUG:|Call Trace' |
+		grep -vE 'Unhandled WRMSR|TSC rate below hardware speed|set_tsc_khz: '
 }
 
 is_stopped() {
