@@ -6,13 +6,12 @@
 #   make test-kernels   the lab's tests on every x86 machine and kernel
 #   make test-arches    the same on the other architectures, cross-built
 #   make test-stress    many short VMs, held-up readers and counters that wrap, on four CPUs
-#   make bench          instructions added to one exit; takes KERNEL= and MACHINE=
+#   make bench          instructions added to one exit; KERNEL=newest for another kernel
 #   make bench-cpu      nanoseconds for the pairing, on this machine's CPU
 #   make lint           formatter, linters, and the compiler's checks
 #   make format
 
 KERNEL ?= 6.1
-MACHINE ?= intel
 FOREIGN_ARCHES := $(filter-out $(ARCH),$(ARCHES))
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
@@ -56,7 +55,7 @@ test-stress: test-programs
 	@tests/run $(BUILD) stress
 
 bench: $(TOOL) $(BUILD)/guest $(BUILD)/with-floor
-	@tests/bench/run $(BUILD) $(MACHINE) $(KERNEL)
+	@tests/bench/run $(BUILD) $(KERNEL)
 
 bench-cpu: $(BUILD)/pair
 	@$<
