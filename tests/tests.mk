@@ -8,6 +8,7 @@
 #   make test-stress    many short VMs, held-up readers and counters that wrap, on four CPUs
 #   make bench          instructions added to one exit; KERNEL=newest for another kernel
 #   make bench-cpu      nanoseconds for the pairing, on this machine's CPU
+#   make bench-host     CPU time and memory for a report, on hosts of several sizes
 #   make lint           formatter, linters, and the compiler's checks
 #   make format
 
