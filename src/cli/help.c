@@ -7,9 +7,9 @@ static const char *section_title(enum option_section section)
 {
 	if (section == SECTION_WHICH)
 		return "Which exits";
-	if (section == SECTION_WHEN)
+	if (section & (SECTION_INTERVAL | SECTION_WHEN))
 		return "When";
-	if (section & (SECTION_HOW | SECTION_FORMAT))
+	if (section & (SECTION_ORDER | SECTION_HOW | SECTION_FORMAT))
 		return "How";
 	return "Other";
 }

@@ -210,7 +210,7 @@ const struct option_spec option_specs[] = {
 	{ "no-idle", 0, SECTION_WHICH, SWITCH(view.selection.omits_idle),
 	  .help = "leave out halts, whose time is the guest's choice" },
 
-	{ "interval", 'i', SECTION_WHEN, VALUE("TIME", set_interval),
+	{ "interval", 'i', SECTION_INTERVAL, VALUE("TIME", set_interval),
 	  .help = "report this often (500ms, 5, 2m), not only at the end" },
 	{ "count", 'c', SECTION_WHEN, VALUE("COUNT", set_count),
 	  .help = "stop after this many intervals" },
@@ -218,7 +218,7 @@ const struct option_spec option_specs[] = {
 	{ "cumulative", 0, SECTION_WHEN, SWITCH(is_cumulative),
 	  .help = "each report covers everything since the start" },
 
-	{ "key", 'k', SECTION_HOW, VALUE("KEY", set_sort_key),
+	{ "key", 'k', SECTION_ORDER, VALUE("KEY", set_sort_key),
 	  .help = "sort by sample, time (the mean), total, min, max, p99" },
 	{ "by", 0, SECTION_HOW, VALUE("vm|vcpu", set_grouping),
 	  .help = "a table for each VM, or for each vCPU" },

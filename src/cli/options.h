@@ -24,11 +24,13 @@ struct options {
 /* A command takes an option if it takes its section. */
 enum option_section {
 	SECTION_WHICH = 1 << 0,
-	SECTION_WHEN = 1 << 1,
-	SECTION_HOW = 1 << 2,
-	SECTION_FORMAT = 1 << 3,
-	SECTION_KERNEL = 1 << 4,
-	SECTION_GENERAL = 1 << 5,
+	SECTION_INTERVAL = 1 << 1,
+	SECTION_WHEN = 1 << 2,
+	SECTION_ORDER = 1 << 3,
+	SECTION_HOW = 1 << 4,
+	SECTION_FORMAT = 1 << 5,
+	SECTION_KERNEL = 1 << 6,
+	SECTION_GENERAL = 1 << 7,
 };
 
 struct option_spec {

@@ -34,6 +34,7 @@ struct collector {
 	const struct view_spec *spec; /* NULL to keep every row apart */
 	struct snapshot pending;      /* swept, and not yet taken */
 	uint64_t drops[NR_DROP_CAUSES];
+	uint64_t started_ns;
 	uint64_t swept_ns;
 	uint64_t stopped_ns;
 	uint64_t due_ns;
@@ -76,7 +77,8 @@ int collector_new(const struct programs_config *config, struct collector **resul
 	collector->roster.vcpus_map = collector->programs.vcpus;
 	collector->roster.rows_map = collector->programs.rows;
 
-	collector->swept_ns = monotonic_ns();
+	collector->started_ns = monotonic_ns();
+	collector->swept_ns = collector->started_ns;
 	collector->due_ns = collector->swept_ns + FIRST_SWEEP_NS;
 	advance_epoch(collector);
 	collector->guest_ticks_at_start = host_guest_ticks();
@@ -152,6 +154,11 @@ static int read_rows(struct collector *collector, uint64_t epoch, struct snapsho
 const struct programs *collector_programs(const struct collector *collector)
 {
 	return &collector->programs;
+}
+
+uint64_t collector_started_ns(const struct collector *collector)
+{
+	return collector->started_ns;
 }
 
 bool collector_has_seen_vcpus(const struct collector *collector)

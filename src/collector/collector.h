@@ -36,5 +36,8 @@ void collector_stop(struct collector *collector);
 
 const struct programs *collector_programs(const struct collector *collector);
 
+/* When counting began, on the monotonic clock. */
+uint64_t collector_started_ns(const struct collector *collector);
+
 /* Whether any vCPU, measured or not, has reached the programs. */
 bool collector_has_seen_vcpus(const struct collector *collector);

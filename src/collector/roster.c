@@ -3,7 +3,6 @@
 
 #include "src/base/array.h"
 #include "src/base/log.h"
-#include "src/base/printable.h"
 #include "src/collector/batch.h"
 #include "src/host/process.h"
 #include "src/host/vm_name.h"
@@ -59,20 +58,6 @@ static void index_vcpu(struct roster *roster, size_t place)
 		index_add(&roster->by_vm, key_of_vm(&vcpu->owner->first_vcpu), place);
 }
 
-static struct vm *name_vm(uint32_t id, const struct vcpu_identity *identity)
-{
-	const pid_t pid = (pid_t)identity->process.pid;
-	char name[VM_NAME_SIZE];
-	struct process now;
-
-	/* The classic path has only a thread's name. */
-	vm_name_read(name, pid, process_read(pid, &now) ? identity->comm : now.comm);
-	/* By now the pid may be another process's. */
-	if (!process_read(pid, &now) && now.id.start_ticks > identity->process.start_ticks)
-		printable_copy(name, sizeof(name), identity->comm);
-	return vm_new(id, pid, name);
-}
-
 static struct known_vm *find_or_add_vm(struct roster *roster, const struct vcpu_identity *identity)
 {
 	struct known_vm *known = find_vm(roster, identity);
@@ -81,7 +66,7 @@ static struct known_vm *find_or_add_vm(struct roster *roster, const struct vcpu_
 	if (known)
 		return known;
 
-	vm = name_vm(++roster->last_vm_id, identity);
+	vm = vm_identify(++roster->last_vm_id, identity);
 	known = vm ? malloc(sizeof(*known)) : NULL;
 	if (!known) {
 		vm_put(vm);

@@ -6,6 +6,7 @@
 
 #include "src/base/file.h"
 #include "src/base/printable.h"
+#include "src/host/process.h"
 
 enum { MAX_CMDLINE = 128 * 1024 };
 
@@ -75,4 +76,18 @@ void vm_name_read(char name[VM_NAME_SIZE], pid_t pid, const char *comm)
 	const ssize_t length = file_read(cmdline, sizeof(cmdline), "/proc/%d/cmdline", pid);
 
 	vm_name_from_cmdline(name, cmdline, length > 0 ? (size_t)length : 0, comm);
+}
+
+struct vm *vm_identify(uint32_t id, const struct vcpu_identity *first_vcpu)
+{
+	const pid_t pid = (pid_t)first_vcpu->process.pid;
+	char name[VM_NAME_SIZE];
+	struct process now;
+
+	/* The classic path has only a thread's name. */
+	vm_name_read(name, pid, process_read(pid, &now) ? first_vcpu->comm : now.comm);
+	/* By now the pid may be another process's. */
+	if (!process_read(pid, &now) && now.id.start_ticks > first_vcpu->process.start_ticks)
+		printable_copy(name, sizeof(name), first_vcpu->comm);
+	return vm_new(id, pid, name);
 }

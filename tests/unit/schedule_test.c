@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/support.h"
 
-#include "src/commands/live/schedule.h"
+#include "src/session/schedule.h"
 
 enum { START = 1003, INTERVAL = 100 };
 

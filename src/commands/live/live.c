@@ -5,29 +5,18 @@
 #include "src/base/array.h"
 #include "src/base/clock.h"
 #include "src/base/log.h"
-#include "src/collector/collector.h"
-#include "src/collector/limits.h"
-#include "src/collector/path.h"
-#include "src/collector/requirements.h"
 #include "src/commands/command.h"
 #include "src/commands/live/child.h"
-#include "src/commands/live/schedule.h"
-#include "src/commands/live/targets.h"
-#include "src/commands/live/waiter.h"
 #include "src/host/capabilities.h"
-#include "src/host/host.h"
-#include "src/host/kernel_names.h"
-#include "src/host/tracefs.h"
+#include "src/session/schedule.h"
+#include "src/session/session.h"
 
 /* How long a daemon that the command left may go without a VM before we stop waiting for one. */
 #define ORPHAN_PATIENCE_NS (3 * NSEC_PER_SEC)
 
 struct live {
 	const struct options *options;
-	struct targets targets;
-	struct waiter waiter;
-	struct event *event;
-	struct collector *collector;
+	struct session session;
 	struct schedule schedule;
 	struct child child;
 	struct snapshot snapshot;
@@ -35,83 +24,22 @@ struct live {
 	bool is_silent;
 };
 
-static void announce(const struct live *live, const struct backend *backend)
-{
-	static const char *const whose[] = {
-		[SCOPE_ALL_BUT_LISTED] = "all VMs",
-		[SCOPE_LISTED] = "the given processes",
-		[SCOPE_DESCENDANTS] = "the command's VMs",
-	};
-	const bool by_name = live->options->view.selection.vm_names.nr_names;
-	const struct programs *programs = collector_programs(live->collector);
-
-	fprintf(stderr, "Tracing the exits of %s (%s, %s tracepoints). Ctrl-C ends.\n",
-		by_name ? "the named VMs" : whose[live->targets.scope], backend->name,
-		programs->path->name);
-	for (const struct limit *limit = limits; limit->name; limit++) {
-		const struct finding found = limit->is_silent ? limit->examine(programs, backend) :
-								MET;
-
-		if (!found.is_met)
-			warning("%s", found.text);
-	}
-}
-
-static int choose_event(struct live *live, const struct backend *backend)
-{
-	const struct options *options = live->options;
-	const struct event *event = event_find(backend, options->event_name ?: VMEXIT_NAME);
-
-	if (!event)
-		return fail_usage("--event: %s has no event '%s'", backend->name,
-				  options->event_name);
-	live->event = named_event_new(event, tracefs_events());
-	if (!live->event)
-		return fail_no_memory();
-	return selection_check_reasons(&options->view.selection, live->event, backend->name);
-}
-
-static int attach(struct live *live)
-{
-	const struct options *options = live->options;
-	struct programs_config config = {
-		.backend = host_backend(arch_native()),
-		.path = options->path,
-		.scope = live->targets.scope,
-		.listed = live->targets.listed,
-		.nr_listed = live->targets.nr_listed,
-		.max_rows = options->max_rows,
-		.is_verbose = options->is_verbose,
-	};
-	int err = requirements_enforce(config.backend) ?: choose_event(live, config.backend);
-
-	config.event = live->event;
-	err = err ?: collector_new(&config, &live->collector);
-	if (err)
-		return err;
-	collector_reduce_to(live->collector, &options->view);
-
-	live->schedule = schedule_new(monotonic_ns(), options->interval_ns, options->count,
-				      options->duration_ns);
-	announce(live, config.backend);
-	targets_warn_of_absent(&live->targets, options);
-	return 0;
-}
-
 static int start(struct live *live)
 {
 	/* To signal the command and find its VMs, whichever user it becomes. */
 	static const cap_value_t for_command[] = { CAP_KILL, CAP_SYS_PTRACE, CAP_DAC_READ_SEARCH };
 	const struct options *options = live->options;
-	const struct targets *targets = &live->targets;
-	int err = waiter_init(&live->waiter, fileno(options->output.stream));
+	struct session *session = &live->session;
+	int err = session_init(session, options, fileno(options->output.stream));
 
-	err = err ?: targets_resolve(&live->targets, options);
-	for (size_t i = 0; !err && targets->scope == SCOPE_LISTED && i < targets->nr_listed; i++)
-		err = waiter_add_process(&live->waiter, (pid_t)targets->listed[i].pid);
-	err = err ?: attach(live);
-	if (!err && options->command)
-		err = child_start(&live->child, options->command, &live->waiter.original_mask);
+	err = err ?: session_attach(session);
+	if (err)
+		return err;
+	collector_reduce_to(session->collector, &options->view);
+	live->schedule = schedule_new(collector_started_ns(session->collector),
+				      options->interval_ns, options->count, options->duration_ns);
+	if (options->command)
+		err = child_start(&live->child, options->command, &session->waiter.original_mask);
 	if (err)
 		return err;
 	return capabilities_drop(for_command, options->command ? ARRAY_SIZE(for_command) : 0);
@@ -121,7 +49,7 @@ static int report(struct live *live)
 {
 	const struct output *output = &live->options->output;
 	struct view view = {};
-	int err = collector_take(live->collector, &live->snapshot);
+	int err = collector_take(live->session.collector, &live->snapshot);
 
 	err = err ?: view_build(&view, &live->snapshot, &live->options->view);
 	err = err ?: output->format->report(output, &view);
@@ -139,7 +67,7 @@ static bool is_command_done(struct live *live)
 {
 	if (live->child.pid)
 		return false;
-	if (live->targets.scope != SCOPE_DESCENDANTS || !live->child.has_orphans)
+	if (live->session.targets.scope != SCOPE_DESCENDANTS || !live->child.has_orphans)
 		return true;
 
 	if (live->orphan_check_ns == NEVER)
@@ -154,15 +82,13 @@ static bool is_command_done(struct live *live)
 
 static bool is_done(struct live *live)
 {
-	return live->waiter.stop_signal ||
-	       (live->targets.scope == SCOPE_LISTED && !live->waiter.nr_processes_left) ||
-	       (live->options->command && is_command_done(live));
+	return session_is_over(&live->session) || (live->options->command && is_command_done(live));
 }
 
-static int wait_once(struct live *live, int source_fd, uint64_t until_ns)
+static int wait_once(struct live *live, uint64_t until_ns)
 {
-	struct waiter *waiter = &live->waiter;
-	const int err = waiter_wait(waiter, source_fd, until_ns);
+	struct waiter *waiter = &live->session.waiter;
+	const int err = session_wait(&live->session, until_ns);
 
 	if (waiter->stop_signal)
 		child_ask_to_stop(&live->child,
@@ -171,14 +97,6 @@ static int wait_once(struct live *live, int source_fd, uint64_t until_ns)
 		child_reap(&live->child);
 	waiter->child_changed = false;
 	return err;
-}
-
-static uint64_t next_due_ns(const struct live *live)
-{
-	const uint64_t report_ns = schedule_due_ns(&live->schedule);
-	const uint64_t sweep_ns = collector_due_ns(live->collector);
-
-	return MIN(MIN(report_ns, sweep_ns), live->orphan_check_ns);
 }
 
 static int measure(struct live *live)
@@ -191,13 +109,16 @@ static int measure(struct live *live)
 		output->format->begin(output);
 
 	while (!err && step != SCHEDULE_END && !is_done(live)) {
-		err = step == SCHEDULE_REPORT ? report(live) : collector_tend(live->collector);
-		err = err ?: wait_once(live, collector_fd(live->collector), next_due_ns(live));
-		if (!err && live->waiter.output_closed)
+		err = step == SCHEDULE_REPORT ? report(live) :
+						collector_tend(live->session.collector);
+		err = err   ?:
+			      wait_once(live, MIN(schedule_due_ns(&live->schedule),
+						  live->orphan_check_ns));
+		if (!err && live->session.waiter.output_closed)
 			err = -EPIPE;
 		step = schedule_advance(&live->schedule, monotonic_ns());
 	}
-	collector_stop(live->collector);
+	collector_stop(live->session.collector);
 	return err ?: report(live);
 }
 
@@ -207,7 +128,7 @@ static void outlast_command(struct live *live)
 	struct child *child = &live->child;
 
 	if (child->pid && !child->was_asked_to_stop) {
-		if (live->targets.scope == SCOPE_DESCENDANTS)
+		if (live->session.targets.scope == SCOPE_DESCENDANTS)
 			note("measuring has ended; waiting for the command");
 		else
 			child_ask_to_stop(child, SIGTERM);
@@ -216,8 +137,8 @@ static void outlast_command(struct live *live)
 		const bool was_asked = child->was_asked_to_stop;
 
 		/* It need not obey, so a signal after the first ends our wait. */
-		live->waiter.stop_signal = 0;
-		if (wait_once(live, -1, NEVER) || (was_asked && live->waiter.stop_signal))
+		live->session.waiter.stop_signal = 0;
+		if (wait_once(live, NEVER) || (was_asked && live->session.waiter.stop_signal))
 			break;
 	}
 }
@@ -227,12 +148,10 @@ static int live_run(const struct options *options)
 	struct live live = { .options = options, .orphan_check_ns = NEVER };
 	int err = start(&live) ?: measure(&live);
 
-	collector_free(live.collector);
+	session_detach(&live.session);
 	snapshot_free(&live.snapshot);
-	named_event_free(live.event);
 	outlast_command(&live);
-	waiter_free(&live.waiter);
-	targets_free(&live.targets);
+	session_free(&live.session);
 
 	if (!err && live.is_silent)
 		err = -ENODATA;
@@ -251,7 +170,7 @@ const struct command command_live = {
 		"  sudo kvmstat-bpf --vm web-1 --for 1m --histogram how slow is the tail?\n"
 		"  sudo kvmstat-bpf -i 1 --format json | jq .rows   for scripts\n"
 		"  sudo kvmstat-bpf -- qemu-system-x86_64 ...       a boot, from its first exit\n",
-	.sections = SECTION_WHICH | SECTION_WHEN | SECTION_HOW | SECTION_FORMAT | SECTION_KERNEL |
-		    SECTION_GENERAL,
+	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_WHEN | SECTION_ORDER | SECTION_HOW |
+		    SECTION_FORMAT | SECTION_KERNEL | SECTION_GENERAL,
 	.run = live_run,
 };

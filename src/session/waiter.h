@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The one place where the live report sleeps: on a timer, signals, processes and its output. */
+/* The one place where a session sleeps: on a timer, signals, processes, its input and output. */
 #pragma once
 
 #include <poll.h>
@@ -11,6 +11,7 @@ struct waiter {
 	struct pollfd *fds;
 	size_t nr_fds;
 	sigset_t original_mask;
+	int input_fd; /* the caller may set it, to be woken when that is readable */
 
 	/* What has happened. The caller clears what it has dealt with. */
 	int stop_signal;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/commands/live/targets.h"
+#include "src/session/targets.h"
 
 #include <string.h>
 
@@ -68,6 +68,17 @@ void targets_free(struct targets *targets)
 	free(targets->listed);
 	free(targets->at_start.processes);
 	*targets = (struct targets){};
+}
+
+const char *targets_describe(const struct targets *targets, const struct options *options)
+{
+	static const char *const whose[] = {
+		[SCOPE_ALL_BUT_LISTED] = "all VMs",
+		[SCOPE_LISTED] = "the given processes",
+		[SCOPE_DESCENDANTS] = "the command's VMs",
+	};
+
+	return options->view.selection.vm_names.nr_names ? "the named VMs" : whose[targets->scope];
 }
 
 static void warn_if_no_vm(pid_t pid)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/commands/live/schedule.h"
+#include "src/session/schedule.h"
 
 #include <sys/param.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/commands/live/waiter.h"
+#include "src/session/waiter.h"
 
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
@@ -10,9 +10,10 @@
 #include "src/base/clock.h"
 #include "src/base/log.h"
 
-/* Places in fds. The first two are borrowed. */
+/* Places in fds. The first three are borrowed. */
 enum {
 	FD_SOURCE,
+	FD_INPUT,
 	FD_OUTPUT,
 	FD_SIGNALS,
 	FD_TIMER,
@@ -43,15 +44,16 @@ int waiter_init(struct waiter *waiter, int output_fd)
 	sigset_t signals;
 	int err;
 
-	*waiter = (struct waiter){};
+	*waiter = (struct waiter){ .input_fd = -1 };
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGTERM);
 	sigaddset(&signals, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &signals, &waiter->original_mask);
 
+	err = add_fd(waiter, -1, POLLIN) ?: add_fd(waiter, -1, POLLIN);
 	/* Asked for no events, poll() still tells when a pipe has lost its reader. */
-	err = add_fd(waiter, -1, POLLIN) ?: add_fd(waiter, output_fd, 0);
+	err = err ?: add_fd(waiter, output_fd, 0);
 	if (!err)
 		err = add_own_fd(waiter, signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
 				 "wait for signals");
@@ -101,6 +103,7 @@ int waiter_wait(struct waiter *waiter, int source_fd, uint64_t until_ns)
 	struct pollfd *fds = waiter->fds;
 
 	fds[FD_SOURCE].fd = source_fd;
+	fds[FD_INPUT].fd = waiter->input_fd;
 	if (timerfd_settime(fds[FD_TIMER].fd, TFD_TIMER_ABSTIME, &timer, NULL))
 		return fail_errno("set a timer");
 	if (poll(fds, waiter->nr_fds, -1) < 0)

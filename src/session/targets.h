@@ -16,5 +16,8 @@ struct targets {
 int targets_resolve(struct targets *targets, const struct options *options);
 void targets_free(struct targets *targets);
 
+/* Such as "all VMs". */
+const char *targets_describe(const struct targets *targets, const struct options *options);
+
 /* Warns of each pid and name that has no VM yet. */
 void targets_warn_of_absent(const struct targets *targets, const struct options *options);

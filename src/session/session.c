@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/session/session.h"
+
+#include <sys/param.h>
+
+#include "src/base/log.h"
+#include "src/collector/limits.h"
+#include "src/collector/path.h"
+#include "src/collector/requirements.h"
+#include "src/host/host.h"
+#include "src/host/kernel_names.h"
+#include "src/host/tracefs.h"
+
+int session_init(struct session *session, const struct options *options, int output_fd)
+{
+	const struct targets *targets = &session->targets;
+	int err;
+
+	*session = (struct session){ .options = options };
+	err = waiter_init(&session->waiter, output_fd);
+	err = err ?: targets_resolve(&session->targets, options);
+	for (size_t i = 0; !err && targets->scope == SCOPE_LISTED && i < targets->nr_listed; i++)
+		err = waiter_add_process(&session->waiter, (pid_t)targets->listed[i].pid);
+	return err;
+}
+
+void session_free(struct session *session)
+{
+	session_detach(session);
+	named_event_free(session->event);
+	waiter_free(&session->waiter);
+	targets_free(&session->targets);
+	*session = (struct session){};
+}
+
+static void announce(const struct session *session)
+{
+	const struct programs *programs = collector_programs(session->collector);
+
+	fprintf(stderr, "Tracing the exits of %s (%s, %s tracepoints). Ctrl-C ends.\n",
+		targets_describe(&session->targets, session->options), session->backend->name,
+		programs->path->name);
+	for (const struct limit *limit = limits; limit->name; limit++) {
+		const struct finding found = limit->is_silent ?
+						     limit->examine(programs, session->backend) :
+						     MET;
+
+		if (!found.is_met)
+			warning("%s", found.text);
+	}
+	targets_warn_of_absent(&session->targets, session->options);
+}
+
+static int choose_event(struct session *session)
+{
+	const struct options *options = session->options;
+	const struct backend *backend = session->backend;
+	const struct event *event = event_find(backend, options->event_name ?: VMEXIT_NAME);
+
+	if (!event)
+		return fail_usage("--event: %s has no event '%s'", backend->name,
+				  options->event_name);
+	session->event = named_event_new(event, tracefs_events());
+	if (!session->event)
+		return fail_no_memory();
+	return selection_check_reasons(&options->view.selection, session->event, backend->name);
+}
+
+int session_attach(struct session *session)
+{
+	const struct options *options = session->options;
+	struct programs_config config = {
+		.backend = host_backend(arch_native()),
+		.path = options->path,
+		.scope = session->targets.scope,
+		.listed = session->targets.listed,
+		.nr_listed = session->targets.nr_listed,
+		.max_rows = options->max_rows,
+		.is_verbose = options->is_verbose,
+	};
+	int err;
+
+	session->backend = config.backend;
+	err = requirements_enforce(config.backend) ?: choose_event(session);
+	config.event = session->event;
+	err = err ?: collector_new(&config, &session->collector);
+	if (!err)
+		announce(session);
+	return err;
+}
+
+void session_detach(struct session *session)
+{
+	collector_free(session->collector);
+	session->collector = NULL;
+}
+
+int session_wait(struct session *session, uint64_t until_ns)
+{
+	const struct collector *collector = session->collector;
+
+	if (!collector)
+		return waiter_wait(&session->waiter, -1, until_ns);
+	return waiter_wait(&session->waiter, collector_fd(collector),
+			   MIN(until_ns, collector_due_ns(collector)));
+}
+
+bool session_is_over(const struct session *session)
+{
+	return session->waiter.stop_signal ||
+	       (session->targets.scope == SCOPE_LISTED && !session->waiter.nr_processes_left);
+}
