@@ -12,8 +12,8 @@ enum {
 	NR_BUCKETS = 256,
 	BUCKETS_PER_OCTAVE = 8,
 	BUCKET_UNIT_SHIFT = 3,
-	/* 16 us. Most exits are quicker. */
-	SHORT_NS = BUCKETS_PER_OCTAVE << (BUCKET_UNIT_SHIFT + 8),
+	/* 65 us. Most exits are quicker. */
+	SHORT_NS = 1 << 16,
 	NR_SHORT_UNITS = SHORT_NS >> BUCKET_UNIT_SHIFT,
 };
 
@@ -42,7 +42,7 @@ static __always_inline __u64 bucket_of(__u64 ns)
 	__u64 units = ns >> BUCKET_UNIT_SHIFT;
 	__u64 bucket = 0;
 
-	if (unlikely(ns >= SHORT_NS)) {
+	if (unlikely(units >= BUCKETS_PER_OCTAVE << 8)) {
 		if (ns >= bucket_low_ns(NR_BUCKETS - 1))
 			return NR_BUCKETS - 1;
 		bucket_narrow(&units, &bucket, 16);

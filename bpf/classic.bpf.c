@@ -58,7 +58,7 @@ static __always_inline __u64 owner_of(const struct caller *caller)
 	return (__u64)process << 32 | (process * 4099 + caller->vcpu_id) << 1;
 }
 
-static __noinline struct slot *slot_claim_for(const struct caller *caller, enum hook hook)
+static __noinline struct slot *slot_claim_for(const struct caller *caller)
 {
 	const struct bpf_pidns_info ids = current_in_collectors_namespace();
 	struct vcpu_identity identity = {
@@ -72,7 +72,7 @@ static __noinline struct slot *slot_claim_for(const struct caller *caller, enum 
 
 	bpf_get_current_comm(identity.comm, sizeof(identity.comm));
 	*caller->life |= LIFE_HAD_VCPU;
-	return slot_claim(caller->owner, &identity, hook);
+	return slot_claim(caller->owner, &identity);
 }
 
 /*
@@ -92,12 +92,12 @@ static __noinline struct slot *slot_search(const struct caller *caller, enum hoo
 	}
 	for (int i = 0; i < SLOT_WINDOW; i++)
 		if (home[i].owner == caller->owner &&
-		    (home[i].exit_ns == IN_GUEST) == (hook == HOOK_EXIT))
+		    slot_is_in_guest(&home[i]) == (hook == HOOK_EXIT))
 			return &home[i];
-	return slot_claim_for(caller, hook);
+	return hook == HOOK_EXIT ? slot_claim_for(caller) : NULL;
 }
 
-/* Returns NULL for a vCPU that is not to be measured. */
+/* Returns NULL for a vCPU that is not measured, or has not exited yet. */
 static __always_inline struct slot *slot_of(enum hook hook, const __u64 *record)
 {
 	const __u64 ids = bpf_get_current_pid_tgid();

@@ -35,6 +35,9 @@ static __always_inline const struct upid *process_number(const struct task_struc
 /* Returns the depth of the collector's pid namespace, or -1 if the process is outside it. */
 static __always_inline int collector_level(const struct task_struct *process)
 {
+	/* The host's own. Saying so spares the verifier the loop. */
+	if (!config.pid_namespace_device)
+		return 0;
 	for (int level = 0; level <= MAX_PID_NS_LEVEL; level++) {
 		const struct upid *number = process_number(process, level);
 

@@ -55,20 +55,21 @@ struct config {
 	__u32 tick_ns;		  /* the unit of start_ticks */
 	__u32 pid_namespace;	  /* the inode number of the collector's */
 	__u32 collector_pid;
-	__u32 scope;  /* enum scope */
-	__u32 reader; /* as in struct event */
-	/* For the classic path. */
+	__u32 scope;		    /* enum scope */
+	__u32 reader;		    /* as in struct event */
 	__u32 pid_namespace_device; /* 0 for the host's own namespace */
+	/* For the classic path. */
 	struct field_place places[NR_HOOKS][NR_RECORD_FIELDS];
-	/* bucket_of() for short times, in half the instructions. */
-	__u8 short_buckets[NR_SHORT_UNITS];
 };
 
 /* What the programs and the collector tell each other while they run. */
 struct control {
-	__u64 epoch;	   /* advanced before each read; 0 until every program is attached */
+	/* The epoch times EPOCH_STAMPS. Advanced before each read; 0 until all are attached. */
+	__u64 epoch_stamp;
 	__u32 is_stopping; /* the entry program is about to go, so exits will not end */
 	__u32 has_seen_vcpu;
+	/* bucket_of() for short times. Not in the config, so that one address serves both. */
+	__u8 short_buckets[NR_SHORT_UNITS];
 };
 
 /* Why an exit is in no row. */
@@ -84,5 +85,5 @@ enum drop_cause {
 _Static_assert(sizeof(struct row_key) == 8, "struct row_key has padding");
 _Static_assert(sizeof(struct process_id) == 16, "struct process_id has padding");
 _Static_assert(sizeof(struct vcpu_identity) == 72, "struct vcpu_identity has padding");
-_Static_assert(sizeof(struct config) == 128 + 2048, "struct config has padding");
-_Static_assert(sizeof(struct control) == 16, "struct control has padding");
+_Static_assert(sizeof(struct config) == 128, "struct config has padding");
+_Static_assert(sizeof(struct control) == 16 + 8192, "struct control has padding");

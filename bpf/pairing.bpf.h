@@ -20,7 +20,7 @@ static __noinline void row_add(const struct row_key *key, __u64 ns)
 		tally = bpf_map_lookup_elem(&rows, key);
 	}
 	if (tally)
-		tally_add(tally, ns, control.epoch);
+		tally_add(tally, ns, control.epoch_stamp / EPOCH_STAMPS);
 	else
 		drop(DROP_ROWS_FULL);
 }
@@ -28,7 +28,7 @@ static __noinline void row_add(const struct row_key *key, __u64 ns)
 /* The caller has put the reason in the slot's key. */
 static __always_inline void exit_begin(struct slot *slot)
 {
-	if (unlikely(slot->exit_ns > JUST_CLAIMED) && !control.is_stopping)
+	if (unlikely(!slot_is_in_guest(slot)) && !control.is_stopping)
 		drop(DROP_ENTRY_UNSEEN);
 	slot->exit_ns = bpf_ktime_get_ns();
 }
@@ -45,34 +45,32 @@ static __always_inline void exit_refine(struct slot *slot, __u32 detail)
  */
 static __always_inline bool exit_end_if_short(struct slot *slot)
 {
-	const __u64 ns = bpf_ktime_get_ns() - slot->exit_ns;
+	__u64 ns = bpf_ktime_get_ns() - slot->exit_ns;
 	struct tally *tally;
 
 	if (unlikely(ns >= SHORT_NS))
 		return false;
-	slot->exit_ns = IN_GUEST;
+	/* One store marks the vCPU as in the guest, and spares us a register across the call. */
+	slot->exit_ns = ns;
 	tally = bpf_map_lookup_elem(&rows, &slot->key);
-	if (likely(tally))
-		tally_add_in(tally, ns, config.short_buckets[ns >> BUCKET_UNIT_SHIFT],
-			     control.epoch);
-	else
+	ns = slot_last_short_ns(slot);
+	if (unlikely(!tally ||
+		     !tally_add_if_usual(tally, ns, control.epoch_stamp, control.short_buckets)))
 		row_add(&slot->key, ns);
 	return true;
 }
 
 static __always_inline void exit_end(struct slot *slot)
 {
-	const __u64 exit_ns = slot->exit_ns;
 	__s64 ns;
 
-	slot->exit_ns = IN_GUEST;
-	if (unlikely(exit_ns <= JUST_CLAIMED)) {
-		if (exit_ns == IN_GUEST)
-			drop(DROP_EXIT_UNSEEN);
+	if (unlikely(slot_is_in_guest(slot))) {
+		drop(DROP_EXIT_UNSEEN);
 		return;
 	}
+	ns = (__s64)(bpf_ktime_get_ns() - slot->exit_ns);
+	slot->exit_ns = IN_GUEST;
 	/* This clock can step back a little across a timekeeping update. */
-	ns = (__s64)(bpf_ktime_get_ns() - exit_ns);
 	row_add(&slot->key, ns < 0 ? 0 : ns);
 }
 

@@ -6,30 +6,56 @@
 /* The arch_ functions, which arch/arch.h describes. */
 #include ARCH_READER
 
-static __noinline struct slot *slot_search(__u64 address, enum hook hook)
-{
-	struct slot *slot = slot_at_home(address);
-	struct vcpu_identity identity;
+enum { NR_NEXT_DOOR = 2 };
 
-	for (int i = 0; i < SLOT_WINDOW; i++, slot++) {
-		if (slot->owner == address)
-			return slot;
-		if (slot->owner == (address | OWNER_IGNORED))
-			return NULL;
-	}
-	identify(&identity, address);
-	return slot_claim(address, &identity, hook);
+/* Not static, or the verifier would follow each of the 32 results to the program's end. */
+__noinline __u64 slot_index_of(__u64 address)
+{
+	const __u64 home = slot_home(address);
+
+	for (int i = 0; i < SLOT_WINDOW; i++)
+		if ((slots[home + i].owner & ~(__u64)OWNER_IGNORED) == address)
+			return home + i;
+	return NR_SLOTS;
 }
 
-/* Returns NULL for a vCPU that is not to be measured. */
-static __always_inline struct slot *slot_of(const struct kvm_vcpu *vcpu, enum hook hook)
+/* Returns its slot even if the vCPU is ignored, and NULL if it has none. */
+static __always_inline struct slot *slot_search(__u64 address)
+{
+	__u64 index = slot_index_of(address);
+
+	if (index >= NR_SLOTS)
+		return NULL;
+	/* Or clang works the address out before the test, where the verifier sees no bound. */
+	opaque(index);
+	return &slots[index];
+}
+
+/* Where nearly every vCPU lives that found its home taken. */
+static __always_inline struct slot *slot_next_door(struct slot *slot, __u64 address)
+{
+	for (int i = 0; i < NR_NEXT_DOOR; i++) {
+		slot++;
+		/* Or clang keeps a copy of the home, at a cost to those who live there. */
+		opaque(slot);
+		if (slot->owner == address)
+			return slot;
+	}
+	return NULL;
+}
+
+/* Returns NULL for a vCPU that is not measured, or has not exited yet. */
+static __always_inline struct slot *slot_of(const struct kvm_vcpu *vcpu)
 {
 	const __u64 address = address_of(vcpu);
-	struct slot *home = slot_at_home(address);
+	struct slot *slot = slot_at_home(address);
 
-	if (likely(home->owner == address))
-		return home;
-	return home->owner == (address | OWNER_IGNORED) ? NULL : slot_search(address, hook);
+	if (likely(slot->owner == address))
+		return slot;
+	if (slot->owner == (address | OWNER_IGNORED))
+		return NULL;
+	slot = slot_search(address);
+	return slot && slot->owner == address ? slot : NULL;
 }
 
 /* A vCPU can look new twice, as after an entry that was called off. It lives as long as its VM. */
@@ -44,15 +70,15 @@ static __always_inline bool slot_is_of_vm(const struct slot *slot, __u64 inode)
 static __noinline void slot_disown(__u64 address)
 {
 	const __u64 inode = vm_inode((const struct kvm_vcpu *)address);
-	struct slot *slot = slot_at_home(address);
+	struct slot *slot = slot_search(address);
+	__u64 owner;
 
-	for (int i = 0; i < SLOT_WINDOW; i++, slot++) {
-		const __u64 owner = *(volatile __u64 *)&slot->owner;
-
-		/* Compare and swap, as another vCPU may be moving in. */
-		if ((owner & ~(__u64)OWNER_IGNORED) == address && !slot_is_of_vm(slot, inode))
-			__sync_val_compare_and_swap(&slot->owner, owner, 0);
-	}
+	if (!slot)
+		return;
+	/* Compare and swap, as another vCPU may be moving in. */
+	owner = *(volatile __u64 *)&slot->owner;
+	if ((owner & ~(__u64)OWNER_IGNORED) == address && !slot_is_of_vm(slot, inode))
+		__sync_val_compare_and_swap(&slot->owner, owner, 0);
 }
 
 static __always_inline void exit_read(struct slot *slot, const __u64 *args,
@@ -66,20 +92,32 @@ static __always_inline void exit_read(struct slot *slot, const __u64 *args,
 static __noinline void on_any_exit(const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = arch_vcpu(HOOK_EXIT, args);
-	struct slot *slot = slot_of(vcpu, HOOK_EXIT);
+	const __u64 address = address_of(vcpu);
+	struct slot *slot = slot_search(address);
+	struct vcpu_identity identity;
 
-	if (slot)
+	if (!slot) {
+		identify(&identity, address);
+		slot_claim(address, &identity);
+		slot = slot_search(address);
+	}
+	if (slot && slot->owner == address)
 		exit_read(slot, args, vcpu);
 }
 
 static __always_inline int on_exit(enum hook hook, const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
-	struct slot *home = slot_at_home(address_of(vcpu));
+	struct slot *slot = slot_at_home(address_of(vcpu));
 
-	if (likely(home->owner == address_of(vcpu)))
-		exit_read(home, args, vcpu);
-	else if (home->owner != (address_of(vcpu) | OWNER_IGNORED))
+	if (unlikely(slot->owner != address_of(vcpu))) {
+		if (slot->owner == (address_of(vcpu) | OWNER_IGNORED))
+			return 0;
+		slot = slot_next_door(slot, address_of(vcpu));
+	}
+	if (likely(slot))
+		exit_read(slot, args, vcpu);
+	else
 		on_any_exit(args);
 	return 0;
 }
@@ -92,7 +130,7 @@ static __noinline void on_any_entry(enum hook hook, const __u64 *args)
 	/* The vCPU is never NULL, here or below, but newer verifiers cannot tell. */
 	if (vcpu && unlikely(arch_vcpu_is_new(hook, vcpu)))
 		slot_disown(address_of(vcpu));
-	slot = slot_of(vcpu, hook);
+	slot = slot_of(vcpu);
 	if (slot)
 		exit_end(slot);
 }
@@ -101,17 +139,21 @@ static __noinline void on_any_entry(enum hook hook, const __u64 *args)
 static __always_inline int on_entry(enum hook hook, const __u64 *args)
 {
 	const __u64 address = address_of(arch_vcpu(hook, args));
-	struct slot *home = slot_at_home(address);
+	struct slot *slot = slot_at_home(address);
+	/* On the stack it costs less than in a register that we would have to save. */
+	const __u64 *volatile kept_args = args;
 
-	if (unlikely(home->owner != address) || !exit_end_if_short(home))
-		on_any_entry(hook, args);
+	if (unlikely(slot->owner != address))
+		slot = slot_next_door(slot, address);
+	if (unlikely(!slot || !exit_end_if_short(slot)))
+		on_any_entry(hook, kept_args);
 	return 0;
 }
 
 static __always_inline int on_detail(enum hook hook, const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
-	struct slot *slot = slot_of(vcpu, hook);
+	struct slot *slot = slot_of(vcpu);
 	__u32 detail = NO_DETAIL;
 
 	if (slot) {

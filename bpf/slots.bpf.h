@@ -77,19 +77,18 @@ static __always_inline struct slot *slot_take_any(__u64 owner, const struct vcpu
 	return NULL;
 }
 
-/* Returns NULL for a vCPU that is ignored or finds no room. */
-static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identity *identity,
-					  enum hook hook)
+/* For an exit. Returns NULL for a vCPU that is ignored or finds no room. */
+static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identity *identity)
 {
 	struct slot *slot;
 
-	if (!control.epoch)
+	if (!control.epoch_stamp)
 		return NULL;
 	control.has_seen_vcpu = true;
 
 	slot = slot_take_any(owner, identity);
 	if (!slot) {
-		if (hook == HOOK_EXIT && identity->is_measured)
+		if (identity->is_measured)
 			drop(DROP_VCPUS_FULL);
 		return NULL;
 	}
@@ -97,7 +96,7 @@ static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identit
 		slot->owner = owner | OWNER_IGNORED;
 		return NULL;
 	}
-	slot->exit_ns = JUST_CLAIMED;
+	slot->exit_ns = IN_GUEST;
 	slot->owner = owner;
 	bpf_ringbuf_output(&doorbell, &owner, sizeof(owner), 0);
 	return slot;

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 #include "bpf/buckets.h"
 
 /* Extremes cannot be subtracted, so they start afresh whenever the reader advances the epoch. */
@@ -14,9 +16,19 @@ struct extremes {
 	__u64 max_ns;
 };
 
+/*
+ * A time is usual if it is short and sets no new extreme. Its stamp is the time plus its epoch's
+ * first stamp, so that one comparison also tells if the epoch is still the same.
+ */
+#define EPOCH_STAMPS ((__u64)SHORT_NS)
+
 struct tally {
+	__u64 first_usual_stamp;
+	__u64 nr_usual_stamps;
 	__u64 total_ns;
-	/* The sum of squares has 128 bits: a single halt of 4.3 s overflows 64. */
+	/* The sum of squares has two parts. This one takes at least three days to wrap. */
+	__u64 usual_squares;
+	/* The rest has 128 bits: a single halt of 4.3 s overflows 64. */
 	__u64 squares_low;
 	__u64 squares_high;
 	/* In this order, so that a copy which races with a new epoch has the old one in either. */
@@ -26,7 +38,7 @@ struct tally {
 	__u32 buckets[NR_BUCKETS];
 };
 
-_Static_assert(sizeof(struct tally) == 72 + 4 * NR_BUCKETS, "struct tally has padding");
+_Static_assert(sizeof(struct tally) == 96 + 4 * NR_BUCKETS, "struct tally has padding");
 
 /* The upper 64 bits of ns * ns, which BPF cannot multiply in one go. */
 static __always_inline __u64 square_high(__u64 ns)
@@ -41,42 +53,55 @@ static __always_inline __u64 square_high(__u64 ns)
 
 static __always_inline void tally_add_extreme(struct tally *tally, __u64 ns, __u64 epoch)
 {
-	if (unlikely(tally->current.epoch != epoch)) {
-		tally->previous = tally->current;
-		tally->current = (struct extremes){ .epoch = epoch, .min_ns = ns, .max_ns = ns };
-		/* Or clang joins this store to the next one, at a cost to every exit. */
-		asm volatile("" : : : "memory");
+	struct extremes *current = &tally->current;
+	__u64 past_usual_ns;
+
+	if (current->epoch != epoch) {
+		tally->previous = *current;
+		*current = (struct extremes){ .epoch = epoch, .min_ns = ns, .max_ns = ns };
+	} else if (ns < current->min_ns) {
+		current->min_ns = ns;
+	} else if (ns > current->max_ns) {
+		current->max_ns = ns;
+	} else {
+		return;
 	}
-	if (unlikely(ns < tally->current.min_ns))
-		tally->current.min_ns = ns;
-	if (unlikely(ns > tally->current.max_ns))
-		tally->current.max_ns = ns;
+	past_usual_ns = current->max_ns < SHORT_NS ? current->max_ns + 1 : SHORT_NS;
+	tally->first_usual_stamp = epoch * EPOCH_STAMPS + current->min_ns;
+	tally->nr_usual_stamps = current->min_ns < SHORT_NS ? past_usual_ns - current->min_ns : 0;
 }
 
 static __always_inline void tally_add_square(struct tally *tally, __u64 ns)
 {
 	const __u64 square_low = ns * ns;
-	__u64 sum_low = tally->squares_low + square_low;
 
-	/* Or clang makes a flag of the carry, which BPF has to build with a second branch. */
-	opaque(sum_low);
-	tally->squares_low = sum_low;
-	if (unlikely(sum_low < square_low))
+	tally->squares_low += square_low;
+	if (unlikely(tally->squares_low < square_low))
 		tally->squares_high++;
 	if (unlikely(ns > __INT32_MAX__))
 		tally->squares_high += square_high(ns);
 }
 
 /* Epochs count from 1, so that a tally of zeros is an empty one. */
-static __always_inline void tally_add_in(struct tally *tally, __u64 ns, __u64 bucket, __u64 epoch)
+static __always_inline void tally_add(struct tally *tally, __u64 ns, __u64 epoch)
 {
 	tally_add_extreme(tally, ns, epoch);
 	tally->total_ns += ns;
 	tally_add_square(tally, ns);
-	tally->buckets[bucket]++;
+	tally->buckets[bucket_of(ns)]++;
 }
 
-static __always_inline void tally_add(struct tally *tally, __u64 ns, __u64 epoch)
+/* The short cut, for @ns below SHORT_NS. Returns false, and adds nothing, unless it is usual. */
+static __always_inline bool tally_add_if_usual(struct tally *tally, __u64 ns, __u64 epoch_stamp,
+					       const __u8 short_buckets[NR_SHORT_UNITS])
 {
-	tally_add_in(tally, ns, bucket_of(ns), epoch);
+	__u8 bucket;
+
+	if (unlikely(epoch_stamp + ns - tally->first_usual_stamp >= tally->nr_usual_stamps))
+		return false;
+	bucket = short_buckets[ns >> BUCKET_UNIT_SHIFT];
+	tally->total_ns += ns;
+	tally->usual_squares += ns * ns;
+	tally->buckets[bucket]++;
+	return true;
 }

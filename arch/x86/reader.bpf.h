@@ -11,14 +11,8 @@ extern void *bpf_rdonly_cast(const void *object, __u32 type_id) __ksym __weak;
  * The verifier follows a vCPU no further than struct kvm_vcpu. From Linux 6.2 a cast lifts that,
  * and saves a helper call. It takes only the kernel's own types, so one stands in for a word.
  */
-#define READ_BEYOND_VCPU(to, field)                                                              \
-	do {                                                                                     \
-		if (bpf_core_enum_value_exists(enum special_kfunc_type, KF_bpf_rdonly_cast))     \
-			*(to) = *(typeof(to))bpf_rdonly_cast(field, bpf_core_type_id_kernel(     \
-									    struct timespec64)); \
-		else                                                                             \
-			bpf_probe_read_kernel(to, sizeof(*(to)), field);                         \
-	} while (0)
+#define CAN_CAST bpf_core_enum_value_exists(enum special_kfunc_type, KF_bpf_rdonly_cast)
+#define CAST_TO_WORD(field) bpf_rdonly_cast(field, bpf_core_type_id_kernel(struct timespec64))
 
 static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
 {
@@ -36,17 +30,33 @@ static __always_inline void vmx_read_reason(__u32 *reason, const struct kvm_vcpu
 	const struct vcpu_vmx___before_tdx *old = (const struct vcpu_vmx___before_tdx *)vcpu;
 	const struct vcpu_vmx *vmx = (const struct vcpu_vmx *)vcpu;
 
-	READ_BEYOND_VCPU(reason,
-			 bpf_core_field_exists(vmx->vt) ? &vmx->vt.exit_reason : &old->exit_reason);
+	if (!CAN_CAST)
+		bpf_probe_read_kernel(reason, sizeof(*reason), &old->exit_reason);
+	else if (bpf_core_field_exists(vmx->vt))
+		*reason = *(const __u32 *)CAST_TO_WORD(&vmx->vt.exit_reason);
+	else
+		*reason = *(const __u32 *)CAST_TO_WORD(&old->exit_reason);
 }
 
 /* Where exit_code has 64 bits, this takes the low half, as the kernel's trace record does. */
 static __always_inline void svm_read_reason(__u32 *reason, const struct kvm_vcpu *vcpu)
 {
-	__u64 vmcb;
+	const struct vcpu_svm *svm = (const struct vcpu_svm *)vcpu;
+	const struct vmcb *vmcb;
 
-	READ_BEYOND_VCPU(&vmcb, &((const struct vcpu_svm *)vcpu)->vmcb);
-	READ_BEYOND_VCPU(reason, &((const struct vmcb *)vmcb)->control.exit_code);
+	if (CAN_CAST) {
+		vmcb = *(const struct vmcb **)CAST_TO_WORD(&svm->vmcb);
+		*reason = *(const __u32 *)CAST_TO_WORD(&vmcb->control.exit_code);
+	} else {
+		vmcb = BPF_CORE_READ(svm, vmcb);
+		bpf_probe_read_kernel(reason, sizeof(*reason), &vmcb->control.exit_code);
+	}
+}
+
+/* The first test takes one instruction, and the second two. It is for kernels with both built in. */
+static __always_inline bool is_vmx(void)
+{
+	return !bpf_core_type_exists(struct vcpu_svm) || config.reader == X86_VMX;
 }
 
 static __always_inline __u64 svm_read_request(const __u64 *args)
@@ -67,7 +77,7 @@ static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __
 	/* As a number it needs no test for NULL, and either way of reading takes one. */
 	vcpu = (const struct kvm_vcpu *)address_of(vcpu);
 	/* The verifier removes the other back end's branch, whose types need not exist. */
-	if (config.reader == X86_VMX)
+	if (is_vmx())
 		vmx_read_reason(code, vcpu);
 	else
 		svm_read_reason(code, vcpu);

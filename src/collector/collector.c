@@ -55,7 +55,9 @@ static int discard_ring(void *context, void *data, size_t size)
 /* Returns the epoch that has ended. */
 static uint64_t advance_epoch(const struct collector *collector)
 {
-	return __atomic_fetch_add(&collector->programs.control->epoch, 1, __ATOMIC_SEQ_CST);
+	__u64 *stamp = &collector->programs.control->epoch_stamp;
+
+	return __atomic_fetch_add(stamp, EPOCH_STAMPS, __ATOMIC_SEQ_CST) / EPOCH_STAMPS;
 }
 
 int collector_new(const struct programs_config *config, struct collector **result)

@@ -57,7 +57,7 @@ static void configure(struct programs *programs, const struct programs_config *c
 		.scope = config->scope,
 		.reader = config->event->reader,
 	};
-	short_buckets_fill(programs->config->short_buckets);
+	short_buckets_fill(programs->control->short_buckets);
 
 	programs->rows = map_named(programs, "rows");
 	programs->vcpus = map_named(programs, "vcpus");

@@ -100,9 +100,11 @@ static void subtract_sums(struct bookmark *seen, const struct tally *tally, stru
 {
 	news->total_ns = tally->total_ns - seen->total_ns;
 	news->squares = join_halves(tally->squares_high, tally->squares_low) -
-			join_halves(seen->squares_high, seen->squares_low);
+			join_halves(seen->squares_high, seen->squares_low) +
+			(tally->usual_squares - seen->usual_squares);
 
 	seen->total_ns = tally->total_ns;
+	seen->usual_squares = tally->usual_squares;
 	seen->squares_low = tally->squares_low;
 	seen->squares_high = tally->squares_high;
 }

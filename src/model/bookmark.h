@@ -15,6 +15,7 @@ struct octave {
  */
 struct bookmark {
 	uint64_t total_ns;
+	uint64_t usual_squares;
 	uint64_t squares_low;
 	uint64_t squares_high;
 	uint32_t used; /* a bit for each of the octaves */

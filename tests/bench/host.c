@@ -219,7 +219,7 @@ static int add_exits(struct bench *bench, uint32_t vcpu, uint32_t reason)
 	for (long left = 15 + lrand48() % 120; left; left--) {
 		const uint64_t ns = random_latency_ns(reason);
 
-		tally_add(&tally, ns, programs->control->epoch);
+		tally_add(&tally, ns, programs->control->epoch_stamp / EPOCH_STAMPS);
 		expected->samples++;
 		expected->total_ns += ns;
 		bench->nr_occupied += !is_occupied[bucket_of(ns)];

@@ -48,8 +48,8 @@ int main(void)
 
 	if (!programs)
 		err(1, "open");
-	short_buckets_fill(programs->rodata->config.short_buckets);
-	programs->bss->control.epoch = 1;
+	short_buckets_fill(programs->bss->control.short_buckets);
+	programs->bss->control.epoch_stamp = EPOCH_STAMPS;
 	bpf_map__set_max_entries(programs->maps.rows, 4096);
 	bpf_map__set_max_entries(programs->maps.listed, 1);
 	bpf_map__set_max_entries(programs->maps.doorbell, (uint32_t)getpagesize());

@@ -25,10 +25,10 @@ map_lookup=01 clock=05 probe_read=71
 
 @test "the exit program, with every kernel's and vendor's branch, is within its budget" {
 	[[ $(uname -m) == x86_64 ]] || skip "the budget is x86's"
-	assert_within kvmstat_exit 88 $clock $probe_read
+	assert_within kvmstat_exit 91 $clock $probe_read
 }
 
 @test "the entry program is within its budget" {
 	[[ $(uname -m) == x86_64 ]] || skip "the budget is x86's"
-	assert_within kvmstat_entry 82 $map_lookup $clock
+	assert_within kvmstat_entry 64 $map_lookup $clock
 }

@@ -39,7 +39,7 @@ static void age(uint64_t ns)
 		err(1, "mmap");
 	/* Of all that is in this map, only a slot has an address there. */
 	for (size_t i = 0; i < info.value_size / sizeof(*slots); i++)
-		if ((int64_t)slots[i].owner < 0 && slots[i].exit_ns > JUST_CLAIMED)
+		if ((int64_t)slots[i].owner < 0 && !slot_is_in_guest(&slots[i]))
 			slots[i].exit_ns -= ns;
 }
 

@@ -9,6 +9,7 @@
 struct reader {
 	struct tally tally;
 	uint64_t epoch;
+	uint8_t short_buckets[NR_SHORT_UNITS];
 	struct bookmark seen;
 	struct news news;   /* of the last read */
 	struct stats sum;   /* of every read */
@@ -21,6 +22,7 @@ static int reader_setup(void **state)
 	static struct reader reader;
 
 	reader = (struct reader){ .epoch = 1, .truth.min_ns = UINT64_MAX };
+	short_buckets_fill(reader.short_buckets);
 	*state = &reader;
 	return 0;
 }
@@ -38,7 +40,9 @@ static int reader_teardown(void **state)
 
 static void count_exit(struct reader *reader, uint64_t ns)
 {
-	tally_add(&reader->tally, ns, reader->epoch);
+	if (ns >= SHORT_NS || !tally_add_if_usual(&reader->tally, ns, reader->epoch * EPOCH_STAMPS,
+						  reader->short_buckets))
+		tally_add(&reader->tally, ns, reader->epoch);
 	reader->truth.samples++;
 	reader->truth.total_ns += ns;
 	reader->truth.squares += (unsigned __int128)ns * ns;
@@ -111,6 +115,17 @@ static void each_interval_has_its_own_extremes(void **state)
 	count_exit(reader, 1010);
 	count_exit(reader, 1005);
 	assert_interval(sweep(reader), 2, 1005, 1010);
+}
+
+static void usual_squares_that_wrap_lose_nothing(void **state)
+{
+	struct reader *reader = *state;
+
+	reader->seen.usual_squares = reader->tally.usual_squares = UINT64_MAX - 5;
+	count_exit(reader, 1000);
+	count_exit(reader, 1000);
+	assert_int_equal(reader->tally.usual_squares, 1000000 - 6);
+	assert_true(sweep(reader)->squares == 2000000);
 }
 
 static void interval_without_exits_is_empty(void **state)
@@ -274,6 +289,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		reader_test(each_interval_has_its_own_extremes),
+		reader_test(usual_squares_that_wrap_lose_nothing),
 		reader_test(interval_without_exits_is_empty),
 		reader_test(any_intervals_are_exact_and_add_up_to_the_total),
 		reader_test(bucket_that_wraps_at_32_bits_loses_no_exit),

@@ -19,6 +19,8 @@ static void first_exit_sets_its_own_fields_and_no_others(void **state)
 {
 	/* 1000 ns is in the last eighth of 512 to 1024. */
 	const struct tally expected = {
+		.first_usual_stamp = EPOCH_STAMPS + 1000,
+		.nr_usual_stamps = 1,
 		.total_ns = 1000,
 		.squares_low = 1000000,
 		.current = { .epoch = 1, .min_ns = 1000, .max_ns = 1000 },
@@ -124,6 +126,47 @@ static void new_epoch_starts_afresh_and_keeps_the_last_one_used(void **state)
 	assert_int_equal(tally.total_ns, 1900);
 }
 
+/* The general way leaves usual_squares at 0, and no sum here reaches 2^64. */
+static void assert_same_statistics(const struct tally *general, struct tally quick)
+{
+	quick.squares_low += quick.usual_squares;
+	quick.usual_squares = 0;
+	assert_memory_equal(general, &quick, sizeof(quick));
+}
+
+static void short_cut_takes_just_the_usual_times_and_changes_no_statistic(void **state)
+{
+	uint8_t short_buckets[NR_SHORT_UNITS];
+	struct tally general = {};
+	struct tally quick = {};
+	uint64_t epoch = 1;
+	int nr_usual = 0;
+
+	short_buckets_fill(short_buckets);
+	random_seed(4);
+	for (int i = 0; i < 100000; i++) {
+		const struct extremes *now = &general.current;
+		const uint64_t edges[] = { 0, SHORT_NS - 2, now->min_ns, now->max_ns };
+		const uint64_t near_edge = edges[random_between(0, 3)] + random_between(0, 2);
+		const uint64_t ns = i % 4 ? random_latency_ns(1, 4 * (uint64_t)SHORT_NS) :
+					    near_edge - !!near_edge;
+		const bool is_usual = ns < SHORT_NS && now->epoch == epoch && ns >= now->min_ns &&
+				      ns <= now->max_ns;
+		const bool was_added = ns < SHORT_NS &&
+				       tally_add_if_usual(&quick, ns, epoch * EPOCH_STAMPS,
+							  short_buckets);
+
+		assert_int_equal(was_added, is_usual);
+		if (!was_added)
+			tally_add(&quick, ns, epoch);
+		tally_add(&general, ns, epoch);
+		assert_same_statistics(&general, quick);
+		nr_usual += was_added;
+		epoch += !random_between(0, 15);
+	}
+	assert_in_range(nr_usual, 30000, 90000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -135,6 +178,7 @@ int main(void)
 		cmocka_unit_test(sums_stay_exact_over_many_exits),
 		cmocka_unit_test(extremes_widen_within_an_epoch),
 		cmocka_unit_test(new_epoch_starts_afresh_and_keeps_the_last_one_used),
+		cmocka_unit_test(short_cut_takes_just_the_usual_times_and_changes_no_statistic),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
