@@ -22,18 +22,19 @@ struct extremes {
  */
 #define EPOCH_STAMPS ((__u64)SHORT_NS)
 
+/* What is seldom written comes first, beside the hash's links, which other vCPUs read. */
 struct tally {
-	__u64 first_usual_stamp;
-	__u64 nr_usual_stamps;
-	__u64 total_ns;
-	/* The sum of squares has two parts. This one takes at least three days to wrap. */
-	__u64 usual_squares;
-	/* The rest has 128 bits: a single halt of 4.3 s overflows 64. */
-	__u64 squares_low;
-	__u64 squares_high;
 	/* In this order, so that a copy which races with a new epoch has the old one in either. */
 	struct extremes current;
 	struct extremes previous;
+	/* The sum of squares has 128 bits: a single halt of 4.3 s overflows 64. */
+	__u64 squares_low;
+	__u64 squares_high;
+	/* The usual times' part of that sum. It takes at least three days to wrap. */
+	__u64 usual_squares;
+	__u64 first_usual_stamp;
+	__u64 nr_usual_stamps;
+	__u64 total_ns;
 	/* These wrap. Their sum is the number of samples. */
 	__u32 buckets[NR_BUCKETS];
 };
