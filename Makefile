@@ -34,12 +34,16 @@ PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
 endif
 BUILD ?= build
 
-LIBRARIES := libbpf libtraceevent jansson libcap
+# A folder is a command. Its build.mk names the libraries that only it needs.
+include $(wildcard src/commands/*/build.mk)
+COMMANDS := $(filter-out $(WITHOUT),$(sort $(notdir $(patsubst %/,%,$(dir $(wildcard src/commands/*/*.c))))))
+LIBRARIES := libbpf libtraceevent jansson libcap $(foreach c,$(COMMANDS),$(LIBRARIES_$c))
 
 # Expanded late, so that "make setup all" sees what the first goal has installed.
 library_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wshadow $(if $(WERROR),-Werror)
 OWN_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DARCH_NAME='"$(ARCH)"' \
+	-DNAMED_COMMANDS='$(foreach c,$(filter-out live,$(COMMANDS)),COMMAND($c))' \
 	-I. -isystem $(BUILD)/skeletons $(WARNINGS) -Wmissing-prototypes \
 	$(call library_cflags,$(LIBRARIES))
 OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
@@ -49,7 +53,7 @@ BPF_CFLAGS = -target $(or $(BPF_TARGET_$(ARCH)),bpfel) -mcpu=v3 -std=gnu11 -O2 -
 	-DARCH_TYPES='"vmlinux-headers/$(ARCH).h"' -DARCH_READER='"arch/$(ARCH)/reader.bpf.h"' \
 	-DARCH_CODES='"arch/$(ARCH)/codes.h"' $(call library_cflags,libbpf)
 
-SOURCES := $(sort $(wildcard arch/*.c arch/*/*.c src/*.c src/*/*.c src/*/*/*.c))
+SOURCES := $(sort $(wildcard arch/*.c arch/*/*.c src/*.c src/*/*.c $(COMMANDS:%=src/commands/%/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PATHS := raw classic
 SKELETONS := $(PATHS:%=$(BUILD)/skeletons/%.skel.h)

@@ -94,6 +94,11 @@ static int set_vm(struct options *options, const char *value)
 	return name_list_add(&options->view.selection.vm_names, value);
 }
 
+static int set_cgroup(struct options *options, const char *value)
+{
+	return selection_add_cgroup(&options->view.selection, value);
+}
+
 static int parse_duration(const char *option, const char *value, uint64_t *ns)
 {
 	if (!duration_parse(value, ns) || *ns < NSEC_PER_MSEC)
@@ -203,6 +208,8 @@ const struct option_spec option_specs[] = {
 	  .help = "the VMs of these processes; ends with the last" },
 	{ "vm", 0, SECTION_WHICH, VALUE("NAME", set_vm),
 	  .help = "VMs of this name (-name, --id); may be repeated" },
+	{ "cgroup", 0, SECTION_WHICH, VALUE("PATH", set_cgroup),
+	  .help = "VMs in this cgroup or below it; may be repeated" },
 	{ "vcpu", 0, SECTION_WHICH, VALUE("LIST", set_vcpus),
 	  .help = "these vCPU ids, such as 0,2,4-7" },
 	{ "reason", 0, SECTION_WHICH, VALUE("LIST", set_reasons),

@@ -156,6 +156,16 @@ const struct programs *collector_programs(const struct collector *collector)
 	return &collector->programs;
 }
 
+struct collector_fill collector_fill(const struct collector *collector)
+{
+	return (struct collector_fill){
+		.rows = collector->roster.nr_rows,
+		.max_rows = bpf_map__max_entries(collector->programs.rows),
+		.vcpus = collector->roster.nr_vcpus,
+		.max_vcpus = bpf_map__max_entries(collector->programs.vcpus),
+	};
+}
+
 uint64_t collector_started_ns(const struct collector *collector)
 {
 	return collector->started_ns;

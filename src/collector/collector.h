@@ -36,6 +36,16 @@ void collector_stop(struct collector *collector);
 
 const struct programs *collector_programs(const struct collector *collector);
 
+/* How full the maps were at the last sweep. */
+struct collector_fill {
+	size_t rows;
+	size_t max_rows;
+	size_t vcpus;
+	size_t max_vcpus;
+};
+
+struct collector_fill collector_fill(const struct collector *collector);
+
 /* When counting began, on the monotonic clock. */
 uint64_t collector_started_ns(const struct collector *collector);
 

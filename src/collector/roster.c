@@ -231,6 +231,7 @@ static void forget_empty_vms(struct roster *roster)
 			continue;
 		}
 		*link = known->next;
+		known->vm->has_ended = true;
 		vm_put(known->vm);
 		free(known);
 	}

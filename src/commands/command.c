@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/commands/command.h"
 
+#define COMMAND(name) &command_##name,
+
 const struct command *const named_commands[] = {
-	&command_list,
-	&command_check,
-	NULL,
+	NAMED_COMMANDS NULL,
 };

@@ -16,8 +16,10 @@ struct command {
 /* What runs when no command is named. */
 extern const struct command command_live;
 
-extern const struct command command_list;
-extern const struct command command_check;
+/* The Makefile lists the folders beside this file, less those that the build leaves out. */
+#define COMMAND(name) extern const struct command command_##name;
+NAMED_COMMANDS
+#undef COMMAND
 
 /* NULL ends them. */
 extern const struct command *const named_commands[];

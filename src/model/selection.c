@@ -49,6 +49,11 @@ int name_list_add(struct name_list *list, const char *name)
 	return 0;
 }
 
+int selection_add_cgroup(struct selection *selection, const char *path)
+{
+	return name_list_add(&selection->cgroups, path);
+}
+
 bool selection_has_vm(const struct selection *selection, pid_t pid, const char *name)
 {
 	if (selection->pids.nr_ranges && !id_list_has(&selection->pids, (uint32_t)pid))

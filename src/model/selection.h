@@ -23,6 +23,7 @@ struct name_list {
 struct selection {
 	struct id_list pids; /* each a range of one */
 	struct name_list vm_names;
+	struct name_list cgroups;
 	struct id_list vcpus;
 	struct name_list reasons; /* names in any case, or codes */
 	bool omits_idle;
@@ -34,6 +35,8 @@ int id_list_add(struct id_list *list, struct id_range range);
 
 /* Stores a printable copy. */
 int name_list_add(struct name_list *list, const char *name);
+
+int selection_add_cgroup(struct selection *selection, const char *path);
 
 bool selection_has_vm(const struct selection *selection, pid_t pid, const char *name);
 bool selection_has_vcpu(const struct selection *selection, uint32_t vcpu);

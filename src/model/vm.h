@@ -1,17 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A VM as reports name it. It never changes, and lives as long as a row refers to it. */
+/* A VM as reports name it. It lives as long as a row refers to it. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
 enum { VM_NAME_SIZE = 256 };
 
+/* What a VM is known by, beside its name. */
+enum vm_label {
+	VM_MANAGER,
+	VM_UUID,
+	VM_MANAGER_ID,
+	VM_NAMESPACE,
+	VM_POD_UID,
+	VM_CGROUP,
+	NR_VM_LABELS,
+};
+
+/* As JSON and the metrics spell them. */
+extern const char *const vm_label_names[NR_VM_LABELS];
+
 struct vm {
 	uint32_t references;
 	uint32_t id; /* from 1, in the order first seen; tells VMs with one pid apart */
 	pid_t pid;
-	char name[]; /* printable */
+	bool has_ended; /* its source has handed over its last rows; nothing else ever changes */
+	const char *labels[NR_VM_LABELS]; /* printable, and empty if unknown */
+	char name[];			  /* printable */
 };
 
 /* Returns NULL if memory is out. */
