@@ -196,6 +196,31 @@ static int set_path(struct options *options, const char *value)
 	return fail_usage("--attach: there is no way '%s'; use raw or classic", value);
 }
 
+static int set_listen_address(struct options *options, const char *value)
+{
+	options->listen_address = value;
+	return 0;
+}
+
+static int set_textfile_path(struct options *options, const char *value)
+{
+	if (!*value)
+		return fail_usage("--textfile: the path is empty; give one that ends in .prom");
+	options->textfile_path = value;
+	return 0;
+}
+
+static int set_bounds(struct options *options, const char *value)
+{
+	uint64_t count;
+
+	if (!number_parse(value, &count) || !count || count % DEFAULT_BOUNDS || MAX_BOUNDS % count)
+		return fail_usage("--buckets: there cannot be '%s'; use 12, 24, 48, 96 or 192",
+				  value);
+	options->nr_bounds = (uint32_t)count;
+	return 0;
+}
+
 #define VALUE(name, setter) .value_name = (name), .set = (setter)
 #define SWITCH(member) .flag_offset = offsetof(struct options, member)
 
@@ -227,15 +252,22 @@ const struct option_spec option_specs[] = {
 
 	{ "key", 'k', SECTION_ORDER, VALUE("KEY", set_sort_key),
 	  .help = "sort by sample, time (the mean), total, min, max, p99" },
-	{ "by", 0, SECTION_HOW, VALUE("vm|vcpu", set_grouping),
-	  .help = "a table for each VM, or for each vCPU" },
-	{ "coarse", 0, SECTION_HOW, SWITCH(view.is_coarse),
+	{ "by", 0, SECTION_HOW | SECTION_GROUPING, VALUE("vm|vcpu", set_grouping),
+	  .help = "keep each VM apart, or each vCPU" },
+	{ "coarse", 0, SECTION_HOW | SECTION_GROUPING, SWITCH(view.is_coarse),
 	  .help = "unrefined reasons, such as arm64's TRAP" },
 	{ "percentiles", 0, SECTION_HOW, SWITCH(output.shows_percentiles),
 	  .help = "add the columns p50, p90, p99 and p99.9" },
 	{ "histogram", 0, SECTION_HOW, SWITCH(output.shows_histograms),
 	  .help = "add each reason's latency distribution" },
 	{ "format", 0, SECTION_FORMAT, VALUE("FORMAT", set_format), .help = "text, json or csv" },
+
+	{ "listen", 0, SECTION_SERVE, VALUE("IP:PORT", set_listen_address),
+	  .help = "answer scrapes here, not at " DEFAULT_LISTEN_ADDRESS },
+	{ "textfile", 0, SECTION_SERVE, VALUE("PATH", set_textfile_path),
+	  .help = "write this file instead, every 15 s or as -i says" },
+	{ "buckets", 0, SECTION_SERVE, VALUE("COUNT", set_bounds),
+	  .help = "to a histogram: 12 (the default), 24, 48, 96 or 192" },
 
 	{ "attach", 0, SECTION_KERNEL, VALUE("raw|classic", set_path),
 	  .help = "use these tracepoints, not the first that work" },

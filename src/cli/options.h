@@ -4,6 +4,14 @@
 
 #include "src/output/output.h"
 
+#define DEFAULT_LISTEN_ADDRESS "127.0.0.1:9868"
+
+/* The bounds of an exported histogram: the default, or twice, 4, 8 or 16 times as many. */
+enum {
+	DEFAULT_BOUNDS = 12,
+	MAX_BOUNDS = 16 * DEFAULT_BOUNDS,
+};
+
 struct options {
 	struct view_spec view;
 	struct output output;
@@ -12,16 +20,19 @@ struct options {
 	bool is_verbose;
 	bool wants_help;
 	bool wants_version;
-	uint64_t interval_ns; /* these four are 0 if not given */
+	uint64_t interval_ns; /* these five are 0 if not given */
 	uint64_t duration_ns;
 	uint64_t count;
 	uint32_t max_rows;
+	uint32_t nr_bounds;
+	const char *listen_address;	/* NULL for the default */
+	const char *textfile_path;	/* NULL to listen */
 	const char *event_name;		/* NULL for exits */
 	const struct attach_path *path; /* NULL for the first that works */
 	char *const *command;		/* what follows "--", or NULL */
 };
 
-/* A command takes an option if it takes its section. */
+/* A command takes an option if it takes one of its sections. */
 enum option_section {
 	SECTION_WHICH = 1 << 0,
 	SECTION_INTERVAL = 1 << 1,
@@ -31,6 +42,8 @@ enum option_section {
 	SECTION_FORMAT = 1 << 5,
 	SECTION_KERNEL = 1 << 6,
 	SECTION_GENERAL = 1 << 7,
+	SECTION_GROUPING = 1 << 8, /* the part of SECTION_HOW that shapes the numbers */
+	SECTION_SERVE = 1 << 9,
 };
 
 struct option_spec {

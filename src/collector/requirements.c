@@ -14,7 +14,7 @@
 
 #define LOCKDOWN_FILE "/sys/kernel/security/lockdown"
 
-static struct finding examine_kvm(const struct backend *backend)
+struct finding requirements_examine_kvm(const struct backend *backend)
 {
 	if (backend && backend->obstacle)
 		return unmet("%s", backend->obstacle);
@@ -73,22 +73,32 @@ static struct finding examine_proc(const struct backend *backend)
 }
 
 const struct requirement requirements[] = {
-	{ .name = "KVM", .examine = examine_kvm },
+	{ .name = "KVM", .examine = requirements_examine_kvm },
 	{ .name = "privilege", .examine = examine_privilege },
 	{ .name = "lockdown", .examine = examine_lockdown },
 	{ .name = "/proc", .examine = examine_proc },
 	{},
 };
 
-int requirements_enforce(const struct backend *backend)
+static int enforce_from(const struct requirement *first, const struct backend *backend)
 {
-	for (const struct requirement *each = requirements; each->name; each++) {
+	for (const struct requirement *each = first; each->name; each++) {
 		const struct finding found = each->examine(backend);
 
 		if (!found.is_met)
 			return fail(-EOPNOTSUPP, "%s", found.text);
 	}
 	return 0;
+}
+
+int requirements_enforce(const struct backend *backend)
+{
+	return enforce_from(requirements, backend);
+}
+
+int requirements_enforce_without_kvm(void)
+{
+	return enforce_from(requirements + 1, NULL);
 }
 
 /* Loads a program that only calls bpf_probe_read_kernel(). Returns 0 or a negative errno. */

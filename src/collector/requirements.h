@@ -10,11 +10,14 @@ struct requirement {
 	struct finding (*examine)(const struct backend *backend); /* from host_backend() */
 };
 
-/* A NULL name ends them. */
+/* KVM is the first, and a NULL name ends them. */
 extern const struct requirement requirements[];
 
-/* Reports the first that is not met. */
+/* These report the first that is not met. */
 int requirements_enforce(const struct backend *backend);
+int requirements_enforce_without_kvm(void);
+
+struct finding requirements_examine_kvm(const struct backend *backend);
 
 /* Whether the kernel takes any program at all. */
 struct finding requirements_examine_bpf(void);
