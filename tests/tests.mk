@@ -9,6 +9,7 @@
 #   make bench          instructions added to one exit; KERNEL=newest for another kernel
 #   make bench-cpu      nanoseconds for the pairing, on this machine's CPU
 #   make bench-host     CPU time and memory for a report, on hosts of several sizes
+#   make bench-serve    CPU time for a scrape, and memory over 10,000 of them
 #   make lint           formatter, linters, and the compiler's checks
 #   make format
 
@@ -19,7 +20,8 @@ CLANG_TIDY ?= clang-tidy
 
 SANITIZED := $(BUILD)/sanitized
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
-UNIT_SOURCES := $(sort $(wildcard tests/unit/*_test.c))
+# The tests of a command that can be left out start with its name.
+UNIT_SOURCES := $(filter-out $(foreach c,$(WITHOUT),tests/unit/$c_%),$(sort $(wildcard tests/unit/*_test.c)))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 BENCH_SKELETONS := $(BUILD)/skeletons/floor.skel.h $(BUILD)/skeletons/pair.skel.h
 PRODUCT_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
@@ -123,13 +125,14 @@ tidy/%.c:
 format:
 	$(Q)$(CLANG_FORMAT) -i $(C_FILES)
 
-# What a report costs in CPU time and memory. It creates BPF maps, so it needs root.
-.PHONY: bench-host
-bench-host: $(BUILD)/bench-host
+# What a report and a scrape cost in CPU time and memory. They create BPF maps, so they need root.
+.PHONY: bench-host bench-serve
+bench-host bench-serve: %: $(BUILD)/%
 	@$<
 
-$(BUILD)/bench-host: $(BUILD)/tests/bench/host.o \
-		     $(filter-out $(PATHS:%=$(BUILD)/src/collector/%.o),$(PRODUCT_OBJECTS))
+$(BUILD)/bench-host $(BUILD)/bench-serve: $(BUILD)/bench-%: $(BUILD)/tests/bench/%.o \
+		$(BUILD)/tests/bench/stand.o \
+		$(filter-out $(PATHS:%=$(BUILD)/src/collector/%.o),$(PRODUCT_OBJECTS))
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS)
 

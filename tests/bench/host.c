@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * What a report costs the host, in CPU time and in memory. The collector, the view and the output
- * are the product's, and so are the maps. No program is loaded or attached: we fill the maps.
+ * are the product's, on the stand of stand.h.
  *
  *   bench-host [HOST [REPORT]]    by their names in the tables below
  *
@@ -11,37 +11,20 @@
 #include <bpf/libbpf.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <malloc.h>
-#include <math.h>
-#include <signal.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "src/base/array.h"
-#include "src/base/clock.h"
-#include "src/base/file.h"
 #include "src/base/log.h"
 #include "src/collector/batch.h"
-#include "src/collector/collector.h"
-#include "src/collector/path.h"
-#include "src/collector/requirements.h"
-#include "src/host/process.h"
 #include "src/output/output.h"
-
-/* Last, as it uses what the others declare. */
-#include "raw.skel.h"
+#include "tests/bench/stand.h"
 
 enum {
-	NR_REASONS = 20,
 	VCPUS_PER_VM = 20,
 	NR_ROUNDS = 8,
 	FLOOR_BATCH = 128,
-	KIB = 1024,
-	MIB = 1024 * KIB,
-	MORE_THAN_THE_CACHES = 128 * MIB,
 };
 
 static const struct host {
@@ -70,164 +53,24 @@ static const struct report {
 	{ "vcpu-cumul", &format_json, "\"samples\":", BY_VCPU, true },
 };
 
-struct sums {
-	uint64_t samples;
-	uint64_t total_ns;
-};
-
 struct bench {
 	const struct host *host;
 	const struct report *report;
-	struct process_id *vms;
-	uint32_t nr_vms;
+	struct stand stand;
 	struct view_spec spec;
 	struct output output;
-	struct collector *collector;
 	struct snapshot snapshot;
 	struct sums (*expected)[NR_REASONS]; /* for each group of the view */
-	uint64_t nr_occupied;		     /* buckets, over all rows and rounds */
 	uint64_t best_ns;
 	uint64_t floor_ns;
 	uint64_t peak_bytes;
 };
-
-static struct finding unattached_open(struct programs *programs, const struct backend *backend)
-{
-	struct bpf_program *program;
-
-	programs->raw = raw_bpf__open();
-	if (!programs->raw)
-		return requirements_explain(-errno);
-	programs->skeleton = programs->raw->skeleton;
-	programs->config = &programs->raw->rodata->config;
-	programs->control = &programs->raw->bss->control;
-	for (program = NULL; (program = bpf_object__next_program(programs->raw->obj, program));)
-		bpf_program__set_autoload(program, false);
-	return MET;
-}
-
-static struct finding unattached_aim(struct programs *programs, enum hook hook,
-				     const struct tracepoint *tracepoint, bool *is_missing)
-{
-	*is_missing = false;
-	return MET;
-}
-
-static struct finding unattached_attach(struct programs *programs, enum hook hook)
-{
-	return MET;
-}
-
-static void unattached_close(struct programs *programs)
-{
-	raw_bpf__destroy(programs->raw);
-}
-
-/* The product's two paths are left out of the link, so nothing here is able to attach. */
-const struct attach_path path_classic = {};
-const struct attach_path path_raw = {
-	.name = "unattached",
-	.open = unattached_open,
-	.aim = unattached_aim,
-	.attach = unattached_attach,
-	.close = unattached_close,
-};
-
-static int start_vms(struct bench *bench)
-{
-	while (bench->nr_vms < howmany(bench->host->nr_vcpus, VCPUS_PER_VM)) {
-		const pid_t pid = fork();
-		struct process process;
-
-		if (pid < 0)
-			return fail_errno("start a process");
-		if (!pid) {
-			prctl(PR_SET_PDEATHSIG, SIGKILL);
-			pause();
-			_exit(0);
-		}
-		if (process_find(pid, &process))
-			return -ESRCH;
-		bench->vms[bench->nr_vms++] = process.id;
-	}
-	return 0;
-}
-
-static void end_vms(struct bench *bench)
-{
-	while (bench->nr_vms) {
-		const pid_t pid = (pid_t)bench->vms[--bench->nr_vms].pid;
-
-		kill(pid, SIGKILL);
-		waitpid(pid, NULL, 0);
-	}
-}
-
-/* Scattered, as slots are. */
-static uint32_t serial_of(uint32_t vcpu)
-{
-	return (1 << 15) + vcpu * 10127 % MAX_VCPUS + 1;
-}
-
-static int add_vcpus(const struct bench *bench)
-{
-	const int map = bpf_map__fd(collector_programs(bench->collector)->vcpus);
-
-	for (uint32_t vcpu = 0; vcpu < bench->host->nr_vcpus; vcpu++) {
-		const uint32_t serial = serial_of(vcpu);
-		const struct vcpu_identity identity = {
-			.address = 0xffff888100000000 + vcpu * UINT64_C(0x2400),
-			.first_seen_ns = monotonic_ns(),
-			.vm_key = 0xffffc90000000000 + vcpu / VCPUS_PER_VM * UINT64_C(0xb000),
-			.vm_life = 1,
-			.process = bench->vms[vcpu / VCPUS_PER_VM],
-			.vcpu_id = vcpu % VCPUS_PER_VM,
-			.is_measured = true,
-		};
-
-		if (bpf_map_update_elem(map, &serial, &identity, BPF_NOEXIST))
-			return fail_errno("add a vCPU");
-	}
-	return 0;
-}
-
-/* A bell some three octaves wide, higher up for each reason, and a thin tail of ten octaves. */
-static uint64_t random_latency_ns(uint32_t reason)
-{
-	const double bell = 2 * (drand48() + drand48());
-	const double tail = drand48() < 0.02 ? 10 * drand48() : 0;
-
-	return (uint64_t)(300 * exp2(reason / 2.0 + bell + tail));
-}
 
 static uint32_t group_of(const struct bench *bench, uint32_t vcpu)
 {
 	if (bench->report->grouping == BY_NOTHING)
 		return 0;
 	return bench->report->grouping == BY_VM ? vcpu - vcpu % VCPUS_PER_VM : vcpu;
-}
-
-static int add_exits(struct bench *bench, uint32_t vcpu, uint32_t reason)
-{
-	const struct programs *programs = collector_programs(bench->collector);
-	struct sums *expected = &bench->expected[group_of(bench, vcpu)][reason];
-	const struct row_key key = { .serial = serial_of(vcpu), .reason = reason };
-	bool is_occupied[NR_BUCKETS] = {};
-	struct tally tally = {};
-
-	bpf_map_lookup_elem(bpf_map__fd(programs->rows), &key, &tally);
-	for (long left = 15 + lrand48() % 120; left; left--) {
-		const uint64_t ns = random_latency_ns(reason);
-
-		tally_add(&tally, ns, programs->control->epoch);
-		expected->samples++;
-		expected->total_ns += ns;
-		bench->nr_occupied += !is_occupied[bucket_of(ns)];
-		is_occupied[bucket_of(ns)] = true;
-	}
-	if (bpf_map_update_elem(bpf_map__fd(programs->rows), &key, &tally, BPF_ANY))
-		return fail_errno("fill a row");
-	return 0;
 }
 
 static size_t expected_size(const struct bench *bench)
@@ -241,32 +84,11 @@ static int run_guests(struct bench *bench)
 
 	if (!bench->report->is_cumulative)
 		memset(bench->expected, 0, expected_size(bench));
-	for (uint32_t row = 0; row < bench->host->nr_vcpus * NR_REASONS && !err; row++)
-		err = add_exits(bench, row / NR_REASONS, row % NR_REASONS);
+	for (uint32_t vcpu = 0; vcpu < bench->host->nr_vcpus; vcpu++)
+		for (uint32_t reason = 0; reason < NR_REASONS && !err; reason++)
+			err = stand_add_exits(&bench->stand, vcpu, reason,
+					      &bench->expected[group_of(bench, vcpu)][reason]);
 	return err;
-}
-
-/* Five seconds of guests leave nothing of ours there, however few the rows. */
-static int flush_caches(void)
-{
-	volatile char *bytes = mmap(NULL, MORE_THAN_THE_CACHES, PROT_READ | PROT_WRITE,
-				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-
-	if (bytes == MAP_FAILED)
-		return fail_errno("map memory");
-	for (size_t i = 0; i < MORE_THAN_THE_CACHES; i += 64)
-		bytes[i]++;
-	munmap((void *)bytes, MORE_THAN_THE_CACHES);
-	return 0;
-}
-
-static uint64_t number_after(const char *label, const char *path)
-{
-	char text[8192];
-	const char *found = file_read(text, sizeof(text), "%s", path) > 0 ? strstr(text, label) :
-									    NULL;
-
-	return found ? strtoull(found + strlen(label), NULL, 10) : 0;
 }
 
 static int reset_peak_memory(void)
@@ -283,7 +105,8 @@ static uint32_t first_vcpu_of(const struct bench *bench, const struct group *gro
 {
 	uint32_t vm = 0;
 
-	while (group->vm && vm < bench->nr_vms - 1 && (pid_t)bench->vms[vm].pid != group->vm->pid)
+	while (group->vm && vm < bench->stand.nr_vms - 1 &&
+	       (pid_t)bench->stand.vms[vm].pid != group->vm->pid)
 		vm++;
 	return vm * VCPUS_PER_VM + group->vcpu;
 }
@@ -335,18 +158,13 @@ static int check_output(const struct bench *bench, const struct view *view)
 	return err;
 }
 
-static uint64_t cpu_ns(void)
-{
-	return clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-}
-
 /* What no collector can avoid: to have the kernel copy the rows out. */
 static int time_floor(struct bench *bench)
 {
 	static struct row_key keys[FLOOR_BATCH];
 	static struct tally tallies[FLOOR_BATCH];
 	struct batch batch = {
-		.map = collector_programs(bench->collector)->rows,
+		.map = collector_programs(bench->stand.collector)->rows,
 		.keys = keys,
 		.values = tallies,
 		.capacity = FLOOR_BATCH,
@@ -368,7 +186,7 @@ static int time_report(struct bench *bench, bool is_last)
 	uint64_t spent_ns = -cpu_ns();
 	struct view view = {};
 	uint64_t peak_bytes;
-	int err = collector_take(bench->collector, &bench->snapshot);
+	int err = collector_take(bench->stand.collector, &bench->snapshot);
 
 	err = err ?: view_build(&view, &bench->snapshot, &bench->spec);
 	err = err ?: bench->output.format->report(&bench->output, &view);
@@ -393,7 +211,8 @@ static int time_report(struct bench *bench, bool is_last)
 /* Older kernels only estimate memlock. One that is less than the rows alone cannot be right. */
 static int read_kernel_memory(const struct bench *bench, uint64_t *bytes)
 {
-	const struct bpf_object *object = collector_programs(bench->collector)->raw->obj;
+	const struct bpf_object *object =
+		*collector_programs(bench->stand.collector)->skeleton->obj;
 
 	*bytes = 0;
 	for (struct bpf_map *map = NULL; (map = bpf_object__next_map(object, map));) {
@@ -405,13 +224,6 @@ static int read_kernel_memory(const struct bench *bench, uint64_t *bytes)
 	if (*bytes < bench->host->max_rows * sizeof(struct tally))
 		return fail(-ERANGE, "this kernel's memlock is less than its maps hold");
 	return 0;
-}
-
-static uint64_t heap_bytes(void)
-{
-	const struct mallinfo2 heap = mallinfo2();
-
-	return heap.uordblks + heap.hblkhd;
 }
 
 static int print_result(const struct bench *bench, uint64_t held_bytes)
@@ -427,7 +239,7 @@ static int print_result(const struct bench *bench, uint64_t held_bytes)
 	if (err)
 		return err;
 	printf("%-7s %5.0f %-10s %7.1f %7.1f %7.1f %6.0f", bench->host->name, vcpus,
-	       bench->report->name, (double)bench->nr_occupied / rows / NR_ROUNDS,
+	       bench->report->name, (double)bench->stand.nr_occupied / rows / NR_ROUNDS,
 	       (double)bench->floor_ns / NSEC_PER_MSEC, (double)bench->best_ns / NSEC_PER_MSEC,
 	       (double)bench->best_ns / rows);
 	printf(" %7.1f %6.1f %6.1f %6.1f", kernel / MIB, held / MIB, peak / MIB,
@@ -446,11 +258,12 @@ static bool is_empty(const struct bpf_map *map)
 
 static int check_ending(struct bench *bench)
 {
-	const struct programs *programs = collector_programs(bench->collector);
+	const struct programs *programs = collector_programs(bench->stand.collector);
 	int err;
 
-	end_vms(bench);
-	err = collector_take(bench->collector, &bench->snapshot);
+	for (uint32_t vm = 0; vm < bench->stand.nr_vms; vm++)
+		stand_end_vm(&bench->stand, vm);
+	err = collector_take(bench->stand.collector, &bench->snapshot);
 	if (!err && !(is_empty(programs->rows) && is_empty(programs->vcpus)))
 		return fail(-EBADMSG, "VMs that have ended are still in the maps");
 	return err;
@@ -458,19 +271,11 @@ static int check_ending(struct bench *bench)
 
 static int measure(struct bench *bench)
 {
-	const struct backend *backend = arch_native()->backends[0];
-	const struct programs_config config = {
-		.backend = backend,
-		.event = backend->events[0],
-		.path = &path_raw,
-		.max_rows = bench->host->max_rows,
-	};
 	const uint64_t heap_before = heap_bytes();
-	int err = collector_new(&config, &bench->collector);
+	int err = stand_start(&bench->stand);
 
 	if (!err)
-		collector_reduce_to(bench->collector, &bench->spec);
-	err = err ?: add_vcpus(bench);
+		collector_reduce_to(bench->stand.collector, &bench->spec);
 	for (int round = 1; round <= NR_ROUNDS && !err; round++) {
 		err = run_guests(bench) ?: flush_caches() ?: time_floor(bench);
 		err = err ?: flush_caches() ?: reset_peak_memory();
@@ -479,7 +284,7 @@ static int measure(struct bench *bench)
 	err = err ?: print_result(bench, heap_bytes() - heap_before);
 	err = err ?: check_ending(bench);
 	snapshot_free(&bench->snapshot);
-	collector_free(bench->collector);
+	stand_free(&bench->stand);
 	return err;
 }
 
@@ -488,7 +293,9 @@ static int run(const struct host *host, const struct report *report)
 	struct bench bench = {
 		.host = host,
 		.report = report,
-		.vms = calloc(howmany(host->nr_vcpus, VCPUS_PER_VM), sizeof(*bench.vms)),
+		.stand = { .nr_vcpus = host->nr_vcpus,
+			   .vcpus_per_vm = VCPUS_PER_VM,
+			   .max_rows = host->max_rows },
 		.spec = { .grouping = report->grouping, .sort_key = sort_keys },
 		.output.format = report->format,
 		.output.stream = fopen("/dev/null", "w"),
@@ -497,17 +304,15 @@ static int run(const struct host *host, const struct report *report)
 		.best_ns = NEVER,
 		.floor_ns = NEVER,
 	};
-	int err = bench.vms && bench.expected && bench.output.stream ? 0 : fail_no_memory();
+	int err = bench.expected && bench.output.stream ? 0 : fail_no_memory();
 
 	/* Or a part of it might not be resident, and we would take too much off the peak. */
 	if (!err)
 		explicit_bzero(bench.expected, expected_size(&bench));
-	err = err ?: start_vms(&bench) ?: measure(&bench);
-	end_vms(&bench);
+	err = err ?: measure(&bench);
 	if (bench.output.stream)
 		fclose(bench.output.stream);
 	free(bench.expected);
-	free(bench.vms);
 	return err;
 }
 

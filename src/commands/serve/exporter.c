@@ -98,7 +98,7 @@ static void expose_state(struct exposition *out, const struct exporter *exporter
 
 	labels_add(&labels, "version", VERSION);
 	if (exporter->collector) {
-		labels_add(&labels, "backend", exporter->backend->name);
+		labels_add(&labels, "module", exporter->backend->module);
 		labels_add(&labels, "attach", collector_programs(exporter->collector)->path->name);
 		labels_add(&labels, "event", exporter->event->name);
 	}
