@@ -55,6 +55,18 @@ static bool is_abbreviated(const char *word, const struct option_spec *spec)
 	return !strncmp(word, "--", 2) && strcspn(word + 2, "=") != strlen(spec->name);
 }
 
+static int fail_not_taken(const struct command *command, const struct option_spec *spec)
+{
+	if (command != &command_live)
+		return fail_usage("'%s' does not take --%s; see 'kvmstat-bpf %s --help'",
+				  command->name, spec->name, command->name);
+	for (const struct command *const *other = named_commands; *other; other++)
+		if ((*other)->sections & spec->section)
+			return fail_usage("--%s belongs to a command; put '%s' before the options",
+					  spec->name, (*other)->name);
+	return fail_usage("--%s belongs to a command that this build leaves out", spec->name);
+}
+
 /* @code is what getopt_long() made of the argument @word. */
 static int apply(const struct command *command, struct options *options, int code, const char *word)
 {
@@ -68,8 +80,7 @@ static int apply(const struct command *command, struct options *options, int cod
 	if (is_abbreviated(word, spec))
 		return fail_usage("there is no option %s; did you mean --%s?", word, spec->name);
 	if (!(spec->section & command->sections))
-		return fail_usage("'%s' does not take --%s; see 'kvmstat-bpf %s --help'",
-				  command->name, spec->name, command->name);
+		return fail_not_taken(command, spec);
 	if (code == ':')
 		return fail_usage("%s needs a value; give it as --%s %s", word, spec->name,
 				  spec->value_name);

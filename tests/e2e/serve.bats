@@ -184,3 +184,19 @@ assert_capabilities() {
 	assert_refused no-folder 1 'cannot write missing/kvm.prom' 'a folder that this user may write to'
 	assert_refused link 1 'link is not a regular file'
 }
+
+@test "the alert rules fire when they should, use only real metrics, and the manual has them all" {
+	local packaging=$BATS_TEST_DIRNAME/../../packaging
+
+	promtool test rules "$packaging/prometheus/alerts_test.yml"
+	serve_in_lab <<-'END'
+		start_serving serve kvmstat-bpf serve
+		linger_guest guest --loops 1 cpuid
+		scrape all
+		stop_tool
+	END
+	mapfile -t used < <(grep -rhoE 'kvmstat_\w+' "$packaging"/{prometheus,grafana} | sort -u)
+	assert_contains all.prom "${used[@]}"
+	mapfile -t families < <(awk '$2 == "TYPE" { print "`" $3 "`" }' all.prom)
+	assert_contains "$BATS_TEST_DIRNAME/../../docs/serve.md" "${families[@]}"
+}

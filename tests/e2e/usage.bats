@@ -57,6 +57,18 @@ assert_wrong_usage() {
 	assert_wrong_usage '-c counts intervals; add -i' -c 3
 }
 
+@test "serve refuses what it could not honour" {
+	assert_wrong_usage "--listen: 'localhost:80' is not an IP address" serve --listen localhost:80
+	assert_wrong_usage '--textfile: the path is empty' serve --textfile ''
+	assert_wrong_usage 'give only one of them' serve --textfile a.prom --listen 127.0.0.1:80
+	assert_wrong_usage '-i is how often --textfile is written' serve -i 5
+	for count in 0 6 36 384 many; do
+		assert_wrong_usage "cannot be '$count'; use 12, 24, 48, 96 or 192" serve --buckets $count
+	done
+	assert_wrong_usage "'serve' does not take --format" serve --format json
+	assert_wrong_usage "--listen belongs to a command; put 'serve' before" --listen 127.0.0.1:80
+}
+
 @test "--help has examples, fits 80 columns, and the manual has each of its options" {
 	"$tool" --help >help.out
 	assert_contains help.out 'Examples:' 'kvmstat-bpf -p 4711 -i 5' '  list ' '  check '

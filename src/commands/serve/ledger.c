@@ -40,8 +40,19 @@ static int add_total(struct ledger *ledger, uint32_t raw, struct reason reason)
 
 static bool read_alike(const struct reason *a, const struct reason *b)
 {
-	return a->is_nested == b->is_nested && a->is_failed_entry == b->is_failed_entry &&
-	       !strcmp(a->name, b->name);
+	return a->is_idle == b->is_idle && a->is_nested == b->is_nested &&
+	       a->is_failed_entry == b->is_failed_entry && !strcmp(a->name, b->name);
+}
+
+/* A halt stays idle, even under a coarse name that it shares with other exits. */
+static struct reason name_reason(const struct ledger *ledger, const struct event *event,
+				 uint32_t raw)
+{
+	struct reason reason =
+		reason_decode(event, ledger->spec->is_coarse ? reason_coarse(event, raw) : raw);
+
+	reason.is_idle = reason_decode(event, raw).is_idle;
+	return reason;
 }
 
 static int place_reason(struct ledger *ledger, const struct event *event, uint32_t raw,
@@ -53,8 +64,8 @@ static int place_reason(struct ledger *ledger, const struct event *event, uint32
 		if (ledger->totals[*place].raw == raw)
 			return 0;
 
-	/* Two codes that read alike would be one series twice, which fails a whole scrape. */
-	reason = reason_decode(event, raw);
+	/* Codes that read alike share a total, as no series may be there twice. */
+	reason = name_reason(ledger, event, raw);
 	for (*place = FIRST_REASON; *place < ledger->nr_totals; ++*place)
 		if (read_alike(&ledger->totals[*place].reason, &reason))
 			return 0;
@@ -129,11 +140,9 @@ static int book_to_account(struct account *account, size_t reason, bool is_idle,
 
 static int book(struct ledger *ledger, const struct event *event, const struct row *row)
 {
-	const uint32_t raw = ledger->spec->is_coarse ? reason_coarse(event, row->reason) :
-						       row->reason;
 	struct account *account = find_account(ledger, row);
 	size_t place;
-	int err = place_reason(ledger, event, raw, &place);
+	int err = place_reason(ledger, event, row->reason, &place);
 
 	err = err ?: stats_add(&ledger->totals[place].stats, &row->stats);
 	if (!err && !account)

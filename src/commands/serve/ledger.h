@@ -17,7 +17,7 @@ enum {
 };
 
 struct host_total {
-	uint32_t raw;
+	uint32_t raw; /* the first code that was booked here */
 	struct reason reason;
 	struct stats stats;
 };
@@ -39,8 +39,7 @@ struct account {
 /* Starts zeroed, but for the spec, which it borrows. */
 struct ledger {
 	const struct view_spec *spec;
-	struct host_total
-		*totals; /* no two read alike; those that stand in for others may be empty */
+	struct host_total *totals; /* no two read alike; some may be empty */
 	size_t nr_totals;
 	size_t nr_unnamed;
 	struct account *accounts; /* by VM and vCPU */

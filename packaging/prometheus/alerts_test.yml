@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# For "promtool test rules". Beside each series that must fire is one that must not.
+rule_files: [alerts.yml]
+tests:
+  - name: only our own targets count as down
+    interval: 1m
+    input_series:
+      - { series: 'up{job="kvm",instance="a"}', values: 1 1 0x60 }
+      - { series: 'kvmstat_info{job="kvm",instance="a"}', values: 1 1 stale }
+      - { series: 'up{job="kvm",instance="b"}', values: 1x60 }
+      - { series: 'kvmstat_info{job="kvm",instance="b"}', values: 1x60 }
+      - { series: 'up{job="node",instance="a"}', values: 0x60 }
+    alert_rule_test:
+      - { alertname: KvmstatDown, eval_time: 5m }
+      - alertname: KvmstatDown
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: kvm, instance: a }
+            exp_annotations:
+              summary: kvmstat-bpf on a does not answer.
+              description: 'Its log says why: journalctl -u kvmstat-bpf.'
+
+  - name: a host with no guests is well
+    interval: 1m
+    input_series:
+      - { series: 'kvmstat_state{instance="a",state="silent"}', values: 1x20 }
+      - { series: 'kvmstat_state{instance="b",state="no_kvm"}', values: 1x20 }
+      - { series: 'kvmstat_state{instance="c",state="waiting"}', values: 1x20 }
+      - { series: 'kvmstat_state{instance="c",state="no_kvm"}', values: 0x20 }
+    alert_rule_test:
+      - alertname: KvmstatNotCounting
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, state: silent }
+            exp_annotations:
+              summary: kvmstat-bpf on a cannot count exits (silent).
+              description: Run "kvmstat-bpf check" there.
+          - exp_labels: { severity: warning, instance: b, state: no_kvm }
+            exp_annotations:
+              summary: kvmstat-bpf on b cannot count exits (no_kvm).
+              description: Run "kvmstat-bpf check" there.
+
+  - name: losses count from one in a thousand
+    interval: 1m
+    input_series:
+      - { series: 'kvmstat_host_exits_total{instance="a",reason="io"}', values: 0+30000x20 }
+      - { series: 'kvmstat_host_exits_total{instance="a",reason="msr"}', values: 0+30000x20 }
+      - { series: 'kvmstat_dropped_exits_total{instance="a",cause="rows_full"}', values: 0+120x20 }
+      - { series: 'kvmstat_dropped_exits_total{instance="a",cause="missed"}', values: 0+50x20 }
+    alert_rule_test:
+      - alertname: KvmstatLosingExits
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, cause: rows_full }
+            exp_annotations:
+              summary: kvmstat-bpf on a loses 2 exits a second (rows_full).
+              description: Its other metrics are too low. Its log has the cure.
+
+  - name: a map is nearly full from nine tenths
+    interval: 1m
+    input_series:
+      - { series: 'kvmstat_map_entries{instance="a",map="rows"}', values: 950x20 }
+      - { series: 'kvmstat_map_max_entries{instance="a",map="rows"}', values: 1000x20 }
+      - { series: 'kvmstat_map_entries{instance="a",map="vcpus"}', values: 890x20 }
+      - { series: 'kvmstat_map_max_entries{instance="a",map="vcpus"}', values: 1000x20 }
+    alert_rule_test:
+      - alertname: KvmstatMapNearlyFull
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, map: rows }
+            exp_annotations:
+              summary: The rows map on a is 95% full.
+              description: Exits are lost once it is full. For rows, raise --max-rows; for vcpus, measure fewer VMs.
+
+  - name: a storm is summed over vCPUs, but not over VMs of one name, and halts are none
+    interval: 1m
+    input_series:
+      - { series: 'kvmstat_vm_exits_total{instance="a",vm="web",pid="7",vm_id="1",vcpu="0",reason="io"}', values: 0+4500000x20 }
+      - { series: 'kvmstat_vm_exits_total{instance="a",vm="web",pid="7",vm_id="1",vcpu="1",reason="io"}', values: 0+4500000x20 }
+      - { series: 'kvmstat_vm_exits_total{instance="a",vm="web",pid="7",vm_id="2",vcpu="0",reason="io"}', values: 0+4500000x20 }
+      - { series: 'kvmstat_vm_exits_total{instance="a",vm="db",pid="8",vm_id="3",reason="hlt",idle="true"}', values: 0+9000000x20 }
+    alert_rule_test:
+      - alertname: KvmExitStorm
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, vm: web, pid: '7', vm_id: '1', reason: io }
+            exp_annotations:
+              summary: web on a makes 150k io exits a second.
+              description: To see which vCPUs, run "kvmstat-bpf -p 7 --by vcpu --for 10" there.
+
+  - name: exits are slow if over one in 100 is, of enough of them
+    interval: 1m
+    input_series:
+      - { series: 'kvmstat_vm_exit_duration_seconds_bucket{instance="a",vm="slow",pid="7",le="0.004194303"}', values: 0+980x20 }
+      - { series: 'kvmstat_vm_exit_duration_seconds_bucket{instance="a",vm="slow",pid="7",le="0.016777215"}', values: 0+1000x20 }
+      - { series: 'kvmstat_vm_exit_duration_seconds_bucket{instance="a",vm="slow",pid="7",le="+Inf"}', values: 0+1000x20 }
+      - { series: 'kvmstat_vm_exit_duration_seconds_count{instance="a",vm="slow",pid="7"}', values: 0+1000x20 }
+      - { series: 'kvmstat_vm_exit_duration_seconds_bucket{instance="a",vm="quick",pid="8",le="0.004194303"}', values: 0+995x20 }
+      - { series: 'kvmstat_vm_exit_duration_seconds_bucket{instance="a",vm="quick",pid="8",le="0.016777215"}', values: 0+1000x20 }
+      - { series: 'kvmstat_vm_exit_duration_seconds_bucket{instance="a",vm="quick",pid="8",le="+Inf"}', values: 0+1000x20 }
+      - { series: 'kvmstat_vm_exit_duration_seconds_count{instance="a",vm="quick",pid="8"}', values: 0+1000x20 }
+      - { series: 'kvmstat_vm_exit_duration_seconds_bucket{instance="a",vm="quiet",pid="9",le="0.004194303"}', values: 0+50x20 }
+      - { series: 'kvmstat_vm_exit_duration_seconds_bucket{instance="a",vm="quiet",pid="9",le="0.016777215"}', values: 0+100x20 }
+      - { series: 'kvmstat_vm_exit_duration_seconds_bucket{instance="a",vm="quiet",pid="9",le="+Inf"}', values: 0+100x20 }
+      - { series: 'kvmstat_vm_exit_duration_seconds_count{instance="a",vm="quiet",pid="9"}', values: 0+100x20 }
+    alert_rule_test:
+      - alertname: KvmSlowExits
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, vm: slow, pid: '7' }
+            exp_annotations:
+              summary: One in 100 exits of slow on a takes over 5 ms.
+              description: To see which, run "kvmstat-bpf -p 7 --no-idle --percentiles --for 10" there.

@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The ledger and the exposition, as a scraper sees them. */
+#include "tests/unit/support.h"
+
+#include "src/commands/serve/metrics.h"
+
+#define WEB "vm=\"web-1\",pid=\"4711\",vm_id=\"1\""
+#define TWIN "vm=\"web-1\",pid=\"4711\",vm_id=\"3\""
+
+static struct ledger ledger;
+static const char *page;
+
+static int ledger_teardown(void **state)
+{
+	ledger_free(&ledger);
+	return scene_teardown(state);
+}
+
+#define ledger_test(test) cmocka_unit_test_setup_teardown(test, scene_setup, ledger_teardown)
+
+static void add(struct scene *scene, struct vm *vm, uint32_t reason, struct stats stats)
+{
+	add_row(&scene->snapshot, vm, ALL_VCPUS, reason, stats);
+}
+
+/* Books the scene's snapshot, empties it, and renders the page. */
+static void scrape_with(struct scene *scene, uint32_t nr_bounds)
+{
+	const struct event *event = scene->snapshot.event;
+	struct exposition out;
+
+	ledger.spec = &scene->spec;
+	assert_int_equal(ledger_add(&ledger, &scene->snapshot), 0);
+	snapshot_free(&scene->snapshot);
+	scene->snapshot.event = event;
+
+	exposition_init(&out, capture_begin(), nr_bounds);
+	metrics_expose(&out, &ledger);
+	page = capture_end();
+}
+
+static void scrape(struct scene *scene)
+{
+	scrape_with(scene, DEFAULT_BOUNDS);
+}
+
+static size_t count_of(const char *text)
+{
+	size_t count = 0;
+
+	for (const char *found = page; (found = strstr(found, text)); found++)
+		count++;
+	return count;
+}
+
+#define assert_line(line) assert_int_equal(count_of("\nkvmstat_" line "\n"), 1)
+
+/* Of the values of the series that start with @prefix. */
+static uint64_t sum_of(const char *prefix)
+{
+	uint64_t sum = 0;
+
+	for (const char *line = page; (line = strstr(line, prefix)); line++)
+		sum += strtoull(strstr(line, "} ") + 2, NULL, 10);
+	return sum;
+}
+
+static void counters_add_up_over_scrapes_and_vms(void **state)
+{
+	struct scene *scene = *state;
+
+	add(scene, scene->web, VMX_CPUID, STATS(1000, 2000));
+	add(scene, scene->twin, VMX_CPUID, STATS(5));
+	scene->snapshot.drops[DROP_MISSED] = 3;
+	scrape(scene);
+	add(scene, scene->web, VMX_CPUID, STATS(3 * NSEC_PER_SEC));
+	scene->snapshot.drops[DROP_MISSED] = 4;
+	scrape(scene);
+	scrape(scene);
+
+	assert_line("host_exits_total{reason=\"CPUID\"} 4");
+	assert_line("host_exit_seconds_total{reason=\"CPUID\"} 3.000003005");
+	assert_line("vm_exits_total{" WEB ",reason=\"CPUID\"} 3");
+	assert_line("vm_exit_seconds_total{" WEB ",reason=\"CPUID\"} 3.000003000");
+	assert_line("vm_exits_total{" TWIN ",reason=\"CPUID\"} 1");
+	assert_line("dropped_exits_total{cause=\"missed\"} 7");
+	assert_line("dropped_exits_total{cause=\"rows_full\"} 0");
+	assert_int_equal(count_of(OTHER_REASON "\""), 0);
+}
+
+static void ended_vm_leaves_its_last_exits_to_the_host(void **state)
+{
+	struct scene *scene = *state;
+
+	add(scene, scene->web, VMX_IO, STATS(10));
+	add(scene, scene->twin, VMX_IO, STATS(10));
+	scrape(scene);
+	add(scene, scene->web, VMX_IO, STATS(10, 10));
+	add(scene, scene->db, VMX_IO, STATS(10));
+	scene->web->has_ended = scene->db->has_ended = true;
+	scrape(scene);
+	add(scene, scene->twin, VMX_IO, STATS(10));
+	scrape(scene);
+
+	assert_line("host_exits_total{reason=\"IO_INSTRUCTION\"} 6");
+	assert_line("vm_exits_total{" TWIN ",reason=\"IO_INSTRUCTION\"} 2");
+	assert_int_equal(count_of("vm_id="), count_of(TWIN));
+	assert_int_equal(scene->web->references + scene->db->references, 2);
+}
+
+static void time_that_was_read_ahead_of_its_exit_is_kept(void **state)
+{
+	struct scene *scene = *state;
+	struct stats late = STATS(700);
+
+	add(scene, scene->web, VMX_CPUID, (struct stats){ .total_ns = 700 });
+	scrape(scene);
+	late.total_ns = 0;
+	add(scene, scene->web, VMX_CPUID, late);
+	scrape(scene);
+	assert_line("host_exit_seconds_total{reason=\"CPUID\"} 0.000000700");
+	assert_line("vm_exit_duration_seconds_sum{" WEB "} 0.000000700");
+}
+
+static void time_may_pass_64_bits(void **state)
+{
+	scene_add_ages(*state);
+	scrape(*state);
+	assert_line("host_exit_seconds_total{reason=\"HLT\",idle=\"true\"} 24000000000.000000000");
+}
+
+static void halts_are_in_all_but_the_histogram_of_a_vm(void **state)
+{
+	struct scene *scene = *state;
+
+	add(scene, scene->web, VMX_HLT, STATS(90000));
+	add(scene, scene->web, VMX_CPUID, STATS(1023, 1024));
+	scrape(scene);
+	assert_line("vm_exits_total{" WEB ",reason=\"HLT\",idle=\"true\"} 1");
+	assert_line("host_exit_duration_seconds_count{reason=\"HLT\",idle=\"true\"} 1");
+	assert_line("vm_exit_duration_seconds_bucket{" WEB ",le=\"1.023e-06\"} 1");
+	assert_line("vm_exit_duration_seconds_bucket{" WEB ",le=\"4.095e-06\"} 2");
+	assert_line("vm_exit_duration_seconds_bucket{" WEB ",le=\"4.294967295\"} 2");
+	assert_line("vm_exit_duration_seconds_bucket{" WEB ",le=\"+Inf\"} 2");
+	assert_line("vm_exit_duration_seconds_sum{" WEB "} 0.000002047");
+}
+
+static void check_buckets(const uint64_t *samples_ns, size_t nr_samples, uint32_t nr_bounds)
+{
+	static const char prefix[] = "\nkvmstat_vm_exit_duration_seconds_bucket{" WEB ",le=\"";
+	const char *line = page;
+
+	assert_int_equal(count_of(prefix), nr_bounds + 1);
+	while ((line = strstr(line, prefix))) {
+		char *end;
+		const double le = strtod(line += strlen(prefix), &end);
+		uint64_t expected = 0;
+
+		for (size_t i = 0; i < nr_samples; i++)
+			expected += (double)samples_ns[i] / NSEC_PER_SEC <= le;
+		assert_int_equal(strtoull(end + strlen("\"} "), NULL, 10), expected);
+	}
+}
+
+static void each_bucket_has_exactly_the_exits_up_to_its_bound(void **state)
+{
+	struct scene *scene = *state;
+	uint64_t samples_ns[3 * NR_BUCKETS];
+
+	random_seed(1);
+	for (size_t i = 0; i < NR_BUCKETS; i++) {
+		samples_ns[3 * i] = bucket_low_ns(i);
+		samples_ns[3 * i + 1] = bucket_low_ns(i + 1) - 1;
+		samples_ns[3 * i + 2] = random_latency_ns(1, NSEC_PER_HOUR);
+	}
+	add(scene, scene->web, VMX_IO, stats_of(samples_ns, ARRAY_SIZE(samples_ns)));
+	for (uint32_t nr_bounds = DEFAULT_BOUNDS; nr_bounds <= MAX_BOUNDS; nr_bounds *= 2) {
+		scrape_with(scene, nr_bounds);
+		check_buckets(samples_ns, ARRAY_SIZE(samples_ns), nr_bounds);
+		/* So that hosts with different --buckets can be summed at the default's bounds. */
+		assert_int_equal(count_of("le=\"1.023e-06\""), 2);
+	}
+}
+
+static void flags_tell_series_apart_and_codes_that_read_alike_share_one(void **state)
+{
+	static const struct reason_name names[] = { { .name = "ALIKE", .code = 1 },
+						    { .name = "ALIKE", .code = 2 } };
+	static const struct event event = { .code_mask = UINT32_MAX,
+					    .reasons = REASON_TABLE(names) };
+	struct scene *scene = *state;
+
+	add(scene, scene->web, VMX_CPUID, STATS(1));
+	add(scene, scene->web, VMX_CPUID | NESTED, STATS(1, 1));
+	add(scene, scene->web, VMX_FAILED_INVALID_STATE, STATS(1, 1, 1));
+	scrape(scene);
+	assert_line("host_exits_total{reason=\"CPUID\"} 1");
+	assert_line("host_exits_total{reason=\"CPUID\",nested=\"true\"} 2");
+	assert_line("host_exits_total{reason=\"INVALID_STATE\",failed_entry=\"true\"} 3");
+
+	scene->snapshot.event = &event;
+	add(scene, scene->web, 1, STATS(1));
+	add(scene, scene->web, 2, STATS(1));
+	scrape(scene);
+	assert_line("vm_exits_total{" WEB ",reason=\"ALIKE\"} 2");
+}
+
+static void no_guest_gets_100_series_or_hides_anothers_reasons(void **state)
+{
+	struct scene *scene = *state;
+	const uint32_t nr_codes = 2000;
+
+	for (uint32_t code = VMX_HLT + 1; code <= nr_codes; code++)
+		add(scene, scene->web, code, STATS(100));
+	scrape(scene);
+	add(scene, scene->web, VMX_HLT, STATS(100));
+	add(scene, scene->db, VMX_CPUID, STATS(100));
+	scrape(scene);
+
+	assert_int_equal(count_of(WEB), 98);
+	assert_int_equal(sum_of("\nkvmstat_vm_exits_total{" WEB), nr_codes - VMX_HLT + 1);
+	assert_line("vm_exits_total{" WEB ",reason=\"other\",idle=\"true\"} 1");
+	assert_int_equal(sum_of("\nkvmstat_vm_exit_duration_seconds_count{" WEB),
+			 nr_codes - VMX_HLT);
+	assert_int_equal(count_of("host_exits_total{reason=\"UNKNOWN("), MAX_UNNAMED_REASONS);
+	assert_int_equal(sum_of("\nkvmstat_host_exits_total"), nr_codes - VMX_HLT + 2);
+	assert_line("vm_exits_total{vm=\"db\",pid=\"900\",vm_id=\"2\",reason=\"CPUID\"} 1");
+}
+
+static void reasons_are_selected_and_made_coarse_as_in_a_report(void **state)
+{
+	struct scene *scene = *state;
+	const struct event *event = scene->snapshot.event = event_of("arm64", VMEXIT_NAME);
+	static const char *const names[] = { "HVC64", "SYS64", "WFx", "IRQ" };
+
+	scene->spec.is_coarse = scene->spec.selection.omits_idle = true;
+	add_name(&scene->spec.selection.reasons, "trap");
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		add(scene, scene->web, reason_find(event, names[i])->code, STATS(1));
+	scrape(scene);
+	assert_line("host_exits_total{reason=\"TRAP\"} 2");
+	assert_int_equal(sum_of("\nkvmstat_host_exits_total"), 2);
+}
+
+static void coarse_reason_still_tells_its_halts_apart(void **state)
+{
+	struct scene *scene = *state;
+	const struct event *event = scene->snapshot.event = event_of("arm64", VMEXIT_NAME);
+
+	scene->spec.is_coarse = true;
+	add(scene, scene->web, reason_find(event, "HVC64")->code, STATS(1));
+	add(scene, scene->web, reason_find(event, "WFx")->code, STATS(1, 1));
+	scrape(scene);
+	assert_line("host_exits_total{reason=\"TRAP\"} 1");
+	assert_line("host_exits_total{reason=\"TRAP\",idle=\"true\"} 2");
+	assert_line("vm_exit_duration_seconds_count{" WEB "} 1");
+}
+
+static void vm_has_one_info_however_many_vcpus(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->web->labels[VM_UUID] = "a\\b\"c\n";
+	add_row(&scene->snapshot, scene->web, 7, VMX_IO, STATS(1));
+	add_row(&scene->snapshot, scene->twin, 7, VMX_IO, STATS(1));
+	add_row(&scene->snapshot, scene->web, 0, VMX_IO, STATS(1, 1));
+	scrape(scene);
+	assert_line("vm_info{" WEB ",uuid=\"a\\\\b\\\"c\\n\"} 1");
+	assert_int_equal(count_of("\nkvmstat_vm_info"), 2);
+	assert_line("vm_exits_total{" WEB ",vcpu=\"0\",reason=\"IO_INSTRUCTION\"} 2");
+	assert_line("vm_exit_duration_seconds_count{" WEB ",vcpu=\"7\"} 1");
+}
+
+static void longest_labels_all_fit_and_are_cut_between_characters(void **state)
+{
+	struct scene *scene = *state;
+	char quotes[4096] = "";
+	char euros[4096] = "";
+
+	memset(quotes, '"', sizeof(quotes) - 1);
+	for (char *next = euros; next < euros + 3000;)
+		next = stpcpy(next, "€");
+	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
+		scene->web->labels[label] = label == NR_VM_LABELS - 1 ? euros : quotes;
+	add(scene, scene->web, VMX_IO, STATS(1));
+	scrape(scene);
+	assert_int_equal(count_of("\\\"\","), NR_VM_LABELS - 1);
+	assert_int_equal(count_of("€\"} 1\n"), 1);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		ledger_test(counters_add_up_over_scrapes_and_vms),
+		ledger_test(ended_vm_leaves_its_last_exits_to_the_host),
+		ledger_test(time_that_was_read_ahead_of_its_exit_is_kept),
+		ledger_test(time_may_pass_64_bits),
+		ledger_test(halts_are_in_all_but_the_histogram_of_a_vm),
+		ledger_test(each_bucket_has_exactly_the_exits_up_to_its_bound),
+		ledger_test(flags_tell_series_apart_and_codes_that_read_alike_share_one),
+		ledger_test(no_guest_gets_100_series_or_hides_anothers_reasons),
+		ledger_test(reasons_are_selected_and_made_coarse_as_in_a_report),
+		ledger_test(coarse_reason_still_tells_its_halts_apart),
+		ledger_test(vm_has_one_info_however_many_vcpus),
+		ledger_test(longest_labels_all_fit_and_are_cut_between_characters),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
