@@ -12,6 +12,7 @@
 enum stat_field {
 	STAT_STATE = 3,
 	STAT_PARENT = 4,
+	STAT_SESSION = 6,
 	STAT_THREADS = 20,
 	STAT_START_TIME = 22,
 };
@@ -52,6 +53,7 @@ int process_read(pid_t pid, struct process *process)
 	process->parent = (pid_t)stat_number(comm_end, STAT_PARENT);
 	process->is_dead = *stat_field(comm_end, STAT_STATE) == 'Z' &&
 			   stat_number(comm_end, STAT_THREADS) == 1;
+	process->leads_session = stat_number(comm_end, STAT_SESSION) == (uint64_t)pid;
 	snprintf(process->comm, sizeof(process->comm), "%.*s", (int)(comm_end - comm - 1),
 		 comm + 1);
 	return 0;

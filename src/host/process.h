@@ -12,6 +12,7 @@ struct process {
 	struct process_id id;
 	pid_t parent;
 	bool is_dead; /* a zombie with no thread left */
+	bool leads_session;
 	char comm[16];
 };
 

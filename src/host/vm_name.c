@@ -1,93 +1,109 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/host/vm_name.h"
 
-#include <stdbool.h>
-#include <string.h>
+#include <ctype.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
 
+#include "src/base/array.h"
 #include "src/base/file.h"
+#include "src/base/prefix.h"
 #include "src/base/printable.h"
-#include "src/host/process.h"
+#include "src/host/vm_cgroups.h"
+#include "src/host/vm_manager.h"
 
 enum { MAX_CMDLINE = 128 * 1024 };
 
-static const char *after_prefix(const char *text, const char *prefix)
+/* The byte that "\xNN" stands for, or 0. */
+static char escaped_byte(const char *text)
 {
-	return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+	const char *digits = after_prefix(text, "\\x");
+
+	if (!digits || !isxdigit((unsigned char)digits[0]) || !isxdigit((unsigned char)digits[1]))
+		return 0;
+	return (char)strtol((const char[]){ digits[0], digits[1], '\0' }, NULL, 16);
 }
 
-/* Copies one item of a QEMU option, in which ",," is a comma. Returns where the next starts. */
-static const char *copy_item(char item[VM_NAME_SIZE], const char *text)
+/* "ch@web-1" for ".../ch@web\x2d1.service". Empty for a cgroup that is no service's. */
+static struct item service_name(const char *cgroup)
 {
-	size_t length = 0;
+	const char *unit = strrchr(cgroup, '/');
+	const char *suffix = unit ? strrchr(unit, '.') : NULL;
+	struct item name = {};
 
-	for (; *text; text++) {
-		if (*text == ',' && *++text != ',')
-			break;
-		if (length < VM_NAME_SIZE - 1)
-			item[length++] = *text;
+	if (!suffix || strcmp(suffix, ".service") != 0)
+		return name;
+	/* systemd puts an underscore before a name that might clash with the kernel's files. */
+	unit = after_prefix(unit, "/_") ?: unit + 1;
+	for (size_t i = 0; unit < suffix && i < sizeof(name.text) - 1; i++) {
+		const char byte = escaped_byte(unit);
+
+		name.text[i] = (char)(byte ?: *unit);
+		unit += byte ? strlen("\\xNN") : 1;
 	}
-	item[length] = '\0';
-	return text;
+	return name;
 }
 
-/* "-name NAME,..." or "-name ...,guest=NAME,...". As in QEMU, the last one counts. */
-static void parse_name_option(char name[VM_NAME_SIZE], const char *value)
+/*
+ * A service's main process leads a session. A VM that was merely started from within one, such as
+ * cron's, is not to be called after it.
+ */
+static void name_the_nameless(struct vm_names *names, const struct cmdline *cmdline,
+			      const struct process *process)
 {
-	for (bool is_first = true; *value; is_first = false) {
-		const char *guest = after_prefix(value, "guest=");
-		const bool has_key = value[strcspn(value, "=,")] == '=';
-		char other[VM_NAME_SIZE];
+	const struct item service = service_name(names->labels[VM_CGROUP]);
+	const struct item socket = vm_manager_socket(cmdline);
+	const char *const fallbacks[] = {
+		names->labels[VM_MANAGER_ID],
+		process->leads_session ? service.text : "",
+		socket.text,
+		names->labels[VM_UUID],
+		process->comm,
+	};
 
-		value = copy_item(guest || (is_first && !has_key) ? name : other, guest ?: value);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(fallbacks) && !*names->name; i++)
+		printable_copy(names->name, sizeof(names->name), fallbacks[i]);
 }
 
-/* The value of "--OPTION VALUE" or "--OPTION=VALUE", if @argument starts one. */
-static const char *option_value(const char *argument, const char *end, const char *option)
+void vm_names_read(struct vm_names *names, const char *folder, const struct process *process)
 {
-	const char *rest = after_prefix(argument, option);
+	static char text[MAX_CMDLINE];
+	const ssize_t length = file_read(text, sizeof(text), "%s/cmdline", folder);
+	const struct cmdline cmdline = { text, text + (length > 0 ? length : 0) };
 
-	if (!rest || (*rest && *rest != '=') || rest + 1 >= end)
-		return NULL;
-	return rest + 1;
+	*names = (struct vm_names){};
+	vm_cgroups_read(names, folder);
+	vm_manager_recognize(names, &cmdline);
+	name_the_nameless(names, &cmdline, process);
 }
 
-void vm_name_from_cmdline(char name[VM_NAME_SIZE], const char *cmdline, size_t length,
-			  const char *comm)
+/* An open folder of /proc stays its process's, whoever gets the pid next. */
+static bool read_if_alive(struct vm_names *names, const struct process_id *id)
 {
-	const char *end = cmdline + length;
-	char given[VM_NAME_SIZE] = "";
-	const char *id = "";
+	struct process now;
+	char folder[32];
+	bool is_alive;
+	int fd;
 
-	for (const char *argument = cmdline; argument < end; argument += strlen(argument) + 1) {
-		const char *value = option_value(argument, end, "-name");
-
-		value = value ?: option_value(argument, end, "--name");
-		if (value)
-			parse_name_option(given, value);
-		id = option_value(argument, end, "--id") ?: id;
-	}
-	printable_copy(name, VM_NAME_SIZE, *given ? given : *id ? id : comm);
-}
-
-void vm_name_read(char name[VM_NAME_SIZE], pid_t pid, const char *comm)
-{
-	static char cmdline[MAX_CMDLINE];
-	const ssize_t length = file_read(cmdline, sizeof(cmdline), "/proc/%d/cmdline", pid);
-
-	vm_name_from_cmdline(name, cmdline, length > 0 ? (size_t)length : 0, comm);
+	snprintf(folder, sizeof(folder), "/proc/%d", (pid_t)id->pid);
+	fd = open(folder, O_PATH | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	is_alive = !process_read((pid_t)id->pid, &now) && now.id.start_ticks <= id->start_ticks;
+	snprintf(folder, sizeof(folder), "/proc/self/fd/%d", fd);
+	if (is_alive)
+		vm_names_read(names, folder, &now);
+	close(fd);
+	return is_alive;
 }
 
 struct vm *vm_identify(uint32_t id, const struct vcpu_identity *first_vcpu)
 {
 	const pid_t pid = (pid_t)first_vcpu->process.pid;
-	char name[VM_NAME_SIZE];
-	struct process now;
+	struct vm_names names;
 
-	/* The classic path has only a thread's name. */
-	vm_name_read(name, pid, process_read(pid, &now) ? first_vcpu->comm : now.comm);
-	/* By now the pid may be another process's. */
-	if (!process_read(pid, &now) && now.id.start_ticks > first_vcpu->process.start_ticks)
-		printable_copy(name, sizeof(name), first_vcpu->comm);
-	return vm_new(id, pid, name);
+	if (!read_if_alive(&names, &first_vcpu->process))
+		return vm_new(id, pid, first_vcpu->comm);
+	return vm_new_labelled(id, pid, &names);
 }

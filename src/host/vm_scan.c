@@ -86,7 +86,8 @@ int vm_scan_process(pid_t pid, struct vm_process *found)
 	/* vCPUs keep their VM alive after its own descriptor is closed. */
 	found->nr_vms = found->nr_vms ?: 1;
 	process_read(pid, &process);
-	vm_name_read(found->name, pid, process.comm);
+	snprintf(path, sizeof(path), "/proc/%d", pid);
+	vm_names_read(&found->names, path, &process);
 	return 1;
 }
 

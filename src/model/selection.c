@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "src/base/array.h"
+#include "src/base/cgroup_path.h"
 #include "src/base/log.h"
 #include "src/base/number.h"
 #include "src/base/printable.h"
@@ -14,6 +15,7 @@ void selection_free(struct selection *selection)
 	free(selection->pids.ranges);
 	free(selection->vcpus.ranges);
 	free(selection->vm_names.names);
+	free(selection->cgroups.names);
 	free(selection->reasons.names);
 	*selection = (struct selection){};
 }
@@ -39,29 +41,65 @@ int id_list_add(struct id_list *list, struct id_range range)
 	return 0;
 }
 
-int name_list_add(struct name_list *list, const char *name)
+static int add_cut(struct name_list *list, const char *text, size_t size)
 {
-	char(*added)[VM_NAME_SIZE] = array_push(list->names, list->nr_names);
+	char(*added)[VM_LABEL_SIZE] = array_push(list->names, list->nr_names);
 
 	if (!added)
 		return fail_no_memory();
-	printable_copy(*added, sizeof(*added), name);
+	printable_copy(*added, size, text);
 	return 0;
+}
+
+int name_list_add(struct name_list *list, const char *name)
+{
+	return add_cut(list, name, VM_NAME_SIZE);
 }
 
 int selection_add_cgroup(struct selection *selection, const char *path)
 {
-	return name_list_add(&selection->cgroups, path);
+	/* Shorter than any path that was cut to fit a label, which it must not pass for. */
+	char parsed[VM_LABEL_SIZE - sizeof("\\xNN")];
+	const char *fault = cgroup_path_parse(parsed, sizeof(parsed), path,
+					      cgroup_mount_is_split());
+
+	if (!fault)
+		return add_cut(&selection->cgroups, parsed, sizeof(parsed));
+	printable_copy(parsed, sizeof(parsed), path);
+	return fail_usage(
+		"--cgroup: '%s' %s; give a path such as /machine.slice, as 'kvmstat-bpf list' shows it",
+		parsed, fault);
 }
 
-bool selection_has_vm(const struct selection *selection, pid_t pid, const char *name)
+bool vm_answers_to(const struct vm *vm, const char *name)
 {
-	if (selection->pids.nr_ranges && !id_list_has(&selection->pids, (uint32_t)pid))
-		return false;
-	for (size_t i = 0; i < selection->vm_names.nr_names; i++)
-		if (!strcmp(selection->vm_names.names[i], name))
+	return !strcmp(vm->name, name) || !strcmp(vm->labels[VM_MANAGER_ID], name) ||
+	       !strcasecmp(vm->labels[VM_UUID], name);
+}
+
+bool vm_is_in_cgroup(const struct vm *vm, const char *path)
+{
+	for (const char *line = vm->cgroups; *line; line += strcspn(line, "\n") + 1)
+		if (cgroup_path_is_within(line, path))
 			return true;
-	return !selection->vm_names.nr_names;
+	/* The list may have had no room for this one. */
+	return cgroup_path_is_within(vm->labels[VM_CGROUP], path);
+}
+
+static bool passes(const struct vm *vm, const struct name_list *list,
+		   bool (*matches)(const struct vm *vm, const char *text))
+{
+	for (size_t i = 0; i < list->nr_names; i++)
+		if (matches(vm, list->names[i]))
+			return true;
+	return !list->nr_names;
+}
+
+bool selection_has_vm(const struct selection *selection, const struct vm *vm)
+{
+	return (!selection->pids.nr_ranges || id_list_has(&selection->pids, (uint32_t)vm->pid)) &&
+	       passes(vm, &selection->vm_names, vm_answers_to) &&
+	       passes(vm, &selection->cgroups, vm_is_in_cgroup);
 }
 
 bool selection_has_vcpu(const struct selection *selection, uint32_t vcpu)

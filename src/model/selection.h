@@ -16,14 +16,14 @@ struct id_list {
 };
 
 struct name_list {
-	char (*names)[VM_NAME_SIZE];
+	char (*names)[VM_LABEL_SIZE];
 	size_t nr_names;
 };
 
 struct selection {
 	struct id_list pids; /* each a range of one */
 	struct name_list vm_names;
-	struct name_list cgroups;
+	struct name_list cgroups; /* as /proc shows them */
 	struct id_list vcpus;
 	struct name_list reasons; /* names in any case, or codes */
 	bool omits_idle;
@@ -33,12 +33,17 @@ void selection_free(struct selection *selection);
 
 int id_list_add(struct id_list *list, struct id_range range);
 
-/* Stores a printable copy. */
+/* Stores a printable copy, cut as a VM's name is. */
 int name_list_add(struct name_list *list, const char *name);
 
+/* Fails with -EUSAGE if @path cannot be a cgroup's. */
 int selection_add_cgroup(struct selection *selection, const char *path);
 
-bool selection_has_vm(const struct selection *selection, pid_t pid, const char *name);
+/* What --vm and --cgroup ask of a VM. */
+bool vm_answers_to(const struct vm *vm, const char *name);
+bool vm_is_in_cgroup(const struct vm *vm, const char *path);
+
+bool selection_has_vm(const struct selection *selection, const struct vm *vm);
 bool selection_has_vcpu(const struct selection *selection, uint32_t vcpu);
 
 /* A reason that is selected brings its refinements with it. */

@@ -42,7 +42,7 @@ const struct sort_key sort_keys[] = {
 /* A row that is a sum was selected before it was summed. */
 static bool selects_vcpu(const struct selection *selection, const struct row *row)
 {
-	return (!row->vm || selection_has_vm(selection, row->vm->pid, row->vm->name)) &&
+	return (!row->vm || selection_has_vm(selection, row->vm)) &&
 	       (row->vcpu == ALL_VCPUS || selection_has_vcpu(selection, row->vcpu));
 }
 

@@ -6,9 +6,13 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-enum { VM_NAME_SIZE = 256 };
+enum {
+	VM_NAME_SIZE = 256,
+	VM_LABEL_SIZE = 512,
+	VM_CGROUPS_SIZE = 4 * VM_LABEL_SIZE,
+};
 
-/* What a VM is known by, beside its name. */
+/* What a VM is known by, beside its name. Programs rely on the order. */
 enum vm_label {
 	VM_MANAGER,
 	VM_UUID,
@@ -22,17 +26,26 @@ enum vm_label {
 /* As JSON and the metrics spell them. */
 extern const char *const vm_label_names[NR_VM_LABELS];
 
+/* The text of a struct vm, with room to fill it in. */
+struct vm_names {
+	char name[VM_NAME_SIZE];
+	char labels[NR_VM_LABELS][VM_LABEL_SIZE];
+	char cgroups[VM_CGROUPS_SIZE];
+};
+
 struct vm {
 	uint32_t references;
 	uint32_t id; /* from 1, in the order first seen; tells VMs with one pid apart */
 	pid_t pid;
 	bool has_ended; /* its source has handed over its last rows; nothing else ever changes */
 	const char *labels[NR_VM_LABELS]; /* printable, and empty if unknown */
-	char name[];			  /* printable */
+	const char *cgroups; /* of any thread in any hierarchy, each ended by a newline */
+	char name[];	     /* printable */
 };
 
-/* Returns NULL if memory is out. */
+/* These return NULL if memory is out. */
 struct vm *vm_new(uint32_t id, pid_t pid, const char *name);
+struct vm *vm_new_labelled(uint32_t id, pid_t pid, const struct vm_names *names);
 
 /* These take NULL. */
 struct vm *vm_get(struct vm *vm);

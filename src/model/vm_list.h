@@ -10,7 +10,7 @@ struct vm_process {
 	pid_t pid;
 	uint32_t nr_vms;
 	uint32_t nr_vcpus;
-	char name[VM_NAME_SIZE];
+	struct vm_names names;
 };
 
 struct vm_list {

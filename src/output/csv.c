@@ -3,20 +3,38 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "src/base/array.h"
 #include "src/base/number.h"
+#include "src/base/prefix.h"
 #include "src/output/fields.h"
 #include "src/output/output.h"
 
+/* A spreadsheet may trim blanks, and in East Asia takes the full-width signs too. */
+static bool starts_formula(const char *text)
+{
+	static const char *const signs[] = { "=",      "+",	 "-",	   "@",
+					     "\uff1d", "\uff0b", "\uff0d", "\uff20" };
+
+	text += strspn(text, " \"");
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
+		if (after_prefix(text, signs[i]))
+			return true;
+	return false;
+}
+
+/*
+ * Quotes do not stop a spreadsheet from running a formula. Nor do they stop one that splits at
+ * semicolons, as in much of Europe, from starting a cell there.
+ */
 static void print_text(FILE *stream, const char *text)
 {
 	fputc('"', stream);
-	/* Quotes do not stop a spreadsheet from running a formula. */
-	if (*text && strchr("=+-@", *text))
-		fputc('\'', stream);
-	for (; *text; text++) {
-		if (*text == '"')
+	for (const char *next = text; *next; next++) {
+		if ((next == text || next[-1] == ';') && starts_formula(next))
+			fputc('\'', stream);
+		if (*next == '"')
 			fputc('"', stream);
-		fputc(*text, stream);
+		fputc(*next, stream);
 	}
 	fputc('"', stream);
 }
@@ -101,17 +119,27 @@ static int csv_report(const struct output *output, const struct view *view)
 	return 0;
 }
 
+static void print_process(FILE *stream, const struct vm_process *process)
+{
+	fprintf(stream, "%d,", process->pid);
+	print_text(stream, process->names.name);
+	fprintf(stream, ",%" PRIu32 ",%" PRIu32, process->nr_vms, process->nr_vcpus);
+	for (enum vm_label label = 0; label < NR_VM_LABELS; label++) {
+		const struct field field = label_field(&process->names, label);
+
+		print_field(stream, &field);
+	}
+	fputc('\n', stream);
+}
+
 static int csv_list(const struct output *output, const struct vm_list *list)
 {
-	fputs("pid,vm,vms,vcpus\n", output->stream);
-	for (size_t i = 0; i < list->nr_processes; i++) {
-		const struct vm_process *process = &list->processes[i];
-
-		fprintf(output->stream, "%d,", process->pid);
-		print_text(output->stream, process->name);
-		fprintf(output->stream, ",%" PRIu32 ",%" PRIu32 "\n", process->nr_vms,
-			process->nr_vcpus);
-	}
+	fputs("pid,vm,vms,vcpus", output->stream);
+	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
+		fprintf(output->stream, ",%s", vm_label_names[label]);
+	fputc('\n', output->stream);
+	for (size_t i = 0; i < list->nr_processes; i++)
+		print_process(output->stream, &list->processes[i]);
 	return 0;
 }
 

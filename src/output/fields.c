@@ -58,6 +58,13 @@ struct line_fields line_fields(const struct group *group, const struct line *lin
 	return result;
 }
 
+struct field label_field(const struct vm_names *names, enum vm_label label)
+{
+	const char *value = names->labels[label];
+
+	return *value ? text(vm_label_names[label], value) : null(vm_label_names[label]);
+}
+
 struct timestamp timestamp_utc(uint64_t realtime_ns)
 {
 	const time_t seconds = timespec_of(realtime_ns).tv_sec;

@@ -27,6 +27,9 @@ struct line_fields {
 /* The text is borrowed from @group and @line. */
 struct line_fields line_fields(const struct group *group, const struct line *line);
 
+/* Null if it is unknown. The text is borrowed. */
+struct field label_field(const struct vm_names *names, enum vm_label label);
+
 struct timestamp {
 	char text[40];
 };

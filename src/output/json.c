@@ -144,17 +144,25 @@ static int json_report(const struct output *output, const struct view *view)
 	return err;
 }
 
+static json_t *process_json(const struct vm_process *process)
+{
+	json_t *object = json_pack("{si ss si si}", "pid", process->pid, "vm", process->names.name,
+				   "vms", process->nr_vms, "vcpus", process->nr_vcpus);
+
+	for (enum vm_label label = 0; label < NR_VM_LABELS; label++) {
+		const struct field field = label_field(&process->names, label);
+
+		object = with_member(object, field.name, field_json(&field));
+	}
+	return object;
+}
+
 static int json_list(const struct output *output, const struct vm_list *list)
 {
 	int err = 0;
 
 	for (size_t i = 0; i < list->nr_processes && !err; i++) {
-		const struct vm_process *process = &list->processes[i];
-		json_t *object = json_pack("{si ss si si}", "pid", process->pid, "vm",
-					   process->name, "vms", process->nr_vms, "vcpus",
-					   process->nr_vcpus);
-
-		err = print_and_free(output->stream, object, 0);
+		err = print_and_free(output->stream, process_json(&list->processes[i]), 0);
 		fputc('\n', output->stream);
 	}
 	return err;

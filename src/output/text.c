@@ -8,6 +8,7 @@
 #include "src/base/number.h"
 #include "src/output/chart.h"
 #include "src/output/output.h"
+#include "src/output/text_list.h"
 
 /* perf cuts longer names. We widen the column. */
 enum { MIN_NAME_WIDTH = 20 };
@@ -73,25 +74,31 @@ static bool shares_its_pid(const struct view *view, const struct group *group)
 	return first->vm != last->vm;
 }
 
-static void print_vms(FILE *stream, const struct view *view, const struct group *group)
+static void print_names(FILE *stream, const char *lead, const struct name_list *list)
 {
-	const struct vm *vm = group->vm;
-	const struct selection *selection = &view->spec->selection;
+	for (size_t i = 0; i < list->nr_names; i++)
+		fprintf(stream, "%s%s", i ? "," : lead, list->names[i]);
+}
 
-	if (vm) {
-		fprintf(stream, "pid(s) %d (%s", vm->pid, vm->name);
-		if (shares_its_pid(view, group))
-			fprintf(stream, " #%" PRIu32, vm->id);
-		fputc(')', stream);
-	} else if (selection->vm_names.nr_names) {
-		for (size_t i = 0; i < selection->vm_names.nr_names; i++)
-			fprintf(stream, "%s%s", i ? "," : "VM(s) ", selection->vm_names.names[i]);
-	} else if (selection->pids.nr_ranges) {
-		fputs("pid(s) ", stream);
+/* "VM(s) web-1 of pid(s) 4711,900 in cgroup(s) /machine.slice" */
+static void print_selected_vms(FILE *stream, const struct selection *selection)
+{
+	print_names(stream, "VM(s) ", &selection->vm_names);
+	if (selection->pids.nr_ranges) {
+		fputs(selection->vm_names.nr_names ? " of pid(s) " : "pid(s) ", stream);
 		print_ids(stream, &selection->pids);
-	} else {
+	} else if (!selection->vm_names.nr_names) {
 		fputs("all VMs", stream);
 	}
+	print_names(stream, " in cgroup(s) ", &selection->cgroups);
+}
+
+static void print_vm(FILE *stream, const struct view *view, const struct group *group)
+{
+	fprintf(stream, "pid(s) %d (%s", group->vm->pid, group->vm->name);
+	if (shares_its_pid(view, group))
+		fprintf(stream, " #%" PRIu32, group->vm->id);
+	fputc(')', stream);
 }
 
 static void print_title(FILE *stream, const struct view *view, const struct group *group)
@@ -99,7 +106,10 @@ static void print_title(FILE *stream, const struct view *view, const struct grou
 	const struct id_list *vcpus = &view->spec->selection.vcpus;
 
 	fputs("\n\nAnalyze events for ", stream);
-	print_vms(stream, view, group);
+	if (group->vm)
+		print_vm(stream, view, group);
+	else
+		print_selected_vms(stream, &view->spec->selection);
 	if (group->has_vcpu) {
 		fprintf(stream, ", VCPU %" PRIu32, group->vcpu);
 	} else if (vcpus->nr_ranges) {
@@ -193,18 +203,6 @@ static int text_report(const struct output *output, const struct view *view)
 		print_group(output, view, &view->groups[i]);
 	if (dropped)
 		fprintf(output->stream, "\nLost events: %" PRIu64 "\n\n", dropped);
-	return 0;
-}
-
-static int text_list(const struct output *output, const struct vm_list *list)
-{
-	fprintf(output->stream, "%8s %4s %6s  %s\n", "PID", "VMS", "VCPUS", "NAME");
-	for (size_t i = 0; i < list->nr_processes; i++) {
-		const struct vm_process *process = &list->processes[i];
-
-		fprintf(output->stream, "%8d %4" PRIu32 " %6" PRIu32 "  %s\n", process->pid,
-			process->nr_vms, process->nr_vcpus, process->name);
-	}
 	return 0;
 }
 

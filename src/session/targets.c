@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/session/targets.h"
 
-#include <string.h>
-
 #include "src/base/array.h"
+#include "src/base/cgroup_path.h"
 #include "src/base/log.h"
 #include "src/base/printable.h"
 #include "src/host/process.h"
@@ -31,19 +30,32 @@ static int list_pids(struct targets *targets, const struct id_list *pids)
 	return err;
 }
 
-/* BPF knows no names. It can spare the VMs that have another one now; the view hides the rest. */
-static int list_other_names(struct targets *targets, const struct selection *selection)
+static int add_running(struct targets *targets, const struct selection *selection,
+		       const struct vm_process *found)
 {
-	int err = vm_scan_host(&targets->at_start);
+	struct vm *vm = vm_new_labelled(0, found->pid, &found->names);
+	struct vm **added = vm ? array_push(targets->at_start, targets->nr_at_start) : NULL;
+	struct process process;
 
-	for (size_t i = 0; i < targets->at_start.nr_processes && !err; i++) {
-		const struct vm_process *found = &targets->at_start.processes[i];
-		struct process process;
-
-		if (!selection_has_vm(selection, found->pid, found->name) &&
-		    !process_read(found->pid, &process))
-			err = list_process(targets, &process);
+	if (!added) {
+		vm_put(vm);
+		return fail_no_memory();
 	}
+	*added = vm;
+	if (selection_has_vm(selection, vm) || process_read(vm->pid, &process))
+		return 0;
+	return list_process(targets, &process);
+}
+
+/* BPF knows no names or cgroups. It can spare the other VMs of now; the view hides the rest. */
+static int list_unwanted(struct targets *targets, const struct selection *selection)
+{
+	struct vm_list running;
+	int err = vm_scan_host(&running);
+
+	for (size_t i = 0; i < running.nr_processes && !err; i++)
+		err = add_running(targets, selection, &running.processes[i]);
+	free(running.processes);
 	return err;
 }
 
@@ -60,13 +72,17 @@ int targets_resolve(struct targets *targets, const struct options *options)
 		targets->scope = SCOPE_DESCENDANTS;
 		return 0;
 	}
-	return selection->vm_names.nr_names ? list_other_names(targets, selection) : 0;
+	if (selection->vm_names.nr_names || selection->cgroups.nr_names)
+		return list_unwanted(targets, selection);
+	return 0;
 }
 
 void targets_free(struct targets *targets)
 {
 	free(targets->listed);
-	free(targets->at_start.processes);
+	for (size_t i = 0; i < targets->nr_at_start; i++)
+		vm_put(targets->at_start[i]);
+	free(targets->at_start);
 	*targets = (struct targets){};
 }
 
@@ -77,8 +93,11 @@ const char *targets_describe(const struct targets *targets, const struct options
 		[SCOPE_LISTED] = "the given processes",
 		[SCOPE_DESCENDANTS] = "the command's VMs",
 	};
+	const struct selection *selection = &options->view.selection;
 
-	return options->view.selection.vm_names.nr_names ? "the named VMs" : whose[targets->scope];
+	if (selection->vm_names.nr_names)
+		return "the named VMs";
+	return selection->cgroups.nr_names ? "the VMs in the given cgroups" : whose[targets->scope];
 }
 
 static void warn_if_no_vm(pid_t pid)
@@ -94,21 +113,42 @@ static void warn_if_no_vm(pid_t pid)
 		pid, comm);
 }
 
-static void warn_if_no_such_name(const struct vm_list *list, const char *name)
+static bool any_matches(const struct targets *targets, const char *text,
+			bool (*matches)(const struct vm *vm, const char *text))
 {
-	for (size_t i = 0; i < list->nr_processes; i++)
-		if (!strcmp(list->processes[i].name, name))
-			return;
-	warning("no VM named '%s' was found; waiting for one ('kvmstat-bpf list' shows the names)",
-		name);
+	for (size_t i = 0; i < targets->nr_at_start; i++)
+		if (matches(targets->at_start[i], text))
+			return true;
+	return false;
+}
+
+static void warn_if_no_such_name(const struct targets *targets, const char *name)
+{
+	if (targets->scope == SCOPE_ALL_BUT_LISTED && !any_matches(targets, name, vm_answers_to))
+		warning("no VM named '%s' was found; waiting for one ('kvmstat-bpf list' shows the names)",
+			name);
+}
+
+static void warn_if_empty_cgroup(const struct targets *targets, const char *path)
+{
+	if (any_matches(targets, path, vm_is_in_cgroup))
+		return;
+	if (cgroup_path_is_absent(path))
+		warning("there is no cgroup '%s'; waiting for it (a path with a backslash needs quotes)",
+			path);
+	else if (targets->scope == SCOPE_ALL_BUT_LISTED)
+		warning("no VM was found in cgroup '%s'; waiting for one ('kvmstat-bpf list' shows the cgroups)",
+			path);
 }
 
 void targets_warn_of_absent(const struct targets *targets, const struct options *options)
 {
-	const struct name_list *names = &options->view.selection.vm_names;
+	const struct selection *selection = &options->view.selection;
 
 	for (size_t i = 0; targets->scope == SCOPE_LISTED && i < targets->nr_listed; i++)
 		warn_if_no_vm((pid_t)targets->listed[i].pid);
-	for (size_t i = 0; targets->scope == SCOPE_ALL_BUT_LISTED && i < names->nr_names; i++)
-		warn_if_no_such_name(&targets->at_start, names->names[i]);
+	for (size_t i = 0; i < selection->vm_names.nr_names; i++)
+		warn_if_no_such_name(targets, selection->vm_names.names[i]);
+	for (size_t i = 0; i < selection->cgroups.nr_names; i++)
+		warn_if_empty_cgroup(targets, selection->cgroups.names[i]);
 }

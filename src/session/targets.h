@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Turns -a, -p, --vm and "-- COMMAND" into the scope that the BPF programs apply. */
+/* Turns -a, -p, --vm, --cgroup and "-- COMMAND" into the scope that the BPF programs apply. */
 #pragma once
 
 #include "bpf/layout.h"
@@ -9,7 +9,9 @@ struct targets {
 	enum scope scope;
 	struct process_id *listed;
 	size_t nr_listed;
-	struct vm_list at_start; /* filled only where names choose among all VMs */
+	/* The VMs that ran at the start, if names or cgroups choose among all. */
+	struct vm **at_start;
+	size_t nr_at_start;
 };
 
 /* Fails for a pid that will not do. The caller frees @targets even then. */
@@ -19,5 +21,5 @@ void targets_free(struct targets *targets);
 /* Such as "all VMs". */
 const char *targets_describe(const struct targets *targets, const struct options *options);
 
-/* Warns of each pid and name that has no VM yet. */
+/* Warns of each pid, name and cgroup that has no VM yet. */
 void targets_warn_of_absent(const struct targets *targets, const struct options *options);

@@ -4,6 +4,8 @@
 #define HEADER                                                                                    \
 	"time,duration_ns,event,dropped,pid,vm,vm_id,vcpu,name,code,failed_entry,nested,samples," \
 	"total_ns,min_ns,max_ns,mean_ns,stddev_ns,p50_ns,p90_ns,p99_ns,p999_ns"
+#define LIST_START \
+	"pid,vm,vms,vcpus,manager,uuid,manager_id,vm_namespace,pod_uid,cgroup\n900,\"db\",1,2,,,,,,\n"
 #define START "2026-01-02T03:04:05Z,5000000000,vmexit,"
 #define CPUID_FIELDS "\"CPUID\",10,0,0,3,6000,1000,3000,2000,1000,1984,3000,3000,3000"
 #define HLT_FIELDS "\"HLT\",12,0,0,1,94000,94000,94000,94000,0,94000,94000,94000,94000"
@@ -93,18 +95,38 @@ static void list_keeps_every_name_as_text(void **state)
 		const char *name;
 		const char *field;
 	} cases[] = {
-		{ "007", "\"007\"" }, { "a,b", "\"a,b\"" }, { "\"", "\"\"\"\"" },
-		{ "=1", "\"'=1\"" },  { "+1", "\"'+1\"" },  { "-1", "\"'-1\"" },
-		{ "@a", "\"'@a\"" },  { "a=1", "\"a=1\"" }, { "", "\"\"" },
+		{ "007", "\"007\"" },
+		{ "a,b", "\"a,b\"" },
+		{ "\"", "\"\"\"\"" },
+		{ "=1", "\"'=1\"" },
+		{ "+1", "\"'+1\"" },
+		{ "-1", "\"'-1\"" },
+		{ "@a", "\"'@a\"" },
+		{ "a=1", "\"a=1\"" },
+		{ "", "\"\"" },
+		{ " =1", "\"' =1\"" },
+		{ "＝1", "\"'＝1\"" },
+		{ "a;b", "\"a;b\"" },
+		{ "a;=1;-1", "\"a;'=1;'-1\"" },
+		{ ";\"=1", "\";'\"\"=1\"" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		char expected[128];
+		char expected[256];
 
-		snprintf(expected, sizeof(expected),
-			 "pid,vm,vms,vcpus\n900,\"db\",1,2\n4194304,%s,3,288\n", cases[i].field);
+		snprintf(expected, sizeof(expected), LIST_START "4194304,%s,3,288,,,,,,\n",
+			 cases[i].field);
 		assert_string_equal(list_with_name(&format_csv, cases[i].name), expected);
 	}
+}
+
+static void labels_follow_in_the_list_and_are_text_too(void **state)
+{
+	const struct vm_names names = { .name = "a",
+					.labels = { "m", "u", "=1", "", "p", "/c,d" } };
+
+	assert_string_equal(list_with_names(&format_csv, &names),
+			    LIST_START "4194304,\"a\",3,288,\"m\",\"u\",\"'=1\",,\"p\",\"/c,d\"\n");
 }
 
 static void nested_exit_is_a_1(void **state)
@@ -132,6 +154,7 @@ int main(void)
 		scene_test(silent_tracepoints_give_a_blank_count_not_a_zero),
 		scene_test(vm_name_in_a_report_cannot_add_a_field_or_run_as_a_formula),
 		cmocka_unit_test(list_keeps_every_name_as_text),
+		cmocka_unit_test(labels_follow_in_the_list_and_are_text_too),
 		scene_test(nested_exit_is_a_1),
 		scene_test(total_beyond_64_bits_has_every_digit),
 	};

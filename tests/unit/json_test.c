@@ -173,9 +173,15 @@ static void drops_are_given_in_all_and_by_cause(void **state)
 
 static void list_has_one_object_a_line(void **state)
 {
-	assert_string_equal(list_with_name(&format_json, "100"),
-			    "{\"pid\":900,\"vm\":\"db\",\"vms\":1,\"vcpus\":2}\n"
-			    "{\"pid\":4194304,\"vm\":\"100\",\"vms\":3,\"vcpus\":288}\n");
+	const struct vm_names names = { .name = "100",
+					.labels = { "m", "u", "7", "n", "p", "/c" } };
+
+	assert_string_equal(
+		list_with_names(&format_json, &names),
+		"{\"pid\":900,\"vm\":\"db\",\"vms\":1,\"vcpus\":2,\"manager\":null,\"uuid\":null,"
+		"\"manager_id\":null,\"vm_namespace\":null,\"pod_uid\":null,\"cgroup\":null}\n"
+		"{\"pid\":4194304,\"vm\":\"100\",\"vms\":3,\"vcpus\":288,\"manager\":\"m\",\"uuid\":\"u\","
+		"\"manager_id\":\"7\",\"vm_namespace\":\"n\",\"pod_uid\":\"p\",\"cgroup\":\"/c\"}\n");
 }
 
 static void total_beyond_64_bits_keeps_its_mean_and_deviation(void **state)

@@ -17,11 +17,32 @@ static int check_reason(const struct backend *backend, const char *word, const c
 	return err;
 }
 
+static bool has_vm(const struct selection *selection, const struct vm_names *names)
+{
+	struct vm *vm = vm_new_labelled(1, 4711, names);
+	bool is_selected;
+
+	assert_non_null(vm);
+	is_selected = selection_has_vm(selection, vm);
+	vm_put(vm);
+	return is_selected;
+}
+
+static bool has_name(const struct selection *selection, const char *name)
+{
+	struct vm_names names = {};
+
+	snprintf(names.name, sizeof(names.name), "%s", name);
+	return has_vm(selection, &names);
+}
+
+#define HAS_VM(selection, ...) has_vm(selection, &(struct vm_names){ __VA_ARGS__ })
+
 static void empty_selection_has_everything(void **state)
 {
 	const struct selection selection = {};
 
-	assert_true(selection_has_vm(&selection, 1, ""));
+	assert_true(has_name(&selection, ""));
 	assert_true(selection_has_vcpu(&selection, UINT32_MAX));
 	assert_true(selection_has_reason(&selection, &vmx_exits, VMX_HLT));
 }
@@ -43,11 +64,11 @@ static void vm_name_matches_whole_and_in_its_own_case(void **state)
 
 	add_name(&selection->vm_names, "db");
 	add_name(&selection->vm_names, "web-1");
-	assert_true(selection_has_vm(selection, 1, "db"));
-	assert_true(selection_has_vm(selection, 1, "web-1"));
-	assert_false(selection_has_vm(selection, 1, "web-10"));
-	assert_false(selection_has_vm(selection, 1, "web"));
-	assert_false(selection_has_vm(selection, 1, "DB"));
+	assert_true(has_name(selection, "db"));
+	assert_true(has_name(selection, "web-1"));
+	assert_false(has_name(selection, "web-10"));
+	assert_false(has_name(selection, "web"));
+	assert_false(has_name(selection, "DB"));
 }
 
 static void vm_name_with_a_control_code_matches_as_it_is_shown(void **state)
@@ -55,7 +76,57 @@ static void vm_name_with_a_control_code_matches_as_it_is_shown(void **state)
 	struct selection *selection = &((struct scene *)*state)->spec.selection;
 
 	add_name(&selection->vm_names, "a\tb");
-	assert_true(selection_has_vm(selection, 1, "a\\x09b"));
+	assert_true(has_name(selection, "a\\x09b"));
+}
+
+static void vm_also_answers_to_its_managers_id_and_its_uuid_in_any_case(void **state)
+{
+	struct selection *selection = &((struct scene *)*state)->spec.selection;
+
+	add_name(&selection->vm_names, "AB");
+	assert_true(HAS_VM(selection, .labels[VM_MANAGER_ID] = "AB"));
+	assert_true(HAS_VM(selection, .labels[VM_UUID] = "ab"));
+	assert_false(HAS_VM(selection, .labels[VM_MANAGER_ID] = "ab"));
+	assert_false(HAS_VM(selection, .labels[VM_NAMESPACE] = "AB"));
+}
+
+static void any_cgroup_of_a_vm_may_be_in_any_that_was_given(void **state)
+{
+	struct selection *selection = &((struct scene *)*state)->spec.selection;
+
+	assert_int_equal(selection_add_cgroup(selection, "/a"), 0);
+	assert_int_equal(selection_add_cgroup(selection, "/b/c"), 0);
+	assert_true(HAS_VM(selection, .cgroups = "/a\n/x\n"));
+	assert_true(HAS_VM(selection, .cgroups = "/x\n/b/c/d\n"));
+	assert_true(HAS_VM(selection, .labels[VM_CGROUP] = "/a/b"));
+	assert_false(HAS_VM(selection, .cgroups = "/b\n/ab\n/x/a\n"));
+	assert_false(HAS_VM(selection, .name = "/a"));
+}
+
+static void vm_must_pass_every_kind_of_filter(void **state)
+{
+	struct selection *selection = &((struct scene *)*state)->spec.selection;
+
+	assert_int_equal(selection_add_cgroup(selection, "/a"), 0);
+	add_name(&selection->vm_names, "db");
+	assert_true(HAS_VM(selection, .name = "db", .cgroups = "/a\n"));
+	assert_false(HAS_VM(selection, .name = "db", .cgroups = "/b\n"));
+	assert_false(HAS_VM(selection, .name = "web", .cgroups = "/a\n"));
+	add_range(&selection->pids, 900, 900);
+	assert_false(HAS_VM(selection, .name = "db", .cgroups = "/a\n"));
+}
+
+static void path_that_cannot_be_a_cgroups_is_refused_with_an_example(void **state)
+{
+	struct selection *selection = &((struct scene *)*state)->spec.selection;
+	int err;
+
+	capture_stderr_begin();
+	err = selection_add_cgroup(selection, "a\n");
+	assert_string_equal(capture_stderr_end(),
+			    "kvmstat-bpf: --cgroup: 'a\\x0a' does not start with '/'; give a path "
+			    "such as /machine.slice, as 'kvmstat-bpf list' shows it\n");
+	assert_int_equal(err, -EUSAGE);
 }
 
 static void reason_matches_by_name_in_any_case_or_by_code(void **state)
@@ -142,6 +213,10 @@ int main(void)
 		scene_test(vcpu_ranges_include_both_ends),
 		scene_test(vm_name_matches_whole_and_in_its_own_case),
 		scene_test(vm_name_with_a_control_code_matches_as_it_is_shown),
+		scene_test(vm_also_answers_to_its_managers_id_and_its_uuid_in_any_case),
+		scene_test(any_cgroup_of_a_vm_may_be_in_any_that_was_given),
+		scene_test(vm_must_pass_every_kind_of_filter),
+		scene_test(path_that_cannot_be_a_cgroups_is_refused_with_an_example),
 		scene_test(reason_matches_by_name_in_any_case_or_by_code),
 		scene_test(no_idle_removes_both_of_amds_halts_even_if_named),
 		cmocka_unit_test(known_names_and_unnamed_codes_pass_the_check_in_silence),

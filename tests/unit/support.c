@@ -208,16 +208,23 @@ const char *scene_report(struct scene *scene, const struct format *format)
 	return capture_end();
 }
 
-const char *list_with_name(const struct format *format, const char *name)
+const char *list_with_names(const struct format *format, const struct vm_names *names)
 {
 	struct vm_process processes[] = {
-		{ .pid = 900, .nr_vms = 1, .nr_vcpus = 2, .name = "db" },
-		{ .pid = 4194304, .nr_vms = 3, .nr_vcpus = 288 },
+		{ .pid = 900, .nr_vms = 1, .nr_vcpus = 2, .names.name = "db" },
+		{ .pid = 4194304, .nr_vms = 3, .nr_vcpus = 288, .names = *names },
 	};
 	const struct vm_list list = { .processes = processes, .nr_processes = 2 };
 	const struct output output = { .format = format, .stream = capture_begin() };
 
-	snprintf(processes[1].name, sizeof(processes[1].name), "%s", name);
 	assert_int_equal(format->list(&output, &list), 0);
 	return capture_end();
+}
+
+const char *list_with_name(const struct format *format, const char *name)
+{
+	struct vm_names names = {};
+
+	snprintf(names.name, sizeof(names.name), "%s", name);
+	return list_with_names(format, &names);
 }

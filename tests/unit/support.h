@@ -106,3 +106,4 @@ const char *scene_report(struct scene *scene, const struct format *format);
 
 /* Lists pid 900, "db", with 1 VM and 2 vCPUs; then pid 4194304, @name, with 3 and 288. */
 const char *list_with_name(const struct format *format, const char *name);
+const char *list_with_names(const struct format *format, const struct vm_names *names);

@@ -137,6 +137,20 @@ static void title_names_the_vms_that_were_asked_for(void **state)
 	assert_shows(scene, TITLE("VM(s) web-1,db, all VCPUs"));
 }
 
+static void title_states_every_filter_of_vms(void **state)
+{
+	struct scene *scene = *state;
+	struct selection *selection = &scene->spec.selection;
+
+	assert_int_equal(selection_add_cgroup(selection, "/a"), 0);
+	assert_int_equal(selection_add_cgroup(selection, "/b\x1b/"), 0);
+	assert_shows(scene, TITLE("all VMs in cgroup(s) /a,/b\\x1b, all VCPUs"));
+	add_range(&selection->pids, 900, 900);
+	assert_shows(scene, TITLE("pid(s) 900 in cgroup(s) /a,/b\\x1b, all VCPUs"));
+	add_name(&selection->vm_names, "db");
+	assert_shows(scene, TITLE("VM(s) db of pid(s) 900 in cgroup(s) /a,/b\\x1b, all VCPUs"));
+}
+
 static void each_group_has_a_title_and_its_own_percentages(void **state)
 {
 	struct scene *scene = *state;
@@ -204,12 +218,25 @@ static void histograms_follow_the_table_in_its_order(void **state)
 	assert_shows(scene, "|\n\nHLT: 1 sample, ");
 }
 
-static void list_is_a_table_with_the_name_last(void **state)
+static void list_without_labels_ends_with_the_name(void **state)
 {
 	assert_string_equal(list_with_name(&format_text, "my web"),
 			    "     PID  VMS  VCPUS  NAME\n"
 			    "     900    1      2  db\n"
 			    " 4194304    3    288  my web\n");
+}
+
+static void list_has_a_column_for_each_label_that_some_vm_has(void **state)
+{
+	const struct vm_names names = {
+		.name = "żółw 1",
+		.labels = { [VM_MANAGER] = "firecracker", [VM_MANAGER_ID] = "7", [VM_CGROUP] = "/c" },
+	};
+
+	assert_string_equal(list_with_names(&format_text, &names),
+			    "     PID  VMS  VCPUS  NAME    MANAGER      MANAGER_ID  CGROUP\n"
+			    "     900    1      2  db      -            -           -\n"
+			    " 4194304    3    288  żółw 1  firecracker  7           /c\n");
 }
 
 static void nested_exit_is_marked(void **state)
@@ -254,13 +281,15 @@ int main(void)
 		scene_test(exits_of_no_time_have_no_share_of_it),
 		scene_test(title_names_the_pids_and_vcpus_that_were_asked_for),
 		scene_test(title_names_the_vms_that_were_asked_for),
+		scene_test(title_states_every_filter_of_vms),
 		scene_test(each_group_has_a_title_and_its_own_percentages),
 		scene_test(only_vms_that_share_a_pid_are_numbered),
 		scene_test(no_exits_and_no_guest_yet_are_told_apart),
 		scene_test(silent_tracepoints_give_neither_a_rate_nor_a_total),
 		scene_test(lost_events_come_last_with_or_without_a_table),
 		scene_test(histograms_follow_the_table_in_its_order),
-		cmocka_unit_test(list_is_a_table_with_the_name_last),
+		cmocka_unit_test(list_without_labels_ends_with_the_name),
+		cmocka_unit_test(list_has_a_column_for_each_label_that_some_vm_has),
 		scene_test(nested_exit_is_marked),
 		scene_test(hypercalls_have_perfs_heading),
 		scene_test(total_beyond_64_bits_keeps_its_shares),

@@ -1,22 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/support.h"
 
-#include "src/host/vm_name.h"
+#include <unistd.h>
 
-/* Each "|" in @arguments stands for a NUL. Without one at the end, the line is truncated. */
+#include "tests/unit/fake_process.h"
+
+#define UUID "7b10d7af-b932-4c66-b2c3-3996152ec465"
+
 static const char *name_of(const char *arguments)
 {
-	static char name[VM_NAME_SIZE];
-	const size_t length = strlen(arguments);
-	char *cmdline = strdup(arguments);
-
-	assert_non_null(cmdline);
-	for (size_t i = 0; i < length; i++)
-		if (cmdline[i] == '|')
-			cmdline[i] = '\0';
-	vm_name_from_cmdline(name, cmdline, length, "comm");
-	free(cmdline);
-	return name;
+	return names_of(&(struct fake_process){ .arguments = arguments })->name;
 }
 
 static void qemu_name_is_found_with_one_dash_or_two(void **state)
@@ -89,12 +82,9 @@ static void line_truncated_anywhere_gives_what_there_is_of_the_name(void **state
 
 static void name_from_any_source_is_made_printable(void **state)
 {
-	char name[VM_NAME_SIZE];
-
 	assert_string_equal(name_of("qemu|-name|a\nb|"), "a\\x0ab");
 	assert_string_equal(name_of("firecracker|--id|\xff|"), "\\xff");
-	vm_name_from_cmdline(name, "", 0, "\x1b[m");
-	assert_string_equal(name, "\\x1b[m");
+	assert_string_equal(name_of("vmm|--api-socket|\x1b[m|"), "\\x1b[m");
 }
 
 static void overlong_name_is_cut_between_characters(void **state)
@@ -106,6 +96,70 @@ static void overlong_name_is_cut_between_characters(void **state)
 	memset(kept, 'x', sizeof(kept) - 1);
 	snprintf(arguments, sizeof(arguments), "qemu|-name|%sżółw|", kept);
 	assert_string_equal(name_of(arguments), kept);
+}
+
+static void nameless_vm_falls_back_in_the_documented_order(void **state)
+{
+	struct fake_process fake = {
+		.arguments = "vmm|-id|7|--api-socket|/run/a|-uuid|" UUID "|",
+		.cgroup = "0::/system.slice/web.service\n",
+		.leads_session = true,
+	};
+
+	assert_string_equal(names_of(&fake)->name, "7");
+	fake.arguments = "vmm|--api-socket|/run/a|-uuid|" UUID "|";
+	assert_string_equal(names_of(&fake)->name, "web");
+	fake.leads_session = false;
+	assert_string_equal(names_of(&fake)->name, "/run/a");
+	fake.arguments = "vmm|-uuid|" UUID "|";
+	assert_string_equal(names_of(&fake)->name, UUID);
+	fake.arguments = "vmm|";
+	assert_string_equal(names_of(&fake)->name, "comm");
+}
+
+static void service_name_loses_systemds_escapes(void **state)
+{
+	static const struct {
+		const char *cgroup, *name;
+	} cases[] = {
+		{ "0::/system.slice/system-ch.slice/ch@web\\x2d1.service\n", "ch@web-1" },
+		{ "0::/system.slice/vm@\\xc5\\xbc.a.service\n", "vm@ż.a" },
+		{ "0::/system.slice/_cpu.service\n", "cpu" },
+		{ "0::/a\\x1b\\x00\\x2.service\n", "a\\x1b\\x00\\x2" },
+		{ "0::/user.slice/user-1000.slice/user@1000.service/app.slice/vm.service\n", "vm" },
+		{ "0::/user.slice/user-1000.slice/user@1000.service/app.slice/a.scope\n", "comm" },
+		{ "4:cpu,cpuacct:/system.slice\n1:name=systemd:/system.slice/a.service\n", "a" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const struct fake_process fake = { .cgroup = cases[i].cgroup,
+						   .leads_session = true };
+
+		assert_string_equal(names_of(&fake)->name, cases[i].name);
+	}
+}
+
+static void assert_identified(const struct process_id *process, const char *name)
+{
+	const struct vcpu_identity vcpu = { .process = *process, .comm = "from\tBPF" };
+	struct vm *vm = vm_identify(1, &vcpu);
+
+	assert_non_null(vm);
+	assert_string_equal(vm->name, name);
+	vm_put(vm);
+}
+
+static void reused_or_free_pid_gives_the_name_that_bpf_saw(void **state)
+{
+	struct vm_names names;
+	struct process self;
+
+	assert_int_equal(process_read(getpid(), &self), 0);
+	vm_names_read(&names, "/proc/self", &self);
+	assert_identified(&self.id, names.name);
+	self.id.start_ticks--;
+	assert_identified(&self.id, "from\\x09BPF");
+	assert_identified(&(struct process_id){ .pid = INT32_MAX }, "from\\x09BPF");
 }
 
 int main(void)
@@ -122,6 +176,9 @@ int main(void)
 		cmocka_unit_test(line_truncated_anywhere_gives_what_there_is_of_the_name),
 		cmocka_unit_test(name_from_any_source_is_made_printable),
 		cmocka_unit_test(overlong_name_is_cut_between_characters),
+		cmocka_unit_test(nameless_vm_falls_back_in_the_documented_order),
+		cmocka_unit_test(service_name_loses_systemds_escapes),
+		cmocka_unit_test(reused_or_free_pid_gives_the_name_that_bpf_saw),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

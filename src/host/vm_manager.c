@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/host/vm_manager.h"
+
+#include <stdio.h>
+
+#include "src/base/array.h"
+#include "src/base/cgroup_path.h"
+#include "src/base/number.h"
+#include "src/base/prefix.h"
+#include "src/base/printable.h"
+#include "src/host/identifier.h"
+
+static const struct item_spec guest_name = { "-name", "guest=", .is_implied = true };
+static const struct item_spec api_socket = { "-api-socket", "path=", .is_implied = true };
+
+/* Text that is empty changes nothing. */
+static void set_name(struct vm_names *names, const char *text)
+{
+	if (*text)
+		printable_copy(names->name, sizeof(names->name), text);
+}
+
+static void set_label(struct vm_names *names, enum vm_label label, const char *text, size_t length)
+{
+	char cut[VM_NAME_SIZE];
+
+	snprintf(cut, sizeof(cut), "%.*s", (int)length, text);
+	printable_copy(names->labels[label], VM_NAME_SIZE, cut);
+}
+
+static void set_id(struct vm_names *names, const char *id)
+{
+	set_label(names, VM_MANAGER_ID, id, strlen(id));
+}
+
+static bool program_has(const struct cmdline *cmdline, const char *word)
+{
+	return strstr(cmdline_program(cmdline), word);
+}
+
+/* Empty for the default, which says nothing. */
+static const char *firecracker_id(const struct cmdline *cmdline)
+{
+	const char *id = cmdline_value(cmdline, "--id");
+
+	return strcmp(id, "anonymous-instance") ? id : "";
+}
+
+/* The domain is NAMESPACE_VMI, and neither may hold an underscore. */
+static bool is_kubevirt(struct vm_names *names, const struct cmdline *cmdline)
+{
+	const char *underscore = strchr(names->name, '_');
+
+	if (!underscore || (!cmdline_mentions(cmdline, "/run/kubevirt") &&
+			    !cmdline_mentions(cmdline, "=KubeVirt")))
+		return false;
+	set_label(names, VM_NAMESPACE, names->name, (size_t)(underscore - names->name));
+	set_id(names, underscore + 1);
+	return true;
+}
+
+/* Anyone may call a VM "sandbox-1", so there has to be a second sign. */
+static const char *kata_id_in_name(const struct vm_names *names, const struct cmdline *cmdline)
+{
+	const bool is_likely = *names->labels[VM_POD_UID] || *sandbox_id_find(names->name).text ||
+			       cmdline_mentions(cmdline, "/run/vc/") ||
+			       cmdline_mentions(cmdline, "/run/kata/");
+
+	return is_likely ? after_prefix(names->name, "sandbox-") : NULL;
+}
+
+static struct identifier kata_id_in_cgroups(const struct vm_names *names)
+{
+	const char *path = strstr(names->cgroups, "/kata_") ?:
+				   strstr(names->cgroups, "/kata-overhead.");
+
+	return sandbox_id_find(path ?: "");
+}
+
+/* The sandbox's id is in another place for QEMU, Cloud Hypervisor, Dragonball and Firecracker. */
+static bool is_kata(struct vm_names *names, const struct cmdline *cmdline)
+{
+	const struct item socket = cmdline_item(cmdline, &api_socket);
+	const struct identifier in_cgroup = kata_id_in_cgroups(names);
+	const char *id = kata_id_in_name(names, cmdline);
+	char name[sizeof("sandbox-") + VM_LABEL_SIZE];
+
+	id = id ?: after_prefix(socket.text, "/run/vc/vm/");
+	id = id ?: after_prefix(socket.text, "/run/kata/");
+	if (program_has(cmdline, "shim-kata"))
+		id = cmdline_value(cmdline, "-id");
+	id = id ?: in_cgroup.text;
+	if (!*id)
+		return false;
+
+	set_label(names, VM_MANAGER_ID, id, strcspn(id, "/"));
+	snprintf(name, sizeof(name), "sandbox-%s", names->labels[VM_MANAGER_ID]);
+	if (!*names->name)
+		set_name(names, name);
+	return true;
+}
+
+/* Only Proxmox's build of QEMU takes -id. */
+static bool is_proxmox(struct vm_names *names, const struct cmdline *cmdline)
+{
+	const char *scope = after_prefix(names->labels[VM_CGROUP], "/qemu.slice/") ?: "";
+	const size_t nr_digits = strspn(scope, "0123456789");
+	const char *id = cmdline_value(cmdline, "-id");
+	uint64_t number;
+
+	if (number_parse(id, &number))
+		set_id(names, id);
+	else if (after_prefix(scope + nr_digits, ".scope"))
+		set_label(names, VM_MANAGER_ID, scope, nr_digits);
+	return *names->labels[VM_MANAGER_ID];
+}
+
+/* Distributions change the rest of the product's name. */
+static bool is_openstack(struct vm_names *names, const struct cmdline *cmdline)
+{
+	return cmdline_mentions(cmdline, "product=OpenStack");
+}
+
+static bool is_libvirt(struct vm_names *names, const struct cmdline *cmdline)
+{
+	return cmdline_mentions(cmdline, "id=charmonitor") ||
+	       cgroup_path_find_domain(names->cgroups);
+}
+
+/* Under the jailer the program may have any name, but it is always told its start time. */
+static bool is_firecracker(struct vm_names *names, const struct cmdline *cmdline)
+{
+	if (!program_has(cmdline, "firecracker") && !*cmdline_value(cmdline, "--api-sock") &&
+	    !*cmdline_value(cmdline, "--start-time-us"))
+		return false;
+	set_id(names, firecracker_id(cmdline));
+	return true;
+}
+
+static bool is_cloud_hypervisor(struct vm_names *names, const struct cmdline *cmdline)
+{
+	return program_has(cmdline, "cloud-hypervisor") || *cmdline_value(cmdline, "--api-socket");
+}
+
+/* Its --name is no list of items, so commas and "=" are part of it. */
+static bool is_crosvm(struct vm_names *names, const struct cmdline *cmdline)
+{
+	if (!program_has(cmdline, "crosvm"))
+		return false;
+	set_name(names, cmdline_value(cmdline, "--name"));
+	return true;
+}
+
+static bool is_qemu(struct vm_names *names, const struct cmdline *cmdline)
+{
+	return program_has(cmdline, "qemu") || !strcmp(cmdline_program(cmdline), "kvm");
+}
+
+/* The first that fits counts, so each comes before those that it is built on. */
+static const struct {
+	const char *name;
+	/* If it fits, it also fills in what only this manager knows. */
+	bool (*fits)(struct vm_names *names, const struct cmdline *cmdline);
+} managers[] = {
+	{ "kubevirt", is_kubevirt },
+	{ "kata", is_kata },
+	{ "proxmox", is_proxmox },
+	{ "openstack", is_openstack },
+	{ "libvirt", is_libvirt },
+	{ "firecracker", is_firecracker },
+	{ "cloud-hypervisor", is_cloud_hypervisor },
+	{ "crosvm", is_crosvm },
+	{ "qemu", is_qemu },
+};
+
+static struct identifier find_uuid(const struct cmdline *cmdline)
+{
+	static const struct item_spec places[] = {
+		{ "-uuid", "uuid=", .is_implied = true },
+		{ "-smbios", "uuid=", .is_implied = false },
+		{ "-platform", "system_uuid=", .is_implied = false },
+		{ "-platform", "uuid=", .is_implied = false },
+	};
+	struct identifier uuid = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(places) && !*uuid.text; i++)
+		uuid = uuid_parse(cmdline_item(cmdline, &places[i]).text);
+	return uuid;
+}
+
+void vm_manager_recognize(struct vm_names *names, const struct cmdline *cmdline)
+{
+	printable_copy(names->labels[VM_UUID], VM_LABEL_SIZE, find_uuid(cmdline).text);
+	set_name(names, firecracker_id(cmdline));
+	set_name(names, cmdline_item(cmdline, &guest_name).text);
+
+	for (size_t i = 0; i < ARRAY_SIZE(managers); i++) {
+		if (managers[i].fits(names, cmdline)) {
+			printable_copy(names->labels[VM_MANAGER], VM_LABEL_SIZE, managers[i].name);
+			return;
+		}
+	}
+}
+
+struct item vm_manager_socket(const struct cmdline *cmdline)
+{
+	struct item socket = cmdline_item(cmdline, &api_socket);
+	const char *path = cmdline_value(cmdline, "--api-sock");
+
+	if (program_has(cmdline, "crosvm"))
+		path = *cmdline_value(cmdline, "-s") ? cmdline_value(cmdline, "-s") :
+						       cmdline_value(cmdline, "--socket");
+	if (*path && strcmp(path, "/run/firecracker.socket") != 0)
+		snprintf(socket.text, sizeof(socket.text), "%s", path);
+	return socket;
+}

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/output/text_list.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <sys/param.h>
+
+/* A label that no VM has gets no column, and has a width of 0. */
+struct widths {
+	int name;
+	int labels[NR_VM_LABELS];
+};
+
+static int count_characters(const char *utf8)
+{
+	int count = 0;
+
+	for (; *utf8; utf8++)
+		count += (*utf8 & 0xc0) != 0x80;
+	return count;
+}
+
+static struct vm_names headings(void)
+{
+	struct vm_names all = { .name = "NAME" };
+
+	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
+		for (size_t i = 0; vm_label_names[label][i]; i++)
+			all.labels[label][i] = (char)toupper(vm_label_names[label][i]);
+	return all;
+}
+
+static int widen(int width, const char *heading, const char *cell)
+{
+	const int needed = *cell ? MAX(count_characters(heading), count_characters(cell)) : 0;
+
+	return MAX(width, needed);
+}
+
+static struct widths measure(const struct vm_list *list, const struct vm_names *heading)
+{
+	struct widths widths = { .name = count_characters(heading->name) };
+
+	for (size_t i = 0; i < list->nr_processes; i++) {
+		const struct vm_names *names = &list->processes[i].names;
+
+		widths.name = widen(widths.name, heading->name, names->name);
+		for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
+			widths.labels[label] = widen(widths.labels[label], heading->labels[label],
+						     names->labels[label]);
+	}
+	return widths;
+}
+
+/* A cell is padded only once another follows, so that no line ends in blanks. */
+static void print_names(FILE *stream, const struct widths *widths, const struct vm_names *names)
+{
+	int padding = widths->name - count_characters(names->name);
+
+	fputs(names->name, stream);
+	for (enum vm_label label = 0; label < NR_VM_LABELS; label++) {
+		const char *cell = *names->labels[label] ? names->labels[label] : "-";
+
+		if (!widths->labels[label])
+			continue;
+		fprintf(stream, "%*s  %s", padding, "", cell);
+		padding = widths->labels[label] - count_characters(cell);
+	}
+	fputc('\n', stream);
+}
+
+int text_list(const struct output *output, const struct vm_list *list)
+{
+	const struct vm_names heading = headings();
+	const struct widths widths = measure(list, &heading);
+
+	fprintf(output->stream, "%8s %4s %6s  ", "PID", "VMS", "VCPUS");
+	print_names(output->stream, &widths, &heading);
+	for (size_t i = 0; i < list->nr_processes; i++) {
+		const struct vm_process *process = &list->processes[i];
+
+		fprintf(output->stream, "%8d %4" PRIu32 " %6" PRIu32 "  ", process->pid,
+			process->nr_vms, process->nr_vcpus);
+		print_names(output->stream, &widths, &process->names);
+	}
+	return 0;
+}
