@@ -4,7 +4,7 @@
 #   make ARCH=NAME  cross-build build/NAME/kvmstat-bpf; SYSROOT says where its libraries are
 #   make install    honours PREFIX and DESTDIR
 #
-# tests/tests.mk has the rest: setup, demo, test, test-kernels, bench, lint and format.
+# tests/*.mk have the rest: setup, demo, test, test-kernels, bench, lint and format.
 
 VERSION := 0.1.0
 
@@ -118,6 +118,6 @@ uninstall:
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk
+include $(sort $(wildcard tests/*.mk))
 
 -include $(OBJECTS:.o=.d) $(PATHS:%=$(BUILD)/bpf/%.bpf.d)
