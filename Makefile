@@ -1,15 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-#   make            build build/kvmstat-bpf; V=1 shows the commands
-#   make ARCH=NAME  cross-build build/NAME/kvmstat-bpf; SYSROOT says where its libraries are
-#   make install    honours PREFIX and DESTDIR
+#   make                      build build/kvmstat-bpf; V=1 shows the commands
+#   make ARCH=NAME            cross-build build/NAME/kvmstat-bpf; SYSROOT has its libraries
+#   make WITHOUT="serve top"  leave out commands, and the libraries that only they need
 #
-# tests/*.mk have the rest: setup, demo, test, test-kernels, bench, lint and format.
+# packaging/packaging.mk has install, static, dist, deb and rpm. tests/*.mk have the rest.
 
 VERSION := 0.1.0
+RELEASE_DATE := 2026-12-25
 
-PREFIX ?= /usr/local
-BINDIR ?= $(PREFIX)/bin
 CFLAGS ?= -O2 -g
 CLANG ?= clang
 PKG_CONFIG ?= pkg-config
@@ -18,7 +17,8 @@ BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin"; command -v bpftool || echo bpf
 
 include $(wildcard arch/*/build.mk)
 ARCHES := $(patsubst arch/%/build.mk,%,$(wildcard arch/*/build.mk))
-NATIVE_CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
+cpu_of = $(firstword $(subst -, ,$(shell $(1) -dumpmachine 2>/dev/null || uname -m)))
+NATIVE_CPU := $(call cpu_of,$(CC))
 NATIVE_ARCH := $(strip $(foreach a,$(ARCHES),$(if $(filter $(GNU_CPU_$a),$(NATIVE_CPU)),$a)))
 ARCH := $(or $(NATIVE_ARCH),$(NATIVE_CPU))
 ifeq ($(filter $(ARCH),$(ARCHES)),)
@@ -34,16 +34,24 @@ PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
 endif
 BUILD ?= build
 
-# A folder is a command. Its build.mk names the libraries that only it needs.
+# A folder is a command. Its build.mk sets LIBRARIES_name to the libraries that only it needs.
 include $(wildcard src/commands/*/build.mk)
-COMMANDS := $(filter-out $(WITHOUT),$(sort $(notdir $(patsubst %/,%,$(dir $(wildcard src/commands/*/*.c))))))
-LIBRARIES := libbpf libtraceevent jansson libcap $(foreach c,$(COMMANDS),$(LIBRARIES_$c))
+ALL_COMMANDS := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard src/commands/*/*.c)))))
+OPTIONAL_COMMANDS := $(filter-out live,$(ALL_COMMANDS))
+ifneq ($(filter-out $(OPTIONAL_COMMANDS),$(WITHOUT)),)
+$(error cannot leave out '$(filter-out $(OPTIONAL_COMMANDS),$(WITHOUT))'; \
+	set WITHOUT to some of: $(OPTIONAL_COMMANDS))
+endif
+COMMANDS := $(filter-out $(WITHOUT),$(ALL_COMMANDS))
+CORE_LIBRARIES := libbpf libtraceevent jansson libcap
+LIBRARIES := $(CORE_LIBRARIES) $(foreach c,$(COMMANDS),$(LIBRARIES_$c))
 
 # Expanded late, so that "make setup all" sees what the first goal has installed.
 library_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wshadow $(if $(WERROR),-Werror)
 OWN_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DARCH_NAME='"$(ARCH)"' \
 	-DNAMED_COMMANDS='$(foreach c,$(filter-out live,$(COMMANDS)),COMMAND($c))' \
+	-DOMITTED_COMMANDS='$(WITHOUT:%="%",)' \
 	-I. -isystem $(BUILD)/skeletons $(WARNINGS) -Wmissing-prototypes \
 	$(call library_cflags,$(LIBRARIES))
 OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
@@ -67,12 +75,18 @@ Q := @
 MAKEFLAGS += --no-print-directory
 endif
 
-# $(call need,TEST,PACKAGE)
-need = $(1) >/dev/null 2>&1 || { echo "$(2) is missing; see docs/install.md" >&2; exit 1; }
+# $(call need,TEST,PACKAGE[,OTHER_CURE])
+need = $(1) >/dev/null 2>&1 || { echo "$(2) is missing; see docs/install.md$(3)" >&2; exit 1; }
+# Debian's name for the package of a library.
+PACKAGE_ncursesw := libncurses-dev
+package = $(or $(PACKAGE_$(1)),lib$(1:lib%=%)-dev)
+# $(call need_libraries,LIBRARIES[,OTHER_CURE])
+need_libraries = $(foreach l,$(1),$(call need,$(PKG_CONFIG) --exists $l,$(call package,$l),$(2));)
+leave_out = , or leave '$(1)' out with WITHOUT='$(strip $(WITHOUT) $(1))'
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all install uninstall clean build-dependencies
+.PHONY: all clean build-dependencies
 
 all: $(TOOL)
 
@@ -82,15 +96,22 @@ build-dependencies:
 	@$(call need,$(BPFTOOL) version,bpftool)
 	@$(call need,$(PKG_CONFIG) --version,pkg-config)
 	@$(call need,$(PKG_CONFIG) --atleast-version=1.0 libbpf,libbpf-dev 1.0 or newer)
-	@$(call need,$(PKG_CONFIG) --exists libtraceevent,libtraceevent-dev)
-	@$(call need,$(PKG_CONFIG) --exists jansson,libjansson-dev)
-	@$(call need,$(PKG_CONFIG) --exists libcap,libcap-dev)
+	@$(call need_libraries,$(CORE_LIBRARIES))
+	@$(foreach c,$(COMMANDS),$(call need_libraries,$(LIBRARIES_$c),$(call leave_out,$c)))
+
+# Every object depends on this record, which is rewritten only when the commands change.
+COMMAND_RECORD := $(BUILD)/commands
+ifneq ($(file <$(COMMAND_RECORD)),$(COMMANDS))
+.PHONY: $(COMMAND_RECORD)
+endif
+$(COMMAND_RECORD):
+	@mkdir -p $(@D) && echo '$(COMMANDS)' >$@
 
 $(TOOL): $(OBJECTS)
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS) $(LDLIBS)
 
-$(BUILD)/%.o: %.c Makefile | build-dependencies $(SKELETONS)
+$(BUILD)/%.o: %.c Makefile $(COMMAND_RECORD) | build-dependencies $(SKELETONS)
 	$(call step,CC)
 	$(Q)$(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
@@ -109,15 +130,10 @@ endef
 $(SKELETONS): $(BUILD)/skeletons/%.skel.h: $(BUILD)/bpf/%.bpf.o
 	$(make_skeleton)
 
-install: $(TOOL)
-	install -D -m 755 $(TOOL) "$(DESTDIR)$(BINDIR)/kvmstat-bpf"
-
-uninstall:
-	rm -f "$(DESTDIR)$(BINDIR)/kvmstat-bpf"
-
 clean:
 	rm -rf $(BUILD)
 
+include packaging/packaging.mk
 include $(sort $(wildcard tests/*.mk))
 
 -include $(OBJECTS:.o=.d) $(PATHS:%=$(BUILD)/bpf/%.bpf.d)

@@ -28,6 +28,12 @@ int main(int argc, char **argv)
 	/* A closed pipe then shows as EPIPE, and we end in good order. */
 	signal(SIGPIPE, SIG_IGN);
 
+	if (argc > 1 && command_is_omitted(argv[1])) {
+		note("this build leaves out '%s'; install a package, or build with plain 'make'",
+		     argv[1]);
+		return EXIT_USAGE;
+	}
+
 	result = cli_parse(argc, argv, &command, &options) ?: dispatch(command, &options);
 	options_free(&options);
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const char *section_title(enum option_section section)
+const char *help_section_title(enum option_section section)
 {
 	if (section == SECTION_WHICH)
 		return "Which exits";
@@ -31,8 +31,8 @@ static void print_options(FILE *stream, const struct command *command)
 	for (const struct option_spec *spec = option_specs; spec->name; spec++) {
 		if (!(spec->section & command->sections))
 			continue;
-		if (strcmp(title, section_title(spec->section)) != 0) {
-			title = section_title(spec->section);
+		if (strcmp(title, help_section_title(spec->section)) != 0) {
+			title = help_section_title(spec->section);
 			fprintf(stream, "\n%s:\n", title);
 		}
 		print_option(stream, spec);

@@ -4,3 +4,6 @@
 #include "src/commands/command.h"
 
 void help_print(FILE *stream, const struct command *command);
+
+/* Sections that follow each other may share a title. */
+const char *help_section_title(enum option_section section);

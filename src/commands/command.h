@@ -23,3 +23,6 @@ NAMED_COMMANDS
 
 /* NULL ends them. */
 extern const struct command *const named_commands[];
+
+/* Whether @name is a command that this build leaves out. */
+bool command_is_omitted(const char *name);

@@ -23,9 +23,13 @@ row() {
 	die "no '${keys[*]}' in $table"
 }
 
-configured_mirror() {
+mirror() {
+	local uri=${LAB_MIRROR:-}
+
 	# shellcheck disable=SC2016 # This is apt's variable.
-	apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
+	[[ $uri ]] || uri=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+	[[ $uri ]] || die "apt knows no Debian mirror; run 'apt-get update' or set LAB_MIRROR"
+	echo "$uri"
 }
 
 private_apt() {
@@ -38,9 +42,9 @@ private_apt() {
 # read_index DEBIAN_ARCH SUITE...
 read_index() {
 	local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
-	local mirror=${LAB_MIRROR:-$(configured_mirror)} suite
+	local mirror suite
 
-	[[ $mirror ]] || die "apt knows no Debian mirror; run 'apt-get update' or set LAB_MIRROR"
+	mirror=$(mirror)
 	apt_arch=$1
 	mkdir -p lists/partial
 	for suite in "${@:2}"; do
