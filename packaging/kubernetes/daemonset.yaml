@@ -24,6 +24,7 @@ spec:
       hostPID: true
       automountServiceAccountToken: false
       enableServiceLinks: false
+      # Narrow this to the nodes with KVM, or a rollout waits for the others.
       nodeSelector:
         kubernetes.io/os: linux
       tolerations:
@@ -36,7 +37,8 @@ spec:
           ports:
             - name: metrics
               containerPort: 9868
-          livenessProbe:
+          # Not for liveness: it fails until KVM is loaded, and no restart cures that.
+          readinessProbe:
             httpGet:
               path: /healthz
               port: metrics
@@ -51,7 +53,8 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
-              add: [BPF, PERFMON, SYS_ADMIN]
+              # The last is for Linux 5.10, which counts BPF maps as locked memory.
+              add: [BPF, PERFMON, SYS_ADMIN, SYS_RESOURCE]
             seccompProfile:
               type: RuntimeDefault
           volumeMounts:

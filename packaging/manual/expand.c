@@ -23,6 +23,15 @@ static bool takes(const struct command *command, const struct option_spec *spec)
 	return command->sections & spec->section;
 }
 
+/* The table also has the options of commands that the build leaves out. */
+static bool is_taken(const struct option_spec *spec)
+{
+	for (size_t i = 0; command_at(i); i++)
+		if (takes(command_at(i), spec))
+			return true;
+	return false;
+}
+
 /* Roff reads a line that starts with a dot or a quote as a request, and prettifies the rest. */
 static void man_text(const char *text)
 {
@@ -80,12 +89,9 @@ static void man_commands(void)
 static void man_options(void)
 {
 	const char *title = "";
-	uint32_t sections = 0;
 
-	for (size_t i = 0; command_at(i); i++)
-		sections |= command_at(i)->sections;
 	for (const struct option_spec *spec = option_specs; spec->name; spec++) {
-		if (!(spec->section & sections))
+		if (!is_taken(spec))
 			continue;
 		if (strcmp(title, help_section_title(spec->section)) != 0) {
 			title = help_section_title(spec->section);
@@ -174,7 +180,7 @@ static void bash_commands(void)
 static void bash_values(void)
 {
 	for (const struct option_spec *spec = option_specs; spec->name; spec++) {
-		if (!spec->value_name)
+		if (!spec->value_name || !is_taken(spec))
 			continue;
 		putchar('\t');
 		if (spec->letter)
