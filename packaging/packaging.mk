@@ -85,6 +85,7 @@ uninstall:
 		"$(DESTDIR)$(DATADIR)/kvmstat-bpf" 2>/dev/null || true
 
 # Debian's libmicrohttpd needs GnuTLS, which needs p11-kit, which cannot be linked statically.
+# The linker warns of dlopen(), which libtraceevent has for plugins; we load none.
 static: WITHOUT ?= $(filter serve,$(ALL_COMMANDS))
 static:
 	+$(Q)$(MAKE) BUILD=$(BUILD)/static WITHOUT="$(WITHOUT)" LDFLAGS="$(LDFLAGS) -static" \

@@ -40,7 +40,7 @@ assert_completions() {
 		'list --hist^' '[list][--hist]'
 		'-a li^' '[-a][li]'
 		'-k to^' '[-k][total]'
-		'--key=p^' '[--key=p99]'
+		'--key=p^' '[--key][p99]'
 		'--by vc^' '[--by][vcpu]'
 		'--event ^' '[--event][vmexit]'
 		'-i ^' '[-i]'
@@ -71,8 +71,9 @@ assert_completions() {
 		expected+=${cases[i + 1]}$'\n'
 	done
 
-	HOME=$PWD PATH=$PWD:$PATH TERM=xterm timeout 60 script -qec "$1" terminal <<<"${keys}exit"
-	diff arguments - <<<"${expected%$'\n'}"
+	HOME=$PWD PATH=$PWD:$PATH TERM=xterm timeout 60 script -qec "$1" terminal <<<"${keys}exit" >/dev/null
+	# zsh joins a long option to its value.
+	sed 's/=/][/' arguments | diff - <(printf %s "$expected")
 	[ ! -e ran ]
 }
 
