@@ -14,6 +14,10 @@ dashboard_queries() {
 		"$packaging/grafana/dashboard.json"
 }
 
+manual_queries() {
+	sed -n '/^```promql/,/^```$/ { /^[a-z]/p }' "$BATS_TEST_DIRNAME/../../docs/serve.md"
+}
+
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	cat >prometheus.yml <<-'END'
@@ -21,9 +25,9 @@ setup_file() {
 		rule_files: [/alerts.yml]
 		scrape_configs: [{ job_name: kvm, static_configs: [{ targets: ['127.0.0.1:9868'] }] }]
 	END
-	dashboard_queries >dashboard
-	boot curl prometheus prometheus.yml=prometheus.yml dashboard=dashboard \
-		"$packaging/prometheus/alerts.yml=alerts.yml"
+	{ dashboard_queries && manual_queries; } >queries
+	boot curl prometheus prometheus-node-exporter prometheus.yml=prometheus.yml \
+		queries=queries "$packaging/prometheus/alerts.yml=alerts.yml"
 
 	BATS_TEST_TMPDIR=$PWD serve_in_lab <<-'END'
 		ask() {
@@ -44,25 +48,25 @@ setup_file() {
 
 		linger_guest early -name web --vcpus 2 --loops 300 cpuid hlt
 		early=$guest
-		# Of its exits, one in 20 takes 20 ms.
-		linger_guest slow -name slow --loops 1000 --delay 20000 --delay-every 10 cpuid pio
+		# Of its exits, one in 60 takes 20 ms.
+		linger_guest slow -name slow --loops 3000 --delay 20000 --delay-every 30 cpuid pio
 		slow=$guest
 		await_scrapes
 		ask "kvmstat_vm_exits_total{reason='cpuid'}" >first.answer
 
 		release_guest $early
 		guest -name web --loops 11 cpuid >brief.json
-		guest -name web --loops 4000 --delay 2000 --linger cpuid pio >late.json &
+		guest -name web --loops 2000 --delay 2000 --linger cpuid pio >late.json &
 		late=$!
 		await is_stopped $late
 		await_scrapes
 		ask "kvmstat_vm_exits_total{reason='cpuid'}" >second.answer
 		ask "histogram_quantile(0.99, kvmstat_vm_exit_duration_seconds_bucket{vm='slow'})" >p99.answer
-		while read -r query; do ask "$query"; done </dashboard >dashboard.answer
+		while read -r query; do ask "$query"; done </queries >queries.answer
 
 		release_guest $slow $late
 		await_scrapes
-		ask "{vm!=''}" >last.answer
+		ask "{__name__=~'kvmstat_.*',vm!=''}" >last.answer
 		ask 'sum(kvmstat_host_exits_total)' >host.answer
 		ask "kvmstat_host_exits_total{reason='cpuid'}" >>host.answer
 		for name in host_exits_total vm_exits_total vm_exit_seconds_total \
@@ -83,8 +87,8 @@ values='map(.data.result[].value[1] | tonumber)'
 by_vm='map(.data.result[] | [.metric.vm_id, .metric.vm, .value[1]] | join(" ")) | sort'
 
 @test "each VM has its guest's count while it lives, and no series after that" {
-	assert_query first.answer "$by_vm" '["1 web 600","2 slow 1000"]'
-	assert_query second.answer "$by_vm" '["2 slow 1000","4 web 4000"]'
+	assert_query first.answer "$by_vm" '["1 web 600","2 slow 3000"]'
+	assert_query second.answer "$by_vm" '["2 slow 3000","4 web 2000"]'
 	assert_query last.answer 'map([.status, .data.result])' '[["success",[]]]'
 }
 
@@ -97,13 +101,33 @@ by_vm='map(.data.result[] | [.metric.vm_id, .metric.vm, .value[1]] | join(" ")) 
 	assert_query p99.answer "$values | map(. > 0.016777215 and . <= 0.067108863)" '[true]'
 }
 
-@test "every query of the dashboard returns data" {
-	[ "$(wc -l <dashboard)" -ge 16 ]
-	assert_query dashboard.answer 'map(any(.data.result[]; .value[1] != "NaN"))' \
-		"$(jq -Rnc '[inputs | true]' dashboard)"
+@test "every query of the dashboard and the manual returns data" {
+	[ "$(wc -l <queries)" -ge 19 ]
+	assert_query queries.answer 'map(any(.data.result[]; .value[1] != "NaN"))' \
+		"$(jq -Rnc '[inputs | true]' queries)"
 }
 
 @test "every alert rule is evaluated without an error" {
 	assert_query rules.answer 'map(.data.groups[].rules[].health) | [unique, length]' \
 		"[[\"ok\"],$(grep -c 'alert:' "$packaging/prometheus/alerts.yml")]"
+}
+
+@test "node_exporter passes on every series of --textfile" {
+	cd "$BATS_TEST_TMPDIR"
+	serve_in_lab <<-'END'
+		mkdir folder
+		start_serving serve outrank kvmstat-bpf serve --textfile folder/kvm.prom -i 1
+		prometheus-node-exporter --web.listen-address 127.0.0.1:9100 --collector.disable-defaults \
+			--collector.textfile --collector.textfile.directory folder 2>node.err &
+		linger_guest guest -name "$(printf 'a"\\\377')" --loops 25 cpuid hlt
+		await grep -q 'vm_exits_total.*hlt.* 25$' folder/kvm.prom
+		await scrape node 127.0.0.1:9100
+		cp folder/kvm.prom .
+		stop_tool
+	END
+	assert_contains node.prom 'node_textfile_scrape_error 0'
+	assert_host_has_every_exit node.prom guest.json
+	# It adds empty labels, to make those of a family the same.
+	local ours='map(select(.metric | test("^kvmstat_(vm|host)")) | with_entries(select(.value != ""))) | sort[]'
+	assert_equal "$(metrics node.prom "$ours" | jq -cS)" "$(metrics kvm.prom "$ours" | jq -cS)"
 }

@@ -11,7 +11,8 @@ setup_file() {
 
 # assert_capabilities STATUS_FILE NAME...: the process has these, and no way to get others.
 assert_capabilities() {
-	local -A bits=([dac_override]=1 [dac_read_search]=2 [sys_admin]=21 [perfmon]=38 [bpf]=39)
+	local -A bits=([dac_override]=1 [dac_read_search]=2 [sys_admin]=21 [sys_resource]=24
+		[perfmon]=38 [bpf]=39)
 	local mask=0 name
 
 	for name in "${@:2}"; do
@@ -22,11 +23,10 @@ assert_capabilities() {
 }
 
 @test "with no root user, it waits for KVM, counts once that is loaded, and drops capabilities" {
-	only_on amd intel
 	serve_in_lab <<-END
 		rmmod $BACKEND kvm
 		trap load_kvm EXIT
-		granted=+bpf,+perfmon,+sys_admin,+dac_read_search,+net_admin,+net_bind_service
+		granted=+bpf,+perfmon,+sys_admin,+dac_read_search,+sys_resource,+net_admin,+net_bind_service
 		start_serving serve /usr/bin/setpriv --reuid 1000 --regid 1000 --clear-groups \
 			--inh-caps \$granted --ambient-caps \$granted \
 			kvmstat-bpf serve --listen 127.0.0.1:80
@@ -47,7 +47,7 @@ assert_capabilities() {
 	assert_contains serve.err "waiting for KVM: KVM is not loaded; run 'sudo modprobe $BACKEND'"
 	assert_equal "$(cut -d : -f 1 health | xargs)" 'no_kvm 503 waiting 200 counting 200'
 	assert_contains after.status $'Uid:\t1000\t1000'
-	assert_capabilities before.status bpf perfmon sys_admin dac_read_search
+	assert_capabilities before.status bpf perfmon sys_admin dac_read_search sys_resource
 	assert_capabilities after.status bpf
 	assert_well_formed before.prom after.prom
 	assert_metrics before.prom 'of("state") | map(select(.value == 1).state)' '["no_kvm"]'
@@ -91,8 +91,12 @@ assert_capabilities() {
 
 @test "filters, --by vcpu and --buckets, over IPv6" {
 	serve_in_lab <<-'END'
+		mount -t cgroup2 none /sys/fs/cgroup
+		mkdir /sys/fs/cgroup/tenant
 		start_serving serve outrank kvmstat-bpf serve --listen '[::1]:9000' --vm web \
-			--vcpu 1-2 --reason cpuid,hlt --no-idle --by vcpu --buckets 48
+			--cgroup /tenant --vcpu 1-2 --reason cpuid,hlt --no-idle --by vcpu --buckets 48
+		linger_guest outsider -name web --vcpus 2 --loops 5 cpuid
+		echo $$ >/sys/fs/cgroup/tenant/cgroup.procs
 		linger_guest db -name db --vcpus 2 --loops 10 cpuid
 		linger_guest web -name web --vcpus 3 --loops 20 cpuid pio hlt
 		scrape some '[::1]:9000'
@@ -103,6 +107,7 @@ assert_capabilities() {
 		"[[\"web\",\"1\",\"$CPUID\",20],[\"web\",\"2\",\"$CPUID\",20]]"
 	assert_metrics some.prom '[(of("host_exits_total") | total),
 		(of("vm_info"), of("host_exit_duration_seconds_bucket") | length)]' '[40,1,49]'
+	assert_metrics some.prom 'of("vm_info") | map(.cgroup)' '["/tenant"]'
 }
 
 @test "--textfile is whole whenever it is read, outlasts a full disk, and goes with -p's process" {
@@ -141,14 +146,22 @@ assert_capabilities() {
 	assert_equal "$(cat mode left listeners)" 644
 }
 
-@test "lost exits and silent tracepoints are shown" {
+@test "lost exits are shown" {
 	serve_in_lab <<-'END'
-		start_serving full outrank kvmstat-bpf serve --max-rows 1
+		start_serving serve outrank kvmstat-bpf serve --max-rows 1
 		guest --loops 50 cpuid pio >guest.json
 		scrape full
 		stop_tool
+	END
+	assert_metrics full.prom '[(of("dropped_exits_total") | map(select(.value >= 50).cause)),
+		(of("dropped_exits_total") + of("host_exits_total") | total)]' \
+		"$(query guest.json '[["rows_full"], kvm_exits - 1]')"
+}
 
-		start_serving silent env SABOTAGE=silent-attach LD_PRELOAD=/sabotage.so kvmstat-bpf serve
+@test "silent tracepoints are not healthy" {
+	[[ $ATTACH == raw ]] || skip "the preload library cannot silence this kernel's way to attach"
+	serve_in_lab <<-'END'
+		start_serving serve env SABOTAGE=silent-attach LD_PRELOAD=/sabotage.so kvmstat-bpf serve
 		guest --loops 1000000000 spin >/dev/null &
 		await health_is silent
 		kill $!
@@ -156,9 +169,6 @@ assert_capabilities() {
 		scrape silent
 		stop_tool
 	END
-	assert_metrics full.prom '[(of("dropped_exits_total") | map(select(.value >= 50).cause)),
-		(of("dropped_exits_total") + of("host_exits_total") | total)]' \
-		"$(query guest.json '[["rows_full"], kvm_exits - 1]')"
 	assert_contains health "silent: vCPUs are running, but KVM's tracepoints never fire" 503
 	assert_metrics silent.prom 'of("state") | map(select(.value == 1).state)' '["silent"]'
 }
