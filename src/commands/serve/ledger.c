@@ -13,7 +13,6 @@ static void account_free(struct account *account)
 {
 	vm_put(account->vm);
 	stats_free(&account->busy);
-	free(account->entries);
 }
 
 void ledger_free(struct ledger *ledger)
@@ -110,7 +109,7 @@ static int open_account(struct ledger *ledger, const struct row *row, struct acc
 	return 0;
 }
 
-static struct entry *find_entry(const struct account *account, size_t reason)
+static struct entry *find_entry(struct account *account, size_t reason)
 {
 	for (size_t i = 0; i < account->nr_entries; i++)
 		if (account->entries[i].reason == reason)
@@ -128,9 +127,7 @@ static int book_to_account(struct account *account, size_t reason, bool is_idle,
 		entry = find_entry(account, reason);
 	}
 	if (!entry) {
-		entry = array_push(account->entries, account->nr_entries);
-		if (!entry)
-			return fail_no_memory();
+		entry = &account->entries[account->nr_entries++];
 		*entry = (struct entry){ .reason = reason };
 	}
 	entry->samples += stats->samples;

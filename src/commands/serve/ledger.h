@@ -32,7 +32,7 @@ struct account {
 	struct vm *vm;
 	uint32_t vcpu;	   /* or ALL_VCPUS */
 	struct stats busy; /* all exits but the idle ones */
-	struct entry *entries;
+	struct entry entries[MAX_ACCOUNT_REASONS + 2];
 	size_t nr_entries;
 };
 
