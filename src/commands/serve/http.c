@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "src/base/log.h"
 #include "src/commands/serve/exposition.h"
@@ -40,10 +41,6 @@ struct http {
 	struct client clients[MAX_CONNECTIONS];
 };
 
-#define for_each_client(client, http)                                \
-	for (typeof (&(http)->clients[0])(client) = (http)->clients; \
-	     (client) < (http)->clients + MAX_CONNECTIONS; (client)++)
-
 static bool is_served(const struct client *client)
 {
 	return client->is_connected && !client->is_cut_off;
@@ -71,8 +68,8 @@ static struct client *admit(struct http *http, int fd)
 	struct client *vacant = NULL;
 	size_t nr_served = 0;
 
-	for_each_client(client, http)
-	{
+	for (struct client *client = http->clients; client < http->clients + MAX_CONNECTIONS;
+	     client++) {
 		if (!client->is_connected)
 			vacant = client;
 		if (!is_served(client))
@@ -166,8 +163,11 @@ static int render_page(struct http *http)
 /* While the page before is still being read, a new one could be the third in memory. */
 static bool may_render(const struct http *http)
 {
-	for_each_client(client, http) if (is_served(client) && client->page_number &&
-					  client->page_number != http->page_number) return false;
+	for (const struct client *client = http->clients; client < http->clients + MAX_CONNECTIONS;
+	     client++)
+		if (is_served(client) && client->page_number &&
+		    client->page_number != http->page_number)
+			return false;
 	return http->now_ns >= http->page_expires_ns;
 }
 
@@ -262,8 +262,10 @@ uint64_t http_due_ns(const struct http *http)
 		return http->now_ns;
 	if (MHD_get_timeout(http->daemon, &timeout_ms) == MHD_YES)
 		due_ns = http->now_ns + timeout_ms * NSEC_PER_MSEC;
-	for_each_client(client, http) if (is_served(client))
-		due_ns = MIN(due_ns, client->deadline_ns);
+	for (const struct client *client = http->clients; client < http->clients + MAX_CONNECTIONS;
+	     client++)
+		if (is_served(client))
+			due_ns = MIN(due_ns, client->deadline_ns);
 	return due_ns;
 }
 
@@ -271,8 +273,10 @@ int http_tend(struct http *http, uint64_t now_ns)
 {
 	http->now_ns = now_ns;
 	http->has_client_left = false;
-	for_each_client(client, http) if (is_served(client) && now_ns >= client->deadline_ns)
-		cut_off(client);
+	for (struct client *client = http->clients; client < http->clients + MAX_CONNECTIONS;
+	     client++)
+		if (is_served(client) && now_ns >= client->deadline_ns)
+			cut_off(client);
 	MHD_run(http->daemon);
 	return http->error;
 }

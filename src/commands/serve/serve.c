@@ -106,9 +106,8 @@ static int start(struct serve *serve, const struct options *options)
 	if (err)
 		return err;
 
-	serve->schedule = schedule_new(monotonic_ns(),
-				       path ? options->interval_ns ?: DEFAULT_INTERVAL_NS : 0, 0,
-				       0);
+	serve->schedule = schedule_new(monotonic_ns(), options->interval_ns ?: DEFAULT_INTERVAL_NS,
+				       0, 0);
 	if (path)
 		fprintf(stderr, "Serving the metrics in %s\n", path);
 	else
