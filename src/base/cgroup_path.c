@@ -65,7 +65,7 @@ void cgroup_path_cut_to_domain(char *path)
 const char *cgroup_path_parse(char *path, size_t size, const char *given, bool is_split)
 {
 	char printable[PATH_MAX];
-	char tidied[PATH_MAX];
+	char tidied[PATH_MAX] = "";
 	const char *rest;
 
 	if (*given != '/')

@@ -34,14 +34,11 @@ static int add_running(struct targets *targets, const struct selection *selectio
 		       const struct vm_process *found)
 {
 	struct vm *vm = vm_new_labelled(0, found->pid, &found->names);
-	struct vm **added = vm ? array_push(targets->at_start, targets->nr_at_start) : NULL;
 	struct process process;
 
-	if (!added) {
-		vm_put(vm);
+	if (!vm)
 		return fail_no_memory();
-	}
-	*added = vm;
+	targets->at_start[targets->nr_at_start++] = vm;
 	if (selection_has_vm(selection, vm) || process_read(vm->pid, &process))
 		return 0;
 	return list_process(targets, &process);
@@ -53,6 +50,9 @@ static int list_unwanted(struct targets *targets, const struct selection *select
 	struct vm_list running;
 	int err = vm_scan_host(&running);
 
+	targets->at_start = calloc(running.nr_processes + 1, sizeof(struct vm *));
+	if (!err && !targets->at_start)
+		err = fail_no_memory();
 	for (size_t i = 0; i < running.nr_processes && !err; i++)
 		err = add_running(targets, selection, &running.processes[i]);
 	free(running.processes);

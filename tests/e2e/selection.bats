@@ -193,8 +193,9 @@ setup_file() {
 		capture root kvmstat-bpf list
 		capture user /usr/bin/setpriv --reuid 1000 --regid 1000 --clear-groups kvmstat-bpf list
 	END
-	assert_equal "$(<root.out)" "$(printf '%8s %4s %6s  %s\n' PID VMS VCPUS NAME \
-		"$(<a.pid)" 1 3 'evil\x1b[2J\xff' "$(<b.pid)" 2 4 guest)"
+	# Whether there is a column of cgroups depends on the kernel, as none are mounted.
+	assert_equal "$(sed -E 's, +(CGROUP|/)$,,' root.out)" "$(printf '%8s %4s %6s  %s\n' \
+		PID VMS VCPUS NAME "$(<a.pid)" 1 3 'evil\x1b[2J\xff' "$(<b.pid)" 2 4 guest)"
 	assert_equal "$(<root.err)" ""
 	assert_contains user.err 'VMs may be missing; run with sudo'
 }

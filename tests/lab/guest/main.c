@@ -3,8 +3,9 @@
  * A VMM with a guest whose exits are known exactly. Each vCPU runs a loop that makes one exit of
  * every KIND given, and ends on one more write, which no entry follows.
  *
- *   guest [OPTIONS] KIND...     KIND is cpuid, pio, msr, mmio or hlt; spin stays in the guest
+ *   guest [OPTIONS] KIND... [-- ARG...]
  *
+ * KIND is cpuid, pio, msr, mmio or hlt; spin stays in the guest. Each ARG is ignored, like -name.
  * On AMD, the kind "nested" makes three exits: vmrun, then a nested guest's cpuid and vmmcall.
  * On POWER, "cpuid" is a hypercall that KVM answers, and "hcall" one that reaches the VMM.
  *
@@ -350,13 +351,24 @@ static void parse_options(struct plan *plan, int argc, char *const *argv)
 	plan->kind_names = &argv[optind];
 }
 
+/* Returns how many arguments are left. /proc still shows them all. */
+static int cut_at_dashes(char **argv)
+{
+	int argc = 0;
+
+	while (argv[argc] && strcmp(argv[argc], "--") != 0)
+		argc++;
+	argv[argc] = NULL;
+	return argc;
+}
+
 int main(int argc, char **argv)
 {
 	struct plan plan = {
 		.loops = 1000, .vcpus = 1, .stride = 1, .vms = 1, .rounds = 1, .delay_every = 1
 	};
 
-	parse_options(&plan, argc, argv);
+	parse_options(&plan, cut_at_dashes(argv), argv);
 	stop_if(plan.hold_early);
 	plan.kvm = checked(open("/dev/kvm", O_RDWR | O_CLOEXEC), "/dev/kvm");
 	for (long round = 0; round < plan.rounds; round++)
