@@ -116,8 +116,8 @@ static struct choice read_threads(struct vm_names *names, const char *folder)
 			continue;
 		thread = read_thread(names, folder, entry->d_name);
 		rank = thread_rank(thread.path, leader.path);
-		/* In v1, a thread that is ending seems to have moved to the root. */
-		if (thread.rank && rank > best.rank)
+		/* A thread that is ending seems to be in the root of each v1 hierarchy. */
+		if (thread.rank >= MAX(leader.rank, 1) && rank > best.rank)
 			choose(&best, thread.path, rank);
 	}
 	closedir(threads);

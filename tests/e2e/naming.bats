@@ -31,6 +31,7 @@ labels() {
 
 @test "each manager's VMs have their names, in list and for a report that is not root's" {
 	in_cgroups v2 <<-'END'
+		ulimit -l unlimited # before Linux 5.11, maps count against it
 		/usr/bin/setpriv --reuid 1000 --regid 1000 --clear-groups \
 			--inh-caps +bpf,+perfmon,+sys_admin,+dac_read_search \
 			--ambient-caps +bpf,+perfmon,+sys_admin,+dac_read_search \
@@ -144,24 +145,30 @@ labels() {
 	assert_contains report.err "there is no cgroup '/a'; waiting for it"
 }
 
-@test "--cgroup combines with --vm, which also takes an id or a UUID, and with -- COMMAND" {
+@test "--cgroup combines with --vm, which also takes an id or a UUID, and with -p" {
 	in_cgroups hybrid <<-'END'
 		mkdir -p $cgroups/systemd/tenant
 		start_tool report --cgroup $cgroups/systemd/tenant --vm 100 --vm $UUID --format json
 		run_as kvm systemd/tenant/1 1 -id 100 -name mail
 		run_as kvm systemd/tenant/2 20 -name web -uuid $UUID
-		run_as kvm systemd/tenant/3 300 -id 101 -name db
-		run_as kvm systemd/stranger 4000 -id 100 -name mail
+		run_as kvm systemd/tenant/3 100 -id 101 -name db
+		run_as kvm systemd/stranger 400 -id 100 -name mail
 		stop_tool
-		capture command kvmstat-bpf --cgroup /tenant --format json -- sh -c "
-			. /helpers.sh; . /cgroups.sh
-			run_as vmm systemd/tenant/4 5; first=\$guest
-			run_as vmm systemd/stranger 60; release_guest \$first \$guest"
+		start_in systemd/tenant/4 guest --hold --linger --loops 5 cpuid
+		inside=$guest
+		start_in systemd/stranger guest --hold --loops 60 cpuid
+		await is_stopped $inside
+		await is_stopped $guest
+		start_tool pids --cgroup /tenant -p $inside,$guest --format json
+		kill -CONT $inside
+		release_guest $guest
+		await is_stopped $inside
+		stop_tool
 	END
 	assert_query report.out 'samples(env.CPUID)' 21
 	assert_contains report.err "no VM was found in cgroup '/tenant'"
-	assert_query command.out 'samples(env.CPUID)' 5
-	run ! grep warning command.err
+	assert_query pids.out 'samples(env.CPUID)' 5
+	run ! grep warning pids.err
 }
 
 @test "--cgroup refuses what cannot be a cgroup" {

@@ -240,6 +240,9 @@ static void cgroup_is_the_vcpu_threads(void **state)
 		    .thread_cgroups = { V2(DOMAIN "/libvirt/vcpu0"), V2(DOMAIN "/libvirt/vcpu1") } },
 		  "comm cgroup=" DOMAIN },
 		/* Threads that are ending, or have ended. */
+		{ { .cgroup = HYBRID("/a", "/s"), .thread_cgroups = { V1("/", "/") V2("/s") } },
+		  "comm cgroup=/a" },
+		{ { .cgroup = V2("/") }, "comm cgroup=/" },
 		{ { .cgroup = V1("/a", "/a"), .thread_cgroups = { V1("/", "/"), NULL } },
 		  "comm cgroup=/a" },
 	};
