@@ -3,6 +3,8 @@
 #pragma once
 
 #include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
 
 /* Beside the errnos: the command line is wrong. */
 enum { EUSAGE = 4096 };
@@ -19,3 +21,20 @@ void log_line(const char *prefix, const char *format, ...) __attribute__((format
 
 /* Reports a system call that had no reason to fail. Never returns 0. */
 int fail_errno(const char *action);
+
+enum {
+	LOG_LINE_SIZE = 1024,
+	LOG_BOOK_LINES = 32,
+};
+
+/* The latest lines, for a command that has the screen to itself. Zeroed, it is empty. */
+struct log_book {
+	char lines[LOG_BOOK_LINES][LOG_LINE_SIZE]; /* the oldest first */
+	size_t nr_lines;
+	size_t nr_logged;
+	bool holds_back; /* stderr gets nothing until the book is closed */
+};
+
+/* Copies each line to @book, which it borrows until log_book_close(). */
+void log_book_open(struct log_book *book);
+void log_book_close(void);

@@ -41,21 +41,21 @@ static int add_own_fd(struct waiter *waiter, int fd, const char *action)
 
 int waiter_init(struct waiter *waiter, int output_fd)
 {
-	sigset_t signals;
+	sigset_t *signals = &waiter->signals;
 	int err;
 
 	*waiter = (struct waiter){ .input_fd = -1 };
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	sigaddset(&signals, SIGCHLD);
-	sigprocmask(SIG_BLOCK, &signals, &waiter->original_mask);
+	sigemptyset(signals);
+	sigaddset(signals, SIGINT);
+	sigaddset(signals, SIGTERM);
+	sigaddset(signals, SIGCHLD);
+	sigprocmask(SIG_BLOCK, signals, &waiter->original_mask);
 
 	err = add_fd(waiter, -1, POLLIN) ?: add_fd(waiter, -1, POLLIN);
 	/* Asked for no events, poll() still tells when a pipe has lost its reader. */
 	err = err ?: add_fd(waiter, output_fd, 0);
 	if (!err)
-		err = add_own_fd(waiter, signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
+		err = add_own_fd(waiter, signalfd(-1, signals, SFD_CLOEXEC | SFD_NONBLOCK),
 				 "wait for signals");
 	if (!err)
 		err = add_own_fd(waiter, timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC),
@@ -82,6 +82,20 @@ int waiter_add_process(struct waiter *waiter, pid_t pid)
 	return add_own_fd(waiter, fd, "watch a process for its end");
 }
 
+int waiter_watch_terminal(struct waiter *waiter)
+{
+	sigset_t *signals = &waiter->signals;
+
+	sigaddset(signals, SIGHUP);
+	sigaddset(signals, SIGTSTP);
+	sigaddset(signals, SIGCONT);
+	sigaddset(signals, SIGWINCH);
+	sigprocmask(SIG_BLOCK, signals, NULL);
+	if (signalfd(waiter->fds[FD_SIGNALS].fd, signals, 0) < 0)
+		return fail_errno("wait for signals");
+	return 0;
+}
+
 static void read_signals(struct waiter *waiter)
 {
 	struct signalfd_siginfo info;
@@ -89,6 +103,10 @@ static void read_signals(struct waiter *waiter)
 	while (read(waiter->fds[FD_SIGNALS].fd, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD) {
 			waiter->child_changed = true;
+		} else if (info.ssi_signo == SIGTSTP) {
+			waiter->wants_suspending = true;
+		} else if (info.ssi_signo == SIGCONT || info.ssi_signo == SIGWINCH) {
+			waiter->needs_repainting = true;
 		} else {
 			waiter->stop_signal = (int)info.ssi_signo;
 			waiter->stop_came_from_terminal = info.ssi_code == SI_KERNEL;
@@ -111,7 +129,7 @@ int waiter_wait(struct waiter *waiter, int source_fd, uint64_t until_ns)
 
 	if (fds[FD_SIGNALS].revents)
 		read_signals(waiter);
-	if (fds[FD_OUTPUT].revents) {
+	if (fds[FD_OUTPUT].revents || fds[FD_INPUT].revents & POLLHUP) {
 		waiter->output_closed = true;
 		fds[FD_OUTPUT].fd = -1;
 	}

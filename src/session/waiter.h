@@ -10,6 +10,7 @@
 struct waiter {
 	struct pollfd *fds;
 	size_t nr_fds;
+	sigset_t signals; /* those that wait for us */
 	sigset_t original_mask;
 	int input_fd; /* the caller may set it, to be woken when that is readable */
 
@@ -17,7 +18,9 @@ struct waiter {
 	int stop_signal;
 	bool stop_came_from_terminal; /* so our whole process group has it */
 	bool child_changed;
-	bool output_closed;
+	bool output_closed; /* or the input has hung up */
+	bool wants_suspending;
+	bool needs_repainting; /* the window has a new size, or we were stopped */
 	size_t nr_processes_left;
 };
 
@@ -26,6 +29,9 @@ int waiter_init(struct waiter *waiter, int output_fd);
 void waiter_free(struct waiter *waiter);
 
 int waiter_add_process(struct waiter *waiter, pid_t pid);
+
+/* For a command that owns the screen: SIGHUP, SIGTSTP, SIGCONT and SIGWINCH wait for us too. */
+int waiter_watch_terminal(struct waiter *waiter);
 
 /* Sleeps until something happens, @source_fd (or -1) is readable, or the monotonic @until_ns. */
 int waiter_wait(struct waiter *waiter, int source_fd, uint64_t until_ns);

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The screens that are plain text and scroll: a histogram, the help and the warnings. */
+#include <curses.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/base/number.h"
+#include "src/commands/top/draw.h"
+#include "src/output/chart.h"
+
+typedef void text_printer(FILE *stream, const struct state *state);
+
+static void print_histogram(FILE *stream, const struct state *state)
+{
+	const struct stats *stats = &state->table.entries[0].stats;
+
+	if (stats->samples)
+		chart_print(stream, "Histogram", stats);
+	else
+		fputs(state->spec.is_cumulative ? "No exits.\n" :
+						  "No exits in this interval; c shows the total.\n",
+		      stream);
+}
+
+static void print_help(FILE *stream, const struct state *state)
+{
+	for (const struct binding *binding = bindings; binding->act; binding++)
+		if (binding->help)
+			fprintf(stream, "  %-14s %s\n", binding->label, binding->help);
+	fputs("\n  An exit's time runs until its vCPU enters the guest again, so a halt's is\n"
+	      "  the whole sleep. Percentages are of the first line, which sums the others.\n",
+	      stream);
+}
+
+/* Between words, where there are any. No byte of ours takes more than a cell. */
+static void print_wrapped(FILE *stream, const char *text, size_t width)
+{
+	while (*text) {
+		const char *blank = strlen(text) > width ? memrchr(text, ' ', width + 1) : NULL;
+		const size_t length = blank ? (size_t)(blank - text) : strnlen(text, width);
+
+		fprintf(stream, "%.*s\n", (int)length, text);
+		text += length + !!blank;
+	}
+}
+
+static void print_warnings(FILE *stream, const struct state *state)
+{
+	const struct log_book *log = state->log;
+
+	if (!log->nr_lines)
+		fputs("There are none.\n", stream);
+	for (size_t i = log->nr_lines; i--;) {
+		print_wrapped(stream, log->lines[i], (size_t)COLS);
+		fputc('\n', stream);
+	}
+}
+
+static void draw_lines(struct state *state, struct area area, char *text)
+{
+	size_t length = strlen(text);
+	size_t nr_lines = 1;
+	size_t first;
+
+	while (length && text[length - 1] == '\n')
+		text[--length] = '\0';
+	for (size_t i = 0; i < length; i++)
+		nr_lines += text[i] == '\n';
+	first = state_scroll_text(state, nr_lines, (size_t)area.height);
+
+	for (size_t i = 0; text && i < first + (size_t)area.height; i++) {
+		const char *line = strsep(&text, "\n");
+		struct pen pen = pen_at(area.top + (int)i - (int)first);
+
+		if (i >= first)
+			pen_write(&pen, line);
+	}
+	draw_position(area, first, MIN(nr_lines, (size_t)area.height), nr_lines);
+}
+
+static int draw_text(struct state *state, struct area area, text_printer *print)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *stream = open_memstream(&text, &size);
+	int err;
+
+	if (!stream)
+		return fail_no_memory();
+	print(stream, state);
+	err = fclose(stream) || !text ? fail_no_memory() : 0;
+	if (!err)
+		draw_lines(state, area, text);
+	free(text);
+	return err;
+}
+
+int draw_histogram(struct state *state, struct area area)
+{
+	return draw_text(state, area, print_histogram);
+}
+
+int draw_overlay(struct state *state, struct area area)
+{
+	const bool is_help = state->overlay == OVERLAY_HELP;
+	struct pen pen = pen_at(area.top - 1);
+
+	pen.style = STYLE_STRONG;
+	pen_write(&pen, is_help ? "Keys" : "Warnings, the latest first");
+	return draw_text(state, area, is_help ? print_help : print_warnings);
+}

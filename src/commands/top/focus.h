@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A part of the host's exits: what a line of the screen sums, and so where the cursor is. */
+#pragma once
+
+#include "src/model/snapshot.h"
+
+#define ALL_REASONS UINT64_MAX
+
+struct focus {
+	struct vm *vm;	 /* borrowed; NULL for all */
+	uint32_t vcpu;	 /* or ALL_VCPUS */
+	uint64_t reason; /* canonical, or ALL_REASONS */
+};
+
+#define WHOLE_HOST ((struct focus){ .vcpu = ALL_VCPUS, .reason = ALL_REASONS })
+
+static inline bool focus_equals(const struct focus *a, const struct focus *b)
+{
+	return a->vm == b->vm && a->vcpu == b->vcpu && a->reason == b->reason;
+}
+
+static inline bool focus_has(const struct focus *focus, uint32_t vm_id, uint32_t vcpu,
+			     uint32_t reason)
+{
+	return (!focus->vm || focus->vm->id == vm_id) &&
+	       (focus->vcpu == ALL_VCPUS || focus->vcpu == vcpu) &&
+	       (focus->reason == ALL_REASONS || focus->reason == reason);
+}

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Where the user is, and what each key does about it. Nothing here knows a terminal. */
+#pragma once
+
+#include "src/base/log.h"
+#include "src/commands/top/table.h"
+
+/* A key is one of these, or a byte. */
+enum key {
+	PRESS_NONE = 0,
+	PRESS_ENTER = '\n',
+	PRESS_ESCAPE = 0x1b,
+	PRESS_BACKSPACE = 0x7f,
+	PRESS_UP = 0x100,
+	PRESS_DOWN,
+	PRESS_LEFT,
+	PRESS_RIGHT,
+	PRESS_PAGE_UP,
+	PRESS_PAGE_DOWN,
+	PRESS_HOME,
+	PRESS_END,
+};
+
+#define CONTROL(letter) ((letter) - '@')
+
+/* What covers the figures. */
+enum overlay {
+	OVERLAY_NONE,
+	OVERLAY_HELP,
+	OVERLAY_WARNINGS,
+};
+
+enum { FILTER_SIZE = 64 };
+
+/* It points into itself, so it cannot be moved. */
+struct state {
+	struct ledger ledger;
+	struct table_spec spec;
+	struct table table;
+	char filters[NR_LEVELS][FILTER_SIZE];
+	const struct log_book *log;
+	size_t nr_warnings_read;
+	enum overlay overlay;
+	size_t table_scroll; /* lines above the window */
+	size_t text_scroll;
+	size_t page_height;
+	bool is_typing;
+	bool is_paused;
+	bool is_stale; /* the table must be built again */
+	bool wants_repainting;
+	bool wants_quitting;
+};
+
+struct binding {
+	const char *label;
+	const char *help; /* NULL if the binding before it has said it */
+	int keys[4];
+	void (*act)(struct state *state, int step);
+	int step;
+};
+
+/* In the order of the help. One with no action ends them. */
+extern const struct binding bindings[];
+
+/* Borrows @view and @log. The caller frees @state even if it fails. */
+int state_init(struct state *state, const struct view_spec *view, const struct log_book *log);
+void state_free(struct state *state);
+
+/* Leaves @interval empty. */
+int state_add_interval(struct state *state, struct snapshot *interval, uint64_t end_tick);
+int state_press(struct state *state, int key);
+
+/* The cursor's place in the table. */
+size_t state_cursor(const struct state *state);
+
+/*
+ * The drawing calls one of these with the lines that it has room for, and gets the first to show.
+ * The table's first entry does not scroll, and is not counted in @height.
+ */
+size_t state_scroll_table(struct state *state, size_t height);
+size_t state_scroll_text(struct state *state, size_t nr_lines, size_t height);

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/commands/top/table.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "src/base/array.h"
+#include "src/base/log.h"
+#include "src/base/number.h"
+
+void focus_name(char name[VM_NAME_SIZE], const struct focus *focus, enum level level,
+		const struct event *event)
+{
+	struct reason reason;
+
+	if (level == LEVEL_VMS) {
+		snprintf(name, VM_NAME_SIZE, "%s", focus->vm ? focus->vm->name : "all VMs");
+	} else if (level == LEVEL_VCPUS && focus->vcpu == ALL_VCPUS) {
+		snprintf(name, VM_NAME_SIZE, "all vCPUs");
+	} else if (level == LEVEL_VCPUS) {
+		snprintf(name, VM_NAME_SIZE, "vCPU %" PRIu32, focus->vcpu);
+	} else if (focus->reason == ALL_REASONS) {
+		snprintf(name, VM_NAME_SIZE, "all reasons");
+	} else {
+		reason = reason_decode(event, (uint32_t)focus->reason);
+		snprintf(name, VM_NAME_SIZE, "%s%s%s", reason.name,
+			 reason.is_nested ? "(nested)" : "",
+			 reason.is_failed_entry ? "(failed-entry)" : "");
+	}
+}
+
+/* What the whole table sums: the focus, less the cursor. */
+static struct focus scope_of(const struct table_spec *spec)
+{
+	return (struct focus){
+		.vm = spec->level > LEVEL_VMS ? spec->focus.vm : NULL,
+		.vcpu = spec->level > LEVEL_VCPUS ? spec->focus.vcpu : ALL_VCPUS,
+		.reason = spec->level > LEVEL_REASONS ? spec->focus.reason : ALL_REASONS,
+	};
+}
+
+bool table_omits_idle(const struct table_spec *spec)
+{
+	return spec->omits_idle && scope_of(spec).reason == ALL_REASONS;
+}
+
+/* Sums what is in scope by reason and by what the level lists. */
+static int gather(struct snapshot *sums, const struct snapshot *from, const struct table_spec *spec,
+		  bool wants_only_keys)
+{
+	const struct focus scope = scope_of(spec);
+	int err = 0;
+
+	for (size_t i = 0; i < from->nr_rows && !err; i++) {
+		const struct row *row = &from->rows[i];
+		const struct row sum = {
+			.vm = spec->level == LEVEL_VMS ? row->vm : scope.vm,
+			.vcpu = spec->level == LEVEL_VCPUS ? row->vcpu : scope.vcpu,
+			.reason = row->reason,
+			.stats = wants_only_keys ? (struct stats){} : row->stats,
+		};
+
+		if (focus_has(&scope, row->vm->id, row->vcpu, row->reason))
+			err = snapshot_add_row(sums, &sum);
+	}
+	return err;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct row *a = left;
+	const struct row *b = right;
+
+	if (a->vm != b->vm)
+		return COMPARE(a->vm->id, b->vm->id);
+	return COMPARE(a->vcpu, b->vcpu) ?: COMPARE(a->reason, b->reason);
+}
+
+static int add_entry(struct table *table, const struct focus *focus)
+{
+	struct entry *entry = array_push(table->entries, table->nr_entries);
+
+	if (!entry)
+		return fail_no_memory();
+	*entry = (struct entry){ .focus = *focus };
+	focus_name(entry->name, focus, table->level, table->event);
+	return 0;
+}
+
+static int count_row(struct table *table, const struct row *row)
+{
+	struct entry *entry = &table->entries[table->nr_entries - 1];
+	const int err = table->nr_entries > 1 ? stats_add(&entry->stats, &row->stats) : 0;
+
+	if (table->nr_entries > 1 && row->stats.samples > entry->commonest_samples) {
+		entry->commonest_samples = row->stats.samples;
+		entry->commonest_reason = row->reason;
+	}
+	return err ?: stats_add(&table->entries[0].stats, &row->stats);
+}
+
+/* Rows come in order, so each belongs to the last entry or to a new one. */
+static int add_row(struct table *table, const struct row *row, const struct selection *selection)
+{
+	const bool is_selected = selection_has_reason(selection, table->event, row->reason);
+	struct focus focus = { row->vm, row->vcpu, table->entries[0].focus.reason };
+	int err = 0;
+
+	if (table->level == LEVEL_REASONS && is_selected)
+		focus.reason = row->reason;
+	else if (table->level == LEVEL_REASONS)
+		return 0;
+	if (!focus_equals(&focus, &table->entries[table->nr_entries - 1].focus))
+		err = add_entry(table, &focus);
+	return err ?: is_selected ? count_row(table, row) : 0;
+}
+
+static bool is_known_as(const struct vm *vm, const char *text)
+{
+	uint64_t pid;
+
+	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
+		if (!strcasecmp(vm->labels[label], text))
+			return true;
+	return number_parse(text, &pid) && pid == (uint64_t)vm->pid;
+}
+
+static bool passes_filter(const struct entry *entry, const struct table_spec *spec)
+{
+	return strcasestr(entry->name, spec->filter) ||
+	       (spec->level == LEVEL_VMS && is_known_as(entry->focus.vm, spec->filter));
+}
+
+/* An ended VM with nothing to show goes, unless the cursor is on it. */
+static bool is_gone(const struct entry *entry, const struct table_spec *spec)
+{
+	return spec->level == LEVEL_VMS && entry->focus.vm->has_ended && !entry->stats.samples &&
+	       entry->focus.vm != spec->focus.vm;
+}
+
+static void filter_entries(struct table *table, const struct table_spec *spec)
+{
+	size_t nr_kept = 1;
+
+	for (size_t i = 1; i < table->nr_entries; i++) {
+		struct entry *entry = &table->entries[i];
+
+		if (!is_gone(entry, spec) && passes_filter(entry, spec)) {
+			table->entries[nr_kept++] = *entry;
+			continue;
+		}
+		table->nr_hidden += !is_gone(entry, spec);
+		stats_free(&entry->stats);
+	}
+	table->nr_entries = nr_kept;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct entry *a = left;
+	const struct entry *b = right;
+	const int order = COMPARE(b->sort_value, a->sort_value) ?: strverscmp(a->name, b->name);
+
+	if (order || a->focus.vm == b->focus.vm)
+		return order ?: COMPARE(a->focus.reason, b->focus.reason);
+	return COMPARE(a->focus.vm->id, b->focus.vm->id);
+}
+
+static void sort_entries(struct table *table, const struct sort_key *key)
+{
+	for (size_t i = 1; key && i < table->nr_entries; i++)
+		table->entries[i].sort_value = key->value(&table->entries[i].stats);
+	array_sort(table->entries + 1, table->nr_entries - 1, compare_entries);
+}
+
+int table_build(struct table *table, const struct ledger *ledger, const struct table_spec *spec)
+{
+	const struct snapshot *shown = spec->is_cumulative ? &ledger->total : &ledger->latest;
+	const struct selection selection = {
+		.reasons = *ledger->reasons,
+		.omits_idle = table_omits_idle(spec),
+	};
+	const struct focus scope = scope_of(spec);
+	struct snapshot sums = {};
+	int err;
+
+	*table = (struct table){
+		.event = shown->event,
+		.level = spec->level,
+		.is_cumulative = spec->is_cumulative,
+		.duration_ns = shown->duration_ns,
+	};
+	err = add_entry(table, &scope) ?: gather(&sums, shown, spec, false);
+	/* What was quiet in this interval keeps its line, so that the cursor has a place to stay. */
+	if (!err && !spec->is_cumulative)
+		err = gather(&sums, &ledger->total, spec, true);
+
+	array_sort(sums.rows, sums.nr_rows, compare_rows);
+	for (size_t i = 0; i < sums.nr_rows && !err; i++)
+		err = add_row(table, &sums.rows[i], &selection);
+	snapshot_free(&sums);
+	if (err)
+		return err;
+	filter_entries(table, spec);
+	sort_entries(table, spec->sort_key);
+	return 0;
+}
+
+void table_free(struct table *table)
+{
+	for (size_t i = 0; i < table->nr_entries; i++)
+		stats_free(&table->entries[i].stats);
+	free(table->entries);
+	*table = (struct table){};
+}
+
+size_t table_find(const struct table *table, const struct focus *focus)
+{
+	for (size_t i = 0; i < table->nr_entries; i++)
+		if (focus_equals(&table->entries[i].focus, focus))
+			return i;
+	return 0;
+}

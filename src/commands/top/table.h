@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The lines of one level of the screen, summed, filtered and sorted. */
+#pragma once
+
+#include "src/commands/top/ledger.h"
+#include "src/model/view.h"
+
+/* Enter goes down these. */
+enum level {
+	LEVEL_VMS,
+	LEVEL_VCPUS,
+	LEVEL_REASONS,
+	LEVEL_HISTOGRAM,
+	LEVEL_HEATMAP,
+	NR_LEVELS,
+};
+
+struct table_spec {
+	enum level level;
+	struct focus focus;		 /* what lies below the level is all */
+	const struct sort_key *sort_key; /* NULL for by name */
+	const char *filter;
+	bool is_cumulative;
+	bool omits_idle;
+};
+
+struct entry {
+	struct focus focus;
+	struct stats stats;
+	double sort_value;
+	uint32_t commonest_reason;
+	uint64_t commonest_samples;
+	char name[VM_NAME_SIZE];
+};
+
+/* It borrows VMs from the ledger, and must be built again once that has published. */
+struct table {
+	const struct event *event;
+	enum level level;
+	bool is_cumulative;
+	uint64_t duration_ns;
+	/* The first sums all the others, and those that the filter hides too. */
+	struct entry *entries;
+	size_t nr_entries;
+	size_t nr_hidden;
+};
+
+/* The table needs table_free() whether or not this succeeds. */
+int table_build(struct table *table, const struct ledger *ledger, const struct table_spec *spec);
+void table_free(struct table *table);
+
+/* The place of the entry with this focus, or else 0. */
+size_t table_find(const struct table *table, const struct focus *focus);
+
+/* Whether a sum over @spec's focus leaves out halts. One that was opened by name stays. */
+bool table_omits_idle(const struct table_spec *spec);
+
+/* What the entry for @focus is called at @level. */
+void focus_name(char name[VM_NAME_SIZE], const struct focus *focus, enum level level,
+		const struct event *event);

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Latency over time: a column for each step of time, and a row for each range of latencies. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "src/model/histogram.h"
+
+enum {
+	/* A band is the finest row: half a power of two. */
+	BUCKETS_PER_BAND = BUCKETS_PER_OCTAVE / 2,
+	NR_BANDS = NR_BUCKETS / BUCKETS_PER_BAND,
+	NR_SHADES = 5, /* the first is for no samples */
+};
+
+struct heatmap_column {
+	double samples[NR_BANDS];
+	bool is_unknown; /* its samples were not kept */
+};
+
+struct heatmap {
+	struct heatmap_column *columns; /* the oldest first */
+	size_t nr_columns;
+
+	/* heatmap_fit() sets these. Row 0 is the quickest. */
+	uint32_t nr_rows;
+	uint32_t first_band;
+	uint32_t bands_per_row;
+	uint64_t shade_floors[NR_SHADES]; /* in samples; a part of one gets the shade of one */
+};
+
+/* Columns in a row. Any of them may lie off the map. */
+struct heatmap_span {
+	int64_t first;
+	int64_t length;
+};
+
+/* The caller frees @map even if it fails. */
+int heatmap_init(struct heatmap *map, size_t nr_columns);
+void heatmap_free(struct heatmap *map);
+
+/* Sums @histogram to a bin for each band, which draws the same. Returns how many there are. */
+size_t heatmap_condense(const struct histogram *histogram, struct bin bins[NR_BANDS]);
+
+/* Spreads the samples evenly over @span. */
+void heatmap_add(struct heatmap *map, struct heatmap_span span, const struct bin *bins,
+		 size_t nr_bins);
+void heatmap_mark_unknown(struct heatmap *map, struct heatmap_span span);
+
+/* Chooses the finest rows that hold every sample, up to @max_rows (1 or more), and the shades. */
+void heatmap_fit(struct heatmap *map, uint32_t max_rows);
+
+uint64_t heatmap_row_low_ns(const struct heatmap *map, uint32_t row);
+double heatmap_samples(const struct heatmap *map, size_t column, uint32_t row);
+uint32_t heatmap_shade(const struct heatmap *map, size_t column, uint32_t row);
