@@ -28,7 +28,7 @@ exits() {
 
 @test "Enter leads from VMs to a heat map, and each level has the guests' known counts" {
 	at_terminal <<-END
-		open_top -i 200ms --reason $CPUID,$PIO,$HLT
+		open_top --attach raw -i 200ms --reason $CPUID,$PIO,$HLT
 		grep CapEff /proc/\$tool/status >capabilities
 		parked_guest db --loops 40 --delay 20000 pio
 		parked_guest web --vcpus 2 --loops 300 cpuid cpuid hlt
@@ -117,7 +117,7 @@ exits() {
 
 @test "it follows the window's size, scrolls, and keeps a VM that ends while it is open" {
 	at_terminal <<-END
-		open_top -i 200ms --reason $CPUID
+		open_top --attach raw -i 200ms --reason $CPUID
 		parked_guest many --vms 30 --loops 10 cpuid
 		press c
 		see top 'all VMs +300 '
@@ -139,7 +139,7 @@ exits() {
 	assert_contains top '1-19 of 30'
 	sed -n 23p bottom | grep '^>many'
 	assert_equal "$(grep -c "^.many .* $CPUID$" large)" 30
-	grep -E '^>many .* 10 ' narrow
+	grep -E '^>many #[0-9]+ +10 ' narrow
 	assert_equal "$(exits ended 'vCPU 0')" 10
 	# The one that was open and 16 more have their own lines.
 	grep -E '^>all VMs +300 ' after
@@ -164,7 +164,7 @@ exits() {
 		}
 		open_top -i 200ms --reason cpuid
 		names utf8
-		open_window 'LC_ALL=C NO_COLOR=1 kvmstat-bpf top -i 200ms --reason cpuid; echo top ended'
+		open_window 'LC_ALL=C NO_COLOR=1 kvmstat-bpf top --attach classic -i 200ms --reason cpuid; echo top ended'
 		see opened halts
 		names ascii
 	END
@@ -203,7 +203,7 @@ exits() {
 
 @test "the terminal is as it was after each way to end" {
 	at_terminal <<-'END'
-		open_window 'trap : INT; while read -r _; do kvmstat-bpf top -i 1h; echo $? >>statuses; done'
+		open_window 'trap : INT; while read -r _; do kvmstat-bpf top --attach classic -i 1h; echo $? >>statuses; done'
 		terminal_modes >before
 		count=0
 		for way in q C-c TERM HUP 'C-\' SEGV ABRT; do
@@ -280,5 +280,5 @@ exits() {
 	assert_refused nonesuch 1 "the terminal type 'nonesuch' is unknown here; set TERM"
 	assert_refused dumb 1 "the terminal type 'dumb' cannot move its cursor; set TERM"
 	assert_contains history "has no exit 'nonesuch'" 'refused with 2'
-	assert_contains end 'the last of the given processes has ended'
+	grep -x 'kvmstat-bpf: the last of the given processes has ended' end
 }

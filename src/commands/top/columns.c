@@ -100,7 +100,7 @@ static void print_commonest(struct cell *cell, const struct table *table, const 
 	const struct focus focus = { .reason = entry->commonest_reason };
 
 	cell->text[0] = '\0';
-	if (entry->commonest_samples)
+	if (entry->commonest_samples && entry != table->entries)
 		focus_name(cell->text, &focus, LEVEL_REASONS, table->event);
 }
 

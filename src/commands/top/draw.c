@@ -57,7 +57,8 @@ static void draw_status(const struct state *state)
 	if (!ledger->latest.event)
 		return;
 	write_span(&pen, &state->table);
-	pen_write(&pen, table_omits_idle(&state->spec) ? ", without halts" : ", with halts");
+	if (state->spec.level <= LEVEL_REASONS || state->spec.focus.reason == ALL_REASONS)
+		pen_write(&pen, state->spec.omits_idle ? ", without halts" : ", with halts");
 	write_clock(&pen, ledger->latest.end_realtime_ns);
 }
 
@@ -77,14 +78,13 @@ static void draw_path(const struct state *state)
 {
 	const struct table_spec *spec = &state->spec;
 	const struct table *table = &state->table;
-	const size_t nr_listed = table->nr_entries - 1;
 	struct pen pen = pen_at(1);
 	char name[VM_NAME_SIZE];
 
 	pen.style = STYLE_STRONG;
 	if (spec->level == LEVEL_VMS)
-		pen_printf(&pen, "%zu VM%s", nr_listed + table->nr_hidden,
-			   nr_listed + table->nr_hidden == 1 ? "" : "s");
+		pen_printf(&pen, "%zu VM%s", table->nr_live_vms,
+			   table->nr_live_vms == 1 ? "" : "s");
 	else if (spec->focus.vm)
 		write_vm(&pen, spec->focus.vm);
 	else

@@ -72,7 +72,7 @@ static int compare_rows(const void *left, const void *right)
 	const struct row *b = right;
 
 	if (a->vm != b->vm)
-		return COMPARE(a->vm->id, b->vm->id);
+		return COMPARE(a->vm->pid, b->vm->pid) ?: COMPARE(a->vm->id, b->vm->id);
 	return COMPARE(a->vcpu, b->vcpu) ?: COMPARE(a->reason, b->reason);
 }
 
@@ -90,13 +90,14 @@ static int add_entry(struct table *table, const struct focus *focus)
 static int count_row(struct table *table, const struct row *row)
 {
 	struct entry *entry = &table->entries[table->nr_entries - 1];
-	const int err = table->nr_entries > 1 ? stats_add(&entry->stats, &row->stats) : 0;
+	const int err = stats_add(&entry->stats, &row->stats);
 
-	if (table->nr_entries > 1 && row->stats.samples > entry->commonest_samples) {
+	if (row->stats.samples > entry->commonest_samples) {
 		entry->commonest_samples = row->stats.samples;
 		entry->commonest_reason = row->reason;
 	}
-	return err ?: stats_add(&table->entries[0].stats, &row->stats);
+	return err || entry == table->entries ? err :
+						stats_add(&table->entries->stats, &row->stats);
 }
 
 /* Rows come in order, so each belongs to the last entry or to a new one. */
@@ -113,6 +114,26 @@ static int add_row(struct table *table, const struct row *row, const struct sele
 	if (!focus_equals(&focus, &table->entries[table->nr_entries - 1].focus))
 		err = add_entry(table, &focus);
 	return err ?: is_selected ? count_row(table, row) : 0;
+}
+
+static bool shares_pid(const struct table *table, size_t place, size_t other)
+{
+	return other && other < table->nr_entries &&
+	       table->entries[place].focus.vm->pid == table->entries[other].focus.vm->pid;
+}
+
+/* While they are in the order of pids. The VMs of one process get their ids, as in the report. */
+static void review_vms(struct table *table)
+{
+	for (size_t i = 1; i < table->nr_entries; i++) {
+		struct entry *entry = &table->entries[i];
+		const struct vm *vm = entry->focus.vm;
+
+		table->nr_live_vms += !vm->has_ended;
+		if (shares_pid(table, i, i - 1) || shares_pid(table, i, i + 1))
+			snprintf(entry->name, sizeof(entry->name), "%s #%" PRIu32, vm->name,
+				 vm->id);
+	}
 }
 
 static bool is_known_as(const struct vm *vm, const char *text)
@@ -201,6 +222,8 @@ int table_build(struct table *table, const struct ledger *ledger, const struct t
 	snapshot_free(&sums);
 	if (err)
 		return err;
+	if (spec->level == LEVEL_VMS)
+		review_vms(table);
 	filter_entries(table, spec);
 	sort_entries(table, spec->sort_key);
 	return 0;

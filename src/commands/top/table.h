@@ -43,6 +43,7 @@ struct table {
 	struct entry *entries;
 	size_t nr_entries;
 	size_t nr_hidden;
+	size_t nr_live_vms; /* if it lists VMs */
 };
 
 /* The table needs table_free() whether or not this succeeds. */

@@ -99,7 +99,7 @@ static void prepare_rescue(void)
 	/* The fault may be that the usual stack is full. */
 	static char stack[64 << 10];
 	const char *const codes[] = { exit_attribute_mode, cursor_normal, keypad_local,
-				      exit_ca_mode };
+				      exit_ca_mode ?: clear_screen };
 	const struct sigaction action = {
 		.sa_handler = rescue_and_die,
 		.sa_flags = (int)(SA_RESETHAND | SA_ONSTACK),
@@ -175,8 +175,12 @@ void terminal_give_back(void)
 	/* In the background, which SIGSTOP can leave us in, this would stop us again. */
 	const sighandler_t on_output = signal(SIGTTOU, SIG_IGN);
 
-	if (rescue.is_needed)
+	if (rescue.is_needed) {
 		endwin();
+		/* Without a second screen ours stays, and the shell goes on over the line of keys. */
+		putp(exit_ca_mode ? "" : clr_eol);
+		fflush(stdout);
+	}
 	rescue.is_needed = false;
 	signal(SIGTTOU, on_output);
 }

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "tests/unit/support.h"
+
+static struct log_book book;
+
+static void book_holds_lines_back_until_it_is_closed(void **state)
+{
+	book = (struct log_book){ .holds_back = true };
+	log_book_open(&book);
+	capture_stderr_begin();
+	warning("%d", 1);
+	assert_string_equal(capture_stderr_end(), "");
+
+	capture_stderr_begin();
+	log_book_close();
+	note("2");
+	assert_string_equal(capture_stderr_end(), "kvmstat-bpf: warning: 1\nkvmstat-bpf: 2\n");
+	assert_int_equal(book.nr_logged, 1);
+}
+
+static void book_that_only_copies_prints_each_line_once(void **state)
+{
+	book = (struct log_book){};
+	capture_stderr_begin();
+	log_book_open(&book);
+	note("once");
+	log_book_close();
+	assert_string_equal(capture_stderr_end(), "kvmstat-bpf: once\n");
+	assert_string_equal(book.lines[0], "once");
+}
+
+static void full_book_keeps_the_latest(void **state)
+{
+	book = (struct log_book){};
+	capture_stderr_begin();
+	log_book_open(&book);
+	for (int i = 1; i <= 100; i++)
+		note("%d", i);
+	log_book_close();
+	capture_stderr_end();
+	assert_int_equal(book.nr_logged, 100);
+	assert_string_equal(book.lines[0], "69");
+	assert_string_equal(book.lines[book.nr_lines - 1], "100");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(book_holds_lines_back_until_it_is_closed),
+		cmocka_unit_test(book_that_only_copies_prints_each_line_once),
+		cmocka_unit_test(full_book_keeps_the_latest),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
