@@ -38,9 +38,9 @@ see() {
 	tmux capture-pane -p >"$1"
 }
 
-# open_top ARG...: its pid goes to $tool. The classic path attaches sooner on an emulated CPU.
+# open_top ARG...: its pid goes to $tool.
 open_top() {
-	open_window "kvmstat-bpf top --attach classic $*; echo \"top ended with \$?\""
+	open_window "kvmstat-bpf top $*; echo \"top ended with \$?\""
 	see opened ', with(out)? halts'
 	# shellcheck disable=SC2034 # It is for the caller.
 	tool=$(pidof kvmstat-bpf)

@@ -11,17 +11,20 @@ static size_t strip_bytes(const struct strip *strip)
 	return strip->nr_traces * sizeof(*strip->traces) + strip->nr_bins * sizeof(*strip->bins);
 }
 
-static void strip_free(struct strip *strip)
+static void forget_oldest(struct history *history)
 {
-	free(strip->traces);
-	free(strip->bins);
+	struct strip *oldest = history->strips;
+
+	history->bytes -= strip_bytes(oldest);
+	free(oldest->traces);
+	free(oldest->bins);
+	memmove(oldest, oldest + 1, --history->nr_strips * sizeof(*oldest));
 }
 
 void history_free(struct history *history)
 {
-	for (size_t i = 0; i < history->nr_strips; i++)
-		strip_free(&history->strips[i]);
-	*history = (struct history){};
+	while (history->nr_strips)
+		forget_oldest(history);
 }
 
 static bool keeps_apart(const struct strip *strip, uint32_t vm_id, uint32_t vcpu)
@@ -78,45 +81,32 @@ static int strip_fill(struct strip *strip, const struct snapshot *snapshot,
 	return 0;
 }
 
-static void make_room(struct history *history, size_t bytes)
-{
-	size_t nr_gone = 0;
-
-	while (nr_gone < history->nr_strips &&
-	       (history->nr_strips - nr_gone == HISTORY_MAX_STRIPS ||
-		history->bytes + bytes > HISTORY_MAX_BYTES)) {
-		history->bytes -= strip_bytes(&history->strips[nr_gone]);
-		strip_free(&history->strips[nr_gone++]);
-	}
-	history->nr_strips -= nr_gone;
-	memmove(history->strips, &history->strips[nr_gone],
-		history->nr_strips * sizeof(*history->strips));
-}
-
 int history_add(struct history *history, const struct snapshot *interval, uint64_t end_tick,
 		const struct name_list *reasons, const struct focus *focus)
 {
 	struct snapshot sums = {};
-	struct strip strip = {
+	struct strip *strip;
+	int err;
+
+	if (history->nr_strips == HISTORY_MAX_STRIPS)
+		forget_oldest(history);
+	strip = &history->strips[history->nr_strips++];
+	*strip = (struct strip){
 		.start_tick = history->end_tick,
 		.end_tick = end_tick,
 		.is_summed = interval->nr_rows > HISTORY_MAX_ROWS_APART,
 		.apart_vm_id = focus->vm ? focus->vm->id : 0,
 		.apart_vcpu = focus->vcpu,
 	};
-	int err = strip.is_summed ? sum_vcpus(&strip, interval, &sums) : 0;
-
-	err = err ?: strip_fill(&strip, strip.is_summed ? &sums : interval, reasons);
+	err = strip->is_summed ? sum_vcpus(strip, interval, &sums) : 0;
+	err = err ?: strip_fill(strip, strip->is_summed ? &sums : interval, reasons);
 	snapshot_free(&sums);
-	if (err) {
-		strip_free(&strip);
-		return err;
-	}
-	make_room(history, strip_bytes(&strip));
-	history->strips[history->nr_strips++] = strip;
-	history->bytes += strip_bytes(&strip);
+
 	history->end_tick = end_tick;
-	return 0;
+	history->bytes += strip_bytes(strip);
+	while (history->bytes > HISTORY_MAX_BYTES && history->nr_strips > 1)
+		forget_oldest(history);
+	return err;
 }
 
 static void strip_plot(const struct strip *strip, const struct focus *focus, bool omits_idle,
