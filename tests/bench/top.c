@@ -85,7 +85,7 @@ static void time_intervals(uint32_t first_tick, uint32_t nr_ticks)
 	getrusage(RUSAGE_SELF, &usage);
 	printf("intervals %3u to %3u   %6.1f ms each, peak %ld MiB, history of %zu\n", first_tick,
 	       first_tick + nr_ticks - 1, total_ms / nr_ticks, usage.ru_maxrss / 1024,
-	       state.ledger.history.nr_strips);
+	       state.figures.history.nr_strips);
 }
 
 int main(void)

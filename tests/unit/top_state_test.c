@@ -27,8 +27,8 @@ static const char *heat(void)
 	struct heatmap map;
 
 	assert_int_equal(heatmap_init(&map, 3), 0);
-	ledger_plot(&rig.state.ledger, &rig.state.spec.focus, table_omits_idle(&rig.state.spec),
-		    &map);
+	figures_plot(&rig.state.figures, &rig.state.spec.focus, table_omits_idle(&rig.state.spec),
+		     &map);
 	heatmap_fit(&map, 1);
 	for (size_t i = 0; i < map.nr_columns; i++) {
 		if (map.columns[i].is_unknown)
@@ -156,7 +156,7 @@ static void reset_starts_the_total_again_and_keeps_the_lines(void **state)
 	rig.scene->snapshot.drops[DROP_MISSED] = 7;
 	count_two_vms();
 	assert_after("cr", ">all VMs 0, db 0, web-1 0");
-	assert_int_equal(snapshot_dropped(&rig.state.ledger.total), 0);
+	assert_int_equal(snapshot_dropped(&rig.state.figures.total), 0);
 	count_two_vms();
 	assert_after("", ">all VMs 350, web-1 310, db 40");
 	assert_int_equal(rig.state.table.duration_ns, NSEC_PER_SEC);
@@ -187,17 +187,17 @@ static void ended_vm_stays_while_it_is_open_however_many_follow(void **state)
 
 static void churn_keeps_the_total_exact_and_the_rows_few_even_in_a_pause(void **state)
 {
-	const struct ledger *ledger = &rig.state.ledger;
+	const struct figures *figures = &rig.state.figures;
 
 	for (uint32_t round = 0; round < 1000; round++) {
 		if (round == 300 || round == 900)
 			press('p');
 		count_short_vms(10 + 5 * round, 5);
-		assert_in_range(ledger->total.nr_rows, 1, MAX_ENDED_VMS + 1);
-		assert_in_range(ledger->backlog.nr_rows, 0, MAX_ENDED_VMS + 1);
+		assert_in_range(figures->total.nr_rows, 1, MAX_ENDED_VMS + 1);
+		assert_in_range(figures->backlog.nr_rows, 0, MAX_ENDED_VMS + 1);
 	}
 	assert_int_equal(rig.state.table.nr_entries, 1 + 5);
-	assert_int_equal(ledger->history.nr_strips, HISTORY_MAX_STRIPS);
+	assert_int_equal(figures->history.nr_strips, HISTORY_MAX_STRIPS);
 	press('c');
 	assert_int_equal(rig.state.table.entries[0].stats.samples, 5000);
 	assert_after("j\n", ">all reasons 4984, CPUID 4984");
@@ -229,12 +229,12 @@ static void large_host_has_each_vms_history_and_a_vcpus_from_when_it_is_chosen(v
 	assert_string_equal(heat(), "100 ? 9");
 	press('g');
 	assert_string_equal(heat(), "310 4105 4105");
-	assert_int_equal(rig.state.ledger.history.strips[2].nr_traces, 2);
+	assert_int_equal(rig.state.figures.history.strips[2].nr_traces, 2);
 }
 
 static void history_forgets_the_oldest_to_stay_within_its_memory(void **state)
 {
-	struct history *history = &rig.state.ledger.history;
+	struct history *history = &rig.state.figures.history;
 	const struct focus *focus = &rig.state.spec.focus;
 	struct snapshot *interval = &rig.scene->snapshot;
 	uint64_t samples_ns[NR_BANDS];
@@ -245,7 +245,7 @@ static void history_forgets_the_oldest_to_stay_within_its_memory(void **state)
 	for (uint32_t vcpu = 0; vcpu < 4000; vcpu++)
 		add_row(interval, rig.scene->web, vcpu, VMX_IO, stats_of(samples_ns, NR_BANDS));
 	for (uint64_t tick = 1; tick <= 25; tick++)
-		assert_int_equal(history_add(history, interval, tick, rig.state.ledger.reasons,
+		assert_int_equal(history_add(history, interval, tick, rig.state.figures.reasons,
 					     focus),
 				 0);
 

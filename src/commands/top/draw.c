@@ -43,8 +43,8 @@ static void write_span(struct pen *pen, const struct table *table)
 /* What makes the figures wrong or old comes before what a narrow window may cut. */
 static void draw_status(const struct state *state)
 {
-	const struct ledger *ledger = &state->ledger;
-	const uint64_t lost = snapshot_dropped(&ledger->total);
+	const struct figures *figures = &state->figures;
+	const uint64_t lost = snapshot_dropped(&figures->total);
 	struct pen pen = pen_at(0);
 
 	pen.style = STYLE_STRONG;
@@ -54,12 +54,12 @@ static void draw_status(const struct state *state)
 	if (lost)
 		pen_printf(&pen, "%" PRIu64 " LOST  ", lost);
 	pen.style = STYLE_PLAIN;
-	if (!ledger->latest.event)
+	if (!figures->latest.event)
 		return;
 	write_span(&pen, &state->table);
 	if (state->spec.level <= LEVEL_REASONS || state->spec.focus.reason == ALL_REASONS)
 		pen_write(&pen, state->spec.omits_idle ? ", without halts" : ", with halts");
-	write_clock(&pen, ledger->latest.end_realtime_ns);
+	write_clock(&pen, figures->latest.end_realtime_ns);
 }
 
 static void write_vm(struct pen *pen, const struct vm *vm)

@@ -92,7 +92,7 @@ int draw_heatmap(const struct state *state, struct area area, uint64_t interval_
 
 	if (err)
 		return err;
-	ledger_plot(&state->ledger, &state->spec.focus, table_omits_idle(&state->spec), &map);
+	figures_plot(&state->figures, &state->spec.focus, table_omits_idle(&state->spec), &map);
 	heatmap_fit(&map, (uint32_t)area.height - 3);
 
 	draw_legend(&map, area.top, interval_ns);

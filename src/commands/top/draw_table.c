@@ -90,7 +90,7 @@ static const char *explain_emptiness(const struct state *state)
 		return "Counting the first interval.";
 	if (state->table.nr_hidden)
 		return "Nothing passes the filter.";
-	return explanations[state->ledger.latest.state];
+	return explanations[state->figures.latest.state];
 }
 
 static int longest_name(const struct table *table)

@@ -43,7 +43,7 @@ static void change_level(struct state *state, int step)
 
 	spec->level += step;
 	if (spec->level == LEVEL_VCPUS &&
-	    (!spec->focus.vm || spec->focus.vm == state->ledger.departed))
+	    (!spec->focus.vm || spec->focus.vm == state->figures.departed))
 		spec->level += step;
 	state->table_scroll = 0;
 	state->text_scroll = 0;
@@ -106,7 +106,7 @@ static void toggle_cumulative(struct state *state, int step)
 
 static void reset(struct state *state, int step)
 {
-	ledger_reset(&state->ledger);
+	figures_reset(&state->figures);
 	state->is_stale = true;
 }
 
@@ -217,8 +217,8 @@ static int refresh_table(struct state *state)
 	state->is_stale = false;
 	spec->filter = state->filters[spec->level];
 	table_free(&state->table);
-	err = state->is_paused ? 0 : ledger_publish(&state->ledger, &spec->focus);
-	err = err ?: table_build(&state->table, &state->ledger, spec);
+	err = state->is_paused ? 0 : figures_publish(&state->figures, &spec->focus);
+	err = err ?: table_build(&state->table, &state->figures, spec);
 	if (err)
 		return err;
 
@@ -238,19 +238,19 @@ int state_init(struct state *state, const struct view_spec *view, const struct l
 		.log = log,
 		.is_stale = true,
 	};
-	return ledger_init(&state->ledger, &view->selection.reasons) ?: refresh_table(state);
+	return figures_init(&state->figures, &view->selection.reasons) ?: refresh_table(state);
 }
 
 void state_free(struct state *state)
 {
 	table_free(&state->table);
-	ledger_free(&state->ledger);
+	figures_free(&state->figures);
 }
 
 int state_add_interval(struct state *state, struct snapshot *interval, uint64_t end_tick)
 {
 	state->is_stale = !state->is_paused;
-	return ledger_add(&state->ledger, interval, end_tick, &state->spec.focus) ?:
+	return figures_add(&state->figures, interval, end_tick, &state->spec.focus) ?:
 		       refresh_table(state);
 }
 

@@ -34,7 +34,7 @@ enum { FILTER_SIZE = 64 };
 
 /* It points into itself, so it cannot be moved. */
 struct state {
-	struct ledger ledger;
+	struct figures figures;
 	struct table_spec spec;
 	struct table table;
 	char filters[NR_LEVELS][FILTER_SIZE];

@@ -194,11 +194,11 @@ static void sort_entries(struct table *table, const struct sort_key *key)
 	array_sort(table->entries + 1, table->nr_entries - 1, compare_entries);
 }
 
-int table_build(struct table *table, const struct ledger *ledger, const struct table_spec *spec)
+int table_build(struct table *table, const struct figures *figures, const struct table_spec *spec)
 {
-	const struct snapshot *shown = spec->is_cumulative ? &ledger->total : &ledger->latest;
+	const struct snapshot *shown = spec->is_cumulative ? &figures->total : &figures->latest;
 	const struct selection selection = {
-		.reasons = *ledger->reasons,
+		.reasons = *figures->reasons,
 		.omits_idle = table_omits_idle(spec),
 	};
 	const struct focus scope = scope_of(spec);
@@ -214,7 +214,7 @@ int table_build(struct table *table, const struct ledger *ledger, const struct t
 	err = add_entry(table, &scope) ?: gather(&sums, shown, spec, false);
 	/* What was quiet in this interval keeps its line, so that the cursor has a place to stay. */
 	if (!err && !spec->is_cumulative)
-		err = gather(&sums, &ledger->total, spec, true);
+		err = gather(&sums, &figures->total, spec, true);
 
 	array_sort(sums.rows, sums.nr_rows, compare_rows);
 	for (size_t i = 0; i < sums.nr_rows && !err; i++)

@@ -2,7 +2,7 @@
 /* The lines of one level of the screen, summed, filtered and sorted. */
 #pragma once
 
-#include "src/commands/top/ledger.h"
+#include "src/commands/top/figures.h"
 #include "src/model/view.h"
 
 /* Enter goes down these. */
@@ -33,7 +33,7 @@ struct entry {
 	char name[VM_NAME_SIZE];
 };
 
-/* It borrows VMs from the ledger, and must be built again once that has published. */
+/* It borrows VMs from the figures, and must be built again once those are published. */
 struct table {
 	const struct event *event;
 	enum level level;
@@ -47,7 +47,7 @@ struct table {
 };
 
 /* The table needs table_free() whether or not this succeeds. */
-int table_build(struct table *table, const struct ledger *ledger, const struct table_spec *spec);
+int table_build(struct table *table, const struct figures *figures, const struct table_spec *spec);
 void table_free(struct table *table);
 
 /* The place of the entry with this focus, or else 0. */

@@ -7,7 +7,7 @@
 /* Earlier ones are summed, so that memory does not grow as VMs come and go. */
 enum { MAX_ENDED_VMS = 16 };
 
-struct ledger {
+struct figures {
 	struct snapshot latest;
 	struct snapshot total;	 /* has a row for each of latest's */
 	struct snapshot backlog; /* counted, and in neither of those yet */
@@ -18,23 +18,23 @@ struct ledger {
 	struct vm *departed;		   /* stands for the VMs that ended before those */
 };
 
-/* Borrows @reasons, those of --reason. The caller frees @ledger even if it fails. */
-int ledger_init(struct ledger *ledger, const struct name_list *reasons);
-void ledger_free(struct ledger *ledger);
+/* Borrows @reasons, those of --reason. The caller frees @figures even if it fails. */
+int figures_init(struct figures *figures, const struct name_list *reasons);
+void figures_free(struct figures *figures);
 
 /*
  * Adds @interval to the history and the backlog, and leaves it empty. The VM of @focus keeps its
- * own rows, here and in ledger_publish(), however long ago it ended.
+ * own rows, here and in figures_publish(), however long ago it ended.
  */
-int ledger_add(struct ledger *ledger, struct snapshot *interval, uint64_t end_tick,
-	       const struct focus *focus);
+int figures_add(struct figures *figures, struct snapshot *interval, uint64_t end_tick,
+		const struct focus *focus);
 
 /* Makes the backlog, if there is one, the latest interval. */
-int ledger_publish(struct ledger *ledger, const struct focus *focus);
+int figures_publish(struct figures *figures, const struct focus *focus);
 
 /* Starts the total again from nothing. */
-void ledger_reset(struct ledger *ledger);
+void figures_reset(struct figures *figures);
 
 /* Fills @map, up to the latest interval. */
-void ledger_plot(const struct ledger *ledger, const struct focus *focus, bool omits_idle,
-		 struct heatmap *map);
+void figures_plot(const struct figures *figures, const struct focus *focus, bool omits_idle,
+		  struct heatmap *map);
