@@ -131,3 +131,25 @@ load screen
 	assert_contains history "has no exit 'nonesuch'" 'refused with 2'
 	grep -x 'kvmstat-bpf: the last of the given processes has ended' end
 }
+
+@test "between intervals it mends the screen, resizes, and can be killed while suspended" {
+	at_terminal <<-'END'
+		open_window 'kvmstat-bpf top -i 1h --vm absent 2>top.err
+			echo suspended; read -r _; kill %1; bg; wait %1; echo "top ended with $?"'
+		see warned "no VM named 'absent'"
+		cp top.err early.err
+		printf '\033[2Jscribble' >"$(tmux display -p '#{pane_tty}')"
+		await shows scribble
+		press C-l
+		see mended '^>all VMs'
+		tmux resize-window -x 132 -y 30
+		see large Commonest
+		press C-z
+		see shell suspended
+		press Enter
+		see end 'top ended with 0'
+	END
+	assert_equal "$(<mended)" "$(<warned)"
+	assert_contains early.err "no VM named 'absent'"
+	assert_equal "$(<top.err)" "$(<early.err)"
+}
