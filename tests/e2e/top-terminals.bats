@@ -11,7 +11,7 @@ load screen
 		press Enter Enter Enter
 		see empty 'No exits on record'
 		parked_guest db --loops 3 --delay 135000 pio
-		see heatmap '│ *(░|▒)+ {5}|│ {1,60}(░|▒)+\$'
+		see heatmap '│ {1,60}(░|▒)+\$'
 	END
 	# The emulator can only add time.
 	assert_equal "$(grep -E '│.*(░|▒)' heatmap | awk '$1 !~ /ms$/ || $1 + 0 < 134')" ""

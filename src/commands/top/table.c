@@ -96,8 +96,9 @@ static int count_row(struct table *table, const struct row *row)
 		entry->commonest_samples = row->stats.samples;
 		entry->commonest_reason = row->reason;
 	}
-	return err || entry == table->entries ? err :
-						stats_add(&table->entries->stats, &row->stats);
+	if (err || entry == table->entries)
+		return err;
+	return stats_add(&table->entries[0].stats, &row->stats);
 }
 
 /* Rows come in order, so each belongs to the last entry or to a new one. */
@@ -107,13 +108,15 @@ static int add_row(struct table *table, const struct row *row, const struct sele
 	struct focus focus = { row->vm, row->vcpu, table->entries[0].focus.reason };
 	int err = 0;
 
-	if (table->level == LEVEL_REASONS && is_selected)
+	/* A VM or a vCPU keeps its line even if none of its reasons is selected. */
+	if (table->level == LEVEL_REASONS) {
+		if (!is_selected)
+			return 0;
 		focus.reason = row->reason;
-	else if (table->level == LEVEL_REASONS)
-		return 0;
+	}
 	if (!focus_equals(&focus, &table->entries[table->nr_entries - 1].focus))
 		err = add_entry(table, &focus);
-	return err ?: is_selected ? count_row(table, row) : 0;
+	return err || !is_selected ? err : count_row(table, row);
 }
 
 static bool shares_pid(const struct table *table, size_t place, size_t other)
