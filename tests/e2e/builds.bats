@@ -46,5 +46,5 @@ setup_file() {
 	rpm2cpio "$source"/build/rpm/RPMS/*/"$release"-1.*.rpm | cpio --quiet -id
 	assert_equal "$(usr/bin/kvmstat-bpf --version)" "kvmstat-bpf $version"
 	assert_contains usr/lib/systemd/system/kvmstat-bpf.service '"/usr/bin/kvmstat-bpf" serve'
-	[ -s usr/share/man/man1/kvmstat-bpf.1.gz ]
+	zgrep -q histogram usr/share/man/man1/kvmstat-bpf.1*
 }

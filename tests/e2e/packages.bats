@@ -72,8 +72,8 @@ service_in_lab() {
 	)
 }
 
-@test "lintian finds nothing in the source or the packages" {
-	lintian --allow-root --display-info --fail-on error,warning "$debs"/*.changes
+@test "lintian has no error or warning for the source or the packages" {
+	lintian --allow-root --fail-on error,warning "$debs"/*.changes
 }
 
 @test "the package's service is running after a boot, as no root user, and counts a guest" {
