@@ -11,10 +11,11 @@ setup_file() {
 	unpack_release "$BATS_FILE_TMPDIR"
 }
 
-@test "the static tool reports by both paths, in an initramfs with no library" {
+@test "the static tool reports by both paths and on a screen, in an initramfs with no library" {
 	make_in "$source" -j 2 static
 	make_in "$source" BUILD=build/static WITHOUT=serve LDFLAGS=-static build/static/guest
-	"$lab" start "$MACHINE" "$KERNEL" "$source"/build/static/{kvmstat-bpf,guest}
+	"$lab" start "$MACHINE" "$KERNEL" "$source"/build/static/{kvmstat-bpf,guest} \
+		"$(infocmp linux | grep -om 1 '/.*')=usr/share/terminfo/l/linux"
 	in_lab <<-'END'
 		find / -xdev -name '*.so*' >libraries
 		kvmstat-bpf check >check
@@ -22,6 +23,9 @@ setup_file() {
 			kvmstat-bpf --attach $path --format json -- \
 				sh -c "guest --loops 400 cpuid >$path.json" >$path.out
 		done
+		TERM=linux kvmstat-bpf top -i 200ms <>/dev/tty1 >&0 &
+		guest -name on-screen --loops 100000000 cpuid &
+		await grep -q on-screen /dev/vcs1
 		capture serve kvmstat-bpf serve
 	END
 	assert_equal "$(<libraries)" ""

@@ -139,6 +139,35 @@ service_in_lab() {
 	assert_equal "$(<mode)" 644
 }
 
+@test "with only what the DaemonSet grants, it counts by both paths and names a VM" {
+	local granted
+
+	granted=$(sed -n 's/ *add: \[\(.*\)\]/\L+\1/p' "$checkout/packaging/kubernetes/daemonset.yaml")
+	service_in_lab <<-END
+		systemctl stop kvmstat-bpf
+		for path in raw classic; do
+			unshare --cgroup --mount-proc setpriv --bounding-set -all,${granted//, /,+} \
+				kvmstat-bpf serve --attach \$path 2>\$path.err &
+			tool=\$!
+			await is_counting
+			systemd-run --scope -q --slice machine --unit \$path \
+				setpriv --reuid 107 --ambient-caps +dac_override --inh-caps +dac_override \
+				guest --linger -name web-1 --loops 200 cpuid >guest.json &
+			await is_stopped \$!
+			sleep 1
+			fetch \$path.prom metrics
+			release_guest \$!
+			kill \$tool
+			wait \$tool
+		done
+	END
+	for path in raw classic; do
+		assert_metrics $path.prom 'of("vm_exits_total") | map(select(.reason == env.CPUID) | [.vm, .value])' \
+			'[["web-1",200]]'
+	done
+	grep vm_info raw.prom >&3
+}
+
 @test "the package's tool and the clone's report a guest's own counts" {
 	in_lab <<-'END'
 		for prefix in /usr /opt/clone; do
