@@ -55,10 +55,12 @@ setup_file() {
 	"$lab" start "$MACHINE" "$KERNEL" "$BUILD/guest"
 }
 
-# The lab kills every process after a script, so each starts the service anew.
+# The lab kills every process after a script, so each starts the service anew. Its shell takes
+# busybox's programs before Debian's, unless they are given by their path.
 service_in_lab() {
 	serve_in_lab < <(
 		cat <<-'END'
+			PATH=$PATH:/usr/sbin
 			fetch() {
 				busybox wget -q -O "$1" "http://127.0.0.1:${PORT:-9868}/$2"
 			}
@@ -146,7 +148,7 @@ service_in_lab() {
 	service_in_lab <<-END
 		systemctl stop kvmstat-bpf
 		for path in raw classic; do
-			unshare --cgroup --mount-proc setpriv --bounding-set -all,${granted//, /,+} \
+			/usr/bin/unshare --cgroup setpriv --bounding-set -all,${granted//, /,+} \
 				kvmstat-bpf serve --attach \$path 2>\$path.err &
 			tool=\$!
 			await is_counting
@@ -195,7 +197,7 @@ service_in_lab() {
 		systemctl restart kvmstat-bpf
 		await is_counting
 		service=$(systemctl show -P MainPID kvmstat-bpf)
-		PATH=$PATH:/usr/sbin dpkg --purge kvmstat-bpf
+		/usr/bin/dpkg --purge kvmstat-bpf
 		[ ! -e /proc/$service ]
 		find /etc /usr /var -name '*kvmstat*' >left
 	END
