@@ -101,7 +101,7 @@ dist:
 		tar -c -f $(TARBALL) -I 'gzip -9n' --transform 's|^|$(RELEASE)/|S' \
 		--owner=0 --group=0 --numeric-owner --mode=u+w,go=rX --mtime=$(RELEASE_DATE)Z -T -
 
-# The packaging tools run make themselves, and must not inherit our variables.
+# The packaging tools run make themselves, and must not inherit our options or our folder.
 deb: dist
 	$(Q)rm -rf $(BUILD)/deb && mkdir $(BUILD)/deb && tar -x -f $(TARBALL) -C $(BUILD)/deb
 	$(Q)cd $(BUILD)/deb/$(RELEASE) && cp -r packaging/debian . && \

@@ -118,6 +118,7 @@ assert_completions() {
 }
 
 @test "bash completes commands, options, values, pids and VMs' names" {
+	shellcheck "$prefix/share/bash-completion/completions/kvmstat-bpf"
 	assert_completions 'bash --norc' \
 		"XDG_DATA_DIRS=$prefix/share; source /usr/share/bash-completion/bash_completion"
 }
