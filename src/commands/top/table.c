@@ -96,8 +96,9 @@ static int count_row(struct table *table, const struct row *row)
 		entry->commonest_samples = row->stats.samples;
 		entry->commonest_reason = row->reason;
 	}
-	return err || entry == table->entries ? err :
-						stats_add(&table->entries->stats, &row->stats);
+	if (err || entry == table->entries)
+		return err;
+	return stats_add(&table->entries[0].stats, &row->stats);
 }
 
 /* Rows come in order, so each belongs to the last entry or to a new one. */
@@ -107,13 +108,15 @@ static int add_row(struct table *table, const struct row *row, const struct sele
 	struct focus focus = { row->vm, row->vcpu, table->entries[0].focus.reason };
 	int err = 0;
 
-	if (table->level == LEVEL_REASONS && is_selected)
+	/* A VM or a vCPU keeps its line even if none of its reasons is selected. */
+	if (table->level == LEVEL_REASONS) {
+		if (!is_selected)
+			return 0;
 		focus.reason = row->reason;
-	else if (table->level == LEVEL_REASONS)
-		return 0;
+	}
 	if (!focus_equals(&focus, &table->entries[table->nr_entries - 1].focus))
 		err = add_entry(table, &focus);
-	return err ?: is_selected ? count_row(table, row) : 0;
+	return err || !is_selected ? err : count_row(table, row);
 }
 
 static bool shares_pid(const struct table *table, size_t place, size_t other)
@@ -194,11 +197,11 @@ static void sort_entries(struct table *table, const struct sort_key *key)
 	array_sort(table->entries + 1, table->nr_entries - 1, compare_entries);
 }
 
-int table_build(struct table *table, const struct ledger *ledger, const struct table_spec *spec)
+int table_build(struct table *table, const struct figures *figures, const struct table_spec *spec)
 {
-	const struct snapshot *shown = spec->is_cumulative ? &ledger->total : &ledger->latest;
+	const struct snapshot *shown = spec->is_cumulative ? &figures->total : &figures->latest;
 	const struct selection selection = {
-		.reasons = *ledger->reasons,
+		.reasons = *figures->reasons,
 		.omits_idle = table_omits_idle(spec),
 	};
 	const struct focus scope = scope_of(spec);
@@ -214,7 +217,7 @@ int table_build(struct table *table, const struct ledger *ledger, const struct t
 	err = add_entry(table, &scope) ?: gather(&sums, shown, spec, false);
 	/* What was quiet in this interval keeps its line, so that the cursor has a place to stay. */
 	if (!err && !spec->is_cumulative)
-		err = gather(&sums, &ledger->total, spec, true);
+		err = gather(&sums, &figures->total, spec, true);
 
 	array_sort(sums.rows, sums.nr_rows, compare_rows);
 	for (size_t i = 0; i < sums.nr_rows && !err; i++)
