@@ -167,7 +167,6 @@ service_in_lab() {
 		assert_metrics $path.prom 'of("vm_exits_total") | map(select(.reason == env.CPUID) | [.vm, .value])' \
 			'[["web-1",200]]'
 	done
-	grep vm_info raw.prom >&3
 }
 
 @test "the package's tool and the clone's report a guest's own counts" {
