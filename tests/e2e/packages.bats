@@ -55,10 +55,12 @@ setup_file() {
 	"$lab" start "$MACHINE" "$KERNEL" "$BUILD/guest"
 }
 
-# The lab kills every process after a script, so each starts the service anew.
+# The lab kills every process after a script, so each starts the service anew. Its shell takes
+# busybox's programs before Debian's, unless they are given by their path.
 service_in_lab() {
 	serve_in_lab < <(
 		cat <<-'END'
+			PATH=$PATH:/usr/sbin
 			fetch() {
 				busybox wget -q -O "$1" "http://127.0.0.1:${PORT:-9868}/$2"
 			}
@@ -72,8 +74,8 @@ service_in_lab() {
 	)
 }
 
-@test "lintian finds nothing in the source or the packages" {
-	lintian --allow-root --display-info --fail-on error,warning "$debs"/*.changes
+@test "lintian has no error or warning for the source or the packages" {
+	lintian --allow-root --fail-on error,warning "$debs"/*.changes
 }
 
 @test "the package's service is running after a boot, as no root user, and counts a guest" {
@@ -139,6 +141,34 @@ service_in_lab() {
 	assert_equal "$(<mode)" 644
 }
 
+@test "with only what the DaemonSet grants, it counts by both paths and names a VM" {
+	local granted
+
+	granted=$(sed -n 's/ *add: \[\(.*\)\]/\L+\1/p' "$checkout/packaging/kubernetes/daemonset.yaml")
+	service_in_lab <<-END
+		systemctl stop kvmstat-bpf
+		for path in raw classic; do
+			/usr/bin/unshare --cgroup setpriv --bounding-set -all,${granted//, /,+} \
+				kvmstat-bpf serve --attach \$path 2>\$path.err &
+			tool=\$!
+			await is_counting
+			systemd-run --scope -q --slice machine --unit \$path \
+				setpriv --reuid 107 --ambient-caps +dac_override --inh-caps +dac_override \
+				guest --linger -name web-1 --loops 200 cpuid >guest.json &
+			await is_stopped \$!
+			sleep 1
+			fetch \$path.prom metrics
+			release_guest \$!
+			kill \$tool
+			wait \$tool
+		done
+	END
+	for path in raw classic; do
+		assert_metrics $path.prom 'of("vm_exits_total") | map(select(.reason == env.CPUID) | [.vm, .value])' \
+			'[["web-1",200]]'
+	done
+}
+
 @test "the package's tool and the clone's report a guest's own counts" {
 	in_lab <<-'END'
 		for prefix in /usr /opt/clone; do
@@ -166,7 +196,7 @@ service_in_lab() {
 		systemctl restart kvmstat-bpf
 		await is_counting
 		service=$(systemctl show -P MainPID kvmstat-bpf)
-		PATH=$PATH:/usr/sbin dpkg --purge kvmstat-bpf
+		/usr/bin/dpkg --purge kvmstat-bpf
 		[ ! -e /proc/$service ]
 		find /etc /usr /var -name '*kvmstat*' >left
 	END
