@@ -96,3 +96,13 @@ const struct reason_name *reason_find_code(const struct event *event, uint32_t c
 			return &event->reasons.names[i];
 	return NULL;
 }
+
+struct reason_label reason_label(const struct reason *reason)
+{
+	struct reason_label label;
+
+	snprintf(label.text, sizeof(label.text), "%s%s%s", reason->name,
+		 reason->is_nested ? "(nested)" : "",
+		 reason->is_failed_entry ? "(failed-entry)" : "");
+	return label;
+}

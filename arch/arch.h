@@ -139,3 +139,10 @@ struct reason reason_decode(const struct event *event, uint32_t raw);
 /* These return NULL for what the table lacks. Names match in any case. */
 const struct reason_name *reason_find(const struct event *event, const char *name);
 const struct reason_name *reason_find_code(const struct event *event, uint32_t code);
+
+/* Its name with its marks, for people to read. */
+struct reason_label {
+	char text[REASON_NAME_SIZE + sizeof("(nested)(failed-entry)")];
+};
+
+struct reason_label reason_label(const struct reason *reason);

@@ -6,7 +6,7 @@
 #   make test-kernels   the lab's tests on every x86 machine and kernel
 #   make test-arches    the same on the other architectures, cross-built
 #   make test-stress    many short VMs, held-up readers and counters that wrap, on four CPUs
-#   make bench          instructions added to one exit; KERNEL=newest for another kernel
+#   make bench          instructions added to one exit; takes KERNEL=newest and MACHINE=amd-bochs
 #   make bench-cpu      nanoseconds for the pairing, on this machine's CPU
 #   make bench-host     CPU time and memory for a report, on hosts of several sizes
 #   make bench-serve    CPU time for a scrape, and memory over 10,000 of them
@@ -29,7 +29,7 @@ PRODUCT_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
 GUEST_SOURCE := $(wildcard tests/lab/guest/$(ARCH).c)
 LAB_TOOLS := $(BUILD)/replay $(BUILD)/outrank $(BUILD)/poke $(BUILD)/kernel-names
 
-TREE = $(shell find .ci arch bpf src tests vmlinux-headers -type f | sort)
+TREE = $(shell find .ci arch bpf packaging/manual/*.c src tests vmlinux-headers -type f | sort)
 C_FILES = $(filter %.c %.h,$(TREE))
 BPF_SOURCES = $(filter %.bpf.c,$(TREE))
 HOST_SOURCES = $(filter-out %.bpf.c $(FOREIGN_ARCHES:%=tests/lab/guest/%.c),$(filter %.c,$(TREE)))
@@ -58,7 +58,7 @@ test-stress: test-programs
 	@tests/run $(BUILD) stress
 
 bench: $(TOOL) $(BUILD)/guest $(BUILD)/with-floor
-	@tests/bench/run $(BUILD) $(KERNEL)
+	@tests/bench/run $(BUILD) $(KERNEL) $(MACHINE)
 
 bench-cpu: $(BUILD)/pair
 	@$<

@@ -232,7 +232,7 @@ const struct option_spec option_specs[] = {
 	{ "pid", 'p', SECTION_WHICH, VALUE("PID[,PID...]", set_pids),
 	  .help = "the VMs of these processes; ends with the last" },
 	{ "vm", 0, SECTION_WHICH, VALUE("NAME", set_vm),
-	  .help = "VMs of this name (-name, --id); may be repeated" },
+	  .help = "VMs of this name, id or UUID; may be repeated" },
 	{ "cgroup", 0, SECTION_WHICH, VALUE("PATH", set_cgroup),
 	  .help = "VMs in this cgroup or below it; may be repeated" },
 	{ "vcpu", 0, SECTION_WHICH, VALUE("LIST", set_vcpus),
@@ -243,7 +243,7 @@ const struct option_spec option_specs[] = {
 	  .help = "leave out halts, whose time is the guest's choice" },
 
 	{ "interval", 'i', SECTION_INTERVAL, VALUE("TIME", set_interval),
-	  .help = "report this often (500ms, 5, 2m), not only at the end" },
+	  .help = "report this often, such as 500ms, 5 or 2m" },
 	{ "count", 'c', SECTION_WHEN, VALUE("COUNT", set_count),
 	  .help = "stop after this many intervals" },
 	{ "for", 0, SECTION_WHEN, VALUE("TIME", set_duration), .help = "stop after this long" },

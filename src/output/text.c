@@ -13,20 +13,6 @@
 /* perf cuts longer names. We widen the column. */
 enum { MIN_NAME_WIDTH = 20 };
 
-struct label {
-	char text[REASON_NAME_SIZE + sizeof("(nested)(failed-entry)")];
-};
-
-static struct label label_of(const struct reason *reason)
-{
-	struct label label;
-
-	snprintf(label.text, sizeof(label.text), "%s%s%s", reason->name,
-		 reason->is_nested ? "(nested)" : "",
-		 reason->is_failed_entry ? "(failed-entry)" : "");
-	return label;
-}
-
 static double percent(unsigned __int128 part, unsigned __int128 whole)
 {
 	return whole ? (double)part / (double)whole * 100 : 0;
@@ -137,7 +123,7 @@ static void print_line(const struct output *output, int name_width, const struct
 	const struct stats *stats = line->stats;
 
 	fprintf(output->stream, "%*s %10" PRIu64 " %8.2f%% %8.2f%% ", name_width,
-		label_of(&line->reason).text, stats->samples,
+		reason_label(&line->reason).text, stats->samples,
 		percent(stats->samples, group->samples), percent(stats->total_ns, group->total_ns));
 	fprintf(output->stream, "%9.2fus %9.2fus %9.2fus ( +-%7.2f%% )",
 		microseconds(stats->min_ns), microseconds(stats->max_ns),
@@ -160,7 +146,8 @@ static void print_group(const struct output *output, const struct view *view,
 	int name_width = MIN_NAME_WIDTH;
 
 	for (size_t i = 0; i < group->nr_lines; i++)
-		name_width = MAX(name_width, (int)strlen(label_of(&group->lines[i].reason).text));
+		name_width = MAX(name_width,
+				 (int)strlen(reason_label(&group->lines[i].reason).text));
 
 	print_title(output->stream, view, group);
 	print_header(output, name_width, view->snapshot->event->heading);
@@ -169,7 +156,7 @@ static void print_group(const struct output *output, const struct view *view,
 	print_total(output->stream, group);
 
 	for (size_t i = 0; output->shows_histograms && i < group->nr_lines; i++)
-		chart_print(output->stream, label_of(&group->lines[i].reason).text,
+		chart_print(output->stream, reason_label(&group->lines[i].reason).text,
 			    group->lines[i].stats);
 }
 

@@ -72,7 +72,8 @@ table_frame() {
 		capture all kvmstat-bpf --vm web,1 --by vm --for 3 --format json
 		capture busy kvmstat-bpf -p $! --no-idle --for 3 --format json
 	END
-	assert_query list.out . "[{\"pid\":$(<qemu.pid),\"vm\":\"web,1\",\"vms\":1,\"vcpus\":1}]"
+	assert_query list.out 'map([.pid, .vm, .vms, .vcpus, .manager])' \
+		"[[$(<qemu.pid),\"web,1\",1,1,\"qemu\"]]"
 	assert_query all.out 'rows | max_by(.total_ns) | [.vm, .name]' '["web,1","hlt"]'
 	assert_query busy.out '[samples("hlt"), (rows | length > 0)]' '[0,true]'
 }

@@ -23,9 +23,7 @@ void focus_name(char name[VM_NAME_SIZE], const struct focus *focus, enum level l
 		snprintf(name, VM_NAME_SIZE, "all reasons");
 	} else {
 		reason = reason_decode(event, (uint32_t)focus->reason);
-		snprintf(name, VM_NAME_SIZE, "%s%s%s", reason.name,
-			 reason.is_nested ? "(nested)" : "",
-			 reason.is_failed_entry ? "(failed-entry)" : "");
+		snprintf(name, VM_NAME_SIZE, "%s", reason_label(&reason).text);
 	}
 }
 

@@ -24,10 +24,11 @@ await() {
 }
 
 # Levels 0 to 4 are warnings and worse. Two of KVM's are about the guests: Linux probes for MSRs,
-# and on an emulated machine the TSC rate that a new vCPU asks for can be a little off.
+# and on an emulated machine the TSC rate that a new vCPU asks for can be a little off. A timer
+# interrupt takes long if the emulator has to wait for a CPU.
 assert_quiet_kernel() {
 	! dmesg -r | grep -E '^<[0-4]>|WARNING:|BUG:|Call Trace' |
-		grep -vE 'Unhandled WRMSR|TSC rate below hardware speed|set_tsc_khz: '
+		grep -vE 'Unhandled WRMSR|TSC rate below hardware speed|set_tsc_khz: |hrtimer: interrupt took'
 }
 
 is_stopped() {
