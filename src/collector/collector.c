@@ -34,6 +34,7 @@ struct collector {
 	const struct view_spec *spec; /* NULL to keep every row apart */
 	struct snapshot pending;      /* swept, and not yet taken */
 	uint64_t drops[NR_DROP_CAUSES];
+	uint32_t bucket_step; /* 0 to keep every bucket apart */
 	uint64_t started_ns;
 	uint64_t swept_ns;
 	uint64_t stopped_ns;
@@ -103,6 +104,11 @@ void collector_reduce_to(struct collector *collector, const struct view_spec *sp
 	collector->spec = spec;
 }
 
+void collector_join_buckets(struct collector *collector, uint32_t step)
+{
+	collector->bucket_step = step;
+}
+
 static int read_row(const struct collector *collector, struct known_row *known,
 		    const struct tally *tally, uint64_t epoch, struct snapshot *snapshot)
 {
@@ -118,6 +124,8 @@ static int read_row(const struct collector *collector, struct known_row *known,
 		return 0;
 	err = bookmark_catch_up(&known->seen, tally, epoch, &news);
 	row.stats = news.stats;
+	if (collector->bucket_step)
+		histogram_join(&row.stats.histogram, collector->bucket_step);
 	if (!err && (row.stats.samples || row.stats.total_ns || row.stats.squares))
 		err = snapshot_add_row(snapshot, &row);
 	return err;

@@ -20,6 +20,9 @@ void collector_free(struct collector *collector);
  */
 void collector_reduce_to(struct collector *collector, const struct view_spec *spec);
 
+/* Puts each row through histogram_join(), which makes it quicker to sum. */
+void collector_join_buckets(struct collector *collector, uint32_t step);
+
 /*
  * The collector has work between snapshots. Call collector_tend() when its descriptor is
  * readable, and when the monotonic clock reaches its due time.

@@ -75,12 +75,39 @@ static void any_merges_equal_a_dense_array(void **state)
 	}
 }
 
+static void joining_keeps_every_sample_in_its_group_of_buckets(void **state)
+{
+	random_seed(9);
+	for (int round = 0; round < 2000; round++) {
+		const uint32_t step = 1U << random_between(0, 3);
+		uint64_t expected[NR_BUCKETS] = {};
+		uint64_t joined[NR_BUCKETS] = {};
+		struct histogram histogram = {};
+
+		for (int i = 0; i < round % 100; i++) {
+			const struct bin bin = { .bucket = random_between(0, NR_BUCKETS - 1),
+						 .samples = random_between(1, UINT32_MAX) };
+
+			assert_int_equal(histogram_add(&histogram, &bin, 1), 0);
+			expected[bin.bucket - bin.bucket % step] += bin.samples;
+		}
+		histogram_join(&histogram, step);
+		for (size_t i = 0; i < histogram.nr_bins; i++) {
+			assert_true(!i || histogram.bins[i - 1].bucket < histogram.bins[i].bucket);
+			joined[histogram.bins[i].bucket] = histogram.bins[i].samples;
+		}
+		assert_memory_equal(joined, expected, sizeof(joined));
+		histogram_free(&histogram);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(new_bins_go_below_between_and_above_and_equal_ones_add),
 		cmocka_unit_test(empty_histogram_takes_no_memory),
 		cmocka_unit_test(any_merges_equal_a_dense_array),
+		cmocka_unit_test(joining_keeps_every_sample_in_its_group_of_buckets),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -58,6 +58,9 @@ int exporter_start(struct exporter *exporter, struct collector *collector,
 	exporter->collector = collector;
 	exporter->backend = backend;
 	collector_reduce_to(collector, &exporter->spec);
+	/* Every bound is the start of an octave, or of an even part of one. */
+	collector_join_buckets(collector,
+			       MIN(MAX_BOUNDS / exporter->nr_bounds, BUCKETS_PER_OCTAVE));
 	return catch_up(exporter);
 }
 
