@@ -125,7 +125,8 @@ static int read_row(const struct collector *collector, struct known_row *known,
 	err = bookmark_catch_up(&known->seen, tally, epoch, &news);
 	row.stats = news.stats;
 	if (collector->bucket_step)
-		histogram_join(&row.stats.histogram, collector->bucket_step);
+		row.stats.histogram.nr_bins = histogram_join(&news.stats.histogram,
+							     collector->bucket_step, news.bins);
 	if (!err && (row.stats.samples || row.stats.total_ns || row.stats.squares))
 		err = snapshot_add_row(snapshot, &row);
 	return err;

@@ -22,21 +22,6 @@ void heatmap_free(struct heatmap *map)
 	*map = (struct heatmap){};
 }
 
-size_t heatmap_condense(const struct histogram *histogram, struct bin bins[NR_BANDS])
-{
-	size_t nr_bins = 0;
-
-	for (size_t i = 0; i < histogram->nr_bins; i++) {
-		const struct bin bin = histogram->bins[i];
-		const uint32_t first_bucket = bin.bucket - bin.bucket % BUCKETS_PER_BAND;
-
-		if (!nr_bins || bins[nr_bins - 1].bucket != first_bucket)
-			bins[nr_bins++] = (struct bin){ .bucket = first_bucket };
-		bins[nr_bins - 1].samples += bin.samples;
-	}
-	return nr_bins;
-}
-
 static int64_t end_on_map(const struct heatmap *map, struct heatmap_span span)
 {
 	return MIN(span.first + span.length, (int64_t)map->nr_columns);

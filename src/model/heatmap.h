@@ -39,9 +39,6 @@ struct heatmap_span {
 int heatmap_init(struct heatmap *map, size_t nr_columns);
 void heatmap_free(struct heatmap *map);
 
-/* Sums @histogram to a bin for each band, which draws the same. Returns how many there are. */
-size_t heatmap_condense(const struct histogram *histogram, struct bin bins[NR_BANDS]);
-
 /* Spreads the samples evenly over @span. */
 void heatmap_add(struct heatmap *map, struct heatmap_span span, const struct bin *bins,
 		 size_t nr_bins);

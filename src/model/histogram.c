@@ -92,24 +92,23 @@ int histogram_add(struct histogram *histogram, const struct bin *bins, size_t nr
 }
 
 /* Without a branch, as no CPU could predict it. */
-void histogram_join(struct histogram *histogram, uint32_t step)
+size_t histogram_join(const struct histogram *histogram, uint32_t step, struct bin *joined)
 {
-	struct bin *bins = histogram->bins;
-	uint32_t last = histogram->nr_bins ? bins[0].bucket & -step : 0;
+	uint32_t last = NR_BUCKETS;
 	uint64_t samples = 0;
-	size_t place = 0;
+	size_t nr_joined = 0;
 
 	for (size_t i = 0; i < histogram->nr_bins; i++) {
-		const uint32_t bucket = bins[i].bucket & -step;
+		const struct bin bin = histogram->bins[i];
+		const uint32_t bucket = bin.bucket & -step;
 		const uint64_t is_new = bucket != last;
 
-		samples = (samples & (is_new - 1)) + bins[i].samples;
-		place += is_new;
-		bins[place] = (struct bin){ .bucket = bucket, .samples = samples };
+		samples = (samples & (is_new - 1)) + bin.samples;
+		nr_joined += is_new;
+		joined[nr_joined - 1] = (struct bin){ .bucket = bucket, .samples = samples };
 		last = bucket;
 	}
-	free(histogram->places);
-	*histogram = (struct histogram){ .bins = bins, .nr_bins = place + !!histogram->nr_bins };
+	return nr_joined;
 }
 
 uint64_t bucket_high_ns(uint32_t bucket)

@@ -24,8 +24,11 @@ void histogram_free(struct histogram *histogram);
 /* Returns 0 or -ENOMEM, and then leaves @histogram as it was. */
 int histogram_add(struct histogram *histogram, const struct bin *bins, size_t nr_bins);
 
-/* Sums each @step buckets into the first of them. @step is a power of two. */
-void histogram_join(struct histogram *histogram, uint32_t step);
+/*
+ * Sums each @step buckets, a power of two, into the first of them. Returns how many bins it put in
+ * @joined, which may be the histogram's own.
+ */
+size_t histogram_join(const struct histogram *histogram, uint32_t step, struct bin *joined);
 
 /* The first time that is past @bucket. The last bucket has none, and gives UINT64_MAX. */
 uint64_t bucket_high_ns(uint32_t bucket);

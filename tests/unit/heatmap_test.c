@@ -97,7 +97,7 @@ static void every_sample_is_in_the_row_that_the_axis_says(void **state)
 		stats = stats_of(samples_ns, ARRAY_SIZE(samples_ns));
 		map.columns[1] = (struct heatmap_column){};
 		heatmap_add(&map, (struct heatmap_span){ 1, 1 }, bins,
-			    heatmap_condense(&stats.histogram, bins));
+			    histogram_join(&stats.histogram, BUCKETS_PER_BAND, bins));
 		stats_free(&stats);
 		heatmap_fit(&map, max_rows);
 

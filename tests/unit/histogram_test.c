@@ -91,7 +91,7 @@ static void joining_keeps_every_sample_in_its_group_of_buckets(void **state)
 			assert_int_equal(histogram_add(&histogram, &bin, 1), 0);
 			expected[bin.bucket - bin.bucket % step] += bin.samples;
 		}
-		histogram_join(&histogram, step);
+		histogram.nr_bins = histogram_join(&histogram, step, histogram.bins);
 		for (size_t i = 0; i < histogram.nr_bins; i++) {
 			assert_true(!i || histogram.bins[i - 1].bucket < histogram.bins[i].bucket);
 			joined[histogram.bins[i].bucket] = histogram.bins[i].samples;

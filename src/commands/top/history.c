@@ -56,7 +56,8 @@ static int strip_fill(struct strip *strip, const struct snapshot *snapshot,
 	size_t nr_bins = 0;
 
 	for (size_t i = 0; i < snapshot->nr_rows; i++)
-		nr_bins += heatmap_condense(&snapshot->rows[i].stats.histogram, scratch);
+		nr_bins += histogram_join(&snapshot->rows[i].stats.histogram, BUCKETS_PER_BAND,
+					  scratch);
 	strip->traces = calloc(snapshot->nr_rows + 1, sizeof(*strip->traces));
 	strip->bins = calloc(nr_bins + 1, sizeof(*strip->bins));
 	if (!strip->traces || !strip->bins)
@@ -67,7 +68,7 @@ static int strip_fill(struct strip *strip, const struct snapshot *snapshot,
 
 		if (!selection_has_reason(&selection, snapshot->event, row->reason))
 			continue;
-		nr_bins = heatmap_condense(&row->stats.histogram, scratch);
+		nr_bins = histogram_join(&row->stats.histogram, BUCKETS_PER_BAND, scratch);
 		memcpy(&strip->bins[strip->nr_bins], scratch, nr_bins * sizeof(*scratch));
 		strip->nr_bins += nr_bins;
 		strip->traces[strip->nr_traces++] = (struct trace){
