@@ -58,7 +58,8 @@ static __always_inline __u64 owner_of(const struct caller *caller)
 	return (__u64)process << 32 | (process * 4099 + caller->vcpu_id) << 1;
 }
 
-static __noinline struct slot *slot_claim_for(const struct caller *caller)
+/* Returns NULL for an entry, which has no exit to end yet. */
+static __noinline struct slot *slot_claim_for(const struct caller *caller, enum hook hook)
 {
 	const struct bpf_pidns_info ids = current_in_collectors_namespace();
 	struct vcpu_identity identity = {
@@ -69,10 +70,14 @@ static __noinline struct slot *slot_claim_for(const struct caller *caller)
 		.vcpu_id = has_vcpu_ids() ? caller->vcpu_id : ids.pid,
 		.is_measured = ids.tgid && life_is_in_scope(*caller->life, ids.tgid),
 	};
+	struct slot *slot;
 
 	bpf_get_current_comm(identity.comm, sizeof(identity.comm));
 	*caller->life |= LIFE_HAD_VCPU;
-	return slot_claim(caller->owner, &identity);
+	slot = slot_claim(caller->owner, &identity, hook);
+	if (slot)
+		slot->thread = caller->thread;
+	return hook == HOOK_EXIT ? slot : NULL;
 }
 
 /*
@@ -94,7 +99,9 @@ static __noinline struct slot *slot_search(const struct caller *caller, enum hoo
 		if (home[i].owner == caller->owner &&
 		    slot_is_in_guest(&home[i]) == (hook == HOOK_EXIT))
 			return &home[i];
-	return hook == HOOK_EXIT ? slot_claim_for(caller) : NULL;
+	if (hook == HOOK_EXIT || hook == HOOK_ENTRY || hook == HOOK_REENTRY)
+		return slot_claim_for(caller, hook);
+	return NULL;
 }
 
 /* Returns NULL for a vCPU that is not measured, or has not exited yet. */

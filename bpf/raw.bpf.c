@@ -31,6 +31,16 @@ static __always_inline struct slot *slot_search(__u64 address)
 	return &slots[index];
 }
 
+/* The same, but quicker for one that lives at home. */
+static __always_inline struct slot *slot_of(__u64 address)
+{
+	struct slot *home = slot_at_home(address);
+
+	if (likely((home->owner & ~(__u64)OWNER_IGNORED) == address))
+		return home;
+	return slot_search(address);
+}
+
 /* Where nearly every vCPU lives that found its home taken. */
 static __always_inline struct slot *slot_next_door(struct slot *slot, __u64 address)
 {
@@ -44,18 +54,12 @@ static __always_inline struct slot *slot_next_door(struct slot *slot, __u64 addr
 	return NULL;
 }
 
-/* Returns NULL for a vCPU that is not measured, or has not exited yet. */
-static __always_inline struct slot *slot_of(const struct kvm_vcpu *vcpu)
+static __noinline void vcpu_admit(__u64 address, enum hook hook)
 {
-	const __u64 address = address_of(vcpu);
-	struct slot *slot = slot_at_home(address);
+	struct vcpu_identity identity;
 
-	if (likely(slot->owner == address))
-		return slot;
-	if (slot->owner == (address | OWNER_IGNORED))
-		return NULL;
-	slot = slot_search(address);
-	return slot && slot->owner == address ? slot : NULL;
+	identify(&identity, address);
+	slot_claim(address, &identity, hook);
 }
 
 /* A vCPU can look new twice, as after an entry that was called off. It lives as long as its VM. */
@@ -94,11 +98,9 @@ static __noinline void on_any_exit(const __u64 *args)
 	const struct kvm_vcpu *vcpu = arch_vcpu(HOOK_EXIT, args);
 	const __u64 address = address_of(vcpu);
 	struct slot *slot = slot_search(address);
-	struct vcpu_identity identity;
 
 	if (!slot) {
-		identify(&identity, address);
-		slot_claim(address, &identity);
+		vcpu_admit(address, HOOK_EXIT);
 		slot = slot_search(address);
 	}
 	if (slot && slot->owner == address)
@@ -125,13 +127,17 @@ static __always_inline int on_exit(enum hook hook, const __u64 *args)
 static __noinline void on_any_entry(enum hook hook, const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
+	const __u64 address = address_of(vcpu);
 	struct slot *slot;
 
 	/* The vCPU is never NULL, here or below, but newer verifiers cannot tell. */
 	if (vcpu && unlikely(arch_vcpu_is_new(hook, vcpu)))
-		slot_disown(address_of(vcpu));
-	slot = slot_of(vcpu);
-	if (slot)
+		slot_disown(address);
+	slot = slot_of(address);
+	/* Not only at an exit: the kernel may trace none, and they must be counted as lost. */
+	if (!slot)
+		vcpu_admit(address, hook);
+	else if (slot->owner == address)
 		exit_end(slot);
 }
 
@@ -153,10 +159,10 @@ static __always_inline int on_entry(enum hook hook, const __u64 *args)
 static __always_inline int on_detail(enum hook hook, const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
-	struct slot *slot = slot_of(vcpu);
+	struct slot *slot = slot_of(address_of(vcpu));
 	__u32 detail = NO_DETAIL;
 
-	if (slot) {
+	if (slot && slot->owner == address_of(vcpu)) {
 		arch_read_code(&detail, hook, args, vcpu);
 		exit_refine(slot, detail);
 	}

@@ -77,8 +77,9 @@ static __always_inline struct slot *slot_take_any(__u64 owner, const struct vcpu
 	return NULL;
 }
 
-/* For an exit. Returns NULL for a vCPU that is ignored or finds no room. */
-static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identity *identity)
+/* Returns NULL for a vCPU that is ignored or finds no room. */
+static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identity *identity,
+					  enum hook hook)
 {
 	struct slot *slot;
 
@@ -88,7 +89,7 @@ static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identit
 
 	slot = slot_take_any(owner, identity);
 	if (!slot) {
-		if (identity->is_measured)
+		if (hook == HOOK_EXIT && identity->is_measured)
 			drop(DROP_VCPUS_FULL);
 		return NULL;
 	}

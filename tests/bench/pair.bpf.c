@@ -20,7 +20,7 @@ int pair(struct xdp_md *unused)
 	struct slot *slot = slot_at_home(owner);
 
 	if (unlikely(slot->owner != owner))
-		slot_claim(owner, &identity);
+		slot_claim(owner, &identity, HOOK_EXIT);
 	/* It goes through 20 reasons in turn. */
 	slot->key.reason = slot->key.reason < 19 ? slot->key.reason + 1 : 0;
 	exit_begin(slot);
