@@ -73,15 +73,15 @@ static __always_inline bool descends_from_collector(const struct task_struct *pr
 	return false;
 }
 
-/* Not static, or the verifier would go through the claim again for each way to the answer. */
-__noinline bool is_in_scope(__u64 process, __u32 level, __u32 pid, __u64 start_ticks)
+static __always_inline bool is_in_scope(const struct task_struct *process, __u32 level,
+					const struct process_id *id)
 {
 	const __u64 *listed_start;
 
 	if (config.scope == SCOPE_DESCENDANTS)
-		return descends_from_collector((const struct task_struct *)process, level);
-	listed_start = bpf_map_lookup_elem(&listed, &pid);
-	return (listed_start && *listed_start == start_ticks) == (config.scope == SCOPE_LISTED);
+		return descends_from_collector(process, level);
+	listed_start = bpf_map_lookup_elem(&listed, &id->pid);
+	return (listed_start && *listed_start == id->start_ticks) == (config.scope == SCOPE_LISTED);
 }
 
 /* Each VM's debugfs folder has a number of its own. Without debugfs this is 0. */
@@ -109,7 +109,6 @@ static __noinline void identify(struct vcpu_identity *identity, __u64 address)
 
 	identity->process.pid = process_pid(process, level);
 	identity->process.start_ticks = ticks_of(start_ns);
-	identity->is_measured = is_in_scope((__u64)process, level, identity->process.pid,
-					    identity->process.start_ticks);
+	identity->is_measured = is_in_scope(process, level, &identity->process);
 	BPF_CORE_READ_STR_INTO(&identity->comm, process, comm);
 }

@@ -54,12 +54,13 @@ static __always_inline struct slot *slot_next_door(struct slot *slot, __u64 addr
 	return NULL;
 }
 
-static __noinline void vcpu_admit(__u64 address, enum hook hook)
+/* Not static either, so that it is verified once. Such a function must return a number. */
+__noinline bool vcpu_admit(__u64 address, enum hook hook)
 {
 	struct vcpu_identity identity;
 
 	identify(&identity, address);
-	slot_claim(address, &identity, hook);
+	return slot_claim(address, &identity, hook);
 }
 
 /* A vCPU can look new twice, as after an entry that was called off. It lives as long as its VM. */
@@ -99,10 +100,8 @@ static __noinline void on_any_exit(const __u64 *args)
 	const __u64 address = address_of(vcpu);
 	struct slot *slot = slot_search(address);
 
-	if (!slot) {
-		vcpu_admit(address, HOOK_EXIT);
+	if (!slot && vcpu_admit(address, HOOK_EXIT))
 		slot = slot_search(address);
-	}
 	if (slot && slot->owner == address)
 		exit_read(slot, args, vcpu);
 }
