@@ -83,6 +83,8 @@ static void joining_keeps_every_sample_in_its_group_of_buckets(void **state)
 		uint64_t expected[NR_BUCKETS] = {};
 		uint64_t joined[NR_BUCKETS] = {};
 		struct histogram histogram = {};
+		struct bin bins[NR_BUCKETS];
+		size_t nr_bins;
 
 		for (int i = 0; i < round % 100; i++) {
 			const struct bin bin = { .bucket = random_between(0, NR_BUCKETS - 1),
@@ -91,10 +93,10 @@ static void joining_keeps_every_sample_in_its_group_of_buckets(void **state)
 			assert_int_equal(histogram_add(&histogram, &bin, 1), 0);
 			expected[bin.bucket - bin.bucket % step] += bin.samples;
 		}
-		histogram.nr_bins = histogram_join(&histogram, step, histogram.bins);
-		for (size_t i = 0; i < histogram.nr_bins; i++) {
-			assert_true(!i || histogram.bins[i - 1].bucket < histogram.bins[i].bucket);
-			joined[histogram.bins[i].bucket] = histogram.bins[i].samples;
+		nr_bins = histogram_join(&histogram, step, bins);
+		for (size_t i = 0; i < nr_bins; i++) {
+			assert_true(!i || bins[i - 1].bucket < bins[i].bucket);
+			joined[bins[i].bucket] = bins[i].samples;
 		}
 		assert_memory_equal(joined, expected, sizeof(joined));
 		histogram_free(&histogram);
