@@ -15,6 +15,8 @@ setup_file() {
 		done >results
 	END
 	run ! grep -A 5 '^not ok' results
+	# The cross builds leave out "serve" and "top", and so their tests.
 	assert_equal "$(grep -c '^ok' results)" \
-		"$(cat "$BATS_TEST_DIRNAME"/../unit/*_test.c | grep -c '^static void .*(void \*\*state)$')"
+		"$(find "$BATS_TEST_DIRNAME/../unit" -name '*_test.c' ! -name 'serve_*' ! -name 'top_*' \
+			-exec cat {} + | grep -c '^static void .*(void \*\*state)$')"
 }
