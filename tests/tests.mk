@@ -85,7 +85,8 @@ $(LAB_TOOLS): $(BUILD)/%: $(BUILD)/tests/lab/%.o $(PRODUCT_OBJECTS)
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS)
 
-$(BUILD)/guest: $(addprefix $(BUILD)/tests/lab/guest/,main.o counters.o $(ARCH).o)
+$(BUILD)/guest: $(patsubst %,$(BUILD)/tests/lab/guest/%.o,\
+		main calls counters monitor pager plan vcpu vm $(ARCH))
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
 

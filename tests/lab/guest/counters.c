@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -17,6 +18,8 @@ struct listing {
 	struct dirent **entries;
 	int count;
 };
+
+static const struct counts unknown_counts = { UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT };
 
 static bool has_stats_fds(int kvm)
 {
@@ -114,52 +117,83 @@ static void must_read(int fd, void *buffer, size_t size, size_t offset)
 		err(1, "KVM's statistics");
 }
 
-/* Returns its offset among the values. */
-static size_t counter_find(int fd, const struct kvm_stats_header *header, const char *wanted)
+/* Returns the count that the statistic is a part of, if any. */
+static int64_t *count_of(struct counts *counts, const char *name)
+{
+	if (!strcmp(name, platform.exits_counter))
+		return &counts->exits;
+	if (!strcmp(name, "halt_poll_success_ns") || !strcmp(name, "halt_poll_fail_ns"))
+		return &counts->halt_poll_ns;
+	return !strcmp(name, "halt_wait_ns") ? &counts->halt_wait_ns : NULL;
+}
+
+void count_add(int64_t *count, int64_t part)
+{
+	if (part != UNKNOWN_COUNT)
+		*count = *count == UNKNOWN_COUNT ? part : *count + part;
+}
+
+static struct counts stats_read(int fd, const struct kvm_stats_header *header)
 {
 	const size_t size = sizeof(struct kvm_stats_desc) + header->name_size;
 	struct kvm_stats_desc *stat = malloc(size);
+	struct counts counts = unknown_counts;
 
 	if (!stat)
 		err(1, "malloc");
 	for (size_t i = 0; i < header->num_desc; i++) {
-		must_read(fd, stat, size, header->desc_offset + i * size);
-		if (!strcmp(stat->name, wanted)) {
-			const size_t offset = stat->offset;
+		int64_t *count;
+		int64_t part;
 
-			free(stat);
-			return offset;
-		}
+		must_read(fd, stat, size, header->desc_offset + i * size);
+		count = count_of(&counts, stat->name);
+		if (!count)
+			continue;
+		must_read(fd, &part, sizeof(part), header->data_offset + stat->offset);
+		count_add(count, part);
 	}
-	errx(1, "KVM has no counter '%s'", wanted);
+	free(stat);
+	if (counts.exits == UNKNOWN_COUNT)
+		errx(1, "KVM has no counter '%s'", platform.exits_counter);
+	return counts;
 }
 
-int64_t vcpu_exits_read(int kvm, int vcpu)
+struct counts vcpu_counts_read(int kvm, int vcpu)
 {
 	struct kvm_stats_header header;
-	int64_t exits;
+	struct counts counts;
 	int fd;
 
 	if (!has_stats_fds(kvm))
-		return UNKNOWN_COUNT;
+		return unknown_counts;
 	fd = must_ioctl(vcpu, KVM_GET_STATS_FD, 0);
 	must_read(fd, &header, sizeof(header), 0);
-	must_read(fd, &exits, sizeof(exits),
-		  header.data_offset + counter_find(fd, &header, platform.exits_counter));
+	counts = stats_read(fd, &header);
 	close(fd);
-	return exits;
+	return counts;
 }
 
-int64_t vm_exits_read(int folder)
+static int64_t debugfs_read(int folder, const char *name)
 {
+	const int fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
 	char text[32] = "";
-	int fd;
 
-	if (folder < 0)
+	if (fd < 0 && errno == ENOENT)
 		return UNKNOWN_COUNT;
-	/* Until 5.14 it has this name on every architecture. */
-	fd = checked(openat(folder, "exits", O_RDONLY | O_CLOEXEC), "exits in debugfs");
-	checked((int)read(fd, text, sizeof(text) - 1), "exits in debugfs");
+	checked((int)read(checked(fd, name), text, sizeof(text) - 1), name);
 	close(fd);
 	return strtoll(text, NULL, 10);
+}
+
+struct counts vm_counts_read(int folder)
+{
+	struct counts counts = unknown_counts;
+
+	if (folder < 0)
+		return counts;
+	/* Until 5.14 it has this name on every architecture. */
+	counts.exits = debugfs_read(folder, "exits");
+	count_add(&counts.halt_poll_ns, debugfs_read(folder, "halt_poll_success_ns"));
+	count_add(&counts.halt_poll_ns, debugfs_read(folder, "halt_poll_fail_ns"));
+	return counts;
 }

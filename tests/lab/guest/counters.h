@@ -1,10 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* KVM's own counts of exits. */
+/* KVM's own counts. */
 #pragma once
 
 #include <stdint.h>
 
 enum { UNKNOWN_COUNT = -1 };
+
+/* Any of them may be UNKNOWN_COUNT. */
+struct counts {
+	int64_t exits;
+	int64_t halt_poll_ns;
+	int64_t halt_wait_ns;
+};
+
+/* A sum is unknown only while all its parts are. */
+void count_add(int64_t *count, int64_t part);
 
 /*
  * Creates a VM. Before Linux 5.14, KVM has no count for a vCPU, only the VM's sum in debugfs.
@@ -13,6 +23,5 @@ enum { UNKNOWN_COUNT = -1 };
  */
 int counted_vm_create(int kvm, int *folder);
 
-/* Either may return UNKNOWN_COUNT. */
-int64_t vcpu_exits_read(int kvm, int vcpu);
-int64_t vm_exits_read(int folder);
+struct counts vcpu_counts_read(int kvm, int vcpu);
+struct counts vm_counts_read(int folder);

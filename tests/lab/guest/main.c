@@ -1,241 +1,84 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * A VMM with a guest whose exits are known exactly. Each vCPU runs a loop that makes one exit of
+ * A VMM with a guest whose exits are known exactly. Each vCPU runs a loop that makes the exits of
  * every KIND given, and ends on one more write, which no entry follows.
  *
  *   guest [OPTIONS] KIND... [-- ARG...]
  *
- * KIND is cpuid, pio, msr, mmio or hlt; spin stays in the guest. Each ARG is ignored, like -name.
- * On AMD, the kind "nested" makes three exits: vmrun, then a nested guest's cpuid and vmmcall.
- * On POWER, "cpuid" is a hypercall that KVM answers, and "hcall" one that reaches the VMM.
+ * Each ARG is ignored, like -name. A KIND makes one exit, unless it lists more. These are x86's,
+ * and the top of another architecture's file says what it has:
  *
- *   --loops N         per vCPU (1000)
+ *   cpuid          leaf 0
+ *   leaves         CPUID leaf 1, leaf 7 with index 1, and leaf 0x80000000
+ *   pio, pio-in    writes or reads a byte at port 0x10
+ *   msr            reads 0x1b, APIC_BASE
+ *   msr-write      writes 0 to 0x17a, MCG_STATUS
+ *   mmio           writes 0xd0000000
+ *   mmio-read      reads 0x10000000
+ *   mmio-rmw       reads and writes 0xd0000020: one exit, which returns to the VMM twice
+ *   doorbell       writes 0xd0001000, an ioeventfd of length 0
+ *   scatter        writes 0xe0000000 + 4 * TURN, which is coalesced; it wraps after 2^26 turns
+ *   fault-write    writes the untouched page at 0x40000000 + TURN * --fault-step
+ *   fault-read     reads the one at 0x80000000 + TURN * --fault-step
+ *   hypercall      KVM's number 1, VAPIC_POLL_IRQ
+ *   hv-hypercall   Hyper-V's code 8, NOTIFY_LONG_SPIN_WAIT, as a fast call
+ *   exception      #UD, vector 6
+ *   debug          #DB, vector 1
+ *   hlt            returns to the VMM; with --irqchip, it sleeps for good
+ *   nap            writes the APIC's timer at 0xfee00380, halts, and writes its EOI at 0xfee000b0
+ *   nested         on AMD: vmrun, then a nested guest's cpuid and vmmcall
+ *   spin           stays in the guest
+ *
+ * TURN counts the loops from 0, and for vCPU i from i * --loops. The last write goes to port 0xff,
+ * or to 0x10000080 where there are no ports. The first touch of the guest's code and of its stack
+ * adds a few faults, at low addresses.
+ *
+ *   --loops N         per vCPU (1000); 0 is as good as endless
  *   --vcpus N         per VM (1)
  *   --stride N        vCPU i has the id i * N (1)
  *   --vms N           side by side in this process (1)
  *   --rounds N        create, run and destroy the VMs this often (1)
- *   --delay US        the VMM takes this long over a pio...
- *   --delay-every N   ...on every Nth one (1)
+ *   --delay US        the VMM takes this long over a pio, pio-in or mmio-read...
+ *   --delay-every N   ...on every Nth one (1)...
+ *   --delay-sleeps    ...and sleeps meanwhile, where it would spin
+ *   --fault-step N    bytes from one fault to the next (65536, so 32 to a region of 2 MiB)
+ *   --late US         another thread serves those faults this late, through userfaultfd
+ *   --irqchip         x86: KVM has the APIC, and interrupts are on, so that KVM waits for a late
+ *                     page in an artificial halt. "nap" implies it.
+ *   --nap US          from setting a nap's timer to its interrupt (1000)
+ *   --halt-poll NS    the VM's limit for halt polling; 0 turns it off. KVM gets there by doubling
+ *                     halt_poll_ns_grow_start, a parameter of its module, once for each nap.
  *   --hop N           each vCPU moves to a new thread after N returns to the VMM
  *   --hold            stop, until SIGCONT, before the first entry
  *   --hold-early      the same, before there is a VM
  *   --linger          the same, before the VMs are destroyed
  *   -name X, --id X   ignored; they are there to be found
  *
- * It prints a JSON object for each vCPU: the loops as the guest counted them, all its exits and all
- * its VM's exits as KVM counted them, and the time from its first entry to its last exit. A count
- * that KVM does not give is null: before Linux 5.14, that of a vCPU which is one of several.
+ * SIGUSR1 pauses the vCPUs as a monitor does, and SIGUSR2 resumes them. SIGHUP ends the run early.
+ *
+ * It prints a JSON object for each vCPU:
+ *
+ *   loops                        as the guest counted them
+ *   exits, vm_exits              all its exits and all its VM's, as KVM counted them
+ *   elapsed_ns                   from its first entry to its last exit
+ *   vmm_ns, late_ns, paused_ns   what --delay, --late and pauses really took
+ *   run_delay_ns                 its wait for a host CPU, as the scheduler counted it
+ *   halt_poll_ns, halt_wait_ns   as KVM counted them
+ *   returns                      of KVM_RUN: a count for each exit reason's number, and "eintr"
+ *
+ * What the kernel does not give is null. Before Linux 5.14, that is halt_wait_ns, and KVM's other
+ * counts for a vCPU which is one of several.
  */
 #include <err.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <getopt.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
-#include <sys/mman.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-#include "src/base/array.h"
-#include "src/base/clock.h"
-#include "tests/lab/guest/counters.h"
-#include "tests/lab/guest/guest.h"
-
-enum {
-	LARGEST_PAGE_SIZE = 0x10000,
-	SCRATCH_ADDRESS = 0x2000,
-	MAX_KINDS = 12, /* their code has to end before that */
-};
-
-struct plan {
-	long loops, vcpus, stride, vms, rounds, delay_us, delay_every, hop;
-	long hold, hold_early, linger;
-	char *const *kind_names;
-	int kvm;
-};
-
-struct vcpu {
-	const struct plan *plan;
-	long vm_number;
-	long id;
-	int fd;
-	struct kvm_run *run;
-	pthread_t thread;
-	long nr_pios;
-	bool has_ended;
-	uint64_t elapsed_ns;
-	int64_t exits;
-};
-
-struct vm {
-	int fd;
-	int debugfs_folder;
-	uint8_t *memory;
-};
-
-int checked(int result, const char *what)
-{
-	if (result < 0)
-		err(1, "%s", what);
-	return result;
-}
-
-uint64_t register_get(int vcpu, uint64_t id)
-{
-	uint64_t value = 0;
-	const struct kvm_one_reg one = { id | KVM_REG_SIZE_U64, (uintptr_t)&value };
-
-	must_ioctl(vcpu, KVM_GET_ONE_REG, &one);
-	return value;
-}
-
-void register_set(int vcpu, uint64_t id, uint64_t value)
-{
-	const struct kvm_one_reg one = { id | KVM_REG_SIZE_U64, (uintptr_t)&value };
-
-	must_ioctl(vcpu, KVM_SET_ONE_REG, &one);
-}
-
-static void *must_map(size_t size, int flags, int fd)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, flags | MAP_POPULATE, fd, 0);
-
-	if (memory == MAP_FAILED)
-		err(1, "mmap");
-	return memory;
-}
-
-static const struct kind *find_kind(const char *name)
-{
-	for (const struct kind *kind = kinds; kind->name; kind++)
-		if (!strcmp(kind->name, name))
-			return kind;
-	errx(2, "there is no kind '%s'", name);
-}
-
-static void assemble(uint8_t *start, char *const *kind_names)
-{
-	uint8_t *next = start;
-
-	for (; *kind_names; kind_names++) {
-		const struct kind *kind = find_kind(*kind_names);
-
-		next = mempcpy(next, kind->code, kind->size);
-	}
-	loop_close(next, (size_t)(next - start));
-}
-
-static size_t memory_size(const struct plan *plan)
-{
-	const size_t used = SCRATCH_ADDRESS + (size_t)plan->vcpus * SCRATCH_SIZE;
-
-	return (used + LARGEST_PAGE_SIZE - 1) / LARGEST_PAGE_SIZE * LARGEST_PAGE_SIZE;
-}
-
-static struct vm vm_create(const struct plan *plan)
-{
-	struct vm vm = { .memory = must_map(memory_size(plan), MAP_SHARED | MAP_ANONYMOUS, -1) };
-	const struct kvm_userspace_memory_region region = {
-		.memory_size = memory_size(plan),
-		.userspace_addr = (uintptr_t)vm.memory,
-	};
-
-	vm.fd = counted_vm_create(plan->kvm, &vm.debugfs_folder);
-	assemble(vm.memory + CODE_ADDRESS, plan->kind_names);
-	must_ioctl(vm.fd, KVM_SET_USER_MEMORY_REGION, &region);
-	return vm;
-}
-
-static void prepare_kinds(const struct vcpu *vcpu, const struct vm *vm, long index)
-{
-	const struct site site = {
-		.kvm = vcpu->plan->kvm,
-		.vcpu = vcpu->fd,
-		.memory = vm->memory,
-		.scratch_address = (uint32_t)(SCRATCH_ADDRESS + index * SCRATCH_SIZE),
-	};
-
-	for (char *const *name = vcpu->plan->kind_names; *name; name++) {
-		const struct kind *kind = find_kind(*name);
-
-		if (kind->prepare)
-			kind->prepare(&site);
-	}
-}
-
-static void vcpu_create(struct vcpu *vcpu, const struct vm *vm, long index)
-{
-	vcpu->id = index * vcpu->plan->stride;
-	vcpu->fd = must_ioctl(vm->fd, KVM_CREATE_VCPU, vcpu->id);
-	vcpu->run = must_map(sizeof(*vcpu->run), MAP_SHARED, vcpu->fd);
-	vcpu_set_up(vm->fd, vcpu->fd, (uint64_t)vcpu->plan->loops);
-	prepare_kinds(vcpu, vm, index);
-}
-
-/* It overshoots less than a sleep does. */
-static void spin(uint64_t ns)
-{
-	const uint64_t end_ns = monotonic_ns() + ns;
-
-	while (monotonic_ns() < end_ns)
-		continue;
-}
-
-static void handle_exit(struct vcpu *vcpu)
-{
-	const struct kvm_run *run = vcpu->run;
-	uint64_t target;
-
-	if (run->exit_reason == KVM_EXIT_HLT || run->exit_reason == KVM_EXIT_PAPR_HCALL)
-		return;
-	if (run->exit_reason != KVM_EXIT_IO && run->exit_reason != KVM_EXIT_MMIO)
-		errx(1, "unexpected exit %" PRIu32, run->exit_reason);
-
-	target = run->exit_reason == KVM_EXIT_IO ? run->io.port : run->mmio.phys_addr;
-	vcpu->has_ended = target == END_PORT || target == END_ADDRESS;
-	if ((target == DELAY_PORT || target == DELAY_ADDRESS) && vcpu->plan->delay_us &&
-	    ++vcpu->nr_pios % vcpu->plan->delay_every == 0)
-		spin((uint64_t)vcpu->plan->delay_us * NSEC_PER_USEC);
-}
-
-static void start_thread(pthread_t *thread, void *(*body)(void *), struct vcpu *vcpu)
-{
-	errno = pthread_create(thread, NULL, body, vcpu);
-	if (errno)
-		err(1, "pthread_create");
-}
-
-static void *run_until_hop(void *argument)
-{
-	struct vcpu *vcpu = argument;
-	long returns_left = vcpu->plan->hop ?: INT64_MAX;
-
-	while (!vcpu->has_ended && returns_left--) {
-		if (!ioctl(vcpu->fd, KVM_RUN, 0))
-			handle_exit(vcpu);
-		else if (errno != EINTR && errno != EAGAIN)
-			err(1, "KVM_RUN");
-	}
-	return NULL;
-}
-
-static void *run_to_end(void *argument)
-{
-	struct vcpu *vcpu = argument;
-	const uint64_t start_ns = monotonic_ns();
-
-	for (run_until_hop(vcpu); !vcpu->has_ended;) {
-		pthread_t next;
-
-		start_thread(&next, run_until_hop, vcpu);
-		pthread_join(next, NULL);
-	}
-	vcpu->elapsed_ns = monotonic_ns() - start_ns;
-	return NULL;
-}
+#include "tests/lab/guest/monitor.h"
+#include "tests/lab/guest/vm.h"
 
 static void count_print(const char *name, int64_t count)
 {
@@ -245,30 +88,56 @@ static void count_print(const char *name, int64_t count)
 		printf(",\"%s\":%" PRId64, name, count);
 }
 
-static void vcpu_report(const struct vcpu *vcpu, int64_t vm_exits)
+static void returns_print(const struct vcpu *vcpu)
 {
-	printf("{\"pid\":%d,\"vm\":%ld,\"vcpu\":%ld,\"loops\":%" PRIu64, getpid(), vcpu->vm_number,
+	printf(",\"returns\":{");
+	for (int reason = 0; reason < NR_EXIT_REASONS; reason++)
+		if (vcpu->returns[reason])
+			printf("\"%d\":%" PRIu64 ",", reason, vcpu->returns[reason]);
+	printf("\"eintr\":%" PRIu64 "}", vcpu->nr_interrupted);
+}
+
+static void vcpu_report(const struct vcpu *vcpu, long vm_number, int64_t vm_exits)
+{
+	printf("{\"pid\":%d,\"vm\":%ld,\"vcpu\":%ld,\"loops\":%" PRIu64, getpid(), vm_number,
 	       vcpu->id, vcpu_loops_done(vcpu->fd));
-	count_print("exits", vcpu->plan->vcpus == 1 ? vm_exits : vcpu->exits);
+	count_print("exits", vcpu->counts.exits);
 	count_print("vm_exits", vm_exits);
-	printf(",\"elapsed_ns\":%" PRIu64 "}\n", vcpu->elapsed_ns);
+	count_print("elapsed_ns", (int64_t)vcpu->elapsed_ns);
+	count_print("vmm_ns", (int64_t)vcpu->vmm_ns);
+	count_print("late_ns", (int64_t)vcpu->pager.late_ns);
+	count_print("paused_ns", (int64_t)vcpu->paused_ns);
+	count_print("run_delay_ns", vcpu->run_delay_ns);
+	count_print("halt_poll_ns", vcpu->counts.halt_poll_ns);
+	count_print("halt_wait_ns", vcpu->counts.halt_wait_ns);
+	returns_print(vcpu);
+	printf("}\n");
 	fflush(stdout);
 }
 
-/* Waits for the VM's @vcpus to end, and reports them. */
-static void vm_finish(const struct plan *plan, const struct vm *vm, struct vcpu *vcpus)
+/* Waits for the VM's vCPUs to end, and reports them. */
+static void vm_finish(const struct vm *vm, long vm_number)
 {
+	const struct plan *plan = vm->plan;
+	struct vcpu *vcpus = vm->vcpus;
 	int64_t vm_exits = 0;
 
 	for (long i = 0; i < plan->vcpus; i++) {
-		pthread_join(vcpus[i].thread, NULL);
-		vcpus[i].exits = vcpu_exits_read(plan->kvm, vcpus[i].fd);
-		vm_exits += vcpus[i].exits;
+		vcpu_join(&vcpus[i]);
+		if (plan->late_us)
+			pager_stop(&vcpus[i].pager);
+		vcpus[i].counts = vcpu_counts_read(vm->kvm, vcpus[i].fd);
+		vm_exits += vcpus[i].counts.exits;
 	}
-	if (vcpus[0].exits == UNKNOWN_COUNT)
-		vm_exits = vm_exits_read(vm->debugfs_folder);
+	if (vcpus[0].counts.exits == UNKNOWN_COUNT) {
+		const struct counts sum = vm_counts_read(vm->debugfs_folder);
+
+		vm_exits = sum.exits;
+		if (plan->vcpus == 1)
+			vcpus[0].counts = sum;
+	}
 	for (long i = 0; i < plan->vcpus; i++)
-		vcpu_report(&vcpus[i], vm_exits);
+		vcpu_report(&vcpus[i], vm_number, vm_exits);
 }
 
 static void stop_if(bool condition)
@@ -277,7 +146,7 @@ static void stop_if(bool condition)
 		raise(SIGSTOP);
 }
 
-static void run_round(const struct plan *plan, long round)
+static void run_round(const struct plan *plan, int kvm, long round)
 {
 	const long nr_vcpus = plan->vms * plan->vcpus;
 	struct vcpu *vcpus = calloc((size_t)nr_vcpus, sizeof(*vcpus));
@@ -286,92 +155,34 @@ static void run_round(const struct plan *plan, long round)
 	if (!vcpus || !vms)
 		err(1, "calloc");
 	for (long i = 0; i < plan->vms; i++)
-		vms[i] = vm_create(plan);
-	for (long i = 0; i < nr_vcpus; i++) {
-		vcpus[i].plan = plan;
-		vcpus[i].vm_number = round * plan->vms + i / plan->vcpus;
-		vcpu_create(&vcpus[i], &vms[i / plan->vcpus], i % plan->vcpus);
-	}
+		vms[i] = vm_create(plan, kvm, &vcpus[i * plan->vcpus]);
+	for (long i = 0; i < plan->vms; i++)
+		vm_add_vcpus(&vms[i]);
 
 	stop_if(plan->hold && !round);
 	for (long i = 0; i < nr_vcpus; i++)
-		start_thread(&vcpus[i].thread, run_to_end, &vcpus[i]);
+		vcpu_start(&vcpus[i]);
+	monitor_attach(vcpus, nr_vcpus);
 	for (long i = 0; i < plan->vms; i++)
-		vm_finish(plan, &vms[i], &vcpus[i * plan->vcpus]);
+		vm_finish(&vms[i], round * plan->vms + i);
+	monitor_detach();
 	stop_if(plan->linger);
 
-	for (long i = 0; i < nr_vcpus; i++) {
-		munmap(vcpus[i].run, sizeof(*vcpus[i].run));
-		close(vcpus[i].fd);
-	}
-	for (long i = 0; i < plan->vms; i++) {
-		if (vms[i].debugfs_folder >= 0)
-			close(vms[i].debugfs_folder);
-		close(vms[i].fd);
-		munmap(vms[i].memory, memory_size(plan));
-	}
+	for (long i = 0; i < plan->vms; i++)
+		vm_destroy(&vms[i]);
 	free(vcpus);
 	free(vms);
 }
 
-static void parse_options(struct plan *plan, int argc, char *const *argv)
-{
-	long ignored;
-	const struct {
-		const char *name;
-		int has_arg;
-		long *value;
-	} specs[] = {
-		{ "loops", required_argument, &plan->loops },
-		{ "vcpus", required_argument, &plan->vcpus },
-		{ "stride", required_argument, &plan->stride },
-		{ "vms", required_argument, &plan->vms },
-		{ "rounds", required_argument, &plan->rounds },
-		{ "delay", required_argument, &plan->delay_us },
-		{ "delay-every", required_argument, &plan->delay_every },
-		{ "hop", required_argument, &plan->hop },
-		{ "hold", no_argument, &plan->hold },
-		{ "hold-early", no_argument, &plan->hold_early },
-		{ "linger", no_argument, &plan->linger },
-		{ "name", required_argument, &ignored },
-		{ "id", required_argument, &ignored },
-	};
-	struct option options[ARRAY_SIZE(specs) + 1] = {};
-	int code;
-
-	for (int i = 0; i < (int)ARRAY_SIZE(specs); i++)
-		options[i] = (struct option){ specs[i].name, specs[i].has_arg, NULL, i };
-	while ((code = getopt_long_only(argc, argv, "", options, NULL)) != -1) {
-		if (code == '?')
-			exit(2);
-		*specs[code].value = optarg ? strtol(optarg, NULL, 10) : 1;
-	}
-	if (argc - optind > MAX_KINDS || plan->vcpus < 1 || plan->vms < 1 || plan->delay_every < 1)
-		errx(2, "too many kinds, or a count below 1");
-	plan->kind_names = &argv[optind];
-}
-
-/* Returns how many arguments are left. /proc still shows them all. */
-static int cut_at_dashes(char **argv)
-{
-	int argc = 0;
-
-	while (argv[argc] && strcmp(argv[argc], "--") != 0)
-		argc++;
-	argv[argc] = NULL;
-	return argc;
-}
-
 int main(int argc, char **argv)
 {
-	struct plan plan = {
-		.loops = 1000, .vcpus = 1, .stride = 1, .vms = 1, .rounds = 1, .delay_every = 1
-	};
+	const struct plan plan = plan_parse(argv);
+	int kvm;
 
-	parse_options(&plan, cut_at_dashes(argv), argv);
+	monitor_init();
 	stop_if(plan.hold_early);
-	plan.kvm = checked(open("/dev/kvm", O_RDWR | O_CLOEXEC), "/dev/kvm");
-	for (long round = 0; round < plan.rounds; round++)
-		run_round(&plan, round);
+	kvm = checked(open("/dev/kvm", O_RDWR | O_CLOEXEC), "/dev/kvm");
+	for (long round = 0; round < plan.rounds && !monitor_has_quit(); round++)
+		run_round(&plan, kvm, round);
 	return 0;
 }

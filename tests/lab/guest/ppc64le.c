@@ -1,7 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
+ *   cpuid   H_CONFER, 0xe4, which KVM answers
+ *   hcall   H_PUT_TERM_CHAR, 0x58, which reaches the VMM
+ *   pio     writes 0x10000000
+ *   msr     reads DPDES
+ *   hlt     H_CEDE, 0xe0, for a millisecond
+ *   nap     the same, for --nap
+ *   mmio-read, fault-write, fault-read, spin   as on x86
+ *
  * KVM HV on a POWER9 with radix; the guest stays in real mode. r19 counts the loops up to r21, and
- * r20 holds DELAY_ADDRESS.
+ * r20 holds DELAY_ADDRESS. r22 has the ticks of a nap. Faults start at r23 for writes and at r25
+ * for reads, and are r24 apart.
  */
 #include <string.h>
 
@@ -15,6 +24,7 @@ enum {
 	MSR_MACHINE_CHECKS = 1 << 12,
 	LPCR_LITTLE_ENDIAN_INTERRUPTS = 1 << 25,
 	DECREMENTER_VECTOR = 0x900,
+	TICKS_PER_S = 512000000,
 };
 
 /* The counter leaves out the exits whose trap is 0, as that of H_CEDE is. */
@@ -48,6 +58,14 @@ const struct kind kinds[] = {
 		      0x3c000008, 0x7c1603a6,
 		      /* li r3, H_CEDE; sc 1 */
 		      0x386000e0, 0x44000022),
+	PREPARED_KIND("nap", prepare_cede, uint32_t,
+		      /* mtdec r22; li r3, H_CEDE; sc 1 */
+		      0x7ed603a6, 0x386000e0, 0x44000022),
+	KIND("mmio-read", uint32_t, 0x80b40000),  /* lwz r5, 0(r20) */
+	KIND("fault-write", uint32_t, 0x7cb3c1d2, /* mulld r5, r19, r24 */
+	     0x7cb7292e /* stwx r5, r23, r5 */),
+	KIND("fault-read", uint32_t, 0x7cb3c1d2, /* mulld r5, r19, r24 */
+	     0x7cb9282e /* lwzx r5, r25, r5 */),
 	{},
 };
 
@@ -64,7 +82,7 @@ void loop_close(uint8_t *next, size_t length)
 	memcpy(next, code, sizeof(code));
 }
 
-void vcpu_set_up(int vm, int vcpu, uint64_t loops)
+void vcpu_set_up(const struct site *site)
 {
 	const struct kvm_enable_cap papr = { .cap = KVM_CAP_PPC_PAPR };
 	const struct kvm_ppc_mmuv3_cfg mmu = {
@@ -74,12 +92,19 @@ void vcpu_set_up(int vm, int vcpu, uint64_t loops)
 	const struct kvm_regs regs = {
 		.pc = CODE_ADDRESS,
 		.msr = MSR_64_BIT | MSR_MACHINE_CHECKS | MSR_LITTLE_ENDIAN,
-		.gpr = { [20] = DELAY_ADDRESS, [21] = loops },
+		.gpr = {
+			[20] = DELAY_ADDRESS,
+			[21] = (uint64_t)site->plan->loops,
+			[22] = nap_ticks(site, TICKS_PER_S),
+			[23] = FAULT_WRITE_ADDRESS + fault_offset(site),
+			[24] = (uint64_t)site->plan->fault_step,
+			[25] = FAULT_READ_ADDRESS + fault_offset(site),
+		},
 	};
 
-	must_ioctl(vcpu, KVM_ENABLE_CAP, &papr);
-	must_ioctl(vm, KVM_PPC_CONFIGURE_V3_MMU, &mmu);
-	must_ioctl(vcpu, KVM_SET_REGS, &regs);
+	must_ioctl(site->vcpu, KVM_ENABLE_CAP, &papr);
+	must_ioctl(site->vm, KVM_PPC_CONFIGURE_V3_MMU, &mmu);
+	must_ioctl(site->vcpu, KVM_SET_REGS, &regs);
 }
 
 uint64_t vcpu_loops_done(int vcpu)

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * Flat 32-bit protected mode, with paging only for "nested". %edi counts the loops up to %esi, and
- * %ebp points to the nested guest's VMCB.
+ * %ebp points to the nested guest's VMCB. %esp points to the vCPU's "struct variables".
  */
 #include <asm/svm.h>
 #include <err.h>
+#include <linux/kvm_para.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,19 +14,58 @@
 #define CR0_PAGING (1U << 31)
 #define MSR_EFER 0xc0000080
 #define MSR_VM_HSAVE_PA 0xc0010117
+#define MSR_MCG_STATUS 0x17a
+#define MSR_HYPERV_GUEST_OS 0x40000000
+#define CPUID_HYPERV_INTERFACE 0x40000001
+#define CPUID_EXTENDED 0x80000000
 #define CPUID_EXTENDED_FEATURES 0x80000001
+#define HYPERV_SIGNATURE 0x31237648 /* "Hv#1" */
+#define HYPERV_FAST_SPIN_WAIT 0x10008
+#define APIC_ADDRESS 0xfee00000
+#define RMW_ADDRESS 0xd0000020
 
 #define INTERCEPT(exit) (1ULL << ((exit)-SVM_EXIT_INTR))
 #define BYTES(word) (word) & 0xff, (word) >> 8 & 0xff, (word) >> 16 & 0xff, (word) >> 24
+#define VARIABLE(name) offsetof(struct variables, name)
+
+/* mov first_turn(%esp), %eax; add %edi, %eax */
+#define LOAD_TURN 0x8b, 0x44, 0x24, VARIABLE(first_turn), 0x01, 0xf8
+/* The same; imul fault_step(%esp), %eax */
+#define LOAD_FAULT_OFFSET LOAD_TURN, 0x0f, 0xaf, 0x44, 0x24, VARIABLE(fault_step)
+/* mov $leaf, %eax; mov $index, %ecx; cpuid */
+#define CPUID(leaf, index) 0xb8, BYTES(leaf), 0xb9, BYTES(index), 0x0f, 0xa2
+#define VMMCALL 0x0f, 0x01, 0xd9
 
 enum {
 	CR0_PROTECTED_MODE = 1,
 	CR4_LARGE_PAGES = 1 << 4,
 	RFLAGS_FIXED = 2,
+	RFLAGS_INTERRUPTS = 1 << 9,
 	EFER_SVM = 1 << 12,
 	FEATURE_SVM = 1 << 2,
 	MAX_CPUID_ENTRIES = 256,
-	NESTED_CODE_ADDRESS = 0x800,
+	CODE_SELECTOR = 8,
+	HANDLER_SIZE = 32,
+};
+
+/* What is where below the code. */
+enum {
+	GDT_ADDRESS = 0,
+	IDT_ADDRESS = 0x100,
+	HANDLERS_ADDRESS = 0x300,
+	NESTED_CODE_ADDRESS = 0x800
+};
+
+enum vector { DEBUG_VECTOR = 1, INVALID_OPCODE_VECTOR = 6, TIMER_VECTOR = 32, NR_VECTORS };
+
+enum {
+	APIC_EOI = 0x0b0,
+	APIC_SPURIOUS = 0x0f0,
+	APIC_TIMER = 0x320,
+	APIC_TIMER_COUNT = 0x380,
+	APIC_TIMER_DIVISOR = 0x3e0,
+	APIC_ENABLED = 0x1ff,
+	APIC_DIVIDE_BY_1 = 0xb, /* so that it ticks each nanosecond */
 };
 
 /* From appendix B of AMD's manual, volume 2. */
@@ -41,20 +81,42 @@ enum {
 };
 
 /* What is where in a vCPU's scratch memory. */
-enum { VMCB_OFFSET = 0, HOST_SAVE_OFFSET = 0x1000, PAGE_DIRECTORY_OFFSET = 0x2000 };
+enum {
+	VMCB_OFFSET = 0,
+	HOST_SAVE_OFFSET = 0x1000,
+	PAGE_DIRECTORY_OFFSET = 0x2000,
+	STACK_TOP_OFFSET = 0x3800,
+};
 
-const struct platform platform = { .exits_counter = "exits" };
+struct variables {
+	uint32_t first_turn;
+	uint32_t fault_step;
+	uint32_t nap_ns;
+};
+
+static void irqchip_create(int vm)
+{
+	must_ioctl(vm, KVM_CREATE_IRQCHIP, 0);
+}
+
+const struct platform platform = { .exits_counter = "exits", .irqchip_create = irqchip_create };
+
+static struct kvm_cpuid2 *cpuid_new(uint32_t nr_entries)
+{
+	struct kvm_cpuid2 *cpuid = calloc(1, sizeof(*cpuid) + nr_entries * sizeof(*cpuid->entries));
+
+	if (!cpuid)
+		err(1, "calloc");
+	cpuid->nent = nr_entries;
+	return cpuid;
+}
 
 /* KVM lets a guest turn SVM on only if the guest's CPUID shows it. */
 static void offer_svm(const struct site *site)
 {
-	struct kvm_cpuid2 *cpuid =
-		calloc(1, sizeof(*cpuid) + MAX_CPUID_ENTRIES * sizeof(*cpuid->entries));
+	struct kvm_cpuid2 *cpuid = cpuid_new(MAX_CPUID_ENTRIES);
 	uint32_t features = 0;
 
-	if (!cpuid)
-		err(1, "calloc");
-	cpuid->nent = MAX_CPUID_ENTRIES;
 	must_ioctl(site->kvm, KVM_GET_SUPPORTED_CPUID, cpuid);
 	for (uint32_t i = 0; i < cpuid->nent; i++)
 		if (cpuid->entries[i].function == CPUID_EXTENDED_FEATURES)
@@ -132,6 +194,88 @@ static void prepare_nested(const struct site *site)
 	must_ioctl(site->vcpu, KVM_SET_REGS, &regs);
 }
 
+/* The code ends in AMD's instruction. KVM would mend that on Intel, but with one more exit. */
+static void prepare_hypercall(const struct site *site)
+{
+	if (__builtin_cpu_is("intel"))
+		site->code_end[-1] = 0xc1; /* vmcall */
+}
+
+static void prepare_hyperv(const struct site *site)
+{
+	struct kvm_cpuid2 *cpuid = cpuid_new(1);
+
+	/* KVM takes all of a VM's hypercalls for Hyper-V's, and a vCPU has only one CPUID table. */
+	if (plan_has_kind(site->plan, "hypercall") || plan_has_kind(site->plan, "nested"))
+		errx(2, "the kind 'hv-hypercall' cannot share a VM with 'hypercall' or 'nested'");
+	cpuid->entries[0].function = CPUID_HYPERV_INTERFACE;
+	cpuid->entries[0].eax = HYPERV_SIGNATURE;
+	must_ioctl(site->vcpu, KVM_SET_CPUID2, cpuid);
+	free(cpuid);
+	msr_set(site->vcpu, MSR_HYPERV_GUEST_OS, 1);
+	prepare_hypercall(site);
+}
+
+static void handler_install(const struct site *site, enum vector vector, const uint8_t *code,
+			    size_t size)
+{
+	const uint64_t address = HANDLERS_ADDRESS + vector * HANDLER_SIZE;
+	uint64_t *gdt = (uint64_t *)(site->memory + GDT_ADDRESS);
+	uint64_t *idt = (uint64_t *)(site->memory + IDT_ADDRESS);
+	struct kvm_sregs sregs;
+
+	memcpy(site->memory + address, code, size);
+	gdt[CODE_SELECTOR / sizeof(*gdt)] = 0x00cf9b000000ffff;	      /* flat code */
+	idt[vector] = 0x8e0000000000 | CODE_SELECTOR << 16 | address; /* an interrupt gate */
+
+	must_ioctl(site->vcpu, KVM_GET_SREGS, &sregs);
+	sregs.gdt = (struct kvm_dtable){ .base = GDT_ADDRESS, .limit = 2 * sizeof(*gdt) - 1 };
+	sregs.idt = (struct kvm_dtable){ .base = IDT_ADDRESS,
+					 .limit = NR_VECTORS * sizeof(*idt) - 1 };
+	must_ioctl(site->vcpu, KVM_SET_SREGS, &sregs);
+}
+
+static void prepare_exception(const struct site *site)
+{
+	const uint8_t handler[] = { 0x83, 0x04, 0x24, 2, 0xcf }; /* addl $2, (%esp); iret */
+
+	handler_install(site, INVALID_OPCODE_VECTOR, handler, sizeof(handler));
+}
+
+static void prepare_debug(const struct site *site)
+{
+	/* andb $~1, 9(%esp), which clears the trap flag; iret */
+	const uint8_t handler[] = { 0x80, 0x64, 0x24, 9, 0xfe, 0xcf };
+
+	handler_install(site, DEBUG_VECTOR, handler, sizeof(handler));
+}
+
+static void apic_set(struct kvm_lapic_state *apic, size_t offset, uint32_t value)
+{
+	memcpy(apic->regs + offset, &value, sizeof(value));
+}
+
+/*
+ * Under QEMU 7.2, the interrupt of a very short nap can come between sti and hlt. The handler then
+ * steps over the hlt, which nothing else would end.
+ */
+static void prepare_nap(const struct site *site)
+{
+	const uint8_t handler[] = { /* mov (%esp), %eax; cmpb $HLT, (%eax); jne 1f; incl (%esp) */
+				    0x8b, 0x04, 0x24, 0x80, 0x38, 0xf4, 0x75, 3, 0xff, 0x04, 0x24,
+				    /* 1: mov %eax, APIC_EOI; iret */
+				    0xa3, BYTES(APIC_ADDRESS + APIC_EOI), 0xcf
+	};
+	struct kvm_lapic_state apic;
+
+	handler_install(site, TIMER_VECTOR, handler, sizeof(handler));
+	must_ioctl(site->vcpu, KVM_GET_LAPIC, &apic);
+	apic_set(&apic, APIC_SPURIOUS, APIC_ENABLED);
+	apic_set(&apic, APIC_TIMER, TIMER_VECTOR);
+	apic_set(&apic, APIC_TIMER_DIVISOR, APIC_DIVIDE_BY_1);
+	must_ioctl(site->vcpu, KVM_SET_LAPIC, &apic);
+}
+
 const struct kind kinds[] = {
 	KIND("cpuid", uint8_t, 0x31, 0xc0, 0x0f, 0xa2),	       /* xor %eax, %eax; cpuid */
 	KIND("pio", uint8_t, 0xe6, DELAY_PORT),		       /* out %al, $DELAY_PORT */
@@ -139,6 +283,34 @@ const struct kind kinds[] = {
 	KIND("mmio", uint8_t, 0xa3, 0, 0, 0, 0xd0),	       /* mov %eax, 0xd0000000 */
 	KIND("hlt", uint8_t, 0xf4),
 	KIND("spin", uint8_t, 0xeb, 0xfe), /* jmp . */
+	KIND("leaves", uint8_t, CPUID(1, 0), CPUID(7, 1), CPUID(CPUID_EXTENDED, 0)),
+	KIND("pio-in", uint8_t, 0xe4, DELAY_PORT), /* in $DELAY_PORT, %al */
+	/* mov $MSR_MCG_STATUS, %ecx; xor %eax, %eax; cltd; wrmsr */
+	KIND("msr-write", uint8_t, 0xb9, BYTES(MSR_MCG_STATUS), 0x31, 0xc0, 0x99, 0x0f, 0x30),
+	KIND("mmio-read", uint8_t, 0xa1, BYTES(DELAY_ADDRESS)),	   /* mov ADDRESS, %eax */
+	KIND("mmio-rmw", uint8_t, 0xff, 0x05, BYTES(RMW_ADDRESS)), /* incl ADDRESS */
+	KIND("doorbell", uint8_t, 0xa3, BYTES(DOORBELL_ADDRESS)),  /* mov %eax, ADDRESS */
+	KIND("scatter", uint8_t, LOAD_TURN,
+	     /* and $MASK, %eax; mov %eax, ADDRESS(, %eax, 4) */
+	     0x25, BYTES(SCATTER_SIZE / 4 - 1), 0x89, 0x04, 0x85, BYTES(SCATTER_ADDRESS)),
+	/* mov %eax, ADDRESS(%eax), and the other way */
+	KIND("fault-write", uint8_t, LOAD_FAULT_OFFSET, 0x89, 0x80, BYTES(FAULT_WRITE_ADDRESS)),
+	KIND("fault-read", uint8_t, LOAD_FAULT_OFFSET, 0x8b, 0x80, BYTES(FAULT_READ_ADDRESS)),
+	PREPARED_KIND("hypercall", prepare_hypercall, uint8_t,
+		      /* mov $NUMBER, %eax */
+		      0xb8, BYTES(KVM_HC_VAPIC_POLL_IRQ), VMMCALL),
+	PREPARED_KIND("hv-hypercall", prepare_hyperv, uint8_t,
+		      /* mov $CODE, %eax; cltd */
+		      0xb8, BYTES(HYPERV_FAST_SPIN_WAIT), 0x99, VMMCALL),
+	PREPARED_KIND("exception", prepare_exception, uint8_t, 0x0f, 0x0b), /* ud2 */
+	PREPARED_KIND("debug", prepare_debug, uint8_t,
+		      /* pushf; orb $1, 1(%esp); popf, which sets the trap flag; nop */
+		      0x9c, 0x80, 0x4c, 0x24, 1, 1, 0x9d, 0x90),
+	PREPARED_KIND("nap", prepare_nap, uint8_t,
+		      /* cli; mov nap_ns(%esp), %eax */
+		      0xfa, 0x8b, 0x44, 0x24, VARIABLE(nap_ns),
+		      /* mov %eax, APIC_TIMER_COUNT; sti; hlt */
+		      0xa3, BYTES(APIC_ADDRESS + APIC_TIMER_COUNT), 0xfb, 0xf4),
 	PREPARED_KIND("nested", prepare_nested, uint8_t,
 		      /* movl $NESTED_CODE_ADDRESS, VMCB_RIP(%ebp) */
 		      0xc7, 0x85, BYTES(VMCB_RIP), BYTES(NESTED_CODE_ADDRESS),
@@ -160,22 +332,43 @@ void loop_close(uint8_t *next, size_t length)
 	memcpy(next, code, sizeof(code));
 }
 
-void vcpu_set_up(int vm, int vcpu, uint64_t loops)
+static void segments_set_up(int vcpu)
 {
-	const struct kvm_regs regs = { .rip = CODE_ADDRESS, .rflags = RFLAGS_FIXED, .rsi = loops };
 	struct kvm_segment segment = { .limit = UINT32_MAX, .present = 1, .s = 1, .db = 1, .g = 1 };
 	struct kvm_sregs sregs;
 
 	must_ioctl(vcpu, KVM_GET_SREGS, &sregs);
 	sregs.cr0 |= CR0_PROTECTED_MODE;
-	segment.selector = 8;
+	segment.selector = CODE_SELECTOR;
 	segment.type = 11; /* code */
 	sregs.cs = segment;
 	segment.selector = 16;
 	segment.type = 3; /* data */
 	sregs.ds = sregs.es = sregs.ss = segment;
 	must_ioctl(vcpu, KVM_SET_SREGS, &sregs);
-	must_ioctl(vcpu, KVM_SET_REGS, &regs);
+}
+
+void vcpu_set_up(const struct site *site)
+{
+	const struct plan *plan = site->plan;
+	const struct kvm_mp_state runnable = { KVM_MP_STATE_RUNNABLE };
+	const struct kvm_regs regs = {
+		.rip = CODE_ADDRESS,
+		.rflags = RFLAGS_FIXED | (plan->irqchip ? RFLAGS_INTERRUPTS : 0),
+		.rsi = (uint64_t)plan->loops,
+		.rsp = site->scratch_address + STACK_TOP_OFFSET,
+	};
+
+	*(struct variables *)(site->memory + regs.rsp) = (struct variables){
+		.first_turn = (uint32_t)(site->index * plan->loops),
+		.fault_step = (uint32_t)plan->fault_step,
+		.nap_ns = (uint32_t)nap_ticks(site, NSEC_PER_SEC),
+	};
+	segments_set_up(site->vcpu);
+	must_ioctl(site->vcpu, KVM_SET_REGS, &regs);
+	/* With an APIC, all vCPUs but the first would wait to be started. */
+	if (plan->irqchip)
+		must_ioctl(site->vcpu, KVM_SET_MP_STATE, &runnable);
 }
 
 uint64_t vcpu_loops_done(int vcpu)
