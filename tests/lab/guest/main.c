@@ -31,7 +31,7 @@
  *
  * TURN counts the loops from 0, and for vCPU i from i * --loops. The last write goes to port 0xff,
  * or to 0x10000080 where there are no ports. The first touch of the guest's code and of its stack
- * adds a few faults, at low addresses.
+ * adds a few faults, at low addresses. Under QEMU, a few naps write their EOI twice.
  *
  *   --loops N         per vCPU (1000); 0 is as good as endless
  *   --vcpus N         per VM (1)
