@@ -59,7 +59,7 @@ OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
 BPF_CFLAGS = -target $(or $(BPF_TARGET_$(ARCH)),bpfel) -mcpu=v3 -std=gnu11 -O2 -g -I. $(WARNINGS) $(BPF_CPPFLAGS) \
 	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(shell cc -print-multiarch) \
 	-DARCH_TYPES='"vmlinux-headers/$(ARCH).h"' -DARCH_READER='"arch/$(ARCH)/reader.bpf.h"' \
-	-DARCH_CODES='"arch/$(ARCH)/codes.h"' $(call library_cflags,libbpf)
+	-DARCH_MARKS='"arch/$(ARCH)/marks.h"' $(call library_cflags,libbpf)
 
 SOURCES := $(sort $(wildcard arch/*.c arch/*/*.c src/*.c src/*/*.c $(COMMANDS:%=src/commands/%/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)

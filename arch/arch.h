@@ -4,10 +4,12 @@
  *
  * The tables below are data, and every build has those of every architecture.
  *
- * codes.h is arithmetic that any compiler can take:
+ * codes.h and marks.h are arithmetic that any compiler can take:
  *
  *   arch_code(hook, first, second)
  *	From the fields of an exit's or a detail's record, 32 bits that the event's table names.
+ *   arch_mark(hook, clues)
+ *	What one of the marking hooks means, or at HOOK_ENTRY the exit's reason (arch/keys.h).
  *
  * reader.bpf.h is compiled into the raw programs. "args" are a raw tracepoint's arguments:
  *
@@ -19,6 +21,10 @@
  *   arch_vcpu_is_new(hook, vcpu)
  *	At an entry or a birth, whether this vCPU may have yet to run. A wrong yes is only slow,
  *	if KVM has debugfs.
+ *   arch_read_clues(&clues, hook, args, vcpu)
+ *	Stores what a marking hook's record has, or at HOOK_ENTRY what HOOK_INTR_INFO's had.
+ *   arch_first_argument(regs)
+ *	That of the system call which saved these registers.
  */
 #pragma once
 
@@ -26,12 +32,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "arch/hooks.h"
+#include "arch/keys.h"
 
 struct reason_name {
 	const char *name; /* as the kernel and perf spell it */
-	uint32_t code;
-	bool is_idle; /* the guest has halted: the time is its own choice */
+	uint64_t code;
+	bool is_idle;	    /* the guest has halted: the time is its own choice */
+	bool may_power_off; /* so it can last for ever, with nothing wrong */
 	bool is_failed_entry;
 };
 
@@ -44,6 +51,31 @@ struct reason_table {
 	{                                                   \
 		(array), sizeof(array) / sizeof((array)[0]) \
 	}
+
+/* What lies at some addresses, ports or numbers. Of two ranges that hold a code, the first wins. */
+struct landmark {
+	uint64_t first;
+	uint64_t count;
+	const char *name;
+};
+
+struct landmark_table {
+	const struct landmark *landmarks;
+	size_t nr_landmarks;
+};
+
+#define LANDMARK_TABLE REASON_TABLE
+
+enum { REASON_NAME_SIZE = 48 };
+
+/* How the keys of one variant are written: a name, or else the code in hex, and then the suffix. */
+struct key_style {
+	struct reason_table names;
+	const char *unnamed; /* in place of the hex: this, with the code in parentheses */
+	void (*spell)(char name[REASON_NAME_SIZE], uint64_t code); /* or this */
+	const char *suffix;
+	struct landmark_table landmarks; /* for --names */
+};
 
 /* Where a format file has the kernel's own names for our codes. */
 struct symbol_source {
@@ -58,24 +90,30 @@ struct tracepoint {
 	const char *fields[NR_RECORD_FIELDS]; /* without a vCPU id, the thread stands in */
 	struct symbol_source symbols;
 	bool is_optional;
+	bool needs_raw;	   /* its record lacks what the raw programs read */
+	bool only_classic; /* the raw programs read the same without it */
 };
 
-/* Something that is timed from one tracepoint to another, by reason. */
+enum { MAX_VARIANTS = 3 };
+
+/* Something that is timed from one tracepoint to another, by reason or by key. */
 struct event {
 	const char *name;
 	const char *heading;
-	struct tracepoint hooks[NR_HOOKS];
-	uint32_t reader;    /* tells reader.bpf.h which event this is */
-	uint32_t code_mask; /* the bits of a reason that the table names */
+	enum event_kind kind;
+	struct tracepoint hooks[NR_HOOKS]; /* the others' are in addition to those of "vmexit" */
+	uint32_t reader;		   /* tells reader.bpf.h which event this is */
+	uint32_t code_mask; /* the bits of a reason that the table names; 0 for a key */
 	uint32_t failed_entry_flag;
 	uint32_t nested_flag;
 	uint32_t (*coarsen)(uint32_t code); /* undoes a refinement; NULL if there are none */
+	/* Either names the keys. Reasons are for an event with no variants. */
 	struct reason_table reasons;
+	struct key_style styles[MAX_VARIANTS];
+	bool has_styles;
 };
 
-/* Every back end's first event. */
-#define VMEXIT_NAME "vmexit"
-#define VMEXIT .name = VMEXIT_NAME, .heading = "VM-EXIT"
+#define STYLES(...) .has_styles = true, .styles = { __VA_ARGS__ }
 
 /* A fault of older kernels, which nothing shows but the lack of a tracepoint that came later. */
 struct blind_spot {
@@ -93,7 +131,7 @@ struct backend {
 	/* On a CPU without these bits of AT_HWCAP2, one thread runs several processes' vCPUs. */
 	unsigned long own_thread_hwcap2;
 	struct blind_spot blind_spot;
-	const struct event *const *events; /* ends with NULL */
+	const struct event *const *events; /* "vmexit" first; ends with NULL */
 };
 
 #define EVENTS(...) ((const struct event *const[]){ __VA_ARGS__, NULL })
@@ -105,13 +143,16 @@ struct arch {
 
 #define BACKENDS(...) ((const struct backend *const[]){ __VA_ARGS__, NULL })
 
-enum { REASON_NAME_SIZE = 48 };
-
 /* A code with no name is called this, with its number in parentheses. */
 #define REASON_UNKNOWN "UNKNOWN"
 
+/* What KEY_OTHER is called. */
+#define REASON_OTHER "other"
+
 struct reason {
-	uint32_t code;
+	uint64_t code;
+	const char *description; /* of the device or register; NULL if there is none to give */
+	bool is_other;		 /* so it has no code */
 	bool is_failed_entry;
 	bool is_nested; /* it came from the guest's own guest */
 	bool is_idle;
@@ -129,16 +170,19 @@ const struct event *event_find(const struct backend *backend, const char *name);
 const struct arch *arch_native(void);
 
 /* Drops the flags that make no difference to a report. Equal results mean the same reason. */
-uint32_t reason_canonical(const struct event *event, uint32_t raw);
+uint64_t reason_canonical(const struct event *event, uint64_t raw);
 
 /* The canonical reason that @raw is a refinement of, or else its own. */
-uint32_t reason_coarse(const struct event *event, uint32_t raw);
+uint64_t reason_coarse(const struct event *event, uint64_t raw);
 
-struct reason reason_decode(const struct event *event, uint32_t raw);
+struct reason reason_decode(const struct event *event, uint64_t raw);
 
 /* These return NULL for what the table lacks. Names match in any case. */
 const struct reason_name *reason_find(const struct event *event, const char *name);
-const struct reason_name *reason_find_code(const struct event *event, uint32_t code);
+const struct reason_name *reason_find_code(const struct event *event, uint64_t code);
+
+/* Whether some key of @event may have @word as its name or its description, in any case. */
+bool reason_may_be(const struct event *event, const char *word);
 
 /* Its name with its marks, for people to read. */
 struct reason_label {

@@ -3,17 +3,19 @@
  * The classic path needs no BTF. It sees only the trace record and the current thread, so it knows
  * a vCPU by its process and its id.
  */
+#include "bpf/deep/deep.bpf.h"
 #include "bpf/lives.bpf.h"
-#include "bpf/pairing.bpf.h"
+#include "bpf/programs.bpf.h"
 
-/* arch_code(), which arch/arch.h describes. */
-#include ARCH_CODES
+enum { CLONE_THREAD = 0x10000 };
 
-enum {
-	/* Any other result hides the event from every perf on the host. */
-	KEEP_EVENT = 1,
-	CLONE_THREAD = 0x10000,
-};
+/* From a thread to the index of the slot that it used last, for the records without a vCPU id. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, NR_SLOTS);
+	__type(key, __u32);
+	__type(value, __u32);
+} threads SEC(".maps");
 
 struct caller {
 	__u64 owner;
@@ -22,22 +24,6 @@ struct caller {
 	__u32 thread;
 	__u32 vcpu_id;
 };
-
-/* By helper, as the verifier allows the record no offset that is not part of the instruction. */
-static __always_inline __u64 field_of(enum hook hook, const __u64 *record, enum record_field field)
-{
-	const __u32 size = config.places[hook][field].size;
-	__u64 value = 0;
-
-	if (!size)
-		return 0;
-	bpf_probe_read_kernel(&value, size,
-			      (const char *)record + config.places[hook][field].offset);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-	value >>= 8 * (sizeof(value) - size);
-#endif
-	return value;
-}
 
 static __always_inline __u32 code_of(enum hook hook, const __u64 *record)
 {
@@ -50,12 +36,49 @@ static __always_inline bool has_vcpu_ids(void)
 	return config.places[HOOK_EXIT][RECORD_VCPU_ID].size;
 }
 
+static __always_inline __u32 process_of(__u32 host_pid, __u8 life)
+{
+	return host_pid * (256 / LIFE_STEP) + life / LIFE_STEP;
+}
+
 /* All three are in the low half, which chooses the slot, and no two vCPUs get the same whole. */
 static __always_inline __u64 owner_of(const struct caller *caller)
 {
-	const __u32 process = caller->host_pid * (256 / LIFE_STEP) + *caller->life / LIFE_STEP;
+	const __u32 process = process_of(caller->host_pid, *caller->life);
 
 	return (__u64)process << 32 | (process * 4099 + caller->vcpu_id) << 1;
+}
+
+static __always_inline bool slot_is_bound(const struct slot *slot)
+{
+	const __u32 *index = bpf_map_lookup_elem(&threads, &slot->thread);
+
+	return index && *index == slot_index(slot);
+}
+
+/* A slot gives up its last thread first, so the map cannot fill. */
+static __noinline void slot_bind(struct slot *slot, __u32 thread)
+{
+	const __u32 index = slot_index(slot);
+
+	if (slot_is_bound(slot))
+		bpf_map_delete_elem(&threads, &slot->thread);
+	slot->thread = thread;
+	bpf_map_update_elem(&threads, &thread, &index, BPF_ANY);
+}
+
+/* Returns NULL for a thread that has run no measured vCPU. */
+static __noinline struct slot *current_slot(void)
+{
+	const __u64 ids = bpf_get_current_pid_tgid();
+	const __u32 *index = bpf_map_lookup_elem(&threads, &(__u32){ (__u32)ids });
+	struct slot *slot = index ? slot_at(*index) : NULL;
+	const __u8 *life = life_of(ids >> 32);
+
+	/* The thread's number may have been reused, and so may the slot. */
+	if (!slot || !life || slot->owner >> 32 != process_of(ids >> 32, *life))
+		return NULL;
+	return slot->owner & OWNER_IGNORED ? NULL : slot;
 }
 
 /* Returns NULL for an entry, which has no exit to end yet. */
@@ -75,8 +98,8 @@ static __noinline struct slot *slot_claim_for(const struct caller *caller, enum 
 	bpf_get_current_comm(identity.comm, sizeof(identity.comm));
 	*caller->life |= LIFE_HAD_VCPU;
 	slot = slot_claim(caller->owner, &identity, hook);
-	if (slot)
-		slot->thread = caller->thread;
+	if (slot && hook != HOOK_EXIT)
+		slot_bind(slot, caller->thread);
 	return hook == HOOK_EXIT ? slot : NULL;
 }
 
@@ -122,7 +145,7 @@ static __always_inline struct slot *slot_of(enum hook hook, const __u64 *record)
 		return slot;
 	slot = slot_search(&caller, hook);
 	if (slot)
-		slot->thread = caller.thread;
+		slot_bind(slot, caller.thread);
 	return slot;
 }
 
@@ -146,6 +169,29 @@ static __always_inline int on_entry(enum hook hook, const __u64 *record)
 	return KEEP_EVENT;
 }
 
+static __always_inline int on_deep_exit(enum hook hook, const __u64 *record)
+{
+	struct slot *slot = slot_of(hook, record);
+
+	if (!slot)
+		return KEEP_EVENT;
+	/* One thread may run several vCPUs in turn. */
+	if (unlikely(!slot_is_bound(slot)))
+		slot_bind(slot, slot->thread);
+	slot->key.reason = code_of(hook, record);
+	deep_exit_begin(slot);
+	return KEEP_EVENT;
+}
+
+static __always_inline int on_deep_entry(enum hook hook, const __u64 *record)
+{
+	struct slot *slot = slot_of(hook, record);
+
+	if (slot)
+		deep_exit_end(slot, 0, bpf_ktime_get_ns());
+	return KEEP_EVENT;
+}
+
 static __always_inline int on_detail(enum hook hook, const __u64 *record)
 {
 	struct slot *slot = slot_of(hook, record);
@@ -163,4 +209,65 @@ static __always_inline int on_birth(enum hook hook, const __u64 *record)
 	return KEEP_EVENT;
 }
 
-PROGRAMS("tracepoint")
+static __always_inline int on_mark(enum hook hook, const __u64 *record)
+{
+	struct slot *slot = current_slot();
+	struct clues clues;
+
+	if (!slot)
+		return KEEP_EVENT;
+	clues = clues_of(slot);
+	clues.first = field_of(hook, record, RECORD_FIRST);
+	clues.second = field_of(hook, record, RECORD_SECOND);
+	deep_mark(slot, hook, &clues);
+	return KEEP_EVENT;
+}
+
+static __always_inline int on_hint(enum hook hook, const __u64 *record)
+{
+	const struct slot *slot = current_slot();
+
+	if (slot)
+		deep_hint(slot, hook, (__u32)field_of(hook, record, RECORD_FIRST));
+	return KEEP_EVENT;
+}
+
+static __always_inline int on_site(enum hook hook, const __u64 *record)
+{
+	const struct slot *slot = current_slot();
+
+	if (slot)
+		slow_note_site(slot, record);
+	return KEEP_EVENT;
+}
+
+static __always_inline int on_leave(enum hook hook, const __u64 *record)
+{
+	const __u32 result = run_result_of((__u32)field_of(hook, record, RECORD_FIRST),
+					   (__s32)field_of(hook, record, RECORD_SECOND));
+	struct slot *slot = leave_matters(result) ? current_slot() : NULL;
+
+	if (slot)
+		vcpu_leave(slot, result);
+	return KEEP_EVENT;
+}
+
+static __always_inline int on_return(enum hook hook, const __u64 *record)
+{
+	struct slot *slot = current_slot();
+
+	if (slot)
+		vcpu_return(slot, field_of(hook, record, RECORD_FIRST));
+	return KEEP_EVENT;
+}
+
+/* No record has it, so this path has no breakdown. */
+static __always_inline struct thread_wait current_wait(void)
+{
+	return (struct thread_wait){};
+}
+
+TYPED_PROGRAMS("tracepoint")
+UNTYPED_PROGRAMS("tracepoint")
+PROGRAM("tracepoint", intr_info, on_hint, HOOK_INTR_INFO)
+PROGRAM("tracepoint", site, on_site, HOOK_SITE)

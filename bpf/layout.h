@@ -2,10 +2,13 @@
 /* What the BPF programs and the collector agree on. */
 #pragma once
 
-#include "arch/hooks.h"
+#include "arch/keys.h"
 #include "bpf/tally.h"
 
-enum { MAX_VCPUS = 16384 };
+enum {
+	MAX_VCPUS = 16384,
+	MAX_IDLE_REASONS = 4,
+};
 
 /*
  * The key of the rows: (pid, vcpu, reason). The first two travel as one serial number, given
@@ -58,7 +61,25 @@ struct config {
 	__u32 scope;		    /* enum scope */
 	__u32 reader;		    /* as in struct event */
 	__u32 pid_namespace_device; /* 0 for the host's own namespace */
-	/* For the classic path. */
+
+	/* For the deep programs. */
+	__u64 slow_ns; /* "trace" wants what takes at least this long */
+	__u32 slow_per_second;
+	__u32 nr_shared_rows;
+	__u32 kinds; /* a bit for each event that is on */
+	__u32 reason_mask;
+	__u32 idle_reasons[MAX_IDLE_REASONS];
+	__u8 nr_idle_reasons;
+	__u8 is_deep;
+	__u8 times_whole_exits;
+	__u8 has_breakdown;
+	__u8 is_tracing;
+	__u8 has_stacks;
+	__u8 nr_lanes; /* one for each event that is on, but for "vmexit" */
+	__u8 lanes[NR_EVENT_KINDS];
+	__u8 zeros[2];
+
+	/* For classic tracepoints. */
 	struct field_place places[NR_HOOKS][NR_RECORD_FIELDS];
 };
 
@@ -68,6 +89,7 @@ struct control {
 	__u64 epoch_stamp;
 	__u32 is_stopping; /* the entry program is about to go, so exits will not end */
 	__u32 has_seen_vcpu;
+	__s64 nr_taken_rows; /* of the shared ones */
 	/* bucket_of() for short times. Not in the config, so that one address serves both. */
 	__u8 short_buckets[NR_SHORT_UNITS];
 };
@@ -82,8 +104,11 @@ enum drop_cause {
 	NR_DROP_CAUSES,
 };
 
+/* The "losses" map has each event's causes in turn, and then this. */
+enum { LEFT_OUT_OF_TRACE = NR_EVENT_KINDS * NR_DROP_CAUSES };
+
 _Static_assert(sizeof(struct row_key) == 8, "struct row_key has padding");
 _Static_assert(sizeof(struct process_id) == 16, "struct process_id has padding");
 _Static_assert(sizeof(struct vcpu_identity) == 72, "struct vcpu_identity has padding");
-_Static_assert(sizeof(struct config) == 128, "struct config has padding");
-_Static_assert(sizeof(struct control) == 16 + 8192, "struct control has padding");
+_Static_assert(sizeof(struct config) == 92 + 12 * NR_HOOKS, "struct config has padding");
+_Static_assert(sizeof(struct control) == 24 + 8192, "struct control has padding");

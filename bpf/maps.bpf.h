@@ -44,18 +44,23 @@ struct {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, NR_DROP_CAUSES);
+	__uint(max_entries, LEFT_OUT_OF_TRACE + 1);
 	__type(key, __u32);
 	__type(value, __u64);
-} drops SEC(".maps");
+} losses SEC(".maps");
 
-static __noinline void drop(__u32 cause)
+static __noinline void count_loss(__u32 place)
 {
-	__u64 *count = bpf_map_lookup_elem(&drops, &cause);
+	__u64 *count = bpf_map_lookup_elem(&losses, &place);
 
 	/* One program can preempt the other on this CPU. Linux 5.10 has only the relaxed add. */
 	if (count)
 		__atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
+}
+
+static __always_inline void drop(__u32 kind, enum drop_cause cause)
+{
+	count_loss(kind * NR_DROP_CAUSES + cause);
 }
 
 /* A time since boot, as the collector's /proc would show it. */

@@ -7,29 +7,33 @@
  */
 #pragma once
 
-#include "bpf/slots.bpf.h"
+#include "bpf/pause.bpf.h"
+
+static struct tally empty_tally;
+
+/* Gives NULL if @map is full. */
+#define tally_insert(map, key) \
+	(bpf_map_update_elem(map, key, &empty_tally, BPF_NOEXIST), bpf_map_lookup_elem(map, key))
 
 /* No atomics: KVM runs a vCPU on one thread at a time, so its rows have one writer. */
-static __noinline void row_add(const struct row_key *key, __u64 ns)
+static __noinline struct tally *row_add(const struct row_key *key, __u64 ns)
 {
-	static struct tally empty;
 	struct tally *tally = bpf_map_lookup_elem(&rows, key);
 
-	if (unlikely(!tally)) {
-		bpf_map_update_elem(&rows, key, &empty, BPF_NOEXIST);
-		tally = bpf_map_lookup_elem(&rows, key);
-	}
+	if (unlikely(!tally))
+		tally = tally_insert(&rows, key);
 	if (tally)
 		tally_add(tally, ns, control.epoch_stamp / EPOCH_STAMPS);
 	else
-		drop(DROP_ROWS_FULL);
+		drop(EVENT_VMEXIT, DROP_ROWS_FULL);
+	return tally;
 }
 
 /* The caller has put the reason in the slot's key. */
 static __always_inline void exit_begin(struct slot *slot)
 {
 	if (unlikely(!slot_is_in_guest(slot)) && !control.is_stopping)
-		drop(DROP_ENTRY_UNSEEN);
+		drop(EVENT_VMEXIT, DROP_ENTRY_UNSEEN);
 	slot->exit_ns = bpf_ktime_get_ns();
 }
 
@@ -62,31 +66,16 @@ static __always_inline bool exit_end_if_short(struct slot *slot)
 
 static __always_inline void exit_end(struct slot *slot)
 {
-	__s64 ns;
+	__u64 now_ns;
+	__u64 ns;
 
 	if (unlikely(slot_is_in_guest(slot))) {
-		drop(DROP_EXIT_UNSEEN);
+		drop(EVENT_VMEXIT, DROP_EXIT_UNSEEN);
 		return;
 	}
-	ns = (__s64)(bpf_ktime_get_ns() - slot->exit_ns);
+	now_ns = bpf_ktime_get_ns();
+	pause_end(slot, now_ns);
+	ns = elapsed_ns(slot->exit_ns, now_ns);
 	slot->exit_ns = IN_GUEST;
-	/* This clock can step back a little across a timekeeping update. */
-	row_add(&slot->key, ns < 0 ? 0 : ns);
+	row_add(&slot->key, ns);
 }
-
-/* A program for each hook. The path that expands this supplies the four handlers. */
-#define PROGRAM(section, name, handler, hook)                 \
-	SEC(section) int kvmstat_##name(const __u64 *context) \
-	{                                                     \
-		return handler(hook, context);                \
-	}
-
-#define PROGRAMS(section)                                    \
-	PROGRAM(section, exit, on_exit, HOOK_EXIT)           \
-	PROGRAM(section, entry, on_entry, HOOK_ENTRY)        \
-	PROGRAM(section, reentry, on_entry, HOOK_REENTRY)    \
-	PROGRAM(section, detail_a, on_detail, HOOK_DETAIL_A) \
-	PROGRAM(section, detail_b, on_detail, HOOK_DETAIL_B) \
-	PROGRAM(section, detail_c, on_detail, HOOK_DETAIL_C) \
-	PROGRAM(section, detail_d, on_detail, HOOK_DETAIL_D) \
-	PROGRAM(section, birth, on_birth, HOOK_BIRTH)

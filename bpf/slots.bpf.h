@@ -3,7 +3,8 @@
  * A vCPU's slot is found without a helper call, from a number that stands for the vCPU: its
  * "owner". A vCPU whose home slot is taken lives in one of the next few.
  *
- * Only BPF writes here. A slot is free once its serial is no longer in the "vcpus" map, and
+ * Only BPF writes here; the collector reads them to find stuck vCPUs.
+ * A slot is free once its serial is no longer in the "vcpus" map, and
  * whoever puts the slot's next serial there has it. That takes no atomics, which Linux 5.10 lacks.
  */
 #pragma once
@@ -28,7 +29,32 @@ enum {
 
 _Static_assert(NR_SLOTS < SERIAL_STEP, "two slots would share serials");
 
-static struct slot slots[NR_SLOTS];
+struct slot slots[NR_SLOTS] = {};
+
+/* For what only some options keep of a vCPU. The collector gives it its size. */
+#define PER_SLOT_MAP(name, value_type)            \
+	struct {                                  \
+		__uint(type, BPF_MAP_TYPE_ARRAY); \
+		__type(key, __u32);               \
+		__type(value, value_type);        \
+	} name SEC(".maps")
+
+#define lookup_by_slot(map, slot) bpf_map_lookup_elem(map, &(__u32){ slot_index(slot) })
+
+static __always_inline __u32 slot_index(const struct slot *slot)
+{
+	return slot->key.serial % SERIAL_STEP - 1;
+}
+
+/* Returns NULL past the last. */
+static __always_inline struct slot *slot_at(__u64 index)
+{
+	if (index >= NR_SLOTS)
+		return NULL;
+	/* Or clang works the address out before the test, where the verifier sees no bound. */
+	opaque(index);
+	return &slots[index];
+}
 
 static __always_inline __u64 slot_home(__u64 owner)
 {
@@ -90,7 +116,7 @@ static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identit
 	slot = slot_take_any(owner, identity);
 	if (!slot) {
 		if (hook == HOOK_EXIT && identity->is_measured)
-			drop(DROP_VCPUS_FULL);
+			drop(EVENT_VMEXIT, DROP_VCPUS_FULL);
 		return NULL;
 	}
 	if (!identity->is_measured) {
@@ -98,6 +124,11 @@ static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identit
 		return NULL;
 	}
 	slot->exit_ns = IN_GUEST;
+	slot->paused_ns = 0;
+	slot->entered_ns = identity->first_seen_ns;
+	slot->guest_ns = 0;
+	slot->marked = 0;
+	slot->is_disturbed = false;
 	slot->owner = owner;
 	bpf_ringbuf_output(&doorbell, &owner, sizeof(owner), 0);
 	return slot;

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #include "bpf/buckets.h"
+#include "bpf/parts.h"
 
 /* Extremes cannot be subtracted, so they start afresh whenever the reader advances the epoch. */
 struct extremes {
@@ -37,9 +38,10 @@ struct tally {
 	__u64 total_ns;
 	/* These wrap. Their sum is the number of samples. */
 	__u32 buckets[NR_BUCKETS];
+	struct parts parts; /* of total_ns; zeros without the breakdown */
 };
 
-_Static_assert(sizeof(struct tally) == 96 + 4 * NR_BUCKETS, "struct tally has padding");
+_Static_assert(sizeof(struct tally) == 136 + 4 * NR_BUCKETS, "struct tally has padding");
 
 /* The upper 64 bits of ns * ns, which BPF cannot multiply in one go. */
 static __always_inline __u64 square_high(__u64 ns)
@@ -90,6 +92,12 @@ static __always_inline void tally_add(struct tally *tally, __u64 ns, __u64 epoch
 	tally->total_ns += ns;
 	tally_add_square(tally, ns);
 	tally->buckets[bucket_of(ns)]++;
+}
+
+static __always_inline void tally_add_parts(struct tally *tally, const struct parts *parts)
+{
+	for (int part = 0; part < NR_STORED_PARTS; part++)
+		tally->parts.ns[part] += parts->ns[part];
 }
 
 /* The short cut, for @ns below SHORT_NS. Returns false, and adds nothing, unless it is usual. */

@@ -22,11 +22,38 @@ static __always_inline __u64 address_of(const void *pointer)
 }
 
 /* KVM is the only user of preempt notifiers, and links a vCPU's to the thread that runs it. */
-static __always_inline const struct kvm_vcpu *current_vcpu(void)
+static __always_inline __u64 vcpu_link_of(const struct task_struct *thread)
 {
-	const struct task_struct *thread = bpf_get_current_task_btf();
-	const __u64 link = address_of(thread->preempt_notifiers.first);
+	return address_of(thread->preempt_notifiers.first);
+}
+
+static __always_inline const struct kvm_vcpu *vcpu_of_link(__u64 link)
+{
 	const struct kvm_vcpu *vcpu = NULL;
 
 	return (const struct kvm_vcpu *)(link - bpf_core_field_offset(vcpu->preempt_notifier.link));
+}
+
+static __always_inline const struct kvm_vcpu *current_vcpu(void)
+{
+	return vcpu_of_link(vcpu_link_of(bpf_get_current_task_btf()));
+}
+
+/*
+ * The verifier allows only a whole load of an argument, at a constant offset. Left alone, clang
+ * would load a part, or merge two loads into one at an offset that it works out.
+ */
+static __always_inline __u64 argument(const volatile __u64 *args, int place)
+{
+	__u64 value = args[place];
+
+	opaque(value);
+	return value;
+}
+
+static __always_inline void clues_from(struct clues *clues, const __u64 *args, int first,
+				       int second)
+{
+	clues->first = argument(args, first);
+	clues->second = argument(args, second);
 }

@@ -6,5 +6,10 @@ struct kvm_vcpu_arch {
 } __relocated;
 
 struct kvm_vcpu_stat {
+	struct kvm_vcpu_stat_generic generic;
 	__u64 exits;
+} __relocated;
+
+struct pt_regs {
+	unsigned long orig_x0;
 } __relocated;

@@ -7,4 +7,9 @@ struct kvm_vcpu_arch {
 } __relocated;
 
 struct kvm_vcpu_stat {
+	struct kvm_vcpu_stat_generic generic;
+} __relocated;
+
+struct pt_regs {
+	unsigned long orig_a0;
 } __relocated;

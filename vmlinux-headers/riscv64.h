@@ -5,11 +5,23 @@
 struct kvm_cpu_trap {
 	unsigned long scause;
 	unsigned long stval;
+	unsigned long htval;
+} __relocated;
+
+struct kvm_cpu_context {
+	unsigned long a6;
+	unsigned long a7;
 } __relocated;
 
 struct kvm_vcpu_arch {
+	struct kvm_cpu_context guest_context;
 } __relocated;
 
 struct kvm_vcpu_stat {
+	struct kvm_vcpu_stat_generic generic;
 	__u64 exits;
+} __relocated;
+
+struct pt_regs {
+	unsigned long orig_a0;
 } __relocated;

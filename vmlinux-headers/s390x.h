@@ -6,4 +6,9 @@ struct kvm_vcpu_arch {
 } __relocated;
 
 struct kvm_vcpu_stat {
+	struct kvm_vcpu_stat_generic generic;
+} __relocated;
+
+struct pt_regs {
+	unsigned long orig_gpr2;
 } __relocated;

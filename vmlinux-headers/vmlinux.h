@@ -10,7 +10,12 @@
 
 #define __relocated __attribute__((preserve_access_index))
 
-/* The architecture's half: struct kvm_vcpu_arch and struct kvm_vcpu_stat. */
+struct kvm_vcpu_stat_generic {
+	__u64 halt_poll_success_ns;
+	__u64 halt_poll_fail_ns;
+} __relocated;
+
+/* The architecture's half: struct kvm_vcpu_arch, struct kvm_vcpu_stat and struct pt_regs. */
 #include ARCH_TYPES
 
 struct hlist_node {
@@ -44,7 +49,27 @@ struct preempt_notifier {
 	struct hlist_node link;
 } __relocated;
 
+struct file {
+	void *private_data;
+} __relocated;
+
+struct fdtable {
+	struct file **fd;
+} __relocated;
+
+struct files_struct {
+	struct fdtable *fdt;
+} __relocated;
+
+struct sched_info {
+	unsigned long long run_delay;
+} __relocated;
+
 struct task_struct {
+	unsigned int __state;
+	int pid;
+	struct sched_info sched_info;
+	struct files_struct *files;
 	struct hlist_head preempt_notifiers;
 	struct task_struct *real_parent;
 	struct task_struct *group_leader;
@@ -62,7 +87,11 @@ struct dentry {
 	struct inode *d_inode;
 } __relocated;
 
+struct refcount_struct {
+} __relocated;
+
 struct kvm {
+	struct refcount_struct users_count;
 	struct dentry *debugfs_dentry;
 } __relocated;
 

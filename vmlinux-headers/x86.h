@@ -7,6 +7,7 @@ struct kvm_vcpu_arch {
 } __relocated;
 
 struct kvm_vcpu_stat {
+	struct kvm_vcpu_stat_generic generic;
 	__u64 exits;
 } __relocated;
 
@@ -16,6 +17,7 @@ union vmx_exit_reason {
 
 struct vcpu_vt {
 	union vmx_exit_reason exit_reason;
+	__u32 exit_intr_info;
 } __relocated;
 
 struct vcpu_vmx {
@@ -25,6 +27,7 @@ struct vcpu_vmx {
 /* Until Linux 6.16 moved what VMX shares with TDX into vcpu_vt. */
 struct vcpu_vmx___before_tdx {
 	union vmx_exit_reason exit_reason;
+	__u32 exit_intr_info;
 } __relocated;
 
 struct vmcb_control_area {
@@ -45,6 +48,14 @@ struct ghcb_save_area {
 
 struct ghcb {
 	struct ghcb_save_area save;
+} __relocated;
+
+struct pt_regs {
+	unsigned long di;
+} __relocated;
+
+struct trace_event_raw_kvm_page_fault {
+	unsigned int vcpu_id;
 } __relocated;
 
 /* The verifier's own list of the functions that it treats specially. */

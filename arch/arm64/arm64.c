@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* KVM's exception codes, then the exception classes of traps. */
-#include "arch/arch.h"
+#include "arch/arm64/arm64.h"
+
 #include "arch/arm64/codes.h"
 
 static const struct reason_name reasons[] = {
@@ -24,11 +25,11 @@ static const struct reason_name reasons[] = {
 	{ .code = 0x0d, .name = "BTI" },
 	{ .code = 0x0e, .name = "ILL" },
 	{ .code = 0x11, .name = "SVC32" },
-	{ .code = 0x12, .name = "HVC32" },
-	{ .code = 0x13, .name = "SMC32" },
+	{ .code = 0x12, .name = "HVC32", .may_power_off = true },
+	{ .code = 0x13, .name = "SMC32", .may_power_off = true },
 	{ .code = 0x15, .name = "SVC64" },
-	{ .code = 0x16, .name = "HVC64" },
-	{ .code = 0x17, .name = "SMC64" },
+	{ .code = 0x16, .name = "HVC64", .may_power_off = true },
+	{ .code = 0x17, .name = "SMC64", .may_power_off = true },
 	{ .code = 0x18, .name = "SYS64" },
 	{ .code = 0x19, .name = "SVE" },
 	{ .code = 0x1a, .name = "ERET" },
@@ -65,6 +66,8 @@ static uint32_t coarsen(uint32_t code)
 static const struct event exits = {
 	VMEXIT,
 	.hooks = {
+		COMMON_HOOKS,
+		[HOOK_SITE] = { KVM_TRACEPOINT("kvm_exit", "vcpu_pc") },
 		[HOOK_EXIT] = {
 			.system = "kvm",
 			.name = "kvm_exit",
@@ -83,10 +86,17 @@ static const struct event exits = {
 	.reasons = REASON_TABLE(reasons),
 };
 
+static const struct event fault = {
+	FAULT,
+	.hooks[HOOK_FAULT] = { KVM_TRACEPOINT("kvm_guest_fault", "ipa", "hsr") },
+	FAULT_STYLES,
+};
+
 static const struct backend backend = {
 	.name = "arm64",
 	.module = "kvm",
-	.events = EVENTS(&exits),
+	.events = EVENTS(&exits, &common_mmio, &arm64_hypercall, &common_userspace, &common_irq,
+			 &fault, &arm64_sysreg),
 };
 
 const struct arch arch_arm64 = { .name = "arm64", .backends = BACKENDS(&backend) };

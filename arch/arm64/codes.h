@@ -10,6 +10,7 @@
 
 /* Plus KVM's ARM_EXCEPTION_ number. */
 #define ARM64_NOT_A_TRAP 0x80000000U
+#define ARM64_IRQ (ARM64_NOT_A_TRAP | 0)
 #define ARM64_ANY_TRAP (ARM64_NOT_A_TRAP | ARM_EXCEPTION_TRAP)
 
 /* It has WFI's class, but it is a spin, not a halt. */

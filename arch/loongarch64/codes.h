@@ -6,6 +6,7 @@
 #include "bpf/compiler.h"
 
 enum {
+	LOONGARCH_INTERRUPT = 0,
 	LOONGARCH_SENSITIVE = 22,
 	LOONGARCH_CPUCFG = 0x10000,
 	LOONGARCH_CSR,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Exception codes, by perf's name or else the kernel's; then the sensitive instructions. */
-#include "arch/arch.h"
+#include "arch/events.h"
 #include "arch/loongarch64/codes.h"
 
 static const struct reason_name reasons[] = {
@@ -46,6 +46,8 @@ static uint32_t coarsen(uint32_t code)
 static const struct event exits = {
 	VMEXIT,
 	.hooks = {
+		COMMON_HOOKS,
+		[HOOK_SITE] = { KVM_TRACEPOINT("kvm_exit", "pc") },
 		[HOOK_EXIT] = {
 			.system = "kvm",
 			.name = "kvm_exit",
@@ -72,7 +74,7 @@ static const struct event exits = {
 static const struct backend backend = {
 	.name = "loongarch64",
 	.module = "kvm",
-	.events = EVENTS(&exits),
+	.events = EVENTS(&exits, &common_mmio, &common_userspace, &common_irq),
 };
 
 const struct arch arch_loongarch64 = { .name = "loongarch64", .backends = BACKENDS(&backend) };

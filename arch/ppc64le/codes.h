@@ -1,14 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* An exit's code is its trap vector, and a hypercall's is its number. */
+/* An exit's code is its trap vector. */
 #pragma once
 
 #include "arch/hooks.h"
 #include "bpf/compiler.h"
-
-enum ppc64_reader {
-	PPC64_EXITS = 1,
-	PPC64_HCALLS,
-};
 
 /* KVM had dealt with the exit before it traced it. */
 #define PPC64_NO_TRAP 0U
@@ -16,7 +11,7 @@ enum ppc64_reader {
 #define PPC64_CEDED 0x10000U
 #define PPC64_NESTED 0x40000000U
 
-static __always_inline __u32 arch_code(enum hook hook, __u64 trap_or_call, __u64 ceded)
+static __always_inline __u32 arch_code(enum hook hook, __u64 trap, __u64 ceded)
 {
-	return ceded ? PPC64_CEDED : (__u32)trap_or_call;
+	return ceded ? PPC64_CEDED : (__u32)trap;
 }

@@ -2,8 +2,6 @@
 /* PAPR's hypercalls, then those of the ultravisor, of QEMU and of nested KVM. */
 #include "arch/ppc64le/hcalls.h"
 
-#include "arch/ppc64le/codes.h"
-
 static const struct reason_name reasons[] = {
 	{ .code = 0x004, .name = "H_REMOVE" },
 	{ .code = 0x008, .name = "H_ENTER" },
@@ -204,24 +202,15 @@ static const struct reason_name reasons[] = {
 };
 
 /* As in perf, this is KVM's own work on a call, without the VMM's. */
-const struct event ppc64_hcalls = {
-	.name = "hcall",
-	.heading = "HCALL-EVENT",
-	.hooks = {
-		[HOOK_EXIT] = {
-			.system = "kvm_hv",
-			.name = "kvm_hcall_enter",
-			.fields = { "vcpu_id", "req" },
-			.symbols.field = "req",
-		},
-		[HOOK_ENTRY] = {
-			.system = "kvm_hv",
-			.name = "kvm_hcall_exit",
-			.fields = { "vcpu_id" },
-		},
-		[HOOK_BIRTH] = { .system = "kvm_hv", .name = "kvm_guest_enter" },
-	},
-	.reader = PPC64_HCALLS,
-	.code_mask = 0xffffffff,
-	.reasons = REASON_TABLE(reasons),
-};
+#define HCALLS(name)                                                       \
+	EVENT(EVENT_HYPERCALL, name, "HCALL-EVENT"),                       \
+		.hooks[HOOK_HYPERCALL_A] = { "kvm_hv",                     \
+					     "kvm_hcall_enter",            \
+					     { NULL, "req" },              \
+					     { .field = "req" } },         \
+		.hooks[HOOK_HYPERCALL_B] = { "kvm_hv", "kvm_hcall_exit" }, \
+		.reasons = REASON_TABLE(reasons)
+
+/* Reports keep the name that it was asked for by. */
+const struct event ppc64_hcall = { HCALLS("hcall") };
+const struct event ppc64_hypercall = { HCALLS("hypercall") };

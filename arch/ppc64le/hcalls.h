@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 #pragma once
 
-#include "arch/arch.h"
+#include "arch/events.h"
 
-extern const struct event ppc64_hcalls;
+extern const struct event ppc64_hcall, ppc64_hypercall;

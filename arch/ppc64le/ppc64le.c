@@ -48,6 +48,8 @@ static uint32_t coarsen(uint32_t code)
 static const struct event exits = {
 	VMEXIT,
 	.hooks = {
+		COMMON_HOOKS,
+		[HOOK_SITE] = { .system = "kvm_hv", .name = "kvm_guest_exit", .fields = { NULL, "pc" } },
 		[HOOK_EXIT] = {
 			.system = "kvm_hv",
 			.name = "kvm_guest_exit",
@@ -60,18 +62,30 @@ static const struct event exits = {
 			.fields = { "vcpu_id" },
 		},
 	},
-	.reader = PPC64_EXITS,
 	.code_mask = 0xffffffff,
 	.nested_flag = PPC64_NESTED,
 	.coarsen = coarsen,
 	.reasons = REASON_TABLE(reasons),
 };
 
+/* The timer and the doorbells have no IRQ, but traps of their own. */
+static const struct event irq = {
+	IRQ,
+	.hooks = { IRQ_LINE_HOOK },
+	IRQ_STYLES(.names = REASON_TABLE(reasons)),
+};
+
+static const struct event fault = {
+	FAULT,
+	.hooks[HOOK_FAULT] = { .system = "kvm_hv", .name = "kvm_guest_exit", .needs_raw = true },
+	FAULT_STYLES,
+};
+
 static const struct backend backend_hv = {
 	.name = "POWER HV",
 	.module = "kvm_hv",
 	.own_thread_hwcap2 = HWCAP2_POWER9,
-	.events = EVENTS(&exits, &ppc64_hcalls),
+	.events = EVENTS(&exits, &ppc64_hcall, &ppc64_hypercall, &common_userspace, &irq, &fault),
 };
 
 static const struct backend backend_pr = {

@@ -2,7 +2,7 @@
 /* Reads kvm_guest_exit, kvm_guest_enter, kvm_hcall_enter and kvm_hcall_exit: each (vcpu, ...). */
 #pragma once
 
-#include "arch/ppc64le/codes.h"
+#include "arch/ppc64le/marks.h"
 #include "bpf/vcpu.bpf.h"
 
 static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
@@ -22,11 +22,23 @@ static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __
 	/* Never true, but newer verifiers cannot tell. */
 	if (!vcpu)
 		return;
-	if (config.reader == PPC64_HCALLS) {
-		*code = arch_code(hook, vcpu->arch.regs.gpr[3], false);
-		return;
-	}
 	*code = arch_code(hook, (__u32)vcpu->arch.trap, vcpu->arch.ceded);
 	if (unlikely(vcpu->arch.nested))
 		*code |= PPC64_NESTED;
+}
+
+static __always_inline void arch_read_clues(struct clues *clues, enum hook hook, const __u64 *args,
+					    const struct kvm_vcpu *vcpu)
+{
+	if (hook == HOOK_HYPERCALL_A) {
+		clues->first = BPF_CORE_READ(vcpu, arch.regs.gpr[3]);
+	} else if (hook == HOOK_FAULT) {
+		clues->first = BPF_CORE_READ(vcpu, arch.fault_gpa);
+		clues->second = BPF_CORE_READ(vcpu, arch.fault_dsisr);
+	}
+}
+
+static __always_inline __u64 arch_first_argument(const struct pt_regs *regs)
+{
+	return regs->orig_gpr3;
 }

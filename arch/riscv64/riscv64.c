@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The causes of exceptions, then those of interrupts. */
-#include "arch/arch.h"
 #include "arch/riscv64/codes.h"
+#include "arch/riscv64/sbi.h"
 
 static const struct reason_name reasons[] = {
 	{ .code = 0, .name = "INST_MISALIGNED" },
@@ -14,7 +14,7 @@ static const struct reason_name reasons[] = {
 	{ .code = 7, .name = "STORE_ACCESS" },
 	{ .code = 8, .name = "SYSCALL" },
 	{ .code = 9, .name = "HYPERVISOR_SYSCALL" },
-	{ .code = 10, .name = "SUPERVISOR_SYSCALL" },
+	{ .code = 10, .name = "SUPERVISOR_SYSCALL", .may_power_off = true },
 	{ .code = 12, .name = "INST_PAGE_FAULT" },
 	{ .code = 13, .name = "LOAD_PAGE_FAULT" },
 	{ .code = 15, .name = "STORE_PAGE_FAULT" },
@@ -46,6 +46,8 @@ static uint32_t coarsen(uint32_t code)
 static const struct event exits = {
 	VMEXIT,
 	.hooks = {
+		COMMON_HOOKS,
+		[HOOK_SITE] = { KVM_TRACEPOINT("kvm_exit", "sepc", "stval") },
 		[HOOK_EXIT] = {
 			.system = "kvm",
 			.name = "kvm_exit",
@@ -58,10 +60,23 @@ static const struct event exits = {
 	.reasons = REASON_TABLE(reasons),
 };
 
+/* Linux 6.12 lacks the tracepoint. */
+static const struct event mmio = {
+	MMIO,
+	.hooks[HOOK_MMIO] = { KVM_TRACEPOINT("kvm_mmio_emulate", "fault_addr", "write") },
+	STYLES(READS_AND_WRITES()),
+};
+
+static const struct event fault = {
+	FAULT,
+	.hooks[HOOK_FAULT] = { KVM_TRACEPOINT("kvm_exit", "htval") },
+	FAULT_STYLES,
+};
+
 static const struct backend backend = {
 	.name = "riscv64",
 	.module = "kvm",
-	.events = EVENTS(&exits),
+	.events = EVENTS(&exits, &mmio, &riscv64_hypercall, &common_userspace, &common_irq, &fault),
 };
 
 const struct arch arch_riscv64 = { .name = "riscv64", .backends = BACKENDS(&backend) };

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "arch/s390x/codes.h"
+#include "arch/s390x/marks.h"
 #include "bpf/vcpu.bpf.h"
 
 static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
@@ -21,11 +21,21 @@ static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vc
 static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
 					   const struct kvm_vcpu *vcpu)
 {
-	/* Or clang loads only the last bytes of an argument, which the verifier forbids. */
-	const volatile __u64 *whole = args;
-	__u64 field = whole[1];
+	__u64 field = argument(args, 1);
 
 	if (hook == S390_HOOK_INSTRUCTION)
-		field = s390_instruction((__u16)field, (__u32)whole[2]);
+		field = s390_instruction((__u16)field, (__u32)argument(args, 2));
 	*code = arch_code(hook, field, 0);
+}
+
+static __always_inline void arch_read_clues(struct clues *clues, enum hook hook, const __u64 *args,
+					    const struct kvm_vcpu *vcpu)
+{
+	if (hook == HOOK_HYPERCALL_A)
+		clues->first = argument(args, 1);
+}
+
+static __always_inline __u64 arch_first_argument(const struct pt_regs *regs)
+{
+	return regs->orig_gpr2;
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* SIE's intercept codes, then the four kinds of detail. */
-#include "arch/arch.h"
+#include "arch/events.h"
 #include "arch/s390x/codes.h"
+#include "arch/s390x/diagnose.h"
 
 static const struct reason_name reasons[] = {
 	{ .code = 0x00, .name = "Host interruption" },
@@ -13,7 +14,7 @@ static const struct reason_name reasons[] = {
 	{ .code = 0x18, .name = "I/O request" },
 	{ .code = 0x1c, .name = "Wait state", .is_idle = true },
 	{ .code = 0x20, .name = "Validity" },
-	{ .code = 0x28, .name = "Stop request" },
+	{ .code = 0x28, .name = "Stop request", .may_power_off = true },
 	{ .code = 0x2c, .name = "Operation exception" },
 	{ .code = 0x38, .name = "Partial-execution" },
 	{ .code = 0x3c, .name = "I/O interruption" },
@@ -234,6 +235,8 @@ static uint32_t coarsen(uint32_t code)
 static const struct event exits = {
 	VMEXIT,
 	.hooks = {
+		COMMON_HOOKS,
+		[HOOK_SITE] = { KVM_TRACEPOINT("kvm_s390_sie_exit", "pswaddr") },
 		[HOOK_EXIT] = {
 			.system = "kvm",
 			.name = "kvm_s390_sie_exit",
@@ -279,7 +282,7 @@ static const struct event exits = {
 static const struct backend backend = {
 	.name = "s390x",
 	.module = "kvm",
-	.events = EVENTS(&exits),
+	.events = EVENTS(&exits, &s390_hypercall, &common_userspace, &common_irq),
 };
 
 const struct arch arch_s390x = { .name = "s390x", .backends = BACKENDS(&backend) };

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 #pragma once
 
-#include "arch/arch.h"
+#include "arch/events.h"
 
 /* The back ends share their tracepoints. The format file has a table of names for each. */
 #define X86_HOOKS(nr_tables_before) \
+	COMMON_HOOKS, \
+	[HOOK_RETURN] = { KVM_TRACEPOINT("kvm_fpu", "load"), .is_optional = true }, \
+	[HOOK_SITE] = { KVM_TRACEPOINT("kvm_exit", "guest_rip", "info1") }, \
 	[HOOK_EXIT] = { \
 		.system = "kvm", \
 		.name = "kvm_exit", \
@@ -22,4 +25,9 @@
 
 extern const struct arch arch_x86;
 extern const struct backend backend_vmx, backend_svm, backend_other;
-extern const struct event vmx_exits, svm_exits;
+extern const struct event vmx_exits, vmx_exception, vmx_irq;
+extern const struct event svm_exits, svm_exception, svm_irq;
+extern const struct event x86_mmio, x86_ioport, x86_msr, x86_cpuid, x86_hypercall, x86_fault;
+
+/* Those that are the same for every back end. */
+#define X86_EVENTS &x86_mmio, &x86_ioport, &x86_msr, &x86_cpuid, &x86_hypercall, &common_userspace

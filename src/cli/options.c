@@ -15,7 +15,7 @@ enum {
 	MAX_ROWS = 2 * 1024 * 1024,
 };
 
-typedef int item_adder(struct selection *selection, char *item);
+typedef int item_adder(struct options *options, char *item);
 
 /* Empty items reach @add as well: "-p $UNSET" must not come to mean every VM. */
 static int add_items(struct options *options, const char *list, item_adder *add)
@@ -28,12 +28,12 @@ static int add_items(struct options *options, const char *list, item_adder *add)
 	if (!copy)
 		return fail_no_memory();
 	while (!err && (item = strsep(&rest, ",")))
-		err = add(&options->view.selection, item);
+		err = add(options, item);
 	free(copy);
 	return err;
 }
 
-static int add_pid(struct selection *selection, char *item)
+static int add_pid(struct options *options, char *item)
 {
 	uint64_t pid;
 
@@ -41,10 +41,11 @@ static int add_pid(struct selection *selection, char *item)
 		return fail_usage(
 			"-p: '%s' is not a pid; give numbers such as 4711,4712, or a name with --vm",
 			item);
-	return id_list_add(&selection->pids, (struct id_range){ (uint32_t)pid, (uint32_t)pid });
+	return id_list_add(&options->view.selection.pids,
+			   (struct id_range){ (uint32_t)pid, (uint32_t)pid });
 }
 
-static int add_vcpus(struct selection *selection, char *item)
+static int add_vcpus(struct options *options, char *item)
 {
 	char *dash = strchr(item, '-');
 	uint64_t first;
@@ -61,14 +62,15 @@ static int add_vcpus(struct selection *selection, char *item)
 		return fail_usage(
 			"--vcpu: '%s' is not a vCPU id or a range; give a list such as 0,2,4-7",
 			item);
-	return id_list_add(&selection->vcpus, (struct id_range){ (uint32_t)first, (uint32_t)last });
+	return id_list_add(&options->view.selection.vcpus,
+			   (struct id_range){ (uint32_t)first, (uint32_t)last });
 }
 
-static int add_reason(struct selection *selection, char *item)
+static int add_reason(struct options *options, char *item)
 {
 	if (!*item)
 		return fail_usage("--reason: a name is empty; give a list such as hlt,cpuid");
-	return name_list_add(&selection->reasons, item);
+	return name_list_add(&options->view.selection.reasons, item);
 }
 
 static int set_pids(struct options *options, const char *value)
@@ -171,18 +173,37 @@ static int set_format(struct options *options, const char *value)
 	return fail_usage("--format: there is no format '%s'; use text, json or csv", value);
 }
 
-static int set_event(struct options *options, const char *value)
+static int fail_unknown_event(const struct arch *arch, const char *name)
 {
-	const struct arch *arch = arch_native();
-	char names[128] = "";
+	char names[160] = "";
 
-	options->event_name = value;
-	if (event_find(arch->backends[0], value))
-		return 0;
 	for (const struct event *const *event = arch->backends[0]->events; *event; event++)
 		snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s%s",
-			 *names ? " or " : "", (*event)->name);
-	return fail_usage("--event: %s has no event '%s'; use %s", arch->name, value, names);
+			 !*names  ? "" :
+			 event[1] ? ", " :
+				    " or ",
+			 (*event)->name);
+	return fail_usage("--event: %s has no event '%s'; use %s", arch->name, name, names);
+}
+
+/* An architecture's first back end has all its events. */
+static int add_event(struct options *options, char *item)
+{
+	const struct backend *backend = arch_native()->backends[0];
+	const struct event *event = event_find(backend, item);
+
+	if (!event)
+		return fail_unknown_event(arch_native(), item);
+	for (size_t i = 0; i < options->nr_events; i++)
+		if (event_find(backend, options->event_names[i])->kind == event->kind)
+			return 0;
+	options->event_names[options->nr_events++] = event->name;
+	return 0;
+}
+
+static int set_events(struct options *options, const char *value)
+{
+	return add_items(options, value, add_event);
 }
 
 static int set_path(struct options *options, const char *value)
@@ -225,8 +246,10 @@ static int set_bounds(struct options *options, const char *value)
 #define SWITCH(member) .flag_offset = offsetof(struct options, member)
 
 const struct option_spec option_specs[] = {
-	{ "event", 0, SECTION_WHICH, VALUE("EVENT", set_event),
-	  .help = "vmexit (the default), or on POWER hcall" },
+	{ "event", 0, SECTION_WHICH, VALUE("EVENT", set_events),
+	  .help = "vmexit (the default), or a list such as mmio,msr,irq" },
+	{ "whole-exit", 0, SECTION_WHICH, SWITCH(times_whole_exits),
+	  .help = "time those from exit to entry, and count doorbells" },
 	{ "all", 'a', SECTION_WHICH, SWITCH(wants_all),
 	  .help = "every VM, those started later too (the default)" },
 	{ "pid", 'p', SECTION_WHICH, VALUE("PID[,PID...]", set_pids),
@@ -256,6 +279,10 @@ const struct option_spec option_specs[] = {
 	  .help = "keep each VM apart, or each vCPU" },
 	{ "coarse", 0, SECTION_HOW | SECTION_GROUPING, SWITCH(view.is_coarse),
 	  .help = "unrefined reasons, such as arm64's TRAP" },
+	{ "breakdown", 0, SECTION_HOW | SECTION_GROUPING, SWITCH(output.shows_breakdown),
+	  .help = "split the time: KVM, VMM, run queue, asleep, halts" },
+	{ "names", 0, SECTION_HOW | SECTION_NAMES, SWITCH(output.shows_names),
+	  .help = "add each device's or register's name" },
 	{ "percentiles", 0, SECTION_HOW, SWITCH(output.shows_percentiles),
 	  .help = "add the columns p50, p90, p99 and p99.9" },
 	{ "histogram", 0, SECTION_HOW, SWITCH(output.shows_histograms),

@@ -16,6 +16,7 @@ struct options {
 	struct view_spec view;
 	struct output output;
 	bool wants_all;
+	bool times_whole_exits;
 	bool is_cumulative;
 	bool is_verbose;
 	bool wants_help;
@@ -25,9 +26,10 @@ struct options {
 	uint64_t count;
 	uint32_t max_rows;
 	uint32_t nr_bounds;
-	const char *listen_address;	/* NULL for the default */
-	const char *textfile_path;	/* NULL to listen */
-	const char *event_name;		/* NULL for exits */
+	const char *listen_address;		 /* NULL for the default */
+	const char *textfile_path;		 /* NULL to listen */
+	const char *event_names[NR_EVENT_KINDS]; /* no two for one event; none for "vmexit" alone */
+	size_t nr_events;
 	const struct attach_path *path; /* NULL for the first that works */
 	char *const *command;		/* what follows "--", or NULL */
 };
@@ -44,6 +46,7 @@ enum option_section {
 	SECTION_GENERAL = 1 << 7,
 	SECTION_GROUPING = 1 << 8, /* the part of SECTION_HOW that shapes the numbers */
 	SECTION_SERVE = 1 << 9,
+	SECTION_NAMES = 1 << 10, /* one more part of SECTION_HOW */
 };
 
 struct option_spec {

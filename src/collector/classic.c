@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The classic path: perf's tracepoints, whose records are laid out in tracefs. */
 #include <linux/perf_event.h>
-#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include "src/collector/path.h"
 #include "src/collector/requirements.h"
 #include "src/host/capabilities.h"
+#include "src/host/process.h"
 #include "src/host/tracefs.h"
 
 /* Last, as it uses what the others declare. */
@@ -19,16 +19,10 @@ enum { PARANOID_ABOUT_EVERYONE = 3 };
 
 static struct finding classic_open(struct programs *programs, const struct backend *backend)
 {
-	if (backend->own_thread_hwcap2 & ~getauxval(AT_HWCAP2))
-		return unmet(
-			"on this CPU one thread runs the vCPUs of several VMs, which trace records cannot tell apart; boot a kernel with BTF for its modules");
-
 	programs->classic = classic_bpf__open();
 	if (!programs->classic)
 		return requirements_explain(-errno);
-	programs->skeleton = programs->classic->skeleton;
-	programs->config = &programs->classic->rodata->config;
-	programs->control = &programs->classic->bss->control;
+	programs_adopt(programs, programs->classic);
 	return MET;
 }
 
@@ -96,7 +90,17 @@ static long perf_paranoia(void)
 	return strtol(level, NULL, 10);
 }
 
-static struct finding classic_attach(struct programs *programs, enum hook hook)
+static struct finding classic_explain_attach(int error)
+{
+	if (error == EACCES && !capability_is_held(CAP_SYS_ADMIN) &&
+	    perf_paranoia() >= PARANOID_ABOUT_EVERYONE)
+		return unmet(
+			"kernel.perf_event_paranoid keeps perf events from all who lack CAP_SYS_ADMIN; grant that, or run 'sudo sysctl kernel.perf_event_paranoid=2'");
+	return MET;
+}
+
+static struct bpf_link *classic_attach(struct programs *programs, enum hook hook,
+				       const struct tracepoint *tracepoint)
 {
 	const struct perf_event_attr event = {
 		.type = PERF_TYPE_TRACEPOINT,
@@ -105,20 +109,23 @@ static struct finding classic_attach(struct programs *programs, enum hook hook)
 	};
 	/* The program runs for every thread. The event is only ours, so no vCPU pays to count it. */
 	const int fd = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-	struct bpf_link *link = NULL;
-	struct finding found;
+	struct bpf_link *link = fd < 0 ? NULL :
+					 bpf_program__attach_perf_event(programs->hooks[hook], fd);
 
-	if (fd < 0 && errno == EACCES && !capability_is_held(CAP_SYS_ADMIN) &&
-	    perf_paranoia() >= PARANOID_ABOUT_EVERYONE)
-		return unmet(
-			"kernel.perf_event_paranoid keeps perf events from all who lack CAP_SYS_ADMIN; grant that, or run 'sudo sysctl kernel.perf_event_paranoid=2'");
-	if (fd >= 0)
-		link = bpf_program__attach_perf_event(programs->hooks[hook], fd);
-	found = programs_keep_link(programs, hook, link);
 	/* A link owns its event. */
 	if (fd >= 0 && !link)
 		close(fd);
-	return found;
+	return link;
+}
+
+/* A vCPU can outlive its thread, so this is only a hint. The thread's number is the host's. */
+static enum vcpu_fate classic_examine_vcpu(const struct programs *programs, const struct slot *slot,
+					   uint64_t address, const struct vcpu_identity *vm)
+{
+	if (programs->config->pid_namespace_device ||
+	    process_has_thread((pid_t)vm->process.pid, (pid_t)slot->thread))
+		return VCPU_EXISTS;
+	return VCPU_MAY_BE_GONE;
 }
 
 static void classic_close(struct programs *programs)
@@ -134,5 +141,7 @@ const struct attach_path path_classic = {
 	.open = classic_open,
 	.aim = classic_aim,
 	.attach = classic_attach,
+	.explain_attach = classic_explain_attach,
+	.examine_vcpu = classic_examine_vcpu,
 	.close = classic_close,
 };

@@ -2,14 +2,15 @@
 #include "src/collector/collector.h"
 
 #include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
 
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/base/number.h"
 #include "src/collector/batch.h"
 #include "src/collector/drops.h"
-#include "src/collector/roster.h"
+#include "src/collector/pending.h"
+#include "src/collector/slow.h"
 #include "src/host/host.h"
 
 /* Soon enough to tell the user early if something is wrong. */
@@ -17,6 +18,8 @@
 /* A 32-bit bucket takes half an hour to wrap at two million exits a second. */
 #define SWEEP_PERIOD_NS (60 * NSEC_PER_SEC)
 #define SAFE_UNREAD_NS (15 * SWEEP_PERIOD_NS)
+/* Nothing wakes us for a slow exit. */
+#define DRAIN_PERIOD_NS (100 * NSEC_PER_MSEC)
 
 enum {
 	ROWS_PER_BATCH = 128,
@@ -27,14 +30,17 @@ enum {
 };
 
 struct collector {
-	struct programs_config config;
+	struct plan plan;
 	struct programs programs;
 	struct ring_buffer *doorbell;
 	struct roster roster;
 	const struct view_spec *spec; /* NULL to keep every row apart */
-	struct snapshot pending;      /* swept, and not yet taken */
-	uint64_t drops[NR_DROP_CAUSES];
-	uint32_t bucket_step; /* 0 to keep every bucket apart */
+	struct slow_reader slow;
+	/* These two go by the plan's events. */
+	struct snapshot untaken[NR_EVENT_KINDS];
+	uint64_t drops[NR_EVENT_KINDS][NR_DROP_CAUSES];
+	uint64_t clock_offset_ns; /* from the programs' clock to our monotonic one */
+	uint32_t bucket_step;	  /* 0 to keep every bucket apart */
 	uint64_t started_ns;
 	uint64_t swept_ns;
 	uint64_t stopped_ns;
@@ -43,7 +49,8 @@ struct collector {
 	uint64_t guest_ticks_at_start;
 	bool warned_of_silence;
 	bool warned_of_hidden_vm;
-	struct row_key keys[ROWS_PER_BATCH];
+	struct row_key plain_keys[ROWS_PER_BATCH];
+	struct keyed_row_key keys[ROWS_PER_BATCH];
 	struct tally tallies[ROWS_PER_BATCH];
 };
 
@@ -61,7 +68,7 @@ static uint64_t advance_epoch(const struct collector *collector)
 	return __atomic_fetch_add(stamp, EPOCH_STAMPS, __ATOMIC_SEQ_CST) / EPOCH_STAMPS;
 }
 
-int collector_new(const struct programs_config *config, struct collector **result)
+int collector_new(const struct plan *plan, struct collector **result)
 {
 	struct collector *collector = calloc(1, sizeof(*collector));
 	int err;
@@ -69,17 +76,23 @@ int collector_new(const struct programs_config *config, struct collector **resul
 	*result = collector;
 	if (!collector)
 		return fail_no_memory();
-	collector->config = *config;
-	err = programs_start(&collector->programs, config);
+	collector->plan = *plan;
+	err = programs_start(&collector->programs, plan);
 	if (err)
 		return err;
 	collector->doorbell = ring_buffer__new(bpf_map__fd(collector->programs.doorbell),
 					       discard_ring, NULL, NULL);
 	if (!collector->doorbell)
 		return fail_errno("map the BPF ring buffer");
-	collector->roster.vcpus_map = collector->programs.vcpus;
-	collector->roster.rows_map = collector->programs.rows;
+	collector->roster = (struct roster){
+		.vcpus_map = collector->programs.vcpus,
+		.rows_map = collector->programs.rows,
+		.keyed_rows_map = collector->programs.keyed_rows,
+		.shares_map = collector->programs.shares,
+		.nr_taken_rows = &collector->programs.control->nr_taken_rows,
+	};
 
+	collector->clock_offset_ns = host_clock_offset_ns("monotonic");
 	collector->started_ns = monotonic_ns();
 	collector->swept_ns = collector->started_ns;
 	collector->due_ns = collector->swept_ns + FIRST_SWEEP_NS;
@@ -92,7 +105,9 @@ void collector_free(struct collector *collector)
 {
 	if (!collector)
 		return;
-	snapshot_free(&collector->pending);
+	for (size_t i = 0; i < collector->plan.nr_events; i++)
+		snapshot_free(&collector->untaken[i]);
+	slow_reader_free(&collector->slow);
 	roster_free(&collector->roster);
 	ring_buffer__free(collector->doorbell);
 	programs_free(&collector->programs);
@@ -109,13 +124,34 @@ void collector_join_buckets(struct collector *collector, uint32_t step)
 	collector->bucket_step = step;
 }
 
-static int read_row(const struct collector *collector, struct known_row *known,
-		    const struct tally *tally, uint64_t epoch, struct snapshot *snapshot)
+int collector_follow(struct collector *collector, const struct selection *selection,
+		     slow_exit_handler *handle, void *context)
 {
+	collector->slow = (struct slow_reader){
+		.plan = &collector->plan,
+		.programs = &collector->programs,
+		.roster = &collector->roster,
+		.selection = selection,
+		.clock_offset_ns = collector->clock_offset_ns,
+		.handle = handle,
+		.context = context,
+	};
+	return slow_reader_start(&collector->slow);
+}
+
+int collector_left_out(const struct collector *collector, uint64_t *count)
+{
+	return losses_read(&collector->programs, LEFT_OUT_OF_TRACE, count);
+}
+
+static int read_row(const struct collector *collector, struct known_row *known,
+		    const struct tally *tally, uint64_t epoch, struct snapshot *snapshots)
+{
+	const size_t place = plan_place_of(&collector->plan, known->key.kind);
 	struct row row = {
 		.vm = known->vm,
 		.vcpu = known->vcpu_id,
-		.reason = reason_canonical(collector->config.event, known->key.reason),
+		.reason = reason_canonical(collector->plan.events[place], known->key.key),
 	};
 	struct news news;
 	int err;
@@ -127,13 +163,13 @@ static int read_row(const struct collector *collector, struct known_row *known,
 	if (collector->bucket_step)
 		row.stats.histogram.nr_bins = histogram_join(&news.stats.histogram,
 							     collector->bucket_step, news.bins);
-	if (!err && (row.stats.samples || row.stats.total_ns || row.stats.squares))
-		err = snapshot_add_row(snapshot, &row);
+	if (!err && !stats_are_empty(&row.stats))
+		err = snapshot_add_row(&snapshots[place], &row);
 	return err;
 }
 
 static int read_batch(struct collector *collector, size_t count, uint64_t epoch,
-		      struct snapshot *snapshot)
+		      struct snapshot *snapshots)
 {
 	struct known_row *known[ROWS_PER_BATCH];
 	int err = roster_find_rows(&collector->roster, collector->keys, count, known);
@@ -142,24 +178,45 @@ static int read_batch(struct collector *collector, size_t count, uint64_t epoch,
 	for (size_t i = 0; i < count && !err; i++)
 		if (known[i])
 			err = read_row(collector, known[i], &collector->tallies[i], epoch,
-				       snapshot);
+				       snapshots);
 	return err;
 }
 
-static int read_rows(struct collector *collector, uint64_t epoch, struct snapshot *snapshot)
+static void widen_keys(struct collector *collector, size_t count)
 {
+	for (size_t i = 0; i < count; i++)
+		collector->keys[i] = (struct keyed_row_key){
+			.key = collector->plain_keys[i].reason,
+			.serial = collector->plain_keys[i].serial,
+			.kind = EVENT_VMEXIT,
+		};
+}
+
+/* Takes either map of rows, or NULL. */
+static int read_rows(struct collector *collector, const struct bpf_map *map, uint64_t epoch,
+		     struct snapshot *snapshots)
+{
+	const bool is_keyed = map == collector->programs.keyed_rows;
 	struct batch batch = {
-		.map = collector->programs.rows,
-		.keys = collector->keys,
+		.map = map,
+		.keys = is_keyed ? (void *)collector->keys : collector->plain_keys,
 		.values = collector->tallies,
 		.capacity = ROWS_PER_BATCH,
 	};
 	int count = 0;
 	int err = 0;
 
-	while (!err && (count = batch_next(&batch)) > 0)
-		err = read_batch(collector, (size_t)count, epoch, snapshot);
+	while (map && !err && (count = batch_next(&batch)) > 0) {
+		if (!is_keyed)
+			widen_keys(collector, (size_t)count);
+		err = read_batch(collector, (size_t)count, epoch, snapshots);
+	}
 	return err ?: count;
+}
+
+const struct plan *collector_plan(const struct collector *collector)
+{
+	return &collector->plan;
 }
 
 const struct programs *collector_programs(const struct collector *collector)
@@ -169,8 +226,15 @@ const struct programs *collector_programs(const struct collector *collector)
 
 struct collector_fill collector_fill(const struct collector *collector)
 {
+	const struct bpf_map *keyed_rows = collector->programs.keyed_rows;
+	size_t nr_keyed_rows = 0;
+
+	for (size_t i = 0; keyed_rows && i < collector->roster.nr_rows; i++)
+		nr_keyed_rows += collector->roster.rows[i].key.kind != EVENT_VMEXIT;
 	return (struct collector_fill){
-		.rows = collector->roster.nr_rows,
+		.keyed_rows = nr_keyed_rows,
+		.max_keyed_rows = keyed_rows ? bpf_map__max_entries(keyed_rows) : 0,
+		.rows = collector->roster.nr_rows - nr_keyed_rows,
 		.max_rows = bpf_map__max_entries(collector->programs.rows),
 		.vcpus = collector->roster.nr_vcpus,
 		.max_vcpus = bpf_map__max_entries(collector->programs.vcpus),
@@ -191,9 +255,6 @@ static enum source_state current_state(const struct collector *collector)
 {
 	if (collector->roster.nr_admitted)
 		return SOURCE_COUNTING;
-	/* A guest can run without any event but exits. */
-	if (strcmp(collector->config.event->name, VMEXIT_NAME) != 0)
-		return SOURCE_WAITING;
 	/* Ask again after reading the ticks, as a vCPU may have started in between. */
 	if (!collector_has_seen_vcpus(collector) &&
 	    host_guest_ticks() >= collector->guest_ticks_at_start + SILENT_GUEST_TICKS &&
@@ -208,36 +269,68 @@ static void warn_of_blind_spots(struct collector *collector, enum source_state s
 		warning(SILENT_TRACEPOINTS);
 		collector->warned_of_silence = true;
 	}
-	if (collector->roster.saw_hidden_vm && collector->config.scope == SCOPE_ALL_BUT_LISTED &&
+	if (collector->roster.saw_hidden_vm && collector->plan.scope == SCOPE_ALL_BUT_LISTED &&
 	    !collector->warned_of_hidden_vm) {
 		warning("VMs outside this pid namespace are left out; to see them, run in the host's (docker run --pid=host)");
 		collector->warned_of_hidden_vm = true;
 	}
 }
 
-/* Moves what is new in the kernel to @snapshot, and clears out what has ended. */
-static int sweep(struct collector *collector, struct snapshot *snapshot)
+/* Adds to each event's snapshot all but its rows. */
+static int close_snapshots(struct collector *collector, const struct snapshot *common,
+			   struct snapshot *snapshots)
 {
+	const struct plan *plan = &collector->plan;
+	int err = 0;
+
+	for (size_t i = 0; i < plan->nr_events && !err; i++) {
+		struct snapshot own = *common;
+
+		own.event = plan->events[i];
+		own.is_followed = i + 1 < plan->nr_events;
+		own.standings = (struct standings){};
+		err = standings_extend(&own.standings, &common->standings);
+		err = err   ?:
+			      drops_read(&collector->programs, own.event, collector->drops[i],
+					 own.drops);
+		err = snapshot_merge(&snapshots[i], &own) ?: err;
+	}
+	return err;
+}
+
+/* Moves what is new in the kernel to @snapshots, and clears out what has ended. */
+static int sweep(struct collector *collector, struct snapshot *snapshots)
+{
+	const struct programs *programs = &collector->programs;
 	const uint64_t now_ns = collector->stopped_ns ?: monotonic_ns();
 	const uint64_t epoch = advance_epoch(collector);
 	struct snapshot swept = {
-		.event = collector->config.event,
 		.end_realtime_ns = clock_ns(CLOCK_REALTIME),
 		.duration_ns = now_ns - collector->swept_ns,
+	};
+	const struct pending_reader pending = {
+		.programs = programs,
+		.exits = collector->plan.exits,
+		.roster = &collector->roster,
+		.now_ns = now_ns - collector->clock_offset_ns,
+		.duration_ns = swept.duration_ns,
 	};
 	int err = roster_refresh(&collector->roster);
 
 	if (err)
 		return err;
 	roster_mark_ended(&collector->roster);
+	err = pending_read(&pending, &swept.standings) ?: slow_reader_drain(&collector->slow);
 	/* The rows go straight to their sums, so that there is no second copy of them. */
-	err = read_rows(collector, epoch, snapshot);
-	err = err ?: drops_read(&collector->programs, collector->drops, swept.drops);
+	err = err ?: read_rows(collector, programs->rows, epoch, snapshots);
+	err = err ?: read_rows(collector, programs->keyed_rows, epoch, snapshots);
+	swept.state = current_state(collector);
+	err = err ?: close_snapshots(collector, &swept, snapshots);
+	standings_free(&swept.standings);
 	if (err)
 		return err;
 	roster_remove_ended(&collector->roster);
 
-	swept.state = current_state(collector);
 	warn_of_blind_spots(collector, swept.state);
 	if (swept.duration_ns > SAFE_UNREAD_NS)
 		warning("the rows went unread for %s, so a count beyond 4 billion in one bucket is too low; do not stop this process or block its output for so long",
@@ -245,7 +338,7 @@ static int sweep(struct collector *collector, struct snapshot *snapshot)
 	collector->swept_ns = now_ns;
 	collector->due_ns = now_ns + SWEEP_PERIOD_NS;
 	collector->admitted_by_sweep = collector->roster.nr_admitted;
-	return snapshot_merge(snapshot, &swept);
+	return 0;
 }
 
 int collector_fd(const struct collector *collector)
@@ -255,28 +348,37 @@ int collector_fd(const struct collector *collector)
 
 uint64_t collector_due_ns(const struct collector *collector)
 {
-	return collector->due_ns;
+	return MIN(collector->due_ns,
+		   collector->slow.ring ? monotonic_ns() + DRAIN_PERIOD_NS : NEVER);
+}
+
+static bool may_be_filling_up(const struct collector *collector)
+{
+	const uint64_t newcomers = collector->roster.nr_admitted - collector->admitted_by_sweep;
+
+	return newcomers * ROWS_PER_NEW_VCPU >= plan_max_rows(&collector->plan);
 }
 
 int collector_tend(struct collector *collector)
 {
-	uint64_t newcomers;
 	int err = 0;
 
 	if (ring_buffer__consume(collector->doorbell) > 0)
 		err = roster_refresh(&collector->roster);
-	newcomers = collector->roster.nr_admitted - collector->admitted_by_sweep;
-	if (!err &&
-	    (monotonic_ns() >= collector->due_ns ||
-	     newcomers * ROWS_PER_NEW_VCPU >= bpf_map__max_entries(collector->programs.rows)))
-		err = sweep(collector, &collector->pending);
+	err = err ?: slow_reader_drain(&collector->slow);
+	if (!err && (monotonic_ns() >= collector->due_ns || may_be_filling_up(collector)))
+		err = sweep(collector, collector->untaken);
 	return err;
 }
 
-int collector_take(struct collector *collector, struct snapshot *snapshot)
+int collector_take(struct collector *collector, struct snapshot *snapshots)
 {
+	int err = 0;
+
 	/* An empty snapshot has no event, and the sweep that follows sets it again. */
-	return snapshot_merge(snapshot, &collector->pending) ?: sweep(collector, snapshot);
+	for (size_t i = 0; i < collector->plan.nr_events && !err; i++)
+		err = snapshot_merge(&snapshots[i], &collector->untaken[i]);
+	return err ?: sweep(collector, snapshots);
 }
 
 void collector_stop(struct collector *collector)

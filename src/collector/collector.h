@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/collector/programs.h"
+#include "src/model/slow_exit.h"
 #include "src/model/view.h"
 
 #define SILENT_TRACEPOINTS \
@@ -11,7 +12,7 @@
 struct collector;
 
 /* Counting starts before this returns. The caller frees @result even if it fails. */
-int collector_new(const struct programs_config *config, struct collector **result);
+int collector_new(const struct plan *plan, struct collector **result);
 void collector_free(struct collector *collector);
 
 /*
@@ -31,18 +32,32 @@ int collector_fd(const struct collector *collector);
 uint64_t collector_due_ns(const struct collector *collector);
 int collector_tend(struct collector *collector);
 
-/* Merges into @snapshot all that was counted since the last call. */
-int collector_take(struct collector *collector, struct snapshot *snapshot);
+/* Merges all that was counted since the last call into @snapshots: one for each of the plan's
+ * events. */
+int collector_take(struct collector *collector, struct snapshot *snapshots);
+
+/*
+ * For a plan that traces: from now on, tending and taking hand each selected exit to @handle, and
+ * fail if it does. Borrows @selection.
+ */
+int collector_follow(struct collector *collector, const struct selection *selection,
+		     slow_exit_handler *handle, void *context);
+
+/* How many exits, in all, were slow enough but beyond the rate limit or the ring's room. */
+int collector_left_out(const struct collector *collector, uint64_t *count);
 
 /* Ends counting, so that the next snapshot is the last. */
 void collector_stop(struct collector *collector);
 
+const struct plan *collector_plan(const struct collector *collector);
 const struct programs *collector_programs(const struct collector *collector);
 
 /* How full the maps were at the last sweep. */
 struct collector_fill {
 	size_t rows;
 	size_t max_rows;
+	size_t keyed_rows; /* of the events other than "vmexit" */
+	size_t max_keyed_rows;
 	size_t vcpus;
 	size_t max_vcpus;
 };

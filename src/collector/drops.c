@@ -8,7 +8,8 @@
 
 #include "src/base/log.h"
 
-static void warn_of_drops(const struct programs *programs, enum drop_cause cause)
+static void warn_of_drops(const struct programs *programs, enum event_kind kind,
+			  enum drop_cause cause)
 {
 	static const char *const explanations[NR_DROP_CAUSES] = {
 		[DROP_VCPUS_FULL] = "there are too many vCPUs to follow; choose fewer VMs with -p",
@@ -19,49 +20,69 @@ static void warn_of_drops(const struct programs *programs, enum drop_cause cause
 		[DROP_MISSED] =
 			"the kernel skipped our program while other BPF work was preempted; if that was our own reading, run under 'chrt -Rf 1'",
 	};
+	const struct bpf_map *rows = kind == EVENT_VMEXIT ? programs->rows : programs->keyed_rows;
 
 	if (cause == DROP_ROWS_FULL)
 		warning("exits are lost: all %" PRIu32 " rows are in use; raise --max-rows",
-			bpf_map__max_entries(programs->rows));
+			bpf_map__max_entries(rows));
 	else
 		warning("exits are lost: %s", explanations[cause]);
 }
 
-static int sum_over_cpus(const struct programs *programs, uint64_t sums[NR_DROP_CAUSES])
+int losses_read(const struct programs *programs, uint32_t place, uint64_t *sum)
 {
 	const int nr_cpus = libbpf_num_possible_cpus();
 	uint64_t *counts = nr_cpus > 0 ? calloc((size_t)nr_cpus, sizeof(*counts)) : NULL;
 	int err = 0;
 
+	*sum = 0;
 	if (!counts)
 		return fail_errno("count the CPUs");
-	for (uint32_t cause = 0; cause < NR_DROP_CAUSES && !err; cause++) {
-		if (bpf_map__lookup_elem(programs->drops, &cause, sizeof(cause), counts,
-					 (size_t)nr_cpus * sizeof(*counts), 0))
-			err = fail_errno("read the count of lost exits");
-		for (int cpu = 0; cpu < nr_cpus; cpu++)
-			sums[cause] += counts[cpu];
-	}
+	if (bpf_map__lookup_elem(programs->losses, &place, sizeof(place), counts,
+				 (size_t)nr_cpus * sizeof(*counts), 0))
+		err = fail_errno("read the count of lost exits");
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		*sum += counts[cpu];
 	free(counts);
 	return err;
 }
 
-int drops_read(const struct programs *programs, uint64_t totals[NR_DROP_CAUSES],
-	       uint64_t added[NR_DROP_CAUSES])
+/* Those of the programs that would have made its samples. */
+static uint64_t misses_of(const struct programs *programs, const struct event *event)
+{
+	uint64_t misses = 0;
+
+	if (event->kind == EVENT_VMEXIT)
+		return programs_misses(programs, HOOK_EXIT);
+	for (enum hook hook = HOOK_LEAVE; hook <= HOOK_INTR_INFO; hook++)
+		if (event->hooks[hook].name)
+			misses += programs_misses(programs, hook);
+	return misses;
+}
+
+int drops_read(const struct programs *programs, const struct event *event,
+	       uint64_t totals[NR_DROP_CAUSES], uint64_t added[NR_DROP_CAUSES])
 {
 	uint64_t now[NR_DROP_CAUSES] = {};
-	const int err = sum_over_cpus(programs, now);
+	int err = 0;
 
+	for (enum drop_cause cause = 0; cause < NR_DROP_CAUSES && !err; cause++) {
+		/* Any exit of a vCPU that has no slot may have been this event's. */
+		const enum event_kind kind = cause == DROP_VCPUS_FULL ? EVENT_VMEXIT : event->kind;
+
+		err = losses_read(programs, kind * NR_DROP_CAUSES + cause, &now[cause]);
+	}
 	if (err)
 		return err;
+	now[DROP_MISSED] = misses_of(programs, event);
 	/* A missed exit whose entry was seen is in both counts. */
-	now[DROP_MISSED] = programs_missed_exits(programs);
-	now[DROP_EXIT_UNSEEN] -= MIN(now[DROP_EXIT_UNSEEN], now[DROP_MISSED]);
+	if (event->kind == EVENT_VMEXIT)
+		now[DROP_EXIT_UNSEEN] -= MIN(now[DROP_EXIT_UNSEEN], now[DROP_MISSED]);
 
 	for (enum drop_cause cause = 0; cause < NR_DROP_CAUSES; cause++) {
 		added[cause] = now[cause] - MIN(now[cause], totals[cause]);
 		if (added[cause] && !totals[cause])
-			warn_of_drops(programs, cause);
+			warn_of_drops(programs, event->kind, cause);
 		totals[cause] += added[cause];
 	}
 	return 0;

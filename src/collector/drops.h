@@ -5,5 +5,8 @@
 #include "src/collector/programs.h"
 
 /* Brings @totals up to date, and puts what is new in @added. */
-int drops_read(const struct programs *programs, uint64_t totals[NR_DROP_CAUSES],
-	       uint64_t added[NR_DROP_CAUSES]);
+int drops_read(const struct programs *programs, const struct event *event,
+	       uint64_t totals[NR_DROP_CAUSES], uint64_t added[NR_DROP_CAUSES]);
+
+/* One of the counts in the "losses" map. */
+int losses_read(const struct programs *programs, uint32_t place, uint64_t *sum);

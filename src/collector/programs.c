@@ -4,102 +4,141 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <string.h>
-#include <sys/param.h>
-#include <unistd.h>
 
-#include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/collector/path.h"
 #include "src/collector/requirements.h"
-#include "src/host/host.h"
-
-enum {
-	MIN_DEFAULT_ROWS = 4096,
-	DEFAULT_ROWS_PER_CPU = 128,
-};
 
 const struct attach_path *const attach_paths[] = { &path_raw, &path_classic, NULL };
 
+/* Each follows "kvmstat_", and for the deep programs "kvmstat_deep_" if there is such a one. */
 static const char *const program_names[NR_HOOKS] = {
-	[HOOK_EXIT] = "kvmstat_exit",	      [HOOK_ENTRY] = "kvmstat_entry",
-	[HOOK_REENTRY] = "kvmstat_reentry",   [HOOK_DETAIL_A] = "kvmstat_detail_a",
-	[HOOK_DETAIL_B] = "kvmstat_detail_b", [HOOK_DETAIL_C] = "kvmstat_detail_c",
-	[HOOK_DETAIL_D] = "kvmstat_detail_d", [HOOK_BIRTH] = "kvmstat_birth",
+	[HOOK_SITE] = "site",
+	[HOOK_EXIT] = "exit",
+	[HOOK_DETAIL_A] = "detail_a",
+	[HOOK_DETAIL_B] = "detail_b",
+	[HOOK_DETAIL_C] = "detail_c",
+	[HOOK_DETAIL_D] = "detail_d",
+	[HOOK_ENTRY] = "entry",
+	[HOOK_REENTRY] = "reentry",
+	[HOOK_BIRTH] = "birth",
+	[HOOK_SWITCH] = "switch",
+	[HOOK_WAKEUP] = "wakeup",
+	[HOOK_LEAVE] = "leave",
+	[HOOK_RETURN] = "return",
+	[HOOK_MMIO] = "mmio",
+	[HOOK_DOORBELL] = "doorbell",
+	[HOOK_IOPORT] = "ioport",
+	[HOOK_MSR] = "msr",
+	[HOOK_CPUID] = "cpuid",
+	[HOOK_HYPERCALL_A] = "call_a",
+	[HOOK_HYPERCALL_B] = "call_b",
+	[HOOK_FAULT] = "fault",
+	[HOOK_SYSREG] = "sysreg",
+	[HOOK_INTR_INFO] = "intr_info",
+	[HOOK_IRQ_LINE] = "irq",
+	[HOOK_IRQ_VECTOR_A] = "vector_a",
+	[HOOK_IRQ_VECTOR_B] = "vector_b",
+	[HOOK_IRQ_VECTOR_C] = "vector_c",
+	[HOOK_IRQ_VECTOR_D] = "vector_d",
+	[HOOK_IRQ_VECTOR_E] = "vector_e",
 };
-
-static uint32_t default_rows(void)
-{
-	const long cpus = sysconf(_SC_NPROCESSORS_ONLN);
-
-	return (uint32_t)MAX(MIN_DEFAULT_ROWS, cpus * DEFAULT_ROWS_PER_CPU);
-}
 
 static int print_libbpf_log(enum libbpf_print_level level, const char *format, va_list args)
 {
 	return vfprintf(stderr, format, args);
 }
 
+/* Returns NULL for one that is not to be created. */
 static struct bpf_map *map_named(const struct programs *programs, const char *name)
 {
-	return bpf_object__find_map_by_name(*programs->skeleton->obj, name);
+	struct bpf_map *map = bpf_object__find_map_by_name(*programs->skeleton->obj, name);
+
+	return map && bpf_map__autocreate(map) ? map : NULL;
 }
 
-static void configure(struct programs *programs, const struct programs_config *config)
+static void configure(struct programs *programs, const struct plan *plan)
 {
-	const struct pid_namespace namespace = host_pid_namespace();
+	struct bpf_program *program;
+	struct map_sizes sizes;
 
-	*programs->config = (struct config){
-		.boottime_offset_ns = host_boottime_offset_ns(),
-		.tick_ns = (uint32_t)(NSEC_PER_SEC / (uint64_t)sysconf(_SC_CLK_TCK)),
-		.pid_namespace = namespace.inode,
-		.pid_namespace_device = namespace.is_initial ? 0 : namespace.device,
-		.collector_pid = (uint32_t)getpid(),
-		.scope = config->scope,
-		.reader = config->event->reader,
-	};
+	*programs->config = plan_config(plan, programs->path);
 	short_buckets_fill(programs->control->short_buckets);
+	bpf_object__for_each_program(program, *programs->skeleton->obj)
+		bpf_program__set_autoload(program, program == programs->examiner);
 
+	sizes = plan_map_sizes(plan, programs->config, programs->nr_slots);
+	for (const struct map_size *size = sizes.maps; size < sizes.maps + NR_SIZED_MAPS; size++) {
+		struct bpf_map *map = map_named(programs, size->name);
+
+		if (size->nr_entries)
+			bpf_map__set_max_entries(map, size->nr_entries);
+		else
+			bpf_map__set_autocreate(map, false);
+	}
 	programs->rows = map_named(programs, "rows");
 	programs->vcpus = map_named(programs, "vcpus");
 	programs->doorbell = map_named(programs, "doorbell");
-	programs->drops = map_named(programs, "drops");
-	bpf_map__set_max_entries(programs->rows, config->max_rows ?: default_rows());
-	bpf_map__set_max_entries(programs->doorbell, (uint32_t)getpagesize());
-	bpf_map__set_max_entries(map_named(programs, "listed"),
-				 (uint32_t)MAX(config->nr_listed, 1));
+	programs->losses = map_named(programs, "losses");
+	programs->keyed_rows = map_named(programs, "keyed_rows");
+	programs->shares = map_named(programs, "shares");
+	programs->muted = map_named(programs, "muted");
+	programs->slow_ring = map_named(programs, "slow_ring");
 }
 
-static struct finding aim(struct programs *programs, enum hook hook, const struct event *event)
+static struct bpf_program *program_named(const struct programs *programs, const char *prefix,
+					 enum hook hook)
 {
-	const bool is_paths_own = hook == HOOK_BIRTH && programs->path->birth.name;
-	const struct tracepoint *tracepoint = is_paths_own ? &programs->path->birth :
-							     &event->hooks[hook];
-	bool is_missing = !tracepoint->name;
-	struct finding found = MET;
+	char name[32];
 
-	programs->hooks[hook] = bpf_object__find_program_by_name(*programs->skeleton->obj,
-								 program_names[hook]);
-	if (!is_missing)
-		found = programs->path->aim(programs, hook, tracepoint, &is_missing);
-	if (!is_missing)
-		return found;
-
-	if (tracepoint->name && !tracepoint->is_optional)
-		return unmet(
-			"this kernel lacks the tracepoint %s:%s; boot a newer one, built with CONFIG_BPF_EVENTS=y",
-			tracepoint->system, tracepoint->name);
-	bpf_program__set_autoload(programs->hooks[hook], false);
-	programs->hooks[hook] = NULL;
-	return MET;
+	snprintf(name, sizeof(name), "kvmstat_%s%s", prefix, program_names[hook]);
+	return bpf_object__find_program_by_name(*programs->skeleton->obj, name);
 }
 
-static int list_processes(const struct programs *programs, const struct programs_config *config)
+/* Only a classic record has the site, so the raw path borrows one classic tracepoint. */
+static const struct attach_path *path_of(const struct programs *programs, enum hook hook)
+{
+	return hook == HOOK_SITE ? &path_classic : programs->path;
+}
+
+static struct finding do_without(const struct tracepoint *tracepoint, enum hook hook)
+{
+	if (tracepoint->is_optional)
+		return MET;
+	return unmet("this kernel lacks the tracepoint %s:%s; boot a newer one, %s",
+		     tracepoint->system, tracepoint->name,
+		     hook < HOOK_LEAVE ? "built with CONFIG_BPF_EVENTS=y" :
+					 "or leave its event out of --event");
+}
+
+static struct finding aim(struct programs *programs, const struct plan *plan, enum hook hook)
+{
+	const struct tracepoint *tracepoint = plan_tracepoint(plan, programs->path, hook);
+	struct bpf_program *deep = programs->config->is_deep ?
+					   program_named(programs, "deep_", hook) :
+					   NULL;
+	bool is_missing = false;
+	struct finding found;
+
+	if (!tracepoint)
+		return MET;
+	programs->hooks[hook] = deep ?: program_named(programs, "", hook);
+	found = path_of(programs, hook)->aim(programs, hook, tracepoint, &is_missing);
+	if (is_missing) {
+		programs->hooks[hook] = NULL;
+		return do_without(tracepoint, hook);
+	}
+	bpf_program__set_autoload(programs->hooks[hook], true);
+	return found;
+}
+
+static int list_processes(const struct programs *programs, const struct plan *plan)
 {
 	const struct bpf_map *listed = map_named(programs, "listed");
 	int err = 0;
 
-	for (size_t i = 0; i < config->nr_listed && !err; i++) {
-		const struct process_id *id = &config->listed[i];
+	for (size_t i = 0; i < plan->nr_listed && !err; i++) {
+		const struct process_id *id = &plan->listed[i];
 
 		err = bpf_map__update_elem(listed, &id->pid, sizeof(id->pid), &id->start_ticks,
 					   sizeof(id->start_ticks), BPF_ANY);
@@ -107,53 +146,66 @@ static int list_processes(const struct programs *programs, const struct programs
 	return err;
 }
 
-static struct finding load(struct programs *programs, const struct programs_config *config)
+static struct finding load(struct programs *programs, const struct plan *plan)
 {
 	int err = bpf_object__load_skeleton(programs->skeleton);
 
-	err = err ?: list_processes(programs, config);
+	err = err ?: list_processes(programs, plan);
 	return err ? requirements_explain(err) : MET;
 }
 
-struct finding programs_keep_link(struct programs *programs, enum hook hook, struct bpf_link *link)
+static struct finding attach(struct programs *programs, const struct plan *plan, enum hook hook)
 {
-	programs->links[hook] = link;
-	if (!link)
-		return unmet(
-			"cannot attach to KVM's tracepoints (%s); see that KVM is still loaded and no security policy forbids it, or run with --verbose",
-			strerror(errno));
-	return MET;
+	const struct tracepoint *tracepoint = plan_tracepoint(plan, programs->path, hook);
+	const struct attach_path *path = path_of(programs, hook);
+	struct finding found;
+	int error;
+
+	programs->links[hook] = path->attach(programs, hook, tracepoint);
+	if (programs->links[hook])
+		return MET;
+	error = errno;
+	if (error == ENOENT && hook >= FIRST_UNTYPED_HOOK)
+		return do_without(tracepoint, hook);
+	found = path->explain_attach ? path->explain_attach(error) : MET;
+	if (!found.is_met)
+		return found;
+	return unmet(
+		"cannot attach to KVM's tracepoints (%s); see that KVM is still loaded and no security policy forbids it, or run with --verbose",
+		strerror(error));
 }
 
-static struct finding try_path(struct programs *programs, const struct programs_config *config)
+static struct finding try_path(struct programs *programs, const struct plan *plan)
 {
-	struct finding found = programs->path->open(programs, config->backend);
+	struct finding found = plan_examine(plan, programs->path);
 
 	if (found.is_met)
-		configure(programs, config);
-	for (enum hook hook = 0; hook < NR_HOOKS && found.is_met; hook++)
-		found = aim(programs, hook, config->event);
+		found = programs->path->open(programs, plan->backend);
 	if (found.is_met)
-		found = load(programs, config);
+		configure(programs, plan);
+	for (enum hook hook = 0; hook < NR_HOOKS && found.is_met; hook++)
+		found = aim(programs, plan, hook);
+	if (found.is_met)
+		found = load(programs, plan);
 	for (enum hook hook = 0; hook < NR_HOOKS && found.is_met; hook++)
 		if (programs->hooks[hook])
-			found = programs->path->attach(programs, hook);
+			found = attach(programs, plan, hook);
 	return found;
 }
 
 /* No version number tells what a kernel can do, as distributions backport. So we try. */
-int programs_start(struct programs *programs, const struct programs_config *config)
+int programs_start(struct programs *programs, const struct plan *plan)
 {
 	struct finding earlier = {};
 	struct finding found = {};
 
-	libbpf_set_print(config->is_verbose ? print_libbpf_log : NULL);
+	libbpf_set_print(plan->is_verbose ? print_libbpf_log : NULL);
 	for (const struct attach_path *const *path = attach_paths; *path; path++) {
-		if (config->path && config->path != *path)
+		if (plan->path && plan->path != *path)
 			continue;
 		earlier = found;
 		*programs = (struct programs){ .path = *path, .passed_over = earlier };
-		found = try_path(programs, config);
+		found = try_path(programs, plan);
 		if (found.is_met)
 			return 0;
 		programs_free(programs);
@@ -170,7 +222,7 @@ static void detach(struct programs *programs, enum hook hook)
 	programs->links[hook] = NULL;
 }
 
-/* The entry programs do the counting. The others can go with the rest. */
+/* The entry programs do the counting, and the marks heed the flag. All else can go later. */
 void programs_stop(struct programs *programs)
 {
 	__atomic_store_n(&programs->control->is_stopping, true, __ATOMIC_SEQ_CST);
@@ -187,11 +239,12 @@ void programs_free(struct programs *programs)
 	*programs = (struct programs){};
 }
 
-uint64_t programs_missed_exits(const struct programs *programs)
+uint64_t programs_misses(const struct programs *programs, enum hook hook)
 {
 	struct bpf_prog_info info = {};
 	uint32_t size = sizeof(info);
 
-	bpf_obj_get_info_by_fd(bpf_program__fd(programs->hooks[HOOK_EXIT]), &info, &size);
+	if (programs->hooks[hook])
+		bpf_obj_get_info_by_fd(bpf_program__fd(programs->hooks[hook]), &info, &size);
 	return info.recursion_misses;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The raw path: typed tracepoints, which take the BTF of the kernel and of KVM's modules. */
+#include <bpf/bpf.h>
 #include <bpf/btf.h>
 #include <unistd.h>
 
@@ -58,9 +59,8 @@ static struct finding raw_open(struct programs *programs, const struct backend *
 	programs->raw = raw_bpf__open();
 	if (!programs->raw)
 		return requirements_explain(-errno);
-	programs->skeleton = programs->raw->skeleton;
-	programs->config = &programs->raw->rodata->config;
-	programs->control = &programs->raw->bss->control;
+	programs_adopt(programs, programs->raw);
+	programs->examiner = programs->raw->progs.kvmstat_exists;
 	return MET;
 }
 
@@ -76,7 +76,9 @@ static bool is_btf_readable(void)
 static struct finding raw_aim(struct programs *programs, enum hook hook,
 			      const struct tracepoint *tracepoint, bool *is_missing)
 {
-	const int err = bpf_program__set_attach_target(programs->hooks[hook], 0, tracepoint->name);
+	struct bpf_program *program = programs->hooks[hook];
+	const bool is_typed = hook < FIRST_UNTYPED_HOOK;
+	const int err = is_typed ? bpf_program__set_attach_target(program, 0, tracepoint->name) : 0;
 
 	if (!err)
 		return MET;
@@ -89,9 +91,23 @@ static struct finding raw_aim(struct programs *programs, enum hook hook,
 	return requirements_explain(err);
 }
 
-static struct finding raw_attach(struct programs *programs, enum hook hook)
+static struct bpf_link *raw_attach(struct programs *programs, enum hook hook,
+				   const struct tracepoint *tracepoint)
 {
-	return programs_keep_link(programs, hook, bpf_program__attach_trace(programs->hooks[hook]));
+	if (hook < FIRST_UNTYPED_HOOK)
+		return bpf_program__attach_trace(programs->hooks[hook]);
+	return bpf_program__attach_raw_tracepoint(programs->hooks[hook], tracepoint->name);
+}
+
+static enum vcpu_fate raw_examine_vcpu(const struct programs *programs, const struct slot *slot,
+				       uint64_t address, const struct vcpu_identity *vm)
+{
+	const uint64_t args[] = { address, vm->vm_key, vm->vm_life };
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = args, .ctx_size_in = sizeof(args));
+
+	if (bpf_prog_test_run_opts(bpf_program__fd(programs->examiner), &run))
+		return VCPU_EXISTS;
+	return run.retval ? VCPU_EXISTS : VCPU_IS_GONE;
 }
 
 static void raw_close(struct programs *programs)
@@ -101,8 +117,10 @@ static void raw_close(struct programs *programs)
 
 const struct attach_path path_raw = {
 	.name = "raw",
+	.is_raw = true,
 	.open = raw_open,
 	.aim = raw_aim,
 	.attach = raw_attach,
+	.examine_vcpu = raw_examine_vcpu,
 	.close = raw_close,
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/collector/roster.h"
 
+#include <string.h>
+
 #include "src/base/array.h"
 #include "src/base/log.h"
 #include "src/collector/batch.h"
@@ -9,7 +11,7 @@
 
 enum { VCPUS_PER_BATCH = 256 };
 
-static struct known_vcpu *find_vcpu(const struct roster *roster, uint32_t serial)
+struct known_vcpu *roster_find_vcpu(const struct roster *roster, uint32_t serial)
 {
 	struct index_search search = index_search(&roster->by_serial, serial);
 
@@ -88,9 +90,9 @@ static void settle_address(struct roster *roster, struct known_vcpu *vcpu)
 		if (rival->address != vcpu->address)
 			continue;
 		if (rival->first_seen_ns <= vcpu->first_seen_ns)
-			rival->is_replaced = true;
+			rival->is_gone = true;
 		else
-			vcpu->is_replaced = true;
+			vcpu->is_gone = true;
 	}
 }
 
@@ -144,31 +146,31 @@ int roster_refresh(struct roster *roster)
 			/* An ignored vCPU has nothing to lose, and claims again if it must. */
 			if (!identities[i].is_measured)
 				release_slot(roster, serials[i]);
-			else if (!find_vcpu(roster, serials[i]))
+			else if (!roster_find_vcpu(roster, serials[i]))
 				err = admit(roster, serials[i], &identities[i]);
 		}
 	}
 	return err ?: count;
 }
 
-static uint64_t key_of_row(const struct row_key *key)
+static uint64_t key_of_row(const struct keyed_row_key *key)
 {
-	return (uint64_t)key->serial << 32 | key->reason;
+	return ((uint64_t)key->serial << 32 | key->kind << 28) ^ key->key;
 }
 
-static struct known_row *find_row(const struct roster *roster, const struct row_key *key)
+static struct known_row *find_row(const struct roster *roster, const struct keyed_row_key *key)
 {
 	struct index_search search = index_search(&roster->by_key, key_of_row(key));
 
 	for (size_t place; index_next(&search, &place);)
-		if (key_of_row(&roster->rows[place].key) == key_of_row(key))
+		if (!memcmp(&roster->rows[place].key, key, sizeof(*key)))
 			return &roster->rows[place];
 	return NULL;
 }
 
-static int add_row(struct roster *roster, const struct row_key *key)
+static int add_row(struct roster *roster, const struct keyed_row_key *key)
 {
-	const struct known_vcpu *vcpu = find_vcpu(roster, key->serial);
+	const struct known_vcpu *vcpu = roster_find_vcpu(roster, key->serial);
 	struct known_row *row;
 	int err;
 
@@ -186,7 +188,7 @@ static int add_row(struct roster *roster, const struct row_key *key)
 }
 
 /* Nearly every step misses the caches. Taking it for all keys at once lets the misses overlap. */
-int roster_find_rows(struct roster *roster, const struct row_key *keys, size_t nr_keys,
+int roster_find_rows(struct roster *roster, const struct keyed_row_key *keys, size_t nr_keys,
 		     struct known_row **rows)
 {
 	const size_t nr_known = roster->nr_rows;
@@ -213,10 +215,17 @@ void roster_mark_ended(struct roster *roster)
 		known->has_ended = process_has_ended(&known->first_vcpu.process);
 }
 
-/* No tracepoint marks the end of a vCPU. Its process goes, or another vCPU gets its address. */
-static bool has_ended(const struct known_vcpu *vcpu)
+static void return_share(const struct roster *roster, const struct vcpu_identity *identity)
 {
-	return vcpu->owner->has_ended || vcpu->is_replaced;
+	const struct share_key vm = { identity->vm_key, identity->vm_life };
+	struct share share;
+
+	if (!roster->shares_map ||
+	    bpf_map__lookup_elem(roster->shares_map, &vm, sizeof(vm), &share, sizeof(share), 0))
+		return;
+	bpf_map__delete_elem(roster->shares_map, &vm, sizeof(vm), 0);
+	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
+		__atomic_fetch_sub(roster->nr_taken_rows, share.nr_rows[kind], __ATOMIC_RELAXED);
 }
 
 static void forget_empty_vms(struct roster *roster)
@@ -231,6 +240,7 @@ static void forget_empty_vms(struct roster *roster)
 			continue;
 		}
 		*link = known->next;
+		return_share(roster, &known->first_vcpu);
 		known->vm->has_ended = true;
 		vm_put(known->vm);
 		free(known);
@@ -240,9 +250,19 @@ static void forget_empty_vms(struct roster *roster)
 static bool has_any_ended(const struct roster *roster)
 {
 	for (size_t i = 0; i < roster->nr_vcpus; i++)
-		if (has_ended(&roster->vcpus[i]))
+		if (vcpu_has_ended(&roster->vcpus[i]))
 			return true;
 	return false;
+}
+
+static void delete_row(const struct roster *roster, const struct keyed_row_key *key)
+{
+	const struct row_key plain = { .reason = (uint32_t)key->key, .serial = key->serial };
+
+	if (key->kind == EVENT_VMEXIT)
+		bpf_map__delete_elem(roster->rows_map, &plain, sizeof(plain), 0);
+	else
+		bpf_map__delete_elem(roster->keyed_rows_map, key, sizeof(*key), 0);
 }
 
 static void remove_ended_rows(struct roster *roster)
@@ -252,10 +272,10 @@ static void remove_ended_rows(struct roster *roster)
 	index_clear(&roster->by_key);
 	for (size_t i = 0; i < roster->nr_rows; i++) {
 		struct known_row *row = &roster->rows[i];
-		const struct known_vcpu *vcpu = find_vcpu(roster, row->key.serial);
+		const struct known_vcpu *vcpu = roster_find_vcpu(roster, row->key.serial);
 
-		if (!vcpu || has_ended(vcpu)) {
-			bpf_map__delete_elem(roster->rows_map, &row->key, sizeof(row->key), 0);
+		if (!vcpu || vcpu_has_ended(vcpu)) {
+			delete_row(roster, &row->key);
 			bookmark_free(&row->seen);
 		} else {
 			index_add(&roster->by_key, key_of_row(&row->key), kept);
@@ -275,7 +295,7 @@ static void remove_ended_vcpus(struct roster *roster)
 	for (size_t i = 0; i < roster->nr_vcpus; i++) {
 		const struct known_vcpu *vcpu = &roster->vcpus[i];
 
-		if (has_ended(vcpu)) {
+		if (vcpu_has_ended(vcpu)) {
 			release_slot(roster, vcpu->serial);
 			vcpu->owner->nr_vcpus--;
 		} else {

@@ -4,14 +4,15 @@
 
 #include <bpf/libbpf.h>
 
-#include "bpf/layout.h"
+#include "bpf/deep/layout.h"
+#include "bpf/slot.h"
 #include "src/base/index.h"
 #include "src/model/bookmark.h"
 #include "src/model/vm.h"
 
 struct known_row {
-	struct row_key key;
-	struct vm *vm; /* borrowed from its vCPU's owner */
+	struct keyed_row_key key; /* those of "vmexit" too */
+	struct vm *vm;		  /* borrowed from its vCPU's owner */
 	uint32_t vcpu_id;
 	struct bookmark seen;
 };
@@ -22,6 +23,10 @@ struct known_vm {
 	struct vcpu_identity first_vcpu;
 	uint32_t nr_vcpus;
 	bool has_ended;
+	/* The least among its vCPUs, while their standings are read. */
+	uint64_t paused_ns;
+	uint64_t stopped_for_ns;
+	uint64_t exited_for_ns;
 };
 
 struct known_vcpu {
@@ -29,14 +34,22 @@ struct known_vcpu {
 	uint32_t vcpu_id;
 	uint64_t address;
 	uint64_t first_seen_ns;
-	bool is_replaced; /* a later vCPU has its address */
+	bool is_gone; /* a later vCPU has its address, or the kernel has said so */
 	struct known_vm *owner;
+	/* NULL until its standing is first read. The rest is how far that has come. */
+	const struct slot *slot;
+	uint64_t watched_until_ns;
+	uint64_t guest_ns;
+	uint64_t paused_ns;
 };
 
 /* Starts zeroed, but for the maps. */
 struct roster {
 	const struct bpf_map *vcpus_map;
 	const struct bpf_map *rows_map;
+	const struct bpf_map *keyed_rows_map; /* these three only if there are such rows */
+	const struct bpf_map *shares_map;
+	__s64 *nr_taken_rows;
 	struct known_vcpu *vcpus;
 	size_t nr_vcpus;
 	struct index by_serial;
@@ -56,11 +69,20 @@ void roster_free(struct roster *roster);
 /* Admits the vCPUs that are new, and lets the slots of ignored ones be taken. */
 int roster_refresh(struct roster *roster);
 
+/* Returns NULL for one that came after the last refresh, or has been removed. */
+struct known_vcpu *roster_find_vcpu(const struct roster *roster, uint32_t serial);
+
+/* No tracepoint marks the end of a vCPU. Its process goes, or we find that it has. */
+static inline bool vcpu_has_ended(const struct known_vcpu *vcpu)
+{
+	return vcpu->owner->has_ended || vcpu->is_gone;
+}
+
 /*
  * Finds or adds the row of each key, or gives NULL if its vCPU came after the last refresh. The
  * pointers last until the roster is next called.
  */
-int roster_find_rows(struct roster *roster, const struct row_key *keys, size_t nr_keys,
+int roster_find_rows(struct roster *roster, const struct keyed_row_key *keys, size_t nr_keys,
 		     struct known_row **rows);
 
 /* Call before reading the rows: what is marked by then can count no more. */

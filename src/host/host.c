@@ -116,16 +116,21 @@ bool host_may_preempt(void)
 	return !uname(&kernel) && strstr(kernel.version, "PREEMPT");
 }
 
-uint64_t host_boottime_offset_ns(void)
+bool host_counts_cpu_waits(void)
+{
+	return !access("/proc/self/schedstat", F_OK);
+}
+
+uint64_t host_clock_offset_ns(const char *clock)
 {
 	char offsets[256];
 	uint64_t seconds;
 	char *text;
 
 	file_read(offsets, sizeof(offsets), "/proc/self/timens_offsets");
-	text = strstr(offsets, "boottime");
+	text = strstr(offsets, clock);
 	if (!text)
 		return 0;
-	seconds = (uint64_t)strtoll(text + strlen("boottime"), &text, 10);
+	seconds = (uint64_t)strtoll(text + strlen(clock), &text, 10);
 	return seconds * NSEC_PER_SEC + strtoull(text, NULL, 10);
 }

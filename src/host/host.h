@@ -25,5 +25,8 @@ bool host_is_initial_user_namespace(void);
 /* Whether kernel code can be preempted. In doubt, it can. */
 bool host_may_preempt(void);
 
-/* What our time namespace adds to the start times in /proc. It wraps if negative. */
-uint64_t host_boottime_offset_ns(void);
+/* Whether the kernel counts how long each thread waits for a CPU. */
+bool host_counts_cpu_waits(void);
+
+/* What our time namespace adds to the clock "boottime" or "monotonic". It wraps if negative. */
+uint64_t host_clock_offset_ns(const char *clock);

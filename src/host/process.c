@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/host/process.h"
 
+#include <ctype.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,7 @@ int process_read(pid_t pid, struct process *process)
 	process->parent = (pid_t)stat_number(comm_end, STAT_PARENT);
 	process->is_dead = *stat_field(comm_end, STAT_STATE) == 'Z' &&
 			   stat_number(comm_end, STAT_THREADS) == 1;
+	process->is_stopped = toupper(*stat_field(comm_end, STAT_STATE)) == 'T';
 	process->leads_session = stat_number(comm_end, STAT_SESSION) == (uint64_t)pid;
 	snprintf(process->comm, sizeof(process->comm), "%.*s", (int)(comm_end - comm - 1),
 		 comm + 1);
@@ -62,6 +64,11 @@ int process_read(pid_t pid, struct process *process)
 static bool pid_exists(pid_t pid)
 {
 	return !kill(pid, 0) || errno != ESRCH;
+}
+
+bool process_has_thread(pid_t pid, pid_t thread)
+{
+	return !tgkill(pid, thread, 0) || errno != ESRCH;
 }
 
 static pid_t process_of_thread(pid_t tid)

@@ -11,7 +11,8 @@
 struct process {
 	struct process_id id;
 	pid_t parent;
-	bool is_dead; /* a zombie with no thread left */
+	bool is_dead;	 /* a zombie with no thread left */
+	bool is_stopped; /* by a signal or a debugger */
 	bool leads_session;
 	char comm[16];
 };
@@ -24,5 +25,7 @@ int process_find(pid_t pid, struct process *process);
 
 /* In doubt, it has not. */
 bool process_has_ended(const struct process_id *id);
+
+bool process_has_thread(pid_t pid, pid_t thread);
 
 bool process_descends_from(pid_t pid, pid_t ancestor);

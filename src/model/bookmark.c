@@ -102,7 +102,10 @@ static void subtract_sums(struct bookmark *seen, const struct tally *tally, stru
 	news->squares = join_halves(tally->squares_high, tally->squares_low) -
 			join_halves(seen->squares_high, seen->squares_low) +
 			(tally->usual_squares - seen->usual_squares);
+	for (size_t part = 0; part < NR_STORED_PARTS; part++)
+		news->parts_ns[part] = tally->parts.ns[part] - seen->parts.ns[part];
 
+	seen->parts = tally->parts;
 	seen->total_ns = tally->total_ns;
 	seen->usual_squares = tally->usual_squares;
 	seen->squares_low = tally->squares_low;

@@ -18,6 +18,7 @@ struct bookmark {
 	uint64_t usual_squares;
 	uint64_t squares_low;
 	uint64_t squares_high;
+	struct parts parts;
 	uint32_t used; /* a bit for each of the octaves */
 	struct octave *octaves;
 };

@@ -126,14 +126,16 @@ static bool lists_reason(const struct name_list *list, struct reason reason)
 		const char *word = list->names[i];
 		uint64_t code;
 
-		if (parse_code(word, &code) ? code == reason.code : !strcasecmp(word, reason.name))
+		if (!strcasecmp(word, reason.name) || !strcasecmp(word, reason.description ?: ""))
+			return true;
+		if (parse_code(word, &code) && code == reason.code && !reason.is_other)
 			return true;
 	}
 	return false;
 }
 
 bool selection_has_reason(const struct selection *selection, const struct event *event,
-			  uint32_t raw)
+			  uint64_t raw)
 {
 	const struct name_list *list = &selection->reasons;
 
@@ -146,6 +148,7 @@ bool selection_has_reason(const struct selection *selection, const struct event 
 static int fail_unknown_reason(const char *word, const struct event *event,
 			       const char *backend_name)
 {
+	const char *noun = event->kind == EVENT_VMEXIT ? "exit" : event->name;
 	char similar[160] = "";
 
 	for (size_t i = 0; i < event->reasons.nr_names; i++) {
@@ -158,22 +161,30 @@ static int fail_unknown_reason(const char *word, const struct event *event,
 				 name);
 	}
 	if (similar[0])
-		return fail_usage("--reason: %s has no exit '%s'; try %s", backend_name, word,
+		return fail_usage("--reason: %s has no %s '%s'; try %s", backend_name, noun, word,
 				  similar);
 	return fail_usage(
-		"--reason: %s has no exit '%s'; use a name as the report prints it, or a code",
-		backend_name, word);
+		"--reason: %s has no %s '%s'; use a name as the report prints it, or a code",
+		backend_name, noun, word);
 }
 
-int selection_check_reasons(const struct selection *selection, const struct event *event,
-			    const char *backend_name)
+static bool is_reason_of_any(const char *word, const struct event *const *events, size_t nr_events)
 {
-	for (size_t i = 0; i < selection->reasons.nr_names; i++) {
-		const char *word = selection->reasons.names[i];
-		uint64_t code;
+	uint64_t code;
 
-		if (parse_code(word, &code) ? code > event->code_mask : !reason_find(event, word))
-			return fail_unknown_reason(word, event, backend_name);
-	}
+	for (size_t i = 0; i < nr_events; i++)
+		if (parse_code(word, &code) ? code <= (events[i]->code_mask ?: KEY_CODE_MASK) :
+					      reason_may_be(events[i], word))
+			return true;
+	return false;
+}
+
+int selection_check_reasons(const struct selection *selection, const struct event *const *events,
+			    size_t nr_events, const char *backend_name)
+{
+	for (size_t i = 0; i < selection->reasons.nr_names; i++)
+		if (!is_reason_of_any(selection->reasons.names[i], events, nr_events))
+			return fail_unknown_reason(selection->reasons.names[i], events[0],
+						   backend_name);
 	return 0;
 }

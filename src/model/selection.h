@@ -25,7 +25,7 @@ struct selection {
 	struct name_list vm_names;
 	struct name_list cgroups; /* as /proc shows them */
 	struct id_list vcpus;
-	struct name_list reasons; /* names in any case, or codes */
+	struct name_list reasons; /* names or descriptions in any case, or codes */
 	bool omits_idle;
 };
 
@@ -48,8 +48,8 @@ bool selection_has_vcpu(const struct selection *selection, uint32_t vcpu);
 
 /* A reason that is selected brings its refinements with it. */
 bool selection_has_reason(const struct selection *selection, const struct event *event,
-			  uint32_t raw);
+			  uint64_t raw);
 
-/* Fails with -EUSAGE if a selected reason could never be one of this event's. */
-int selection_check_reasons(const struct selection *selection, const struct event *event,
-			    const char *backend_name);
+/* Fails with -EUSAGE if a selected reason could never be one of these events'. */
+int selection_check_reasons(const struct selection *selection, const struct event *const *events,
+			    size_t nr_events, const char *backend_name);

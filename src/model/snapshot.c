@@ -22,6 +22,7 @@ void snapshot_free(struct snapshot *snapshot)
 		row_free(&snapshot->rows[i]);
 	free(snapshot->rows);
 	index_free(&snapshot->index);
+	standings_free(&snapshot->standings);
 	*snapshot = (struct snapshot){};
 }
 
@@ -67,9 +68,10 @@ int snapshot_add_row(struct snapshot *snapshot, const struct row *row)
 
 int snapshot_merge(struct snapshot *snapshot, struct snapshot *next)
 {
-	int err = 0;
+	int err = standings_extend(&snapshot->standings, &next->standings);
 
 	snapshot->event = next->event;
+	snapshot->is_followed = next->is_followed;
 	snapshot->end_realtime_ns = next->end_realtime_ns;
 	snapshot->duration_ns += next->duration_ns;
 	snapshot->state = next->state;

@@ -5,8 +5,8 @@
 #include "arch/arch.h"
 #include "bpf/layout.h"
 #include "src/base/index.h"
+#include "src/model/standing.h"
 #include "src/model/stats.h"
-#include "src/model/vm.h"
 
 /* What it means if there are no rows. */
 enum source_state {
@@ -15,12 +15,10 @@ enum source_state {
 	SOURCE_SILENT,	/* vCPUs have run, but KVM's tracepoints never fired */
 };
 
-#define ALL_VCPUS UINT32_MAX
-
 struct row {
 	struct vm *vm;	 /* NULL if summed over VMs */
 	uint32_t vcpu;	 /* ALL_VCPUS if summed over them */
-	uint32_t reason; /* canonical */
+	uint64_t reason; /* canonical; or the event's key */
 	struct stats stats;
 };
 
@@ -34,6 +32,8 @@ struct snapshot {
 	struct row *rows; /* in no order; one for each key */
 	size_t nr_rows;
 	struct index index;
+	struct standings standings; /* the same for every event */
+	bool is_followed;	    /* by another event's, of the same time */
 };
 
 /* Each drop cause as JSON names it. */

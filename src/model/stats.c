@@ -12,6 +12,15 @@ const struct percentile percentiles[NR_PERCENTILES] = {
 	{ "p99.9", "p999_ns", 999 },
 };
 
+const struct part_name part_names[NR_PARTS] = {
+	{ PART_KVM, "kvm", "kvm_ns", "KVM" },
+	{ PART_VMM, "vmm", "vmm_ns", "VMM" },
+	{ PART_RUNQUEUE, "runqueue", "runqueue_ns", "Runqueue" },
+	{ PART_ASLEEP, "asleep", "asleep_ns", "Asleep" },
+	{ PART_POLLING, "polling", "polling_ns", "Polling" },
+	{ PART_HALTED, "halted", "halted_ns", "Halted" },
+};
+
 void stats_free(struct stats *stats)
 {
 	histogram_free(&stats->histogram);
@@ -31,7 +40,29 @@ int stats_add(struct stats *stats, const struct stats *more)
 	stats->samples += more->samples;
 	stats->total_ns += more->total_ns;
 	stats->squares += more->squares;
+	for (size_t part = 0; part < NR_STORED_PARTS; part++)
+		stats->parts_ns[part] += more->parts_ns[part];
 	return 0;
+}
+
+bool stats_are_empty(const struct stats *stats)
+{
+	unsigned __int128 any = stats->samples | stats->total_ns | stats->squares;
+
+	for (size_t part = 0; !any && part < NR_STORED_PARTS; part++)
+		any = stats->parts_ns[part];
+	return !any;
+}
+
+struct breakdown stats_breakdown(const struct stats *stats)
+{
+	struct breakdown breakdown = { .ns[PART_KVM] = stats->total_ns };
+
+	for (size_t part = 0; part < NR_STORED_PARTS; part++) {
+		breakdown.ns[part] = MIN(stats->parts_ns[part], breakdown.ns[PART_KVM]);
+		breakdown.ns[PART_KVM] -= breakdown.ns[part];
+	}
+	return breakdown;
 }
 
 double stats_mean_ns(const struct stats *stats)

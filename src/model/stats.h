@@ -2,6 +2,9 @@
 /* What is known of a set of exits. */
 #pragma once
 
+#include <stdbool.h>
+
+#include "bpf/parts.h"
 #include "src/model/histogram.h"
 
 /*
@@ -16,6 +19,7 @@ struct stats {
 	struct histogram histogram;
 	unsigned __int128 total_ns; /* 4,096 halted vCPUs fill 64 bits in 52 days */
 	unsigned __int128 squares;
+	unsigned __int128 parts_ns[NR_STORED_PARTS]; /* as read; see stats_breakdown() */
 };
 
 struct percentile {
@@ -28,9 +32,29 @@ struct percentile {
 enum { NR_PERCENTILES = 4 };
 extern const struct percentile percentiles[NR_PERCENTILES];
 
+struct part_name {
+	enum part part;
+	const char *word; /* in metrics */
+	const char *field;
+	const char *heading;
+};
+
+/* In the order in which every output shows them. */
+extern const struct part_name part_names[NR_PARTS];
+
+/* By enum part. They add up to the total. */
+struct breakdown {
+	unsigned __int128 ns[NR_PARTS];
+};
+
+struct breakdown stats_breakdown(const struct stats *stats);
+
 void stats_free(struct stats *stats);
 
 int stats_add(struct stats *stats, const struct stats *more);
+
+/* Not even the sums of a sample that was read in mid-update. */
+bool stats_are_empty(const struct stats *stats);
 
 double stats_mean_ns(const struct stats *stats);
 

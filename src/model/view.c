@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/model/view.h"
 
+#include <string.h>
+
 #include "src/base/array.h"
 #include "src/base/log.h"
 
@@ -62,7 +64,7 @@ struct placed_row {
 	pid_t pid;
 	uint32_t vm_id;
 	uint32_t vcpu;
-	uint32_t reason;
+	uint64_t reason;
 	const struct row *row;
 };
 
@@ -105,8 +107,9 @@ static int compare_lines(const void *left, const void *right)
 		return COMPARE(b->sort_value, a->sort_value);
 	if (a->reason.code != b->reason.code)
 		return COMPARE(a->reason.code, b->reason.code);
-	return COMPARE(a->reason.is_nested, b->reason.is_nested) ?:
-		       COMPARE(a->reason.is_failed_entry, b->reason.is_failed_entry);
+	return COMPARE(a->reason.is_nested, b->reason.is_nested)		     ?:
+		       COMPARE(a->reason.is_failed_entry, b->reason.is_failed_entry) ?:
+		       strcmp(a->reason.name, b->reason.name);
 }
 
 static void line_free(struct line *line)
@@ -208,6 +211,35 @@ static int add_group(struct view *view, const struct placed_row *rows, size_t nr
 	return 0;
 }
 
+static int compare_standings(const void *left, const void *right)
+{
+	const struct standing *a = *(const struct standing *const *)left;
+	const struct standing *b = *(const struct standing *const *)right;
+
+	return COMPARE(a->vm->pid, b->vm->pid)	     ?:
+		       COMPARE(a->vm->id, b->vm->id) ?:
+						       COMPARE(a->vcpu, b->vcpu);
+}
+
+/* Whatever the reasons asked for: a stuck vCPU makes no other exits. */
+static int select_standings(struct view *view)
+{
+	const struct standings *all = &view->snapshot->standings;
+
+	view->standings = calloc(all->nr_items + 1, sizeof(const struct standing *));
+	if (!view->standings)
+		return fail_no_memory();
+	for (size_t i = 0; i < all->nr_items; i++) {
+		const struct row whose = { .vm = all->items[i].vm, .vcpu = all->items[i].vcpu };
+
+		if (selects_vcpu(&view->spec->selection, &whose))
+			view->standings[view->nr_standings++] = &all->items[i];
+	}
+	qsort(view->standings, view->nr_standings, sizeof(const struct standing *),
+	      compare_standings);
+	return 0;
+}
+
 int view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec)
 {
 	struct placed_row *rows = calloc(snapshot->nr_rows + 1, sizeof(*rows));
@@ -232,7 +264,7 @@ int view_build(struct view *view, const struct snapshot *snapshot, const struct 
 		err = add_group(view, &rows[first], length);
 	}
 	free(rows);
-	return err;
+	return err ?: select_standings(view);
 }
 
 void view_free(struct view *view)
@@ -240,5 +272,6 @@ void view_free(struct view *view)
 	for (size_t i = 0; i < view->nr_groups; i++)
 		group_free(&view->groups[i]);
 	free(view->groups);
+	free(view->standings);
 	*view = (struct view){};
 }

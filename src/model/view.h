@@ -51,6 +51,8 @@ struct view {
 	uint64_t samples;
 	struct group *groups; /* by pid, VM and vCPU */
 	size_t nr_groups;
+	const struct standing **standings; /* in the same order, whatever the grouping */
+	size_t nr_standings;
 };
 
 /*

@@ -7,7 +7,7 @@
 #include "src/base/number.h"
 #include "src/base/prefix.h"
 #include "src/output/fields.h"
-#include "src/output/output.h"
+#include "src/output/text_standings.h"
 
 /* A spreadsheet may trim blanks, and in East Asia takes the full-width signs too. */
 static bool starts_formula(const char *text)
@@ -57,65 +57,96 @@ static void print_histogram(FILE *stream, const struct histogram *histogram)
 			(uint64_t)histogram->bins[i].samples);
 }
 
+/* Summed over the vCPUs that a table covers. */
+static struct standing guest_time_of(const struct view *view, const struct group *group)
+{
+	struct standing sum = {};
+
+	for (size_t i = 0; i < view->nr_standings; i++) {
+		const struct standing *each = view->standings[i];
+
+		if ((group->vm && each->vm != group->vm) ||
+		    (group->has_vcpu && each->vcpu != group->vcpu))
+			continue;
+		sum.guest_ns += each->guest_ns;
+		sum.watched_ns += each->watched_ns;
+	}
+	return sum;
+}
+
 static void print_record(const struct output *output, const struct snapshot *snapshot,
-			 const struct line_fields *all, const struct histogram *histogram)
+			 const struct fields *fields, const struct histogram *histogram,
+			 const struct standing *guest_time)
 {
 	fprintf(output->stream, "%s,%" PRIu64 ",%s,%" PRIu64,
 		timestamp_utc(snapshot->end_realtime_ns).text, snapshot->duration_ns,
 		snapshot->event->name, snapshot_dropped(snapshot));
-	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
-		print_field(output->stream, &all->fields[i]);
+	for (size_t i = 0; i < fields->nr_items; i++)
+		print_field(output->stream, &fields->items[i]);
 	if (output->shows_histograms)
 		print_histogram(output->stream, histogram);
+	if (output->shows_breakdown)
+		fprintf(output->stream, ",%" PRIu64 ",%" PRIu64, guest_time->guest_ns,
+			guest_time->watched_ns);
 	fputc('\n', output->stream);
 }
 
-static struct line_fields blank_fields(void)
+static struct fields blank_fields(const struct output *output)
 {
 	const struct line empty = { .stats = &(struct stats){} };
-	struct line_fields all = line_fields(&(struct group){}, &empty);
+	struct fields fields = line_fields(output, &(struct group){}, &empty);
 
-	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
-		all.fields[i] = (struct field){ .name = all.fields[i].name, .type = FIELD_NULL };
-	return all;
+	for (size_t i = 0; i < fields.nr_items; i++)
+		fields.items[i] = (struct field){ .name = fields.items[i].name,
+						  .type = FIELD_NULL };
+	return fields;
 }
 
 /* A report with no exits still has a record, which carries its time and what was dropped. */
-static void print_no_exits(const struct output *output, const struct snapshot *snapshot)
+static void print_no_exits(const struct output *output, const struct view *view)
 {
-	struct line_fields all = blank_fields();
+	const struct standing guest_time = guest_time_of(view, &(struct group){});
+	struct fields fields = blank_fields(output);
 
-	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
-		if (!strcmp(all.fields[i].name, "samples") && snapshot->state != SOURCE_SILENT)
-			all.fields[i].type = FIELD_NUMBER;
-	print_record(output, snapshot, &all, &(struct histogram){});
+	for (size_t i = 0; i < fields.nr_items; i++)
+		if (!strcmp(fields.items[i].name, "samples") &&
+		    view->snapshot->state != SOURCE_SILENT)
+			fields.items[i].type = FIELD_NUMBER;
+	print_record(output, view->snapshot, &fields, &(struct histogram){}, &guest_time);
 }
 
 static void csv_begin(const struct output *output)
 {
-	const struct line_fields all = blank_fields();
+	const struct fields fields = blank_fields(output);
 
 	fputs("time,duration_ns,event,dropped", output->stream);
-	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
-		fprintf(output->stream, ",%s", all.fields[i].name);
-	fputs(output->shows_histograms ? ",histogram\n" : "\n", output->stream);
+	for (size_t i = 0; i < fields.nr_items; i++)
+		fprintf(output->stream, ",%s", fields.items[i].name);
+	fprintf(output->stream, "%s%s\n", output->shows_histograms ? ",histogram" : "",
+		output->shows_breakdown ? ",guest_ns,watched_ns" : "");
+}
+
+static void print_group(const struct output *output, const struct view *view,
+			const struct group *group)
+{
+	const struct standing guest_time = guest_time_of(view, group);
+
+	for (const struct line *line = group->lines; line < group->lines + group->nr_lines;
+	     line++) {
+		const struct fields fields = line_fields(output, group, line);
+
+		print_record(output, view->snapshot, &fields, &line->stats->histogram, &guest_time);
+	}
 }
 
 static int csv_report(const struct output *output, const struct view *view)
 {
 	if (!view->nr_groups)
-		print_no_exits(output, view->snapshot);
-
-	for (size_t i = 0; i < view->nr_groups; i++) {
-		const struct group *group = &view->groups[i];
-
-		for (size_t n = 0; n < group->nr_lines; n++) {
-			const struct line *line = &group->lines[n];
-			const struct line_fields all = line_fields(group, line);
-
-			print_record(output, view->snapshot, &all, &line->stats->histogram);
-		}
-	}
+		print_no_exits(output, view);
+	for (size_t i = 0; i < view->nr_groups; i++)
+		print_group(output, view, &view->groups[i]);
+	/* No record could hold them. */
+	stalls_print(stderr, view);
 	return 0;
 }
 

@@ -2,7 +2,7 @@
 /* The fields of a line that JSON and CSV share. Programs rely on their names and their order. */
 #pragma once
 
-#include "src/model/view.h"
+#include "src/output/output.h"
 
 enum field_type {
 	FIELD_NULL,
@@ -18,14 +18,21 @@ struct field {
 	enum field_type type;
 };
 
-enum { NR_LINE_FIELDS = 14 + NR_PERCENTILES };
+enum { MAX_FIELDS = 15 + NR_PERCENTILES + NR_PARTS };
 
-struct line_fields {
-	struct field fields[NR_LINE_FIELDS];
+/* Their text is borrowed from what they were made of. */
+struct fields {
+	struct field items[MAX_FIELDS];
+	size_t nr_items;
 };
 
-/* The text is borrowed from @group and @line. */
-struct line_fields line_fields(const struct group *group, const struct line *line);
+struct fields line_fields(const struct output *output, const struct group *group,
+			  const struct line *line);
+
+/* Each gives none for a standing that has no such thing to tell. */
+struct fields stuck_fields(const struct standing *standing);
+struct fields pause_fields(const struct standing *standing);
+struct fields guest_time_fields(const struct standing *standing);
 
 /* Null if it is unknown. The text is borrowed. */
 struct field label_field(const struct vm_names *names, enum vm_label label);

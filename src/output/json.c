@@ -92,14 +92,36 @@ static json_t *histogram_json(const struct histogram *histogram)
 	return bins;
 }
 
+static json_t *fields_json(const struct fields *fields)
+{
+	json_t *object = json_object();
+
+	for (const struct field *each = fields->items; each < fields->items + fields->nr_items;
+	     each++)
+		object = with_member(object, each->name, field_json(each));
+	return object;
+}
+
+static json_t *standings_json(const struct view *view,
+			      struct fields (*fields_of)(const struct standing *standing))
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < view->nr_standings; i++) {
+		const struct fields fields = fields_of(view->standings[i]);
+
+		if (fields.nr_items)
+			array = with_item(array, fields_json(&fields));
+	}
+	return array;
+}
+
 static json_t *line_json(const struct output *output, const struct group *group,
 			 const struct line *line)
 {
-	const struct line_fields all = line_fields(group, line);
-	json_t *row = json_object();
+	const struct fields fields = line_fields(output, group, line);
+	json_t *row = fields_json(&fields);
 
-	for (size_t i = 0; i < NR_LINE_FIELDS; i++)
-		row = with_member(row, all.fields[i].name, field_json(&all.fields[i]));
 	if (output->shows_histograms)
 		row = with_member(row, "histogram", histogram_json(&line->stats->histogram));
 	return row;
@@ -136,6 +158,10 @@ static int json_report(const struct output *output, const struct view *view)
 	report = with_member(report, "state", json_string(state_names[snapshot->state]));
 	report = with_member(report, "dropped", number_json(snapshot_dropped(snapshot)));
 	report = with_member(report, "dropped_by", drops_json(snapshot));
+	report = with_member(report, "stuck", standings_json(view, stuck_fields));
+	report = with_member(report, "paused", standings_json(view, pause_fields));
+	if (output->shows_breakdown)
+		report = with_member(report, "vcpus", standings_json(view, guest_time_fields));
 
 	fputc('{', output->stream);
 	err = print_and_free(output->stream, report, JSON_EMBED) ?: print_rows(output, view);

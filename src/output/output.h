@@ -13,6 +13,8 @@ struct output {
 	bool is_periodic; /* each report is headed by its time and exit rate */
 	bool shows_percentiles;
 	bool shows_histograms;
+	bool shows_breakdown;
+	bool shows_names;
 };
 
 struct format {

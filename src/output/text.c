@@ -9,6 +9,7 @@
 #include "src/output/chart.h"
 #include "src/output/output.h"
 #include "src/output/text_list.h"
+#include "src/output/text_standings.h"
 
 /* perf cuts longer names. We widen the column. */
 enum { MIN_NAME_WIDTH = 20 };
@@ -112,9 +113,24 @@ static void print_header(const struct output *output, int name_width, const char
 	fprintf(output->stream, "%*s %10s %9s %9s %11s %11s %16s ", name_width, heading, "Samples",
 		"Samples%", "Time%", "Min Time", "Max Time", "Avg time");
 	/* The cells of "Avg time" are 9 wider than its heading. */
+	if (output->shows_percentiles || output->shows_breakdown || output->shows_names)
+		fprintf(output->stream, "%9s", "");
 	for (size_t i = 0; output->shows_percentiles && i < NR_PERCENTILES; i++)
-		fprintf(output->stream, "%*s", i ? 12 : 21, percentiles[i].label);
+		fprintf(output->stream, "%12s", percentiles[i].label);
+	for (size_t i = 0; output->shows_breakdown && i < NR_PARTS; i++)
+		fprintf(output->stream, "%9s", part_names[i].heading);
+	if (output->shows_names)
+		fputs("  Name", output->stream);
 	fputs("\n\n", output->stream);
+}
+
+static void print_breakdown(FILE *stream, const struct stats *stats)
+{
+	const struct breakdown breakdown = stats_breakdown(stats);
+
+	for (size_t i = 0; i < NR_PARTS; i++)
+		fprintf(stream, " %7.2f%%",
+			percent(breakdown.ns[part_names[i].part], stats->total_ns));
 }
 
 static void print_line(const struct output *output, int name_width, const struct group *group,
@@ -131,6 +147,10 @@ static void print_line(const struct output *output, int name_width, const struct
 	for (size_t i = 0; output->shows_percentiles && i < NR_PERCENTILES; i++)
 		fprintf(output->stream, " %9.2fus",
 			microseconds(stats_percentile_ns(stats, percentiles[i].per_mille)));
+	if (output->shows_breakdown)
+		print_breakdown(output->stream, stats);
+	if (output->shows_names && line->reason.description)
+		fprintf(output->stream, "  %s", line->reason.description);
 	fputc('\n', output->stream);
 }
 
@@ -168,10 +188,14 @@ static void print_no_exits(FILE *stream, const struct view *view)
 		[SOURCE_SILENT] =
 			"Not measured: vCPUs are running, but KVM's tracepoints do not fire.",
 	};
+	const struct event *event = view->snapshot->event;
 	const struct group everything = {};
 
 	print_title(stream, view, &everything);
-	fprintf(stream, "%s\n", explanations[view->snapshot->state]);
+	if (view->snapshot->state == SOURCE_COUNTING && event->kind != EVENT_VMEXIT)
+		fprintf(stream, "No %s events in this interval.\n", event->name);
+	else
+		fprintf(stream, "%s\n", explanations[view->snapshot->state]);
 	if (view->snapshot->state == SOURCE_SILENT)
 		fputc('\n', stream);
 	else
@@ -188,6 +212,9 @@ static int text_report(const struct output *output, const struct view *view)
 		print_no_exits(output->stream, view);
 	for (size_t i = 0; i < view->nr_groups; i++)
 		print_group(output, view, &view->groups[i]);
+	guest_times_print(output->stream, view);
+	if (stalls_print(output->stream, view))
+		fputc('\n', output->stream);
 	if (dropped)
 		fprintf(output->stream, "\nLost events: %" PRIu64 "\n\n", dropped);
 	return 0;

@@ -27,7 +27,8 @@ int session_init(struct session *session, const struct options *options, int out
 void session_free(struct session *session)
 {
 	session_detach(session);
-	named_event_free(session->event);
+	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
+		named_event_free(session->events[kind]);
 	waiter_free(&session->waiter);
 	targets_free(&session->targets);
 	*session = (struct session){};
@@ -51,39 +52,61 @@ static void announce(const struct session *session)
 	targets_warn_of_absent(&session->targets, session->options);
 }
 
-static int choose_event(struct session *session)
+static const struct event *name_event(struct session *session, const struct event *event,
+				      const char *tracefs)
+{
+	struct event **named = &session->events[event->kind];
+
+	*named = *named ?: named_event_new(event, tracefs);
+	return *named;
+}
+
+static int choose_events(struct session *session, struct plan *plan)
 {
 	const struct options *options = session->options;
 	const struct backend *backend = session->backend;
-	const struct event *event = event_find(backend, options->event_name ?: VMEXIT_NAME);
+	const char *tracefs = tracefs_events();
 
-	if (!event)
-		return fail_usage("--event: %s has no event '%s'", backend->name,
-				  options->event_name);
-	session->event = named_event_new(event, tracefs_events());
-	if (!session->event)
+	plan->exits = name_event(session, backend->events[0], tracefs);
+	plan->events[0] = plan->exits;
+	plan->nr_events = MAX(options->nr_events, 1);
+	if (!plan->exits)
 		return fail_no_memory();
-	return selection_check_reasons(&options->view.selection, session->event, backend->name);
+	for (size_t i = 0; i < options->nr_events; i++) {
+		const struct event *event = event_find(backend, options->event_names[i]);
+
+		if (!event)
+			return fail_usage(
+				"--event: a back end that is %s has no event '%s'; leave it out",
+				backend->name, options->event_names[i]);
+		plan->events[i] = name_event(session, event, tracefs);
+		if (!plan->events[i])
+			return fail_no_memory();
+	}
+	return selection_check_reasons(&options->view.selection, plan->events, plan->nr_events,
+				       backend->name);
 }
 
 int session_attach(struct session *session)
 {
 	const struct options *options = session->options;
-	struct programs_config config = {
+	struct plan plan = {
 		.backend = host_backend(arch_native()),
 		.path = options->path,
 		.scope = session->targets.scope,
 		.listed = session->targets.listed,
 		.nr_listed = session->targets.nr_listed,
 		.max_rows = options->max_rows,
+		.times_whole_exits = options->times_whole_exits,
+		.needs_breakdown = options->output.shows_breakdown || session->slow.has_stacks,
+		.slow = session->slow,
 		.is_verbose = options->is_verbose,
 	};
 	int err;
 
-	session->backend = config.backend;
-	err = requirements_enforce(config.backend) ?: choose_event(session);
-	config.event = session->event;
-	err = err ?: collector_new(&config, &session->collector);
+	session->backend = plan.backend;
+	err = requirements_enforce(plan.backend) ?: choose_events(session, &plan);
+	err = err ?: collector_new(&plan, &session->collector);
 	if (!err)
 		announce(session);
 	return err;

@@ -10,9 +10,10 @@ struct session {
 	const struct options *options;
 	struct targets targets;
 	struct waiter waiter;
+	struct slow_spec slow; /* the caller may set it before attaching */
 	/* These are NULL until it has attached. */
 	const struct backend *backend;
-	struct event *event;
+	struct event *events[NR_EVENT_KINDS]; /* by kind, with the running kernel's names */
 	struct collector *collector;
 };
 

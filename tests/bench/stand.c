@@ -6,6 +6,7 @@
 #include <malloc.h>
 #include <math.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
@@ -25,28 +26,10 @@ enum { MORE_THAN_THE_CACHES = 128 * MIB };
 
 static struct finding unattached_open(struct programs *programs, const struct backend *backend)
 {
-	struct bpf_program *program;
-
 	programs->raw = raw_bpf__open();
 	if (!programs->raw)
 		return requirements_explain(-errno);
-	programs->skeleton = programs->raw->skeleton;
-	programs->config = &programs->raw->rodata->config;
-	programs->control = &programs->raw->bss->control;
-	for (program = NULL; (program = bpf_object__next_program(programs->raw->obj, program));)
-		bpf_program__set_autoload(program, false);
-	return MET;
-}
-
-static struct finding unattached_aim(struct programs *programs, enum hook hook,
-				     const struct tracepoint *tracepoint, bool *is_missing)
-{
-	*is_missing = false;
-	return MET;
-}
-
-static struct finding unattached_attach(struct programs *programs, enum hook hook)
-{
+	programs_adopt(programs, programs->raw);
 	return MET;
 }
 
@@ -60,8 +43,6 @@ const struct attach_path path_classic = {};
 const struct attach_path path_raw = {
 	.name = "unattached",
 	.open = unattached_open,
-	.aim = unattached_aim,
-	.attach = unattached_attach,
 	.close = unattached_close,
 };
 
@@ -126,20 +107,25 @@ void stand_end_vm(struct stand *stand, uint32_t vm)
 int stand_start(struct stand *stand)
 {
 	const struct backend *backend = arch_native()->backends[0];
-	const struct programs_config config = {
+	static struct event unhooked;
+	const struct plan plan = {
 		.backend = backend,
-		.event = backend->events[0],
+		.exits = &unhooked,
+		.events = { &unhooked },
+		.nr_events = 1,
 		.path = &path_raw,
 		.max_rows = stand->max_rows,
 	};
 	const uint32_t nr_vms = howmany(stand->nr_vcpus, stand->vcpus_per_vm);
 	int err;
 
+	unhooked = *backend->events[0];
+	memset(unhooked.hooks, 0, sizeof(unhooked.hooks));
 	stand->vms = calloc(nr_vms, sizeof(*stand->vms));
 	if (!stand->vms)
 		return fail_no_memory();
 	stand->nr_vms = nr_vms;
-	err = collector_new(&config, &stand->collector);
+	err = collector_new(&plan, &stand->collector);
 	for (uint32_t vm = 0; vm < nr_vms && !err; vm++)
 		err = stand_start_vm(stand, vm);
 	return err;

@@ -19,7 +19,7 @@ static void compare(const struct backend *backend, const struct event *ours)
 	for (size_t i = 0; theirs && i < theirs->reasons.nr_names; i++) {
 		const struct reason_name *entry = &theirs->reasons.names[i];
 
-		printf("%s\t%s\t%#" PRIx32 "\t%s\t%s\n", backend->module, ours->name, entry->code,
+		printf("%s\t%s\t%#" PRIx64 "\t%s\t%s\n", backend->module, ours->name, entry->code,
 		       entry->name, reason_decode(ours, entry->code).name);
 	}
 	named_event_free(theirs);

@@ -233,10 +233,21 @@ static void path_is_free_unless_it_is_forced(void **state)
 
 static void event_must_be_one_of_this_architecture(void **state)
 {
-	assert_string_equal(parse(*state, "--event vmexit")->event_name, "vmexit");
+	assert_string_equal(parse(*state, "--event vmexit")->event_names[0], "vmexit");
 	assert_int_equal(try_parse(*state, "--event vmentry"), -EUSAGE);
-	assert_int_equal(try_parse(*state, "--event hcall"),
-			 strcmp(ARCH_NAME, "ppc64le") ? -EUSAGE : 0);
+	assert_int_equal(try_parse(*state, "--event irq,"), -EUSAGE);
+	assert_int_equal(try_parse(*state, "--event sysreg"),
+			 strcmp(ARCH_NAME, "arm64") ? -EUSAGE : 0);
+}
+
+static void events_keep_their_order_and_come_once(void **state)
+{
+	const struct options *options = parse(*state, "--event irq,vmexit,irq --event userspace");
+
+	assert_int_equal(options->nr_events, 3);
+	assert_string_equal(options->event_names[0], "irq");
+	assert_string_equal(options->event_names[1], "vmexit");
+	assert_string_equal(options->event_names[2], "userspace");
 }
 
 int main(void)
@@ -256,6 +267,7 @@ int main(void)
 		parse_test(wrong_usage_is_refused),
 		parse_test(path_is_free_unless_it_is_forced),
 		parse_test(event_must_be_one_of_this_architecture),
+		parse_test(events_keep_their_order_and_come_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

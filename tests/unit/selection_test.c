@@ -11,7 +11,7 @@ static int check_reason(const struct backend *backend, const char *word, const c
 	add_name(&selection.reasons, "cpuid");
 	add_name(&selection.reasons, word);
 	capture_stderr_begin();
-	err = selection_check_reasons(&selection, backend->events[0], backend->name);
+	err = selection_check_reasons(&selection, backend->events, 1, backend->name);
 	*message = capture_stderr_end();
 	selection_free(&selection);
 	return err;

@@ -230,7 +230,7 @@ static void no_guest_gets_100_series_or_hides_anothers_reasons(void **state)
 static void reasons_are_selected_and_made_coarse_as_in_a_report(void **state)
 {
 	struct scene *scene = *state;
-	const struct event *event = scene->snapshot.event = event_of("arm64", VMEXIT_NAME);
+	const struct event *event = scene->snapshot.event = event_of("arm64", "vmexit");
 	static const char *const names[] = { "HVC64", "SYS64", "WFx", "IRQ" };
 
 	scene->spec.is_coarse = scene->spec.selection.omits_idle = true;
@@ -245,7 +245,7 @@ static void reasons_are_selected_and_made_coarse_as_in_a_report(void **state)
 static void coarse_reason_still_tells_its_halts_apart(void **state)
 {
 	struct scene *scene = *state;
-	const struct event *event = scene->snapshot.event = event_of("arm64", VMEXIT_NAME);
+	const struct event *event = scene->snapshot.event = event_of("arm64", "vmexit");
 
 	scene->spec.is_coarse = true;
 	add(scene, scene->web, reason_find(event, "HVC64")->code, STATS(1));

@@ -68,18 +68,16 @@ static void print_limits(FILE *stream, const struct programs *programs,
 static const struct attach_path *check_programs(const struct options *options,
 						const struct backend *backend)
 {
-	const struct programs_config config = {
-		.backend = backend,
-		.event = backend->events[0],
-		.path = options->path,
-		.max_rows = options->max_rows,
-		.is_verbose = options->is_verbose,
-	};
+	struct plan plan = plan_for_exits(backend);
 	FILE *stream = options->output.stream;
 	const struct attach_path *path = NULL;
 	struct collector *collector;
-	const bool do_start = !collector_new(&config, &collector);
+	bool do_start;
 
+	plan.path = options->path;
+	plan.max_rows = options->max_rows;
+	plan.is_verbose = options->is_verbose;
+	do_start = !collector_new(&plan, &collector);
 	print_finding(stream, "programs", do_start,
 		      do_start ? "load and attach" : "do not start, for the reason above");
 	if (do_start && check_tracepoints(stream, collector)) {

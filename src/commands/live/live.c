@@ -19,7 +19,7 @@ struct live {
 	struct session session;
 	struct schedule schedule;
 	struct child child;
-	struct snapshot snapshot;
+	struct snapshot snapshots[NR_EVENT_KINDS];
 	uint64_t orphan_check_ns;
 	bool is_silent;
 };
@@ -45,20 +45,34 @@ static int start(struct live *live)
 	return capabilities_drop(for_command, options->command ? ARRAY_SIZE(for_command) : 0);
 }
 
+static int report_event(const struct options *options, const struct snapshot *snapshot)
+{
+	struct view view = {};
+	int err = view_build(&view, snapshot, &options->view);
+
+	err = err ?: options->output.format->report(&options->output, &view);
+	view_free(&view);
+	return err;
+}
+
+static void free_snapshots(struct live *live)
+{
+	for (size_t i = 0; i < NR_EVENT_KINDS; i++)
+		snapshot_free(&live->snapshots[i]);
+}
+
 static int report(struct live *live)
 {
-	const struct output *output = &live->options->output;
-	struct view view = {};
-	int err = collector_take(live->session.collector, &live->snapshot);
+	struct collector *collector = live->session.collector;
+	int err = collector_take(collector, live->snapshots);
 
-	err = err ?: view_build(&view, &live->snapshot, &live->options->view);
-	err = err ?: output->format->report(output, &view);
-	err = err ?: stream_flush(output->stream);
-	view_free(&view);
+	for (size_t i = 0; i < collector_plan(collector)->nr_events && !err; i++)
+		err = report_event(live->options, &live->snapshots[i]);
+	err = err ?: stream_flush(live->options->output.stream);
 
-	live->is_silent = live->snapshot.state == SOURCE_SILENT;
+	live->is_silent = live->snapshots[0].state == SOURCE_SILENT;
 	if (!live->options->is_cumulative)
-		snapshot_free(&live->snapshot);
+		free_snapshots(live);
 	return err;
 }
 
@@ -149,7 +163,7 @@ static int live_run(const struct options *options)
 	int err = start(&live) ?: measure(&live);
 
 	session_detach(&live.session);
-	snapshot_free(&live.snapshot);
+	free_snapshots(&live);
 	outlast_command(&live);
 	session_free(&live.session);
 
@@ -168,6 +182,8 @@ const struct command command_live = {
 		"  sudo kvmstat-bpf -p 4711 -i 5                    one VM, every 5 seconds\n"
 		"  sudo kvmstat-bpf --for 10 --by vm --no-idle      which VM is the busy one?\n"
 		"  sudo kvmstat-bpf --vm web-1 --for 1m --histogram how slow is the tail?\n"
+		"  sudo kvmstat-bpf -p 4711 --for 10 --breakdown    guest, VMM or host?\n"
+		"  sudo kvmstat-bpf --event mmio,ioport --names     which devices?\n"
 		"  sudo kvmstat-bpf -i 1 --format json | jq .rows   for scripts\n"
 		"  sudo kvmstat-bpf -- qemu-system-x86_64 ...       a boot, from its first exit\n",
 	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_WHEN | SECTION_ORDER | SECTION_HOW |

@@ -111,6 +111,7 @@ static int extend(struct snapshot *total, const struct snapshot *next)
 	no_rows.rows = NULL;
 	no_rows.nr_rows = 0;
 	no_rows.index = (struct index){};
+	no_rows.standings = (struct standings){};
 	for (size_t i = 0; i < next->nr_rows && !err; i++)
 		err = snapshot_add_row(total, &next->rows[i]);
 	return err ?: snapshot_merge(total, &no_rows);

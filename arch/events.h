@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the architectures' events have in common. The headings that perf has are perf's. */
+#pragma once
+
+#include "arch/arch.h"
+
+#define EVENT(event_kind, event_name, event_heading) \
+	.kind = (event_kind), .name = (event_name), .heading = (event_heading)
+
+#define VMEXIT EVENT(EVENT_VMEXIT, "vmexit", "VM-EXIT")
+#define MMIO EVENT(EVENT_MMIO, "mmio", "MMIO Access")
+#define HYPERCALL EVENT(EVENT_HYPERCALL, "hypercall", "HYPERCALL")
+#define IRQ EVENT(EVENT_IRQ, "irq", "Host IRQ")
+#define FAULT EVENT(EVENT_FAULT, "fault", "Guest Region")
+
+/* A tracepoint of the system "kvm" that gives these as the first and second clue. */
+#define KVM_TRACEPOINT(tracepoint, ...) \
+	.system = "kvm", .name = (tracepoint), .fields = { NULL, __VA_ARGS__ }
+
+#define LEAVE_TRACEPOINT KVM_TRACEPOINT("kvm_userspace_exit", "reason", "errno")
+
+/* Every "vmexit" has these. */
+#define COMMON_HOOKS                                                    \
+	[HOOK_SWITCH] = { .system = "sched", .name = "sched_switch" },  \
+	[HOOK_WAKEUP] = { .system = "kvm", .name = "kvm_vcpu_wakeup" }, \
+	[HOOK_LEAVE] = { LEAVE_TRACEPOINT, .is_optional = true }
+
+#define MMIO_HOOK [HOOK_MMIO] = { KVM_TRACEPOINT("kvm_mmio", "gpa", "type") }
+#define IRQ_LINE_HOOK                                    \
+	[HOOK_IRQ_LINE] = { .system = "irq",             \
+			    .name = "irq_handler_entry", \
+			    .fields = { NULL, "irq" } }
+
+/* Both directions are written alike. The arguments are members of struct key_style. */
+#define READS_AND_WRITES(...)                                                               \
+	[ACCESS_READ] = { .suffix = ":R", __VA_ARGS__ }, [ACCESS_WRITE] = { .suffix = ":W", \
+									    __VA_ARGS__ }
+
+#define FAULT_STYLES STYLES(READS_AND_WRITES(), [ACCESS_FETCH] = { .suffix = ":X" })
+
+/* The arguments are members of the vectors' style. */
+#define IRQ_STYLES(...)                                              \
+	STYLES([IRQ_UNSEEN] = { .names = REASON_TABLE(unseen_irq) }, \
+	       [IRQ_VECTOR] = { __VA_ARGS__ }, [IRQ_LINE] = { .unnamed = "IRQ" })
+
+extern const struct reason_name unseen_irq[1];
+
+/* These serve every architecture that has nothing to add. */
+extern const struct event common_irq, common_mmio, common_userspace;

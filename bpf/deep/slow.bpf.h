@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* For "trace": sends single exits to user space, in place of adding them to rows. */
+#pragma once
+
+#include "bpf/deep/layout.h"
+#include "bpf/record.bpf.h"
+#include "bpf/slots.bpf.h"
+
+struct scene {
+	struct site site;
+	/* Each vCPU has a limit of its own, so that a flood from one hides no other's. */
+	__u64 second_began_ns;
+	__u64 nr_this_second;
+};
+
+struct sleeps {
+	__u64 longest_ns;
+	struct stack longest;
+	struct stack latest;
+};
+
+PER_SLOT_MAP(scenes, struct scene);
+PER_SLOT_MAP(sleeps, struct sleeps);
+
+/* What the collector has found that the user's filters leave out, lest it use up the limit. */
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__type(key, struct keyed_row_key);
+	__type(value, __u8);
+} muted SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+} slow_ring SEC(".maps");
+
+/* From the classic record on either path: on Intel, only building that reads these from the CPU. */
+static __always_inline void slow_note_site(const struct slot *slot, const __u64 *record)
+{
+	struct scene *scene = lookup_by_slot(&scenes, slot);
+
+	if (scene)
+		scene->site = (struct site){
+			.ip = field_of(HOOK_SITE, record, RECORD_FIRST),
+			.qualification = field_of(HOOK_SITE, record, RECORD_SECOND),
+			.cpu = bpf_get_smp_processor_id(),
+			.is_known = true,
+		};
+}
+
+static __always_inline struct sleeps *sleeps_of(const struct slot *slot)
+{
+	return config.has_stacks ? lookup_by_slot(&sleeps, slot) : NULL;
+}
+
+static __always_inline void slow_note_sleep(const struct slot *slot, const __u64 *context)
+{
+	struct sleeps *own = sleeps_of(slot);
+
+	if (own)
+		bpf_get_stack((void *)context, &own->latest, sizeof(own->latest), 0);
+}
+
+static __always_inline void slow_note_waking(const struct slot *slot, __u64 slept_ns)
+{
+	struct sleeps *own = sleeps_of(slot);
+
+	if (own && slept_ns > own->longest_ns) {
+		own->longest_ns = slept_ns;
+		own->longest = own->latest;
+	}
+}
+
+static __always_inline void slow_forget_exit(const struct slot *slot)
+{
+	struct scene *scene = lookup_by_slot(&scenes, slot);
+	struct sleeps *own = sleeps_of(slot);
+
+	if (scene)
+		scene->site.is_known = false;
+	if (own)
+		own->longest_ns = 0;
+}
+
+static __always_inline bool scene_has_room(struct scene *scene, __u64 now_ns)
+{
+	if (now_ns - scene->second_began_ns >= 1000000000) {
+		scene->second_began_ns = now_ns;
+		scene->nr_this_second = 0;
+	}
+	return scene->nr_this_second++ < config.slow_per_second;
+}
+
+static __always_inline void slow_fill_stack(struct slow_record *record, const struct slot *slot)
+{
+	const struct sleeps *own = sleeps_of(slot);
+
+	if (own && own->longest_ns && slot->is_disturbed)
+		record->stack = own->longest;
+	else if (config.has_stacks)
+		record->stack.frames[0] = 0;
+}
+
+static __noinline void slow_send(const struct slot *slot, const struct keyed_row_key *row,
+				 __u64 now_ns, __u64 ns, const struct parts *parts)
+{
+	const __u64 size = sizeof(struct slow_record) -
+			   (config.has_stacks ? 0 : sizeof(struct stack));
+	struct scene *scene = lookup_by_slot(&scenes, slot);
+	struct slow_record *record;
+
+	if (!scene || ns < config.slow_ns || bpf_map_lookup_elem(&muted, row))
+		return;
+	record = scene_has_room(scene, now_ns) ? bpf_ringbuf_reserve(&slow_ring, size, 0) : NULL;
+	if (!record) {
+		count_loss(LEFT_OUT_OF_TRACE);
+		return;
+	}
+	record->row = *row;
+	record->end_ns = now_ns;
+	record->ns = ns;
+	record->parts = *parts;
+	record->site = scene->site;
+	record->reason = slot->key.reason;
+	slow_fill_stack(record, slot);
+	/* A wake-up interrupts this CPU, which would make the guest exit again. */
+	bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);
+}

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The raw path's handlers for all that goes beyond pairing an exit with its entry. */
+#pragma once
+
+#include "bpf/deep/deep.bpf.h"
+#include "bpf/raw_slots.bpf.h"
+
+static __always_inline struct thread_wait current_wait(void)
+{
+	const struct task_struct *thread = bpf_get_current_task_btf();
+
+	return (struct thread_wait){ thread->sched_info.run_delay, (__u32)thread->pid };
+}
+
+static __always_inline struct slot *slot_of_link(__u64 link)
+{
+	return link ? slot_if_measured(vcpu_of_link(link)) : NULL;
+}
+
+static __always_inline struct slot *current_slot(void)
+{
+	return slot_of_link(vcpu_link_of(bpf_get_current_task_btf()));
+}
+
+static __always_inline int on_deep_exit(enum hook hook, const __u64 *args)
+{
+	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
+	struct slot *slot = slot_for_exit(vcpu);
+
+	if (slot) {
+		arch_read_code(&slot->key.reason, hook, args, vcpu);
+		deep_exit_begin(slot);
+	}
+	return 0;
+}
+
+static __always_inline int on_deep_entry(enum hook hook, const __u64 *args)
+{
+	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
+	struct slot *slot = slot_if_measured(vcpu);
+	const __u64 now_ns = slot ? bpf_ktime_get_ns() : 0;
+	struct clues clues;
+
+	/* After a short exit the vCPU is not new. */
+	if (unlikely(!slot || now_ns - slot->exit_ns >= SHORT_NS))
+		slot = slot_for_entry(hook, vcpu);
+	if (!slot)
+		return 0;
+	clues = clues_of(slot);
+	if (exits_make_marks())
+		arch_read_clues(&clues, HOOK_ENTRY, args, (const struct kvm_vcpu *)slot->owner);
+	deep_exit_end(slot, (__u32)clues.first, now_ns);
+	return 0;
+}
+
+static __always_inline int on_mark(enum hook hook, const __u64 *args)
+{
+	struct slot *slot = current_slot();
+	struct clues clues;
+
+	if (!slot)
+		return 0;
+	clues = clues_of(slot);
+	arch_read_clues(&clues, hook, args, (const struct kvm_vcpu *)slot->owner);
+	deep_mark(slot, hook, &clues);
+	return 0;
+}
+
+static __always_inline int on_hint(enum hook hook, const __u64 *args)
+{
+	const struct slot *slot = current_slot();
+
+	if (slot)
+		deep_hint(slot, hook, (__u32)argument(args, 0));
+	return 0;
+}
+
+static __always_inline int on_site(enum hook hook, const __u64 *record)
+{
+	const struct slot *slot = current_slot();
+
+	if (slot)
+		slow_note_site(slot, record);
+	return KEEP_EVENT;
+}
+
+/* By now the vCPU has been unlinked from the thread, but the ioctl's descriptor leads to it. */
+static __always_inline const struct kvm_vcpu *vcpu_of_ioctl(void)
+{
+	struct task_struct *thread = bpf_get_current_task_btf();
+	const __u32 fd =
+		(__u32)arch_first_argument((const struct pt_regs *)bpf_task_pt_regs(thread));
+	const struct files_struct *files = (const struct files_struct *)address_of(thread->files);
+	const struct file *file = NULL;
+
+	bpf_probe_read_kernel(&file, sizeof(struct file *), BPF_CORE_READ(files, fdt, fd) + fd);
+	return BPF_CORE_READ(file, private_data);
+}
+
+static __always_inline int on_leave(enum hook hook, const __u64 *args)
+{
+	const __u32 result = run_result_of((__u32)argument(args, 0), (__s32)argument(args, 1));
+	const struct kvm_vcpu *vcpu;
+	struct slot *slot;
+
+	if (likely(!leave_matters(result)))
+		return 0;
+	vcpu = vcpu_of_ioctl();
+	slot = vcpu ? slot_if_measured(vcpu) : NULL;
+	/* It has left once already, unless this is a new vCPU that has yet to enter. */
+	if (slot && event_is_on(EVENT_USERSPACE) && slot->marked >> EVENT_USERSPACE & 1)
+		slot_disown(address_of(vcpu));
+	if (slot && slot->owner == address_of(vcpu))
+		vcpu_leave(slot, result);
+	return 0;
+}
+
+static __always_inline int on_return(enum hook hook, const __u64 *args)
+{
+	struct slot *slot = current_slot();
+
+	if (slot)
+		vcpu_return(slot, (__u32)argument(args, 0));
+	return 0;
+}
+
+static __always_inline int on_wakeup(enum hook hook, const __u64 *args)
+{
+	struct slot *slot = current_slot();
+
+	if (slot)
+		stopwatch_note_polling(slot, vcpu_polled_ns(slot->owner));
+	return 0;
+}
+
+static __noinline void vcpu_switch_out(__u64 link, const __u64 *args)
+{
+	const struct task_struct *thread = (const struct task_struct *)args[1];
+	const bool sleeps_now = !argument(args, 0) && thread->__state;
+	struct slot *slot = slot_of_link(link);
+
+	if (slot && stopwatch_switch_out(slot, sleeps_now ? ASLEEP : PREEMPTED) && sleeps_now)
+		slow_note_sleep(slot, args);
+}
+
+static __noinline void vcpu_switch_in(__u64 link)
+{
+	const struct slot *slot = slot_of_link(link);
+
+	if (slot)
+		slow_note_waking(slot, stopwatch_switch_in(slot));
+}
+
+/* sched_switch(is_preempted, previous, next) */
+static __always_inline int on_switch(enum hook hook, const __u64 *args)
+{
+	const __u64 out = vcpu_link_of((const struct task_struct *)args[1]);
+	const __u64 in = vcpu_link_of((const struct task_struct *)args[2]);
+
+	/* The one comparison that the host's other tasks pay. */
+	if (likely(!(out | in)))
+		return 0;
+	vcpu_switch_out(out, args);
+	vcpu_switch_in(in);
+	return 0;
+}

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/collector/pending.h"
+
+#include <sys/param.h>
+
+#include "src/base/clock.h"
+#include "src/collector/path.h"
+#include "src/host/process.h"
+
+#define STUCK_NS NSEC_PER_SEC
+
+static void find_slots(const struct pending_reader *reader)
+{
+	const struct roster *roster = reader->roster;
+	bool is_any_new = false;
+
+	for (size_t i = 0; i < roster->nr_vcpus; i++)
+		is_any_new |= !roster->vcpus[i].slot;
+	for (size_t i = 0; is_any_new && i < reader->programs->nr_slots; i++) {
+		const struct slot *slot = &reader->programs->slots[i];
+		const uint32_t serial = slot->key.serial;
+		struct known_vcpu *vcpu = serial ? roster_find_vcpu(roster, serial) : NULL;
+
+		if (vcpu)
+			vcpu->slot = slot;
+	}
+}
+
+/* The vCPU may be writing it, so its fields can be an exit apart. Returns false if it has none. */
+static bool copy_slot(const struct known_vcpu *vcpu, struct slot *copy)
+{
+	if (!vcpu->slot)
+		return false;
+	*copy = *(const volatile struct slot *)vcpu->slot;
+	return copy->key.serial == vcpu->serial;
+}
+
+static uint64_t exited_for_ns(const struct slot *slot, uint64_t now_ns)
+{
+	return slot_is_in_guest(slot) ? 0 : elapsed_ns(slot->exit_ns, now_ns);
+}
+
+static uint64_t stopped_for_ns(const struct slot *slot, uint64_t now_ns)
+{
+	const uint64_t ns = slot_is_stopped(slot) ? elapsed_ns(slot->stopped_ns, now_ns) : 0;
+
+	return ns >= MIN_PAUSE_NS ? ns : 0;
+}
+
+/* Returns how far @total is ahead of *@seen, which never goes back. */
+static uint64_t catch_up(uint64_t *seen, uint64_t total)
+{
+	const uint64_t gain = elapsed_ns(*seen, total);
+
+	*seen += gain;
+	return gain;
+}
+
+/* Its last exit stays pending when its VM is destroyed. */
+static bool may_be_gone(const struct pending_reader *reader, struct known_vcpu *vcpu,
+			const struct slot *slot)
+{
+	const struct programs *programs = reader->programs;
+	enum vcpu_fate fate = VCPU_EXISTS;
+
+	if (!vcpu_has_ended(vcpu) && exited_for_ns(slot, reader->now_ns) >= MIN_PAUSE_NS)
+		fate = programs->path->examine_vcpu(programs, slot, vcpu->address,
+						    &vcpu->owner->first_vcpu);
+	vcpu->is_gone |= fate == VCPU_IS_GONE;
+	return vcpu_has_ended(vcpu) || fate != VCPU_EXISTS;
+}
+
+static void read_guest_time(struct standing *standing, struct known_vcpu *vcpu,
+			    const struct slot *slot, uint64_t until_ns)
+{
+	const uint64_t running_ns = slot_is_in_guest(slot) ?
+					    elapsed_ns(slot->entered_ns, until_ns) :
+					    0;
+	const uint64_t guest_ns = catch_up(&vcpu->guest_ns, slot->guest_ns + running_ns);
+
+	vcpu->watched_until_ns = vcpu->watched_until_ns ?: vcpu->first_seen_ns;
+	standing->watched_ns = catch_up(&vcpu->watched_until_ns, until_ns);
+	standing->guest_ns = MIN(guest_ns, standing->watched_ns);
+}
+
+static void read_stall(const struct pending_reader *reader, struct standing *standing,
+		       const struct slot *slot)
+{
+	const uint64_t ns = exited_for_ns(slot, reader->now_ns);
+	const struct reason_name *known;
+
+	if (ns < STUCK_NS || slot_is_stopped(slot))
+		return;
+	standing->stuck_in = reason_decode(reader->exits, slot->key.reason);
+	known = reason_find_code(reader->exits, standing->stuck_in.code);
+	if (!known || !(known->is_idle || known->may_power_off))
+		standing->stalled_ns = ns;
+}
+
+static void note_pause(struct known_vcpu *vcpu, const struct slot *slot, uint64_t now_ns,
+		       bool is_gone)
+{
+	struct known_vm *vm = vcpu->owner;
+	const uint64_t for_ns = is_gone ? 0 : stopped_for_ns(slot, now_ns);
+	const uint64_t paused_ns = catch_up(&vcpu->paused_ns, slot->paused_ns + for_ns);
+
+	vm->paused_ns = MIN(vm->paused_ns, paused_ns);
+	vm->stopped_for_ns = MIN(vm->stopped_for_ns, for_ns);
+	vm->exited_for_ns = MIN(vm->exited_for_ns, is_gone ? 0 : exited_for_ns(slot, now_ns));
+}
+
+static bool is_process_stopped(const struct known_vm *vm)
+{
+	struct process process;
+
+	return !process_read((pid_t)vm->first_vcpu.process.pid, &process) && process.is_stopped;
+}
+
+static int read_vcpu(const struct pending_reader *reader, struct known_vcpu *vcpu,
+		     struct standings *standings)
+{
+	struct standing standing = { .vm = vcpu->owner->vm, .vcpu = vcpu->vcpu_id };
+	struct slot slot;
+	bool is_gone;
+
+	if (!copy_slot(vcpu, &slot))
+		return 0;
+	is_gone = may_be_gone(reader, vcpu, &slot);
+	note_pause(vcpu, &slot, reader->now_ns, is_gone);
+	if (reader->programs->config->has_breakdown)
+		read_guest_time(&standing, vcpu, &slot,
+				is_gone ? MAX(slot.exit_ns, slot.entered_ns) : reader->now_ns);
+	if (!is_gone)
+		read_stall(reader, &standing, &slot);
+	if (standing.stalled_ns && is_process_stopped(vcpu->owner))
+		standing.stalled_ns = 0;
+	return standing.watched_ns || standing.stalled_ns ? standings_add(standings, &standing) : 0;
+}
+
+/* A VM is paused while all its vCPUs are, or while a signal has stopped its process. */
+static int read_vm(const struct pending_reader *reader, const struct known_vm *vm,
+		   struct standings *standings)
+{
+	struct standing standing = {
+		.vm = vm->vm,
+		.vcpu = ALL_VCPUS,
+		.paused_ns = vm->paused_ns,
+		.stalled_ns = vm->stopped_for_ns,
+	};
+
+	if (vm->paused_ns == UINT64_MAX)
+		return 0;
+	if (!standing.stalled_ns && vm->exited_for_ns >= MIN_PAUSE_NS && is_process_stopped(vm)) {
+		standing.stalled_ns = vm->exited_for_ns;
+		standing.paused_ns = MIN(vm->exited_for_ns, reader->duration_ns);
+	}
+	return standing.paused_ns || standing.stalled_ns ? standings_add(standings, &standing) : 0;
+}
+
+int pending_read(const struct pending_reader *reader, struct standings *standings)
+{
+	const struct roster *roster = reader->roster;
+	int err = 0;
+
+	find_slots(reader);
+	for (struct known_vm *vm = roster->vms; vm; vm = vm->next)
+		vm->paused_ns = vm->stopped_for_ns = vm->exited_for_ns = UINT64_MAX;
+	for (size_t i = 0; i < roster->nr_vcpus && !err; i++)
+		err = read_vcpu(reader, &roster->vcpus[i], standings);
+	for (const struct known_vm *vm = roster->vms; vm && !err; vm = vm->next)
+		err = read_vm(reader, vm, standings);
+	return err;
+}
