@@ -48,15 +48,42 @@ static __always_inline __u32 s390_opcode(__u64 instruction)
 	}
 }
 
+/* The guest can ask for any number. Those that KVM and QEMU refuse must not get rows of their own. */
+static __always_inline __u32 s390_sigp_code(__u8 order)
+{
+	return order < 0x20 ? S390_SIGP | order : NO_DETAIL;
+}
+
+static __always_inline __u32 s390_diagnose_code(__u16 function)
+{
+	switch (function) {
+	case 0x10:
+	case 0x44:
+	case 0x9c:
+	case 0x204:
+	case 0x258:
+	case 0x288:
+	case 0x308:
+	case 0x318:
+	case 0x320:
+	case 0x500:
+	case 0x501:
+	case 0x508:
+		return S390_DIAGNOSE | function;
+	default:
+		return NO_DETAIL;
+	}
+}
+
 static __always_inline __u32 arch_code(enum hook hook, __u64 field, __u64 unused)
 {
 	switch (hook) {
 	case S390_HOOK_INSTRUCTION:
 		return S390_INSTRUCTION | s390_opcode(field);
 	case S390_HOOK_SIGP:
-		return S390_SIGP | (__u8)field;
+		return s390_sigp_code((__u8)field);
 	case S390_HOOK_DIAGNOSE:
-		return S390_DIAGNOSE | (__u16)field;
+		return s390_diagnose_code((__u16)field);
 	case S390_HOOK_PROGRAM:
 		return S390_PROGRAM | (__u16)field;
 	default:

@@ -142,7 +142,20 @@ static int print_rows(const struct output *output, const struct view *view)
 					     line_json(output, group, &group->lines[line]), 0);
 		}
 	}
+	fputc(']', output->stream);
 	return err;
+}
+
+static int print_standings(const struct output *output, const struct view *view)
+{
+	json_t *members = json_object();
+
+	members = with_member(members, "stuck", standings_json(view, stuck_fields));
+	members = with_member(members, "paused", standings_json(view, pause_fields));
+	if (output->shows_breakdown)
+		members = with_member(members, "vcpus", standings_json(view, guest_time_fields));
+	fputc(',', output->stream);
+	return print_and_free(output->stream, members, JSON_EMBED);
 }
 
 static int json_report(const struct output *output, const struct view *view)
@@ -158,15 +171,12 @@ static int json_report(const struct output *output, const struct view *view)
 	report = with_member(report, "state", json_string(state_names[snapshot->state]));
 	report = with_member(report, "dropped", number_json(snapshot_dropped(snapshot)));
 	report = with_member(report, "dropped_by", drops_json(snapshot));
-	report = with_member(report, "stuck", standings_json(view, stuck_fields));
-	report = with_member(report, "paused", standings_json(view, pause_fields));
-	if (output->shows_breakdown)
-		report = with_member(report, "vcpus", standings_json(view, guest_time_fields));
 
 	fputc('{', output->stream);
 	err = print_and_free(output->stream, report, JSON_EMBED) ?: print_rows(output, view);
+	err = err ?: print_standings(output, view);
 	/* A report that was cut short must not pass for a whole one. */
-	fputs(err ? "\n" : "]}\n", output->stream);
+	fputs(err ? "\n" : "}\n", output->stream);
 	return err;
 }
 

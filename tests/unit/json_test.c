@@ -7,6 +7,7 @@
 #define NO_DROPS                        \
 	"\"dropped\":0,\"dropped_by\":" \
 	"{\"rows_full\":0,\"vcpus_full\":0,\"exit_unseen\":0,\"entry_unseen\":0,\"missed\":0},"
+#define END ",\"stuck\":[],\"paused\":[]}\n"
 
 /* Parses the report back and returns one member of its first row, which the caller releases. */
 static json_t *first_row_member(struct scene *scene, const char *name)
@@ -47,7 +48,7 @@ static void report_is_one_line_with_fixed_names_in_a_fixed_order(void **state)
 		"{\"pid\":4711,\"vm\":\"web-1\",\"vm_id\":1,\"vcpu\":2,\"name\":\"HLT\","
 		"\"code\":12,\"failed_entry\":false,\"nested\":false,\"samples\":1,\"total_ns\":94000,"
 		"\"min_ns\":94000,\"max_ns\":94000,\"mean_ns\":94000,\"stddev_ns\":0,"
-		"\"p50_ns\":94000,\"p90_ns\":94000,\"p99_ns\":94000,\"p999_ns\":94000}]}\n");
+		"\"p50_ns\":94000,\"p90_ns\":94000,\"p99_ns\":94000,\"p999_ns\":94000}]" END);
 }
 
 static void what_is_summed_over_is_null(void **state)
@@ -152,10 +153,10 @@ static void state_says_why_there_are_no_rows(void **state)
 
 	scene->snapshot.state = SOURCE_WAITING;
 	assert_string_equal(scene_report(scene, &format_json),
-			    START "\"state\":\"waiting\"," NO_DROPS "\"rows\":[]}\n");
+			    START "\"state\":\"waiting\"," NO_DROPS "\"rows\":[]" END);
 	scene->snapshot.state = SOURCE_SILENT;
 	assert_string_equal(scene_report(scene, &format_json),
-			    START "\"state\":\"silent\"," NO_DROPS "\"rows\":[]}\n");
+			    START "\"state\":\"silent\"," NO_DROPS "\"rows\":[]" END);
 }
 
 static void drops_are_given_in_all_and_by_cause(void **state)
@@ -168,7 +169,7 @@ static void drops_are_given_in_all_and_by_cause(void **state)
 			    START "\"state\":\"counting\",\"dropped\":31,\"dropped_by\":"
 				  "{\"rows_full\":1,\"vcpus_full\":2,\"exit_unseen\":4,"
 				  "\"entry_unseen\":8,\"missed\":16},"
-				  "\"rows\":[]}\n");
+				  "\"rows\":[]" END);
 }
 
 static void list_has_one_object_a_line(void **state)

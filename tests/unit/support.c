@@ -68,7 +68,7 @@ struct stats stats_of(const uint64_t *samples_ns, size_t nr_samples)
 	return stats;
 }
 
-void add_row(struct snapshot *snapshot, struct vm *vm, uint32_t vcpu, uint32_t reason,
+void add_row(struct snapshot *snapshot, struct vm *vm, uint32_t vcpu, uint64_t reason,
 	     struct stats stats)
 {
 	struct row row = { .vm = vm, .vcpu = vcpu, .reason = reason, .stats = stats };

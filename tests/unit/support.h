@@ -55,7 +55,7 @@ struct stats stats_of(const uint64_t *samples_ns, size_t nr_samples);
 	stats_of((const uint64_t[]){ __VA_ARGS__ }, ARRAY_SIZE(((const uint64_t[]){ __VA_ARGS__ })))
 
 /* Takes over @stats. */
-void add_row(struct snapshot *snapshot, struct vm *vm, uint32_t vcpu, uint32_t reason,
+void add_row(struct snapshot *snapshot, struct vm *vm, uint32_t vcpu, uint64_t reason,
 	     struct stats stats);
 
 /* An event of the architecture's first back end. */

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* What is off is neither loaded nor given memory. */
+#include "tests/unit/support.h"
+
+#include "src/collector/path.h"
+
+/* The names of the tracepoints, each followed by a blank. */
+static const char *tracepoints(const struct plan *plan, const struct attach_path *path)
+{
+	FILE *stream = capture_begin();
+
+	for (enum hook hook = 0; hook < NR_HOOKS; hook++) {
+		const struct tracepoint *tracepoint = plan_tracepoint(plan, path, hook);
+
+		if (tracepoint && hook != HOOK_BIRTH && hook != HOOK_DETAIL_A)
+			fprintf(stream, "%s ", tracepoint->name);
+	}
+	return capture_end();
+}
+
+static const char *maps(const struct plan *plan)
+{
+	const struct config config = plan_config(plan, &path_raw);
+	const struct map_sizes sizes = plan_map_sizes(plan, &config, 100);
+	FILE *stream = capture_begin();
+
+	for (size_t i = 0; i < NR_SIZED_MAPS; i++)
+		if (sizes.maps[i].nr_entries > 1 && strcmp(sizes.maps[i].name, "doorbell") != 0)
+			fprintf(stream, "%s ", sizes.maps[i].name);
+	return capture_end();
+}
+
+#define PLAIN "kvm_exit kvm_entry kvm_userspace_exit kvm_fpu "
+
+static void a_plain_report_has_only_the_exits_and_the_pauses(void **state)
+{
+	const struct plan plan = plan_for_exits(&backend_vmx);
+
+	assert_false(plan_config(&plan, &path_raw).is_deep);
+	assert_string_equal(tracepoints(&plan, &path_raw), PLAIN);
+	assert_string_equal(maps(&plan), "rows ");
+}
+
+static void each_event_adds_its_own_and_doorbells_need_whole_exits(void **state)
+{
+	struct plan plan = plan_for_exits(&backend_vmx);
+
+	plan.events[0] = &x86_mmio;
+	plan.events[plan.nr_events++] = &vmx_exception;
+	assert_string_equal(tracepoints(&plan, &path_raw), PLAIN "kvm_mmio ");
+	assert_string_equal(tracepoints(&plan, &path_classic), PLAIN "kvm_mmio kvm_exit ");
+	assert_string_equal(maps(&plan), "keyed_rows shares spans hints ");
+	plan.times_whole_exits = true;
+	assert_string_equal(tracepoints(&plan, &path_raw), PLAIN "kvm_mmio kvm_fast_mmio ");
+}
+
+static void what_the_classic_path_cannot_do_is_named(void **state)
+{
+	struct plan plan = plan_for_exits(arch_find("riscv64")->backends[0]);
+
+	assert_true(plan_examine(&plan, &path_classic).is_met);
+	plan.events[0] = event_of("riscv64", "hcall");
+	assert_non_null(strstr(plan_examine(&plan, &path_classic).text, "event hypercall"));
+	assert_true(plan_examine(&plan, &path_raw).is_met);
+	plan.needs_breakdown = true;
+	assert_non_null(strstr(plan_examine(&plan, &path_classic).text, "--breakdown"));
+}
+
+static void every_back_ends_halts_fit_the_config(void **state)
+{
+	for (const struct arch *const *arch = arches; *arch; arch++) {
+		const struct plan plan = plan_for_exits((*arch)->backends[0]);
+		size_t nr_idle = 0;
+
+		for (size_t i = 0; i < plan.exits->reasons.nr_names; i++)
+			nr_idle += plan.exits->reasons.names[i].is_idle;
+		assert_int_not_equal(nr_idle, 0);
+		assert_int_equal(plan_config(&plan, &path_raw).nr_idle_reasons, nr_idle);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_plain_report_has_only_the_exits_and_the_pauses),
+		cmocka_unit_test(each_event_adds_its_own_and_doorbells_need_whole_exits),
+		cmocka_unit_test(what_the_classic_path_cannot_do_is_named),
+		cmocka_unit_test(every_back_ends_halts_fit_the_config),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
