@@ -80,10 +80,11 @@ const struct requirement requirements[] = {
 	{},
 };
 
-static int enforce_from(const struct requirement *first, const struct backend *backend)
+static int enforce(const struct backend *backend, bool needs_kvm)
 {
-	for (const struct requirement *each = first; each->name; each++) {
-		const struct finding found = each->examine(backend);
+	for (const struct requirement *each = requirements; each->name; each++) {
+		const bool is_waived = !needs_kvm && each->examine == requirements_examine_kvm;
+		const struct finding found = is_waived ? MET : each->examine(backend);
 
 		if (!found.is_met)
 			return fail(-EOPNOTSUPP, "%s", found.text);
@@ -93,12 +94,12 @@ static int enforce_from(const struct requirement *first, const struct backend *b
 
 int requirements_enforce(const struct backend *backend)
 {
-	return enforce_from(requirements, backend);
+	return enforce(backend, true);
 }
 
 int requirements_enforce_without_kvm(void)
 {
-	return enforce_from(requirements + 1, NULL);
+	return enforce(NULL, false);
 }
 
 /* Loads a program that only calls bpf_probe_read_kernel(). Returns 0 or a negative errno. */

@@ -5,7 +5,11 @@
 loops=50000
 
 # The pause lets the work that attaching has deferred come to an end.
-echo "cat /proc/uptime >attached; sleep 1; guest --loops $loops cpuid >guest.json" >/tmp/loop
+loop_of() {
+	echo "cat /proc/uptime >attached; sleep 1; guest --loops $loops $1 >guest.json" >/tmp/loop
+}
+
+loop_of cpuid
 cat /proc/uptime >started
 
 saw_loop() {
@@ -20,10 +24,53 @@ floor() {
 	with-floor clock sh /tmp/loop
 }
 
-ours() {
-	kvmstat-bpf -a --histogram -- sh /tmp/loop >report 2>log
+# ours_raw ARG...
+ours_raw() {
+	kvmstat-bpf "$@" -a -- sh /tmp/loop >report 2>log
 	grep -q 'raw tracepoints' log
+}
+
+ours() {
+	ours_raw --histogram
 	saw_loop
+}
+
+ours_breakdown() {
+	ours_raw --breakdown
+	saw_loop
+}
+
+ours_other_events() {
+	ours_raw --event vmexit,mmio,ioport,msr
+	saw_loop
+}
+
+ours_cpuid_event() {
+	ours_raw --event vmexit,cpuid
+	grep -q " 0  *$loops " report
+}
+
+# The guest's first fault is slow, which shows that it was watched.
+ours_trace() {
+	ours_raw trace --slower-than 5us
+	grep -qi 'ept_violation\|npf' report
+}
+
+nothing_to_vmm() {
+	loop_of pio
+	nothing
+}
+
+ours_to_vmm() {
+	loop_of pio
+	ours_raw
+	grep -q " $loops " report
+}
+
+ours_to_vmm_breakdown() {
+	loop_of pio
+	ours_raw --breakdown
+	grep -q " $loops " report
 }
 
 ours_classic() {

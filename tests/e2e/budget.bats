@@ -32,3 +32,10 @@ map_lookup=01 clock=05 probe_read=71
 	[[ $(uname -m) == x86_64 ]] || skip "the budget is x86's"
 	assert_within kvmstat_entry 64 $map_lookup $clock
 }
+
+@test "a switch between tasks that are no vCPUs pays one comparison" {
+	[[ $(uname -m) == x86_64 ]] || skip "the budget is x86's"
+	assert_within kvmstat_switch 16
+	# The jump classes end in 5 and 6, or with a register d and e. Less the goto, call and exit.
+	assert_equal "$(grep -cE '^ [1-7a-d][56de] ' code)" 1
+}
