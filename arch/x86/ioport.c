@@ -1,8 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The ports that a PC has fixed. */
 #include "arch/x86/x86.h"
 
 static const struct landmark devices[] = {
+	{ 0, 16, "DMA" },
+	{ 0x20, 2, "PIC" },
+	{ 0x40, 4, "PIT" },
+	{ 0x60, 1, "keyboard" },
+	{ 0x61, 1, "speaker and NMI status" },
+	{ 0x64, 1, "keyboard" },
+	{ 0x70, 2, "RTC" },
+	{ 0x7e, 2, "kvmvapic" },
+	{ 0x80, 1, "POST and delay" },
+	{ 0x81, 15, "DMA" },
+	{ 0x92, 1, "A20 gate" },
+	{ 0xa0, 2, "PIC" },
+	{ 0xb2, 2, "APM and SMI" },
+	{ 0xc0, 32, "DMA" },
+	{ 0xf0, 1, "FPU error" },
+	{ 0x170, 8, "IDE" },
+	{ 0x1ce, 3, "Bochs VBE" },
+	{ 0x1f0, 8, "IDE" },
+	{ 0x2e8, 8, "serial" },
+	{ 0x2f8, 8, "serial" },
+	{ 0x376, 1, "IDE" },
+	{ 0x378, 8, "parallel" },
+	{ 0x3b0, 48, "VGA" },
+	{ 0x3e8, 8, "serial" },
+	{ 0x3f0, 6, "floppy" },
+	{ 0x3f6, 1, "IDE" },
+	{ 0x3f7, 1, "floppy" },
 	{ 0x3f8, 8, "serial" },
+	{ 0x4d0, 2, "PIC" },
+	{ 0xcf9, 1, "reset" },
+	{ 0xcf8, 8, "PCI config" },
+
+	/* Where QEMU and its firmware put these. Both chipsets have ACPI at 0x600, or else at
+	   0xb000. */
+	{ 0x402, 1, "firmware log" },
+	{ 0x505, 1, "pvpanic" },
+	{ 0x510, 12, "fw_cfg" },
+	{ 0x608, 4, "ACPI PM timer" },
+	{ 0x660, 32, "TCO watchdog" },
+	{ 0x600, 0x80, "ACPI PM" },
+	{ 0x700, 64, "SMBus" },
+	{ 0xa00, 24, "memory hotplug" },
+	{ 0xcc0, 24, "PCI hotplug" },
+	{ 0xcd8, 32, "CPU hotplug" },
+	{ 0x5658, 1, "VMware port" },
+	{ 0xae00, 24, "PCI hotplug" },
+	{ 0xaf00, 32, "CPU hotplug" },
+	{ 0xafe0, 4, "ACPI GPE" },
+	{ 0xb008, 4, "ACPI PM timer" },
+	{ 0xb000, 64, "ACPI PM" },
+	{ 0xb100, 64, "SMBus" },
+	{ 0xc000, 0x4000, "PCI device" },
 };
 
 const struct event x86_ioport = {

@@ -5,6 +5,7 @@
 
 #include "src/base/array.h"
 #include "src/base/printable.h"
+#include "src/host/irq_names.h"
 #include "src/host/tracefs.h"
 
 /* Several times what any kernel has. */
@@ -12,6 +13,7 @@ enum { MAX_KERNEL_NAMES = 512 };
 
 struct named_event {
 	struct event event;
+	struct irq_names irqs;
 	size_t nr_texts;
 	char texts[MAX_KERNEL_NAMES][REASON_NAME_SIZE];
 	struct reason_name names[];
@@ -76,6 +78,15 @@ static void add_names(struct named_event *named, const char *events,
 	trace_format_free(&format);
 }
 
+static int describe_irqs(struct named_event *named)
+{
+	const int err = irq_names_read(&named->irqs, IRQ_FOLDER);
+
+	named->event.styles[IRQ_LINE].landmarks = (struct landmark_table){ named->irqs.lines,
+									   named->irqs.nr_lines };
+	return err;
+}
+
 struct event *named_event_new(const struct event *event, const char *events)
 {
 	const size_t capacity = event->reasons.nr_names + MAX_KERNEL_NAMES;
@@ -85,6 +96,7 @@ struct event *named_event_new(const struct event *event, const char *events)
 		return NULL;
 	named->event = *event;
 	named->event.reasons.names = named->names;
+	named->irqs = (struct irq_names){};
 	named->nr_texts = 0;
 	for (size_t i = 0; i < event->reasons.nr_names; i++)
 		named->names[i] = event->reasons.names[i];
@@ -92,11 +104,19 @@ struct event *named_event_new(const struct event *event, const char *events)
 	for (enum hook hook = 0; events && hook < NR_HOOKS; hook++)
 		if (event->hooks[hook].symbols.field)
 			add_names(named, events, &event->hooks[hook]);
+	if (event->kind == EVENT_IRQ && describe_irqs(named)) {
+		named_event_free(&named->event);
+		return NULL;
+	}
 	return &named->event;
 }
 
 /* The event is the first member. */
 void named_event_free(struct event *event)
 {
-	free(event);
+	struct named_event *named = (struct named_event *)event;
+
+	if (named)
+		irq_names_free(&named->irqs);
+	free(named);
 }

@@ -7,6 +7,7 @@
 /*
  * Returns a copy of @event whose table also has the kernel's names for the codes that it lacked,
  * or NULL if memory is out. @events is tracefs's folder, or NULL. What cannot be read adds nothing.
+ * The copy of "irq" describes each IRQ by the handlers that it has now.
  */
 struct event *named_event_new(const struct event *event, const char *events);
 void named_event_free(struct event *event);

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* An IRQ's number says nothing, but the names of its handlers tell whose it is. */
+#pragma once
+
+#include "arch/arch.h"
+
+#define IRQ_FOLDER "/sys/kernel/irq"
+
+struct irq_names {
+	struct landmark *lines; /* one for each IRQ that has a handler, in no order */
+	size_t nr_lines;
+};
+
+/* What cannot be read adds nothing. Returns 0, or -ENOMEM in silence; free @names either way. */
+int irq_names_read(struct irq_names *names, const char *folder);
+void irq_names_free(struct irq_names *names);
