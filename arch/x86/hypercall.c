@@ -28,6 +28,7 @@ static const struct reason_name hyperv_calls[] = {
 	{ .code = 0x6b, .name = "HVCALL_RESET_DEBUG_SESSION" },
 	{ .code = 0xaf, .name = "HVCALL_FLUSH_GUEST_PHYSICAL_ADDRESS_SPACE" },
 	{ .code = 0xb0, .name = "HVCALL_FLUSH_GUEST_PHYSICAL_ADDRESS_LIST" },
+	{ .code = 0x8001, .name = "HV_EXT_CALL_QUERY_CAPABILITIES" },
 	{ .code = 0x8003, .name = "HV_EXT_CALL_MEMORY_HEAT_HINT" },
 };
 

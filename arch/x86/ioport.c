@@ -19,7 +19,7 @@ static const struct landmark devices[] = {
 	{ 0xc0, 32, "DMA" },
 	{ 0xf0, 1, "FPU error" },
 	{ 0x170, 8, "IDE" },
-	{ 0x1ce, 3, "Bochs VBE" },
+	{ 0x1ce, 4, "Bochs VBE" },
 	{ 0x1f0, 8, "IDE" },
 	{ 0x2e8, 8, "serial" },
 	{ 0x2f8, 8, "serial" },

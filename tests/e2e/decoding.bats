@@ -34,7 +34,6 @@ x86_exits() {
 }
 
 @test "our names are the running kernel's" {
-	[[ $MACHINE != @(riscv64|loongarch64) ]] || skip "its format files name no exits"
 	in_lab <<<'kernel-names >names'
 
 	# The fewest that any kernel has, to show that every table was found.
@@ -44,7 +43,7 @@ x86_exits() {
 	ppc64le) tables=(kvm_hv/vmexit:20 kvm_hv/hcall:100) ;;
 	s390x) tables=(kvm/vmexit:190) ;;
 	esac
-	for table in "${tables[@]}"; do
+	for table in "${tables[@]}" "${BACKEND:-kvm}/userspace:28"; do
 		[ "$(cut -f 1,2 --output-delimiter / names | grep -cx "${table%:*}")" -ge "${table#*:}" ]
 	done
 	assert_equal "$(awk -F '\t' '$4 != $5 && $5 != "TRAP_SERROR"' names)" ""
@@ -72,6 +71,59 @@ x86_exits() {
 	END
 	assert_rows report.out BUS_LOCK=1 NOTIFY=1 'UNKNOWN(200)=1' INVALID_STATE=1 EPT_VIOLATION=2
 	assert_query report.out 'rows | map(select(.failed_entry) | .code)' '[33]'
+}
+
+@test "x86: Intel's exceptions and interrupts are told by the interruption information" {
+	only_on amd
+	on_stage <<-'END'
+		stage_host kvm_intel vmx
+		stage kvm/kvm_exit exit_reason vcpu_id intr_info
+		stage kvm/kvm_entry vcpu_id
+		stage irq/irq_handler_entry irq
+		awk '$NF == "ttyS0" { print $1 + 0 }' /proc/interrupts >serial
+		while read -r reason info irq; do
+			echo "kvm/kvm_exit vcpu_id=7 exit_reason=$reason intr_info=$info"
+			[ -z "$irq" ] || echo "irq/irq_handler_entry irq=$irq"
+			echo "kvm/kvm_entry vcpu_id=7"
+		done >events <<-EXITS
+			0 0x80000306
+			0 0x80000306
+			0 0x80000b0e
+			0 0x80000202
+			1 0x800000ec
+			1 0x800000f2 9999
+			1 0x80000023 $(cat serial)
+			1 0x80000024 9999
+			1 0x80000025
+			10 0 9999
+		EXITS
+		replay_into exception --event exception
+		replay_into irq --event irq
+		replay_into serial --event irq --names --reason ttyS0
+	END
+	assert_rows exception.out '#UD=2' '#PF=1' NMI=1
+	assert_rows irq.out LOCAL_TIMER=1 POSTED_INTR=1 "IRQ($(<serial))=1" 'IRQ(9999)=1' 0x25=1
+	assert_query serial.out 'rows | map([.name, .description])' "[[\"IRQ($(<serial))\",\"ttyS0\"]]"
+}
+
+@test "x86: only --whole-exit counts a virtio doorbell, and from its exit on" {
+	only_on amd
+	on_stage <<-'END'
+		stage_host kvm_intel vmx
+		stage kvm/kvm_exit exit_reason vcpu_id
+		stage kvm/kvm_entry vcpu_id
+		stage kvm/kvm_mmio type gpa
+		stage kvm/kvm_fast_mmio gpa
+		for access in 'fast_mmio gpa=0x380000003000' 'mmio type=2 gpa=0xfee000b0'; do
+			printf '%s\n' 'kvm/kvm_exit vcpu_id=7 exit_reason=49' 'sleep 100' \
+				"kvm/kvm_$access" 'kvm/kvm_entry vcpu_id=7'
+		done >events
+		replay_into perfs --event mmio
+		replay_into whole --event mmio --whole-exit
+	END
+	assert_rows perfs.out 0xfee000b0:W=1
+	assert_rows whole.out 0x380000003000:W=1 0xfee000b0:W=1
+	assert_query whole.out 'rows | all(.min_ns >= 1e8)' true
 }
 
 @test "x86: a code that our table lacks gets the kernel's name" {
@@ -231,6 +283,26 @@ x86_exits() {
 	assert_rows coarse.out Instruction=4 'Program interruption=1' 'Host interruption=1'
 }
 
+@test "s390x: a hypercall is a DIAGNOSE, with a name or without" {
+	only_on s390x
+	on_stage <<-'END'
+		stage_host kvm
+		stage kvm/kvm_s390_sie_exit id icptcode
+		stage kvm/kvm_s390_sie_enter id
+		stage kvm/kvm_s390_intercept_instruction id instruction
+		stage kvm/kvm_s390_handle_sigp id order_code
+		stage kvm/kvm_s390_handle_diag id code
+		stage kvm/kvm_s390_intercept_prog id code
+		for detail in 'diag code=0x500' 'diag code=0x500' 'diag code=0x9c' 'diag code=0xbad' \
+			'sigp order_code=2'; do
+			printf 'kvm/kvm_s390_%s id=3\n' 'sie_exit icptcode=4' "handle_$detail" sie_enter
+		done >events
+		replay_into report --event hypercall
+	END
+	assert_rows report.out 'DIAG (0x500) KVM virtio functions=2' \
+		'DIAG (0x9c) time slice end directed=1' 'DIAG (0xbad)=1'
+}
+
 @test "loongarch64: either entry ends an exit, and sensitive instructions are split" {
 	only_on loongarch64
 	on_stage <<-'END'
@@ -266,6 +338,39 @@ x86_exits() {
 	assert_query fine.out 'per_vcpu | map(.[1:])' '[[5,6]]'
 	assert_query fine.out 'rows | map(select(.min_ns >= 2e9) | .name)' '["Idle"]'
 	assert_rows coarse.out Interrupt=1 'Mem Store=1' 'Privilege Error=3'
+}
+
+@test "loongarch64: an MMIO read counts once, whichever way its kernel traces it" {
+	only_on loongarch64
+	on_stage <<-'END'
+		stage_host kvm
+		stage kvm/kvm_exit vcpu_id reason
+		stage kvm/kvm_enter vcpu_id
+		stage kvm/kvm_reenter vcpu_id
+		stage kvm/kvm_exit_gspr vcpu_id inst_word
+		stage kvm/kvm_mmio type gpa
+		# A read's first record says "unsatisfied" in Linux 6.12, but not in 7.3.
+		sed '/^sleep/!s|^|kvm/kvm_|' >events <<-EVENTS
+			exit vcpu_id=5 reason=2
+			mmio type=2 gpa=0x1fe001e0
+			enter vcpu_id=5
+			exit vcpu_id=5 reason=1
+			mmio type=0 gpa=0x1fe001e5
+			sleep 100
+			mmio type=1 gpa=0x1fe001e5
+			enter vcpu_id=5
+			exit vcpu_id=5 reason=1
+			mmio type=1 gpa=0x10000020
+			sleep 100
+			mmio type=1 gpa=0x10000020
+			reenter vcpu_id=5
+		EVENTS
+		replay_into perfs --event mmio
+		replay_into whole --event mmio --whole-exit
+	END
+	assert_rows perfs.out 0x1fe001e0:W=1 0x1fe001e5:R=1 0x10000020:R=1
+	assert_query perfs.out 'named("0x1fe001e5:R") | map(.min_ns >= 1e8)' '[true]'
+	assert_rows whole.out 0x1fe001e0:W=1 0x1fe001e5:R=1 0x10000020:R=1
 }
 
 @test "where no guest can run, the programs still attach to KVM's own tracepoints" {

@@ -91,8 +91,8 @@ static void check_table(const struct event *event)
 		assert_string_equal(reason_decode(event, entry->code).name, entry->name);
 		assert_ptr_equal(reason_find(event, entry->name), entry);
 		assert_non_null(reason_find_code(event, reason_coarse(event, entry->code)));
-		/* --reason splits at commas. */
-		assert_null(strchr(entry->name, ','));
+		/* --reason splits at commas, and a colon begins a suffix. */
+		assert_null(strpbrk(entry->name, ",:"));
 	}
 }
 

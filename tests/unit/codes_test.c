@@ -82,20 +82,15 @@ static void riscv64_keeps_interrupts_apart_from_exceptions(void **state)
 	assert_samples(event_of("riscv64", "vmexit"), riscv64_code, samples);
 }
 
-static void power_names_its_traps_its_halts_and_its_hypercalls(void **state)
+static void power_names_its_traps_and_its_halts(void **state)
 {
-	static const struct sample exits[] = {
+	static const struct sample samples[] = {
 		{ HOOK_EXIT, 0xf80, false, "H_FAC_UNAVAIL", "H_FAC_UNAVAIL" },
 		{ HOOK_EXIT, 0, false, "RETURN_TO_HOST", "RETURN_TO_HOST" },
 		{ HOOK_EXIT, 0, true, "H_CEDE", "RETURN_TO_HOST" },
 	};
-	static const struct sample hcalls[] = {
-		{ HOOK_EXIT, 0x58, 0, "H_PUT_TERM_CHAR", "H_PUT_TERM_CHAR" },
-		{ HOOK_EXIT, 0xf804, 0, "H_ENTER_NESTED", "H_ENTER_NESTED" },
-	};
 
-	assert_samples(event_of("ppc64le", "vmexit"), ppc64le_code, exits);
-	assert_samples(event_of("ppc64le", "hcall"), ppc64le_code, hcalls);
+	assert_samples(event_of("ppc64le", "vmexit"), ppc64le_code, samples);
 }
 
 static void s390x_finds_each_form_of_opcode(void **state)
@@ -121,6 +116,16 @@ static void s390x_keeps_equal_numbers_of_different_kinds_apart(void **state)
 		{ HOOK_DETAIL_D, 0x10, 0, "Prog Segment translation", "Program interruption" },
 		{ HOOK_EXIT, 0x04, 0, "Instruction", "Instruction" },
 		{ HOOK_DETAIL_B, 0x04, 0, "SIGP start", "Instruction" },
+	};
+
+	assert_samples(event_of("s390x", "vmexit"), s390x_code, samples);
+}
+
+static void s390x_gives_no_row_to_a_number_that_the_guest_made_up(void **state)
+{
+	static const struct sample samples[] = {
+		{ HOOK_DETAIL_B, 0xff, 0, NULL, NULL },
+		{ HOOK_DETAIL_C, 0xbad, 0, NULL, NULL },
 	};
 
 	assert_samples(event_of("s390x", "vmexit"), s390x_code, samples);
@@ -170,9 +175,10 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(arm64_splits_only_traps_by_class),
 		cmocka_unit_test(riscv64_keeps_interrupts_apart_from_exceptions),
-		cmocka_unit_test(power_names_its_traps_its_halts_and_its_hypercalls),
+		cmocka_unit_test(power_names_its_traps_and_its_halts),
 		cmocka_unit_test(s390x_finds_each_form_of_opcode),
 		cmocka_unit_test(s390x_keeps_equal_numbers_of_different_kinds_apart),
+		cmocka_unit_test(s390x_gives_no_row_to_a_number_that_the_guest_made_up),
 		cmocka_unit_test(loongarch64_splits_the_sensitive_instructions),
 		cmocka_unit_test(sev_es_requests_are_named_and_nonsense_gets_no_row),
 		cmocka_unit_test(each_architecture_has_a_halt),

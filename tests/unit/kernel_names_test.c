@@ -96,6 +96,28 @@ static void format_that_cannot_be_read_leaves_our_table(void **state)
 				 vmx_exits.reasons.nr_names);
 }
 
+static void copy_keeps_what_may_power_off(void **state)
+{
+	const struct event *event = named_by(state, event_of("arm64", "vmexit"), "");
+
+	assert_true(reason_find(event, "HVC64")->may_power_off);
+	assert_false(reason_find(event, "DABT_LOW")->may_power_off);
+}
+
+static void copy_of_an_event_without_reasons_keeps_its_styles(void **state)
+{
+	const struct reason port = reason_decode(named_by(state, &x86_ioport, ""),
+						 key_with(ACCESS_WRITE, 0x3f8));
+
+	assert_string_equal(port.name, "0x3f8:POUT");
+	assert_string_equal(port.description, "serial");
+	assert_int_equal(named_by(state, &x86_fault, "")->styles[IRQ_LINE].landmarks.nr_landmarks,
+			 0);
+	assert_string_equal(reason_decode(named_by(state, &vmx_irq, ""), key_with(IRQ_VECTOR, 0xec))
+				    .name,
+			    "LOCAL_TIMER");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -105,6 +127,9 @@ int main(void)
 		cmocka_unit_test_teardown(enum_that_the_kernel_left_unresolved_names_nothing,
 					  free_named),
 		cmocka_unit_test_teardown(format_that_cannot_be_read_leaves_our_table, free_named),
+		cmocka_unit_test_teardown(copy_keeps_what_may_power_off, free_named),
+		cmocka_unit_test_teardown(copy_of_an_event_without_reasons_keeps_its_styles,
+					  free_named),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
