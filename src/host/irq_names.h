@@ -6,8 +6,11 @@
 
 #define IRQ_FOLDER "/sys/kernel/irq"
 
+enum { IRQ_HANDLERS_SIZE = 128 };
+
 struct irq_names {
 	struct landmark *lines; /* one for each IRQ that has a handler, in no order */
+	char (*texts)[IRQ_HANDLERS_SIZE];
 	size_t nr_lines;
 };
 

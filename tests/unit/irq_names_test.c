@@ -37,6 +37,14 @@ static void assert_described(const char *actions, const char *description)
 	irq_names_free(&names);
 }
 
+static void assert_left_out(const char *entry, const char *actions)
+{
+	struct irq_names names = names_of(entry, actions);
+
+	assert_int_equal(names.nr_lines, 0);
+	irq_names_free(&names);
+}
+
 static void line_is_described_by_one_word_for_all_its_handlers(void **state)
 {
 	assert_described("nvme0q1\n", "nvme0q1");
@@ -51,7 +59,7 @@ static void handlers_name_cannot_drive_the_terminal(void **state)
 static void long_list_is_cut(void **state)
 {
 	char actions[4096] = "";
-	char description[128] = "";
+	char description[IRQ_HANDLERS_SIZE] = "";
 
 	memset(actions, 'a', sizeof(actions) - 1);
 	memset(description, 'a', sizeof(description) - 1);
@@ -62,9 +70,9 @@ static void what_is_no_line_with_a_handler_is_left_out(void **state)
 {
 	struct irq_names names;
 
-	assert_int_equal(names_of("24", "").nr_lines, 0);
-	assert_int_equal(names_of("24", "\n").nr_lines, 0);
-	assert_int_equal(names_of("24x", "eth0\n").nr_lines, 0);
+	assert_left_out("24", "");
+	assert_left_out("24", "\n");
+	assert_left_out("24x", "eth0\n");
 	assert_int_equal(irq_names_read(&names, "/nonexistent"), 0);
 	assert_int_equal(names.nr_lines, 0);
 }

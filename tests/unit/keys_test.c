@@ -151,9 +151,9 @@ static void two_keys_never_share_a_name(void **state)
 
 static void check_other(const struct event *event)
 {
-	assert_int_equal(reason_may_be(event, "Other"), event->kind != EVENT_VMEXIT);
 	if (event->kind == EVENT_VMEXIT)
 		return;
+	assert_true(reason_may_be(event, "Other"));
 	assert_string_equal(reason_decode(event, KEY_OTHER).name, "other");
 	assert_true(reason_decode(event, KEY_OTHER).is_other);
 	assert_null(reason_decode(event, KEY_OTHER).description);
@@ -171,6 +171,7 @@ static void word_of_another_event_is_refused(void **state)
 	assert_false(reason_may_be(&x86_ioport, "TSC_DEADLINE"));
 	assert_false(reason_may_be(&x86_msr, "serial"));
 	assert_false(reason_may_be(&x86_hypercall, "KVM_HC"));
+	assert_false(reason_may_be(&vmx_exits, "other"));
 	assert_false(reason_may_be(&vmx_irq, "#UD"));
 	assert_false(reason_may_be(&vmx_exception, "LOCAL_TIMER"));
 }
