@@ -43,6 +43,7 @@ enum mark_role {
 	MARK_NONE,
 	/* Times the whole exit. A second one in the same exit takes over from the first. */
 	MARK_CAUSE,
+	MARK_SOLE_CAUSE, /* the same, but a second one is only the first again */
 	/* The rest are perf's rules. --whole-exit takes the first two as causes. */
 	MARK_BEGIN,  /* times what follows; replaces one that has not ended */
 	MARK_ANSWER, /* ends what has begun; if it is the exit's first, times what came before */
@@ -98,6 +99,7 @@ enum run_result {
 	RUN_INTERRUPTED = 10,
 	RUN_INTERNAL_ERROR = 17,
 	RUN_SYSTEM_EVENT = 24,
+	RUN_MEMORY_FAULT = 39,
 	RUN_AGAIN = 0x10000,
 	RUN_FAILED,
 };
@@ -105,9 +107,10 @@ enum run_result {
 /* From kvm_userspace_exit's fields. With an error, the reason is that of an earlier return. */
 static __always_inline __u32 run_result_of(__u32 reason, __s32 error)
 {
-	enum { INTERRUPTED = -4, AGAIN = -11 };
+	enum { INTERRUPTED = -4, AGAIN = -11, BAD_ADDRESS = -14 };
 
-	if (error >= 0)
+	/* This one reason comes with an error. The VMM converts the memory, and goes on. */
+	if (error >= 0 || (error == BAD_ADDRESS && reason == RUN_MEMORY_FAULT))
 		return reason;
 	if (error == INTERRUPTED)
 		return RUN_INTERRUPTED;

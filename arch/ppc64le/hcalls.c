@@ -202,15 +202,22 @@ static const struct reason_name reasons[] = {
 };
 
 /* As in perf, this is KVM's own work on a call, without the VMM's. */
-#define HCALLS(name)                                                       \
-	EVENT(EVENT_HYPERCALL, name, "HCALL-EVENT"),                       \
-		.hooks[HOOK_HYPERCALL_A] = { "kvm_hv",                     \
-					     "kvm_hcall_enter",            \
-					     { NULL, "req" },              \
-					     { .field = "req" } },         \
-		.hooks[HOOK_HYPERCALL_B] = { "kvm_hv", "kvm_hcall_exit" }, \
-		.reasons = REASON_TABLE(reasons)
+#define HCALL_HOOKS                                       \
+	[HOOK_HYPERCALL_A] = { .system = "kvm_hv",        \
+			       .name = "kvm_hcall_enter", \
+			       .fields = { NULL, "req" }, \
+			       .symbols.field = "req" },  \
+	[HOOK_HYPERCALL_B] = { .system = "kvm_hv", .name = "kvm_hcall_exit" }
 
 /* Reports keep the name that it was asked for by. */
-const struct event ppc64_hcall = { HCALLS("hcall") };
-const struct event ppc64_hypercall = { HCALLS("hypercall") };
+const struct event ppc64_hcall = {
+	EVENT(EVENT_HYPERCALL, "hcall", "HCALL-EVENT"),
+	.hooks = { HCALL_HOOKS },
+	.reasons = REASON_TABLE(reasons),
+};
+
+const struct event ppc64_hypercall = {
+	EVENT(EVENT_HYPERCALL, "hypercall", "HCALL-EVENT"),
+	.hooks = { HCALL_HOOKS },
+	.reasons = REASON_TABLE(reasons),
+};

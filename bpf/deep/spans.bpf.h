@@ -112,8 +112,10 @@ static __always_inline bool span_touch(struct span *span, struct slot *slot, __u
 	return true;
 }
 
-static __always_inline enum mark_role mark_role_of(const struct mark *mark)
+static __always_inline enum mark_role mark_role_of(const struct slot *slot, const struct mark *mark)
 {
+	if (mark->role == MARK_SOLE_CAUSE)
+		return slot->marked >> mark->kind & 1 ? MARK_NONE : MARK_CAUSE;
 	if (!config.times_whole_exits || mark->role == MARK_NONE)
 		return mark->role;
 	return mark->role == MARK_END ? MARK_NONE : MARK_CAUSE;
@@ -122,7 +124,7 @@ static __always_inline enum mark_role mark_role_of(const struct mark *mark)
 /* The caller has brought the stopwatch up to @now_ns. */
 static __noinline void span_mark(struct slot *slot, const struct mark *mark, __u64 now_ns)
 {
-	const enum mark_role role = mark_role_of(mark);
+	const enum mark_role role = mark_role_of(slot, mark);
 	struct span *span = event_is_on(mark->kind) ? span_of(slot, mark->kind) : NULL;
 
 	if (!span || role == MARK_NONE || control.is_stopping)

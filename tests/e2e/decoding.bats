@@ -369,7 +369,7 @@ x86_exits() {
 		replay_into whole --event mmio --whole-exit
 	END
 	assert_rows perfs.out 0x1fe001e0:W=1 0x1fe001e5:R=1 0x10000020:R=1
-	assert_query perfs.out 'named("0x1fe001e5:R") | map(.min_ns >= 1e8)' '[true]'
+	assert_query perfs.out 'rows | map(select(.name | endswith(":R")) | .min_ns >= 1e8)' '[true,true]'
 	assert_rows whole.out 0x1fe001e0:W=1 0x1fe001e5:R=1 0x10000020:R=1
 }
 

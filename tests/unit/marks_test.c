@@ -258,6 +258,7 @@ static void loongarch64_has_accesses_and_interrupts(void **state)
 	static const struct sample samples[] = {
 		{ HOOK_MMIO, 2, 0x1fe001e0, 2, MARK_BEGIN, "mmio 0x1fe001e0:W" },
 		{ HOOK_MMIO, 1, 0x1fe001e5, 0, MARK_NONE, NULL },
+		{ HOOK_MMIO, 1, 0x1fe001e5, 1, MARK_SOLE_CAUSE, "mmio 0x1fe001e5:R" },
 		{ HOOK_ENTRY, 0, 0, LINE(18), MARK_CAUSE, "irq IRQ(18)" },
 		{ HOOK_ENTRY, 22, 0, LINE(18), MARK_NONE, NULL },
 	};
@@ -279,6 +280,8 @@ static void error_from_kvm_run_outweighs_a_stale_reason(void **state)
 	assert_string_equal(result_name(KVM_EXIT_IO, -EINTR), "KVM_EXIT_INTR");
 	assert_string_equal(result_name(KVM_EXIT_IO, -EAGAIN), "EAGAIN");
 	assert_string_equal(result_name(KVM_EXIT_IO, -EFAULT), "error");
+	assert_string_equal(result_name(39, -EFAULT), "KVM_EXIT_MEMORY_FAULT");
+	assert_string_equal(result_name(39, -EINTR), "KVM_EXIT_INTR");
 }
 
 static void only_a_return_with_nothing_to_emulate_is_a_stop(void **state)
