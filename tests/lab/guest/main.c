@@ -52,6 +52,7 @@
  *   --hold            stop, until SIGCONT, before the first entry
  *   --hold-early      the same, before there is a VM
  *   --linger          the same, before the VMs are destroyed
+ *   --outlive         sleep for good once they are
  *   -name X, --id X   ignored; they are there to be found
  *
  * SIGUSR1 pauses the vCPUs as a monitor does, and SIGUSR2 resumes them. SIGHUP ends the run early.
@@ -184,5 +185,7 @@ int main(int argc, char **argv)
 	kvm = checked(open("/dev/kvm", O_RDWR | O_CLOEXEC), "/dev/kvm");
 	for (long round = 0; round < plan.rounds && !monitor_has_quit(); round++)
 		run_round(&plan, kvm, round);
+	while (plan.outlives)
+		pause();
 	return 0;
 }

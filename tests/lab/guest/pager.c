@@ -22,12 +22,15 @@ static void serve(struct pager *pager, uint64_t page)
 		.dst = page,
 		.src = (uintptr_t)zeros,
 		.len = (uint64_t)getpagesize(),
+		.mode = UFFDIO_COPY_MODE_DONTWAKE,
 	};
+	struct uffdio_range range = { copy.dst, copy.len };
 
 	monitor_sleep_until(start_ns + (uint64_t)pager->plan->late_us * NSEC_PER_USEC);
-	/* Before the copy, since the vCPU that it wakes may take our CPU. */
-	pager->late_ns += monotonic_ns() - start_ns;
 	must_ioctl(pager->faults, UFFDIO_COPY, &copy);
+	/* Before the vCPU wakes, since it may take our CPU. */
+	pager->late_ns += monotonic_ns() - start_ns;
+	must_ioctl(pager->faults, UFFDIO_WAKE, &range);
 }
 
 static void *serve_until_stopped(void *argument)

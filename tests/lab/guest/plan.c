@@ -52,6 +52,7 @@ static void parse_options(struct plan *plan, int argc, char *const *argv)
 		{ "hold", no_argument, &plan->hold },
 		{ "hold-early", no_argument, &plan->hold_early },
 		{ "linger", no_argument, &plan->linger },
+		{ "outlive", no_argument, &plan->outlives },
 		{ "name", required_argument, &ignored },
 		{ "id", required_argument, &ignored },
 	};

@@ -11,7 +11,7 @@ struct plan {
 	long delay_us, delay_every, delay_sleeps;
 	long fault_step, late_us;
 	long irqchip, nap_us, halt_poll_ns;
-	long hold, hold_early, linger;
+	long hold, hold_early, linger, outlives;
 	char *const *kind_names; /* NULL ends them */
 };
 
