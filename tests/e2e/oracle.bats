@@ -4,6 +4,10 @@
 
 load support
 
+# The perf of Linux 5.10 has no "msr".
+keyed_events=mmio,ioport,msr
+[[ $KERNEL != 5.10 ]] || keyed_events=mmio,ioport
+
 setup_file() {
 	local items=()
 
@@ -13,18 +17,27 @@ setup_file() {
 }
 
 # Runs the script in $1 under perf and both paths, for tables in perf.out, ours.out and classic.out.
+# Those of the events with keys are in perf-keys.out, ours-keys.out and classic-keys.out.
 measure_with_both() {
 	in_lab <<-END
 		echo '. /helpers.sh; $1' >workload
-		start_tool classic --attach classic
-		classic=\$tool
-		start_tool ours
-		outrank \$classic \$tool
+		start() {
+			start_tool "\$@"
+			tools="\$tools \$tool"
+		}
+
+		start classic --attach classic
+		start classic-keys --attach classic --event $keyed_events
+		start ours
+		start ours-keys --event $keyed_events
+		outrank \$tools
 		perf kvm stat record -a sh workload 2>record.err
-		stop_tool
-		stop_tool \$classic
+		stop_tools
 		stdio=\$(perf kvm stat report -h 2>&1 | grep -o -m 1 -e --stdio || true)
 		perf kvm stat report \$stdio 2>perf.out
+		for event in ${keyed_events//,/ }; do
+			perf kvm stat report \$stdio --event \$event 2>>perf-keys.out
+		done
 		rm perf.data.guest
 	END
 }
@@ -37,17 +50,30 @@ table_counts() {
 
 # What is left of a table without its rows and figures. perf 6.12 has a wider first column.
 table_frame() {
-	grep -v '% )$' "$1" | sed -E 's/^ +VM-EXIT/VM-EXIT/; s/time:[0-9]+\.[0-9]{2}us/time:T/'
+	grep -v '% )$' "$1" | sed -E 's/^ +//; s/time:[0-9]+\.[0-9]{2}us/time:T/'
 }
 
-@test "the small guest's table is perf's" {
-	measure_with_both 'guest --vcpus 3 --loops 300 cpuid pio msr mmio hlt >guest.json'
+assert_keys_are_perfs() {
+	assert_contains ours-keys.err "$ATTACH tracepoints"
+	for report in {ours,classic}-keys.out; do
+		diff <(table_counts "$report") <(table_counts perf-keys.out)
+		diff <(table_frame "$report") <(table_frame perf-keys.out)
+	done
+}
+
+@test "the small guest's tables are perf's" {
+	measure_with_both 'guest --vcpus 3 --loops 300 cpuid pio msr mmio hlt >guest.json
+		guest --loops 100 pio-in msr-write mmio-read mmio-rmw doorbell scatter >keys.json'
 
 	table_counts perf.out >perf.counts
-	assert_contains perf.counts "$CPUID 900" "$PIO 900" "$MSR 900" "$HLT 900"
+	assert_contains perf.counts "$CPUID 900" "$PIO 1000" "$HLT 900"
 	assert_equal "$(table_counts ours.out)" "$(<perf.counts)"
 	assert_equal "$(table_counts classic.out)" "$(<perf.counts)"
 	assert_equal "$(table_frame ours.out)" "$(table_frame perf.out)"
+
+	table_counts perf-keys.out >keys.counts
+	assert_contains keys.counts '0x10:POUT 900' '0x10:PIN 100' '0xd0000000:W 900' '0xd0000020:R 100'
+	assert_keys_are_perfs
 }
 
 @test "a Linux guest's boot has perf's counts" {
@@ -59,23 +85,39 @@ table_frame() {
 	[ "$(wc -l <perf.counts)" -ge 6 ]
 	assert_equal "$(table_counts ours.out)" "$(<perf.counts)"
 	assert_equal "$(table_counts classic.out)" "$(<perf.counts)"
+
+	table_counts perf-keys.out >keys.counts
+	assert_contains keys.counts 0x3f8:POUT 0xcfc:PIN :R :W
+	assert_keys_are_perfs
 }
 
-@test "a Linux guest under QEMU is listed, named and measured while it runs" {
+@test "a Linux guest under QEMU is listed, named and measured while it runs, and paused by \"stop\"" {
 	[[ $MACHINE != intel ]] || skip "a Linux guest takes too long under Bochs"
 	in_lab <<-'END'
-		linux_guest web,,1 600 2>qemu.err &
+		mkfifo monitor.in monitor.out
+		linux_guest web,,1 600 -monitor pipe:monitor 2>qemu.err &
 		echo $! >qemu.pid
 		# Not "await": its quick polling would starve the guest.
 		until grep -qs 'guest is up' web,,1.console; do sleep 1; done
 		kvmstat-bpf list --format json >list.out
 		capture all kvmstat-bpf --vm web,1 --by vm --for 3 --format json
 		capture busy kvmstat-bpf -p $! --no-idle --for 3 --format json
+
+		start_tool stopped -i 500ms --format json
+		await grep -q '"samples"' stopped.out
+		printf 'stop\ninfo registers\n' >monitor.in
+		sleep 2
+		echo cont >monitor.in
+		await has_lines stopped.out $(($(wc -l <stopped.out) + 3))
+		stop_tool
+		rm monitor.in monitor.out
 	END
 	assert_query list.out 'map([.pid, .vm, .vms, .vcpus, .manager])' \
 		"[[$(<qemu.pid),\"web,1\",1,1,\"qemu\"]]"
 	assert_query all.out 'rows | max_by(.total_ns) | [.vm, .name]' '["web,1","hlt"]'
 	assert_query busy.out '[samples("hlt"), (rows | length > 0)]' '[0,true]'
+	assert_query stopped.out '[(map(.paused[].paused_ns) | add | above(15e8)), .[-1].paused,
+		map(.stuck[]), (rows | map(.max_ns) | max | below(15e8))]' '[true,[],[],true]'
 }
 
 @test "a QEMU that runs without KVM is called that, with no empty table" {

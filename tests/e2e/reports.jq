@@ -24,3 +24,26 @@ def is_possible:
 
 # This one takes the guest's lines.
 def kvm_exits: unique_by([.pid, .vm]) | map(.vm_exits) | add;
+
+def of($event): map(select(.event == $event));
+
+# The reports, as if they had only this VM.
+def only($vm): map((.rows, .stuck, .paused, .vcpus // empty) |= map(select(.vm == $vm)));
+
+def total($field): rows | map(.[$field]) | add // 0;
+
+# {name: samples}
+def by_name: rows | group_by(.name) | map({(.[0].name): (map(.samples) | add)}) | add;
+
+# [code, samples] for each code.
+def by_code: rows | group_by(.code) | map([.[0].code, (map(.samples) | add)]);
+
+# These take a number. They give true, or else what is wrong.
+def near($expected): (. - $expected | fabs) <= $expected / 10 // "\(.) is not near \($expected)";
+
+def below($limit): . < $limit // "\(.) is not below \($limit)";
+
+def above($limit): . > $limit // "\(.) is not above \($limit)";
+
+# This one takes a row.
+def parts: [.kvm_ns, .vmm_ns, .runqueue_ns, .asleep_ns, .polling_ns, .halted_ns];

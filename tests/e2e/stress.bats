@@ -2,6 +2,7 @@
 # Nothing is lost, on four CPUs, whatever the VMs, the reader and the clock do.
 
 load support
+load scatter
 
 setup_file() {
 	export LAB_CPUS=4 LAB_PATIENCE_S=1500
@@ -108,6 +109,10 @@ assert_possible() {
 		assert_every_exit $report guest.json
 		assert_possible $report
 	done
+}
+
+@test "a guest that makes up a million addresses crowds nobody out" {
+	assert_scatter_is_contained 1000000
 }
 
 @test "an exit of an hour has its time, and a right deviation" {

@@ -115,3 +115,35 @@ assert_refused() {
 	assert_equal "$(wc -l <"$1.err")" 1
 	assert_contains "$1.err" "${@:3}"
 }
+
+# Every path that this kernel has.
+PATHS=classic
+[[ $ATTACH == classic ]] || PATHS="raw classic"
+
+raw_path_only() {
+	[[ $ATTACH == raw ]] || skip "it takes the raw path, which this kernel lacks"
+	PATHS=raw
+}
+
+# in_lab_with NAME...: in_lab, with these variables and $PATHS set in the script.
+in_lab_with() {
+	local name
+
+	in_lab < <(
+		for name in PATHS "$@"; do
+			echo "$name=${!name@Q}"
+		done
+		cat
+	)
+}
+
+# assert_on_paths FILTER EXPECTED: of each path's reports in PATH.out, which must have lost nothing.
+assert_on_paths() {
+	local path
+
+	for path in $PATHS; do
+		assert_contains "$path.err" "$path tracepoints"
+		assert_equal "$path: $(query "$path.out" "$1")" "$path: $2"
+		assert_query "$path.out" 'map(.dropped) | add' 0
+	done
+}

@@ -96,3 +96,40 @@ linux_guest() {
 		-kernel /linux-guest/kernel -initrd /linux-guest/initrd "$@" \
 		-append "console=ttyS0 quiet panic=-1 cryptomgr.notests rdinit=/busybox -- sh -c \"$script\""
 }
+
+# start_on_paths ARG...: start_tool with JSON for each of $PATHS, named after it. Their pids go to
+# $tools.
+start_on_paths() {
+	local path
+
+	tools=
+	for path in $PATHS; do
+		start_tool "$path" --attach "$path" --format json "$@"
+		outrank $tool
+		tools="$tools $tool"
+	done
+}
+
+stop_tools() {
+	for tool in $tools; do
+		stop_tool "$tool"
+	done
+}
+
+# await_on_paths PATTERN: until each path's reports have it.
+await_on_paths() {
+	local path
+
+	for path in $PATHS; do
+		await grep -q "$1" "$path.out"
+	done
+}
+
+# await_lines COUNT: until each path has printed so many more.
+await_lines() {
+	local path
+
+	for path in $PATHS; do
+		await has_lines "$path.out" $(($(wc -l <"$path.out") + $1))
+	done
+}
