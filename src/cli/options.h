@@ -46,7 +46,8 @@ enum option_section {
 	SECTION_GENERAL = 1 << 7,
 	SECTION_GROUPING = 1 << 8, /* the part of SECTION_HOW that shapes the numbers */
 	SECTION_SERVE = 1 << 9,
-	SECTION_NAMES = 1 << 10, /* one more part of SECTION_HOW */
+	SECTION_NAMES = 1 << 10,     /* one more part of SECTION_HOW */
+	SECTION_BREAKDOWN = 1 << 11, /* and another */
 };
 
 struct option_spec {

@@ -85,12 +85,13 @@ static void time_intervals(uint32_t first_tick, uint32_t nr_ticks)
 	getrusage(RUSAGE_SELF, &usage);
 	printf("intervals %3u to %3u   %6.1f ms each, peak %ld MiB, history of %zu\n", first_tick,
 	       first_tick + nr_ticks - 1, total_ms / nr_ticks, usage.ru_maxrss / 1024,
-	       state.figures.history.nr_strips);
+	       state.figures.histories->nr_strips);
 }
 
 int main(void)
 {
-	static const struct view_spec view = { .sort_key = sort_keys };
+	static const struct options options = { .view.sort_key = sort_keys };
+	static const struct plan plan = { .events = { &vmx_exits }, .nr_events = 1 };
 	static const struct log_book log;
 	FILE *nowhere = fopen("/dev/null", "r+");
 
@@ -100,7 +101,7 @@ int main(void)
 	resize_term(50, 132);
 	for (uint32_t i = 0; i < NR_VMS; i++)
 		vms[i] = vm_new(1 + i, (pid_t)(1 + i), "vm");
-	must(state_init(&state, &view, &log));
+	must(state_init(&state, &options, &plan, &log));
 
 	printf("%d VMs, %d vCPUs, %d reasons each\n", NR_VMS, NR_VCPUS, NR_REASONS);
 	for (uint32_t tick = 1; tick < NR_INTERVALS; tick += NR_INTERVALS / 3)

@@ -25,6 +25,7 @@ load screen
 			parked_guest "$(printf '\346\227\245\346\234\254e\314\201')" --loops 30 cpuid
 			parked_guest "$(printf '\346\227\245%.0s' $(seq 60))" --loops 20 cpuid
 			press c
+			await shows ' 20 .* paused$'
 			see $1 'all VMs +90 '
 			tmux capture-pane -ep >$1.codes
 			press Enter Enter Enter
@@ -43,7 +44,7 @@ load screen
 	assert_contains utf8 ' a\x1b[2J\x1b]0;x\x07\x0a' $' 日本e\xcc\x81 ' '日日…'
 	assert_contains ascii ' a\x1b[2J\x1b]0;x\x07\x0a' ' \xe6\x97\xa5\xe6\x9c\xac' '~'
 	for screen in utf8 ascii; do
-		assert_equal "$(sed -n 3,7p $screen | while IFS= read -r line; do
+		assert_equal "$(sed -n '3p;5,7p' $screen | while IFS= read -r line; do
 			LC_ALL=C.UTF-8 wc -L <<<"$line"
 		done | uniq | wc -l)" 1
 	done

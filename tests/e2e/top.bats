@@ -24,6 +24,8 @@ load screen
 		see vcpu '> vCPU 1'
 		press i
 		see busy 'without halts'
+		# Room for every bar, and for the minute that a slow machine may have taken.
+		tmux resize-window -x 400 -y 30
 		press Down Enter
 		see histogram Histogram
 		press Enter
@@ -78,7 +80,7 @@ load screen
 	assert_equal "$(names filtered)" "web-2 web-1"
 	grep '^>web-2' filtered
 	assert_equal "$(names reset)" "db web-1 web-2"
-	assert_contains help 'pause the screen' 'q              quit' 'which sums the others.'
+	assert_contains help 'pause the screen' 'q              quit' "their own line's time."
 }
 
 @test "it follows the window's size, scrolls, and keeps a VM that ends while it is open" {
@@ -86,24 +88,25 @@ load screen
 		open_top -i 200ms --reason $CPUID
 		parked_guest many --vms 30 --loops 10 cpuid
 		press c
+		await shows '[+]26 more'
 		see top 'all VMs +300 '
 		press End
-		see bottom '12-30 of 30'
-		tmux resize-window -x 132 -y 40
+		see bottom '16-30 of 30'
+		tmux resize-window -x 132 -y 41
 		see large Commonest
 		tmux resize-window -x 10 -y 3
 		see tiny '^Too small'
 		tmux resize-window -x 40 -y 10
-		see narrow '26-30 of 30'
+		see narrow '27-30 of 30'
 		tmux resize-window -x 80 -y 24
 		press Enter
 		kill -KILL \$guest
 		see ended ', ended\)'
 		press Left Home
-		see after 'earlier VMs'
+		see after '^0 VMs'
 	END
-	assert_contains top '1-19 of 30'
-	sed -n 23p bottom | grep '^>many'
+	assert_contains top '1-15 of 30'
+	sed -n 19p bottom | grep '^>many'
 	assert_equal "$(grep -c "^.many .* $CPUID$" large)" 30
 	grep -E '^>many #[0-9]+ +10 ' narrow
 	assert_equal "$(exits ended 'vCPU 0')" 10

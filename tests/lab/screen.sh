@@ -28,6 +28,12 @@ shows() {
 	grep -qE -- "$1" screen
 }
 
+# lacks GREP_ARG...
+lacks() {
+	tmux capture-pane -p >screen
+	! grep -qE "$@" screen
+}
+
 # see NAME PATTERN: waits for a line that matches, and keeps the screen in NAME.
 see() {
 	await shows "$2" || {
@@ -41,7 +47,7 @@ see() {
 # open_top ARG...: its pid goes to $tool.
 open_top() {
 	open_window "kvmstat-bpf top $*; echo \"top ended with \$?\""
-	see opened ', with(out)? halts'
+	see opened '  last [0-9]'
 	# shellcheck disable=SC2034 # It is for the caller.
 	tool=$(pidof kvmstat-bpf)
 }
@@ -52,7 +58,7 @@ terminal_modes() {
 	tmux display -p 'alternate #{alternate_on} cursor #{cursor_flag} keypad #{keypad_cursor_flag}'
 }
 
-# parked_guest NAME ARG...: runs a guest's loops, and keeps its VM alive. Its pid goes to $guest.
+# parked_guest NAME ARG...: runs a guest's loops, and keeps its VM alive but paused. Its pid goes to $guest.
 parked_guest() {
 	guest --linger -name "$@" >/dev/null &
 	guest=$!

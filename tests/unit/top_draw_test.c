@@ -85,7 +85,8 @@ static void huge_figures_widen_their_columns(void **state)
 
 static void heading_is_the_events(void **state)
 {
-	rig.scene->snapshot.event = event_of("ppc64le", "hcall");
+	rig.plan.events[EXITS] = event_of("ppc64le", "hcall");
+	rig_restart();
 	count(rig.scene->db, 0, 0xe0, 1, 1000);
 	end_interval();
 	press('\n');
@@ -101,6 +102,157 @@ static void tall_window_has_the_heat_map_under_the_histogram(void **state)
 	draw(80, 40);
 	assert_non_null(strstr(line_at(2), "Histogram: 350 samples"));
 	assert_string_equal(line_at(23), "Heat map: exits in 1.00s  ░ 1+  ▒ 5+  ▓ 25+  █ 125+");
+}
+
+static void other_events_are_named_and_never_called_exits(void **state)
+{
+	rig_add_ports();
+	count_event(KEYED, rig.scene->web, 0, WRITE(0x3f8), 7, 1000);
+	count_two_vms();
+	draw(80, 24);
+	assert_non_null(strstr(line_at(0), " vmexit (1 of 2)  last 1.00s, with halts "));
+	press('e');
+	for (int depth = 0; depth < 4; depth++, press('\n')) {
+		draw(132, 40);
+		assert_non_null(strstr(line_at(0), " ioport (2 of 2)  last 1.00s  "));
+		for (int y = 0; y < LINES; y++)
+			assert_null(strcasestr(line_at(y), "exit"));
+	}
+	assert_string_equal(line_at(1), "all VMs > all keys");
+}
+
+static void names_get_a_column_where_there_are_any(void **state)
+{
+	rig.options.output.shows_names = true;
+	rig_add_ports();
+	count_event(KEYED, rig.scene->web, 0, WRITE(0x3f8), 7, 1000);
+	count_event(KEYED, rig.scene->web, 0, WRITE(0x10), 3, 1000);
+	count_two_vms();
+	press('\n');
+	draw(80, 24);
+	assert_null(strstr(line_at(2), "Name"));
+	press('e');
+	draw(80, 24);
+	assert_string_equal(
+		line_at(2),
+		" IO Port Access   ▼Count/s Count%   Total  Time%    Mean     p99     Max  Name");
+	assert_string_equal(
+		line_at(4),
+		" 0x3f8:W                 7   70.0  7.00us   70.0  1.00us  1.00us  1.00us  serial");
+	press_all("/SERI\n\n");
+	draw(80, 24);
+	assert_string_equal(line_at(1), "all VMs > 0x3f8:W (serial)");
+}
+
+/* Of 1,000 us, KVM is left with 250. vCPU 1 never exits. */
+static void count_parts(struct vm *vm)
+{
+	static const uint64_t parts_ns[NR_STORED_PARTS] = { [PART_VMM] = 400000,
+							    [PART_RUNQUEUE] = 200000,
+							    [PART_ASLEEP] = 80000,
+							    [PART_POLLING] = 50000,
+							    [PART_HALTED] = 20000 };
+
+	count(vm, 0, VMX_IO, 10, 100000);
+	for (size_t part = 0; part < NR_STORED_PARTS; part++)
+		rig.intervals->rows->stats.parts_ns[part] = parts_ns[part];
+	stand((struct standing){ vm, 0, .watched_ns = 1000, .guest_ns = 200 });
+	stand((struct standing){ vm, 1, .watched_ns = 1000, .guest_ns = 1000 });
+}
+
+static void breakdown_has_shares_at_each_level_and_b_swaps_them(void **state)
+{
+	rig.plan.needs_breakdown = true;
+	rig_restart();
+	count_parts(rig.scene->web);
+	end_interval();
+	draw(80, 24);
+	assert_string_equal(
+		line_at(2),
+		" VM           ▼Exits/s    Mean Guest%   KVM   VMM Runqueue Asleep Polling Halted");
+	assert_string_equal(
+		line_at(4),
+		" web-1              10   100us   60.0  25.0  40.0     20.0    8.0     5.0    2.0");
+	press_all("j\n");
+	draw(80, 24);
+	assert_string_equal(
+		line_at(4),
+		" vCPU 0             10   100us   20.0  25.0  40.0     20.0    8.0     5.0    2.0");
+	assert_string_equal(
+		line_at(5),
+		" vCPU 1              0       -  100.0     -     -        -      -       -      -");
+	press('\n');
+	draw(80, 24);
+	assert_string_equal(
+		line_at(4),
+		" IO_INSTRUCTION            10   100us  25.0  40.0     20.0    8.0     5.0    2.0");
+	press('b');
+	draw(200, 24);
+	assert_null(strstr(line_at(2), "KVM"));
+}
+
+static void guest_share_of_the_total_spans_its_intervals_until_a_reset(void **state)
+{
+	const struct standing idle = { rig.scene->web, 0, .watched_ns = 6000 };
+
+	count_parts(rig.scene->web);
+	end_interval();
+	stand(idle);
+	end_interval();
+	press('c');
+	assert_int_equal(rig.state.table.entries[1].guest_ns, 1200);
+	assert_int_equal(rig.state.table.entries[1].watched_ns, 8000);
+	press('r');
+	assert_int_equal(rig.state.table.entries[1].watched_ns, 0);
+}
+
+static void all_parts_fit_80_columns_with_a_long_name_a_stall_and_any_order(void **state)
+{
+	struct vm *vm = vm_new(9, 9, "a-name-that-would-fill-half-of-the-window");
+
+	rig.plan.needs_breakdown = true;
+	rig_restart();
+	count_parts(vm);
+	pause_vm(vm, 1);
+	end_interval();
+	for (int order = 0; order < 7; order++, press('s')) {
+		draw(80, 24);
+		assert_non_null(
+			strstr(line_at(2),
+			       " Guest%   KVM   VMM Runqueue Asleep Polling Halted  State"));
+	}
+	vm_put(vm);
+}
+
+static void stalls_are_told_in_words_on_every_level_until_they_end(void **state)
+{
+	pause_vm(rig.scene->web, 60);
+	stick(rig.scene->db, 3, 5);
+	end_interval();
+	for (int depth = 0; depth < 4; depth++, press('\n')) {
+		draw(80, 24);
+		assert_string_equal(line_at(21),
+				    "Stuck: db (900) vCPU 3 in IO_INSTRUCTION for 5.00s");
+		assert_string_equal(line_at(22), "Paused: web-1 (4711) for 60.0s");
+	}
+	end_interval();
+	draw(80, 24);
+	for (int y = 0; y < LINES; y++)
+		assert_true(!strstr(line_at(y), "Stuck") && !strstr(line_at(y), "Paused"));
+}
+
+static void many_stalls_are_counted_and_the_cursor_brings_up_its_own(void **state)
+{
+	for (uint32_t vcpu = 0; vcpu < 10; vcpu++)
+		stick(rig.scene->db, vcpu, 1 + vcpu);
+	end_interval();
+	draw(60, 24);
+	assert_string_equal(line_at(19), "Stuck: db (900) vCPU 9 in IO_INSTRUCTION for 10.0s");
+	assert_string_equal(line_at(22),
+			    "Stuck: db (900) vCPU 6 in IO_INSTRUCTION for 7.00s   +6 more");
+	press_all("j\nj");
+	draw(60, 24);
+	assert_string_equal(line_at(19), "Stuck: db (900) vCPU 0 in IO_INSTRUCTION for 1.00s");
 }
 
 static void text_is_cut_between_characters_and_never_moves_the_cursor(void **state)
@@ -123,8 +275,13 @@ static void count_at_random(struct vm **vms, size_t nr_vms)
 		if (!vms[i])
 			vms[i] = vm_new(++last_id, (pid_t)random_between(1, 9), names[i % 3]);
 		for (uint64_t left = random_between(0, 4); left; left--)
-			count(vms[i], random_between(0, 2), random_between(10, 13),
-			      random_between(1, 99), random_latency_ns(1, NSEC_PER_HOUR));
+			count_event(random_between(EXITS, KEYED), vms[i], random_between(0, 2),
+				    random_between(10, 13), random_between(1, 99),
+				    random_latency_ns(1, NSEC_PER_HOUR));
+		if (!random_between(0, 5))
+			stick(vms[i], random_between(0, 3), 2);
+		if (!random_between(0, 5))
+			pause_vm(vms[i], 2);
 		if (random_between(0, 2))
 			continue;
 		vms[i]->has_ended = true;
@@ -137,10 +294,13 @@ static void count_at_random(struct vm **vms, size_t nr_vms)
 /* The sanitizers are the judges of most of this. */
 static void any_keys_in_any_window_keep_the_cursor_in_sight(void **state)
 {
-	static const char keys[] = "\n\n\n\x1b\x1b\x1bjjjjkgGs<icrpw?/a\x7f\xe6";
+	static const char keys[] = "\n\n\n\x1b\x1b\x1bjjjjkgGs<icrpeEbw?/a\x7f\xe6";
 	struct vm *vms[12] = {};
 
 	random_seed(5);
+	rig.plan.needs_breakdown = true;
+	rig.options.output.shows_names = true;
+	rig_add_ports();
 	rig.log = (struct log_book){ .lines = { "a warning" }, .nr_lines = 1, .nr_logged = 1 };
 	for (int round = 0; round < 3000; round++) {
 		int nr_cursors = 0;
@@ -168,6 +328,13 @@ int main(void)
 		rig_test(huge_figures_widen_their_columns),
 		rig_test(heading_is_the_events),
 		rig_test(tall_window_has_the_heat_map_under_the_histogram),
+		rig_test(other_events_are_named_and_never_called_exits),
+		rig_test(names_get_a_column_where_there_are_any),
+		rig_test(breakdown_has_shares_at_each_level_and_b_swaps_them),
+		rig_test(guest_share_of_the_total_spans_its_intervals_until_a_reset),
+		rig_test(all_parts_fit_80_columns_with_a_long_name_a_stall_and_any_order),
+		rig_test(stalls_are_told_in_words_on_every_level_until_they_end),
+		rig_test(many_stalls_are_counted_and_the_cursor_brings_up_its_own),
 		rig_test(text_is_cut_between_characters_and_never_moves_the_cursor),
 		rig_test(any_keys_in_any_window_keep_the_cursor_in_sight),
 	};

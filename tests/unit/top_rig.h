@@ -4,35 +4,76 @@
 
 #include "tests/unit/support.h"
 
+#include <inttypes.h>
+
 #include "src/commands/top/state.h"
 
+#define ESC "\x1b"
+
+/* The places of the events in the plan. Only a test that asks for it has the second. */
+enum { EXITS, KEYED };
+
 static struct {
-	struct scene *scene; /* its snapshot is the interval under way */
+	struct scene *scene;
+	struct options options;
+	struct plan plan;
+	struct snapshot intervals[NR_EVENT_KINDS]; /* under way */
 	struct log_book log;
 	struct state state;
 	uint64_t tick;
 } rig;
 
+/* For a test that has changed the options or the plan. */
+static inline void rig_restart(void)
+{
+	state_free(&rig.state);
+	assert_int_equal(state_init(&rig.state, &rig.options, &rig.plan, &rig.log), 0);
+}
+
 static int rig_setup(void **state)
 {
 	scene_setup(state);
+	memset(&rig, 0, sizeof(rig));
 	rig.scene = *state;
-	rig.log = (struct log_book){};
-	rig.tick = 0;
-	return state_init(&rig.state, &rig.scene->spec, &rig.log);
+	rig.options.view.sort_key = sort_keys;
+	rig.plan = (struct plan){ .events = { &vmx_exits }, .nr_events = 1 };
+	rig_restart();
+	return 0;
 }
 
 static int rig_teardown(void **state)
 {
 	state_free(&rig.state);
+	options_free(&rig.options);
+	for (size_t i = 0; i < NR_EVENT_KINDS; i++)
+		snapshot_free(&rig.intervals[i]);
 	return scene_teardown(state);
 }
 
+/* Its names are the test's own. Port 0x3f8 has a description, and a read of port 1 is a halt. */
+static inline void rig_add_ports(void)
+{
+	static const struct landmark devices[] = { { 0x3f8, 8, "serial" } };
+	static const struct reason_name reads[] = { { "wait", 1, .is_idle = true } };
+	static const struct event ports = {
+		.name = "ioport",
+		.heading = "IO Port Access",
+		.kind = EVENT_IOPORT,
+		STYLES([ACCESS_READ] = { .suffix = ":R", .names = REASON_TABLE(reads) },
+		       [ACCESS_WRITE] = { .suffix = ":W", .landmarks = LANDMARK_TABLE(devices) }),
+	};
+
+	rig.plan.events[rig.plan.nr_events++] = &ports;
+	rig_restart();
+}
+
+#define WRITE(port) key_with(ACCESS_WRITE, port)
+
 #define rig_test(test) cmocka_unit_test_setup_teardown(test, rig_setup, rig_teardown)
 
-/* @samples exits of @ns each. */
-static inline void count(struct vm *vm, uint32_t vcpu, uint32_t reason, uint64_t samples,
-			 uint64_t ns)
+/* @samples of @ns each. */
+static inline void count_event(size_t event, struct vm *vm, uint32_t vcpu, uint64_t reason,
+			       uint64_t samples, uint64_t ns)
 {
 	struct bin bin = { .bucket = bucket_of(ns), .samples = samples };
 	const struct row row = {
@@ -46,16 +87,35 @@ static inline void count(struct vm *vm, uint32_t vcpu, uint32_t reason, uint64_t
 			   .total_ns = (unsigned __int128)samples * ns },
 	};
 
-	assert_int_equal(snapshot_add_row(&rig.scene->snapshot, &row), 0);
+	assert_int_equal(snapshot_add_row(&rig.intervals[event], &row), 0);
+}
+
+#define count(...) count_event(EXITS, __VA_ARGS__)
+
+static inline void stand(struct standing standing)
+{
+	for (size_t i = 0; i < rig.plan.nr_events; i++)
+		assert_int_equal(standings_add(&rig.intervals[i].standings, &standing), 0);
+}
+
+static inline void stick(struct vm *vm, uint32_t vcpu, uint64_t seconds)
+{
+	stand((struct standing){ vm, vcpu, .stalled_ns = seconds * NSEC_PER_SEC,
+				 .stuck_in = reason_decode(&vmx_exits, VMX_IO) });
+}
+
+static inline void pause_vm(struct vm *vm, uint64_t seconds)
+{
+	stand((struct standing){ vm, ALL_VCPUS, .stalled_ns = seconds * NSEC_PER_SEC });
 }
 
 static inline void end_interval(void)
 {
-	struct snapshot *interval = &rig.scene->snapshot;
-
-	interval->event = interval->event ?: &vmx_exits;
-	interval->duration_ns = NSEC_PER_SEC;
-	assert_int_equal(state_add_interval(&rig.state, interval, ++rig.tick), 0);
+	for (size_t i = 0; i < rig.plan.nr_events; i++) {
+		rig.intervals[i].event = rig.plan.events[i];
+		rig.intervals[i].duration_ns = NSEC_PER_SEC;
+	}
+	assert_int_equal(state_add_interval(&rig.state, rig.intervals, ++rig.tick), 0);
 }
 
 static inline void press(int key)
@@ -77,4 +137,40 @@ static inline void count_two_vms(void)
 	count(rig.scene->web, 1, VMX_HLT, 10, 50000);
 	count(rig.scene->db, 0, VMX_IO, 40, 90000);
 	end_interval();
+}
+
+/* Each entry's name, samples and stall, with the cursor's marked. */
+static inline const char *listing(void)
+{
+	const struct table *table = &rig.state.table;
+	FILE *stream = capture_begin();
+
+	for (size_t i = 0; i < table->nr_entries; i++)
+		fprintf(stream, "%s%s%s %" PRIu64 "%s%s", i ? ", " : "",
+			i == state_cursor(&rig.state) ? ">" : "", table->entries[i].name,
+			table->entries[i].stats.samples, table->entries[i].stall ? " " : "",
+			table->entries[i].stall ?: "");
+	return capture_end();
+}
+
+#define assert_after(keys, expected) (press_all(keys), assert_string_equal(listing(), expected))
+
+/* What the heat map has in each of its last three columns, or "?". */
+static inline const char *heat(void)
+{
+	FILE *stream = capture_begin();
+	struct heatmap map;
+
+	assert_int_equal(heatmap_init(&map, 3), 0);
+	figures_plot(&rig.state.figures, rig.state.spec.event, &rig.state.spec.focus,
+		     table_omits_idle(&rig.state.spec), &map);
+	heatmap_fit(&map, 1);
+	for (size_t i = 0; i < map.nr_columns; i++) {
+		if (map.columns[i].is_unknown)
+			fputs(" ?", stream);
+		else
+			fprintf(stream, " %g", map.nr_rows ? heatmap_samples(&map, i, 0) : 0);
+	}
+	heatmap_free(&map);
+	return capture_end() + 1;
 }

@@ -1,45 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/top_rig.h"
 
-#include <inttypes.h>
-
-#define ESC "\x1b"
-
-/* Each entry's name and samples, with the cursor's marked. */
-static const char *listing(void)
-{
-	const struct table *table = &rig.state.table;
-	FILE *stream = capture_begin();
-
-	for (size_t i = 0; i < table->nr_entries; i++)
-		fprintf(stream, "%s%s%s %" PRIu64, i ? ", " : "",
-			i == state_cursor(&rig.state) ? ">" : "", table->entries[i].name,
-			table->entries[i].stats.samples);
-	return capture_end();
-}
-
-#define assert_after(keys, expected) (press_all(keys), assert_string_equal(listing(), expected))
-
-/* What the heat map has in each of its last three columns, or "?". */
-static const char *heat(void)
-{
-	FILE *stream = capture_begin();
-	struct heatmap map;
-
-	assert_int_equal(heatmap_init(&map, 3), 0);
-	figures_plot(&rig.state.figures, &rig.state.spec.focus, table_omits_idle(&rig.state.spec),
-		     &map);
-	heatmap_fit(&map, 1);
-	for (size_t i = 0; i < map.nr_columns; i++) {
-		if (map.columns[i].is_unknown)
-			fputs(" ?", stream);
-		else
-			fprintf(stream, " %g", map.nr_rows ? heatmap_samples(&map, i, 0) : 0);
-	}
-	heatmap_free(&map);
-	return capture_end() + 1;
-}
-
 /* Each makes one exit, and has ended. */
 static void count_short_vms(uint32_t first_id, uint32_t nr_vms)
 {
@@ -129,7 +90,7 @@ static void halts_leave_every_sum_but_one_that_is_open_stays(void **state)
 
 static void reason_option_holds_for_the_tables_and_the_heat_map(void **state)
 {
-	add_name(&rig.scene->spec.selection.reasons, "cpuid");
+	add_name(&rig.options.view.selection.reasons, "cpuid");
 	count_two_vms();
 	assert_after("", ">all VMs 300, web-1 300, db 0");
 	assert_string_equal(heat(), "0 0 300");
@@ -153,10 +114,10 @@ static void pause_holds_every_level_and_loses_nothing(void **state)
 
 static void reset_starts_the_total_again_and_keeps_the_lines(void **state)
 {
-	rig.scene->snapshot.drops[DROP_MISSED] = 7;
+	rig.intervals->drops[DROP_MISSED] = 7;
 	count_two_vms();
 	assert_after("cr", ">all VMs 0, db 0, web-1 0");
-	assert_int_equal(snapshot_dropped(&rig.state.figures.total), 0);
+	assert_int_equal(snapshot_dropped(rig.state.figures.total.snapshots), 0);
 	count_two_vms();
 	assert_after("", ">all VMs 350, web-1 310, db 40");
 	assert_int_equal(rig.state.table.duration_ns, NSEC_PER_SEC);
@@ -193,11 +154,13 @@ static void churn_keeps_the_total_exact_and_the_rows_few_even_in_a_pause(void **
 		if (round == 300 || round == 900)
 			press('p');
 		count_short_vms(10 + 5 * round, 5);
-		assert_in_range(figures->total.nr_rows, 1, MAX_ENDED_VMS + 1);
-		assert_in_range(figures->backlog.nr_rows, 0, MAX_ENDED_VMS + 1);
+		assert_in_range(figures->total.snapshots->nr_rows, 1, MAX_ENDED_VMS + 1);
+		assert_in_range(figures->backlog.snapshots->nr_rows, 0, MAX_ENDED_VMS + 1);
+		assert_in_range(figures->total.standings.nr_items, 1, MAX_ENDED_VMS + 1);
+		assert_in_range(figures->backlog.standings.nr_items, 0, MAX_ENDED_VMS + 1);
 	}
 	assert_int_equal(rig.state.table.nr_entries, 1 + 5);
-	assert_int_equal(figures->history.nr_strips, HISTORY_MAX_STRIPS);
+	assert_int_equal(figures->histories->nr_strips, HISTORY_MAX_STRIPS);
 	press('c');
 	assert_int_equal(rig.state.table.entries[0].stats.samples, 5000);
 	assert_after("j\n", ">all reasons 4984, CPUID 4984");
@@ -229,27 +192,26 @@ static void large_host_has_each_vms_history_and_a_vcpus_from_when_it_is_chosen(v
 	assert_string_equal(heat(), "100 ? 9");
 	press('g');
 	assert_string_equal(heat(), "310 4105 4105");
-	assert_int_equal(rig.state.figures.history.strips[2].nr_traces, 2);
+	assert_int_equal(rig.state.figures.histories->strips[2].nr_traces, 2);
 }
 
 static void history_forgets_the_oldest_to_stay_within_its_memory(void **state)
 {
-	struct history *history = &rig.state.figures.history;
+	struct history *history = rig.state.figures.histories;
 	const struct focus *focus = &rig.state.spec.focus;
-	struct snapshot *interval = &rig.scene->snapshot;
+	struct snapshot *interval = rig.intervals;
 	uint64_t samples_ns[NR_BANDS];
 	struct heatmap map;
 
+	interval->event = &vmx_exits;
 	for (uint32_t band = 0; band < NR_BANDS; band++)
 		samples_ns[band] = bucket_low_ns(band * BUCKETS_PER_BAND);
 	for (uint32_t vcpu = 0; vcpu < 4000; vcpu++)
 		add_row(interval, rig.scene->web, vcpu, VMX_IO, stats_of(samples_ns, NR_BANDS));
 	for (uint64_t tick = 1; tick <= 25; tick++)
-		assert_int_equal(history_add(history, interval, tick, rig.state.figures.reasons,
-					     focus),
-				 0);
+		assert_int_equal(history_add(history, interval, tick, focus), 0);
 
-	/* 48 MiB / (4,000 * (16 + 64 * 8)) */
+	/* 48 MiB / (4,000 * (24 + 64 * 8)) */
 	assert_int_equal(history->nr_strips, 23);
 	assert_int_equal(heatmap_init(&map, 26), 0);
 	history_plot(history, focus, false, 25, &map);

@@ -9,10 +9,11 @@
 #include "src/base/number.h"
 
 enum {
-	MIN_NAME_WIDTH = 14,
+	MIN_NAME_WIDTH = 12,
 	/* A longer name gets only what the columns leave over. */
 	FAIR_NAME_WIDTH = 26,
-	MAX_RANK = NR_COLUMNS - 1,
+	MAX_TEXT_WIDTH = 30,
+	MAX_RANK = NR_COLUMNS,
 };
 
 #define cell_printf(cell, ...) snprintf((cell)->text, sizeof((cell)->text), __VA_ARGS__)
@@ -29,7 +30,10 @@ static void print_time(struct cell *cell, const struct entry *entry, unsigned __
 
 static void print_share(struct cell *cell, unsigned __int128 part, unsigned __int128 whole)
 {
-	cell_printf(cell, "%.1f", whole ? 100 * (double)part / (double)whole : 0);
+	if (whole)
+		cell_printf(cell, "%.1f", 100 * (double)part / (double)whole);
+	else
+		cell_printf(cell, "-");
 }
 
 static void print_pid(struct cell *cell, const struct table *table, const struct entry *entry)
@@ -99,34 +103,86 @@ static void print_commonest(struct cell *cell, const struct table *table, const 
 {
 	const struct focus focus = { .reason = entry->commonest_reason };
 
-	cell->text[0] = '\0';
 	if (entry->commonest_samples && entry != table->entries)
 		focus_name(cell->text, &focus, LEVEL_REASONS, table->event);
 }
 
-#define FIGURE(name, width, place, printer)                                           \
-	.heading = (name), .min_width = (width), .rank = (place), .print = (printer), \
-	.last_level = LEVEL_REASONS
+static void print_guest(struct cell *cell, const struct table *table, const struct entry *entry)
+{
+	print_share(cell, entry->guest_ns, entry->watched_ns);
+}
 
-const struct column table_columns[NR_COLUMNS] = {
-	{ "PID", .min_width = 7, .rank = 3, .print = print_pid, .last_level = LEVEL_VMS },
-	{ FIGURE("Exits", 8, 0, print_exits), .rate_heading = "Exits/s", .sort_key = "sample" },
-	{ FIGURE("Exits%", 6, 6, print_exit_share) },
-	{ FIGURE("Total", 7, 7, print_total), .sort_key = "total" },
-	{ FIGURE("Time%", 6, 4, print_time_share) },
-	{ FIGURE("Min", 7, 9, print_min), .sort_key = "min" },
-	{ FIGURE("p50", 7, 10, print_p50) },
-	{ FIGURE("Mean", 7, 1, print_mean), .sort_key = "time" },
-	{ FIGURE("p99", 7, 2, print_p99), .sort_key = "p99" },
-	{ FIGURE("Max", 7, 5, print_max), .sort_key = "max" },
-	{ "Commonest", .min_width = 21, .rank = 8, .print = print_commonest, .is_text = true,
-	  .last_level = LEVEL_VCPUS },
+static void print_stall(struct cell *cell, const struct table *table, const struct entry *entry)
+{
+	cell_printf(cell, "%s", entry->stall ?: "");
+}
+
+static void print_description(struct cell *cell, const struct table *table,
+			      const struct entry *entry)
+{
+	cell_printf(cell, "%s", entry->description ?: "");
+}
+
+enum {
+	OF_VMS = 1 << LEVEL_VMS,
+	OF_VMS_AND_VCPUS = OF_VMS | 1 << LEVEL_VCPUS,
+	OF_REASONS = 1 << LEVEL_REASONS,
+	OF_ALL = OF_VMS_AND_VCPUS | OF_REASONS,
 };
 
-const char *column_heading(const struct column *column, const struct table *table)
+#define COLUMN(name, width, place, printer, lists)                                    \
+	.heading = (name), .min_width = (width), .rank = (place), .print = (printer), \
+	.levels = (lists)
+#define PART(place, width) \
+	.part = &part_names[place], .min_width = (width), .levels = OF_ALL, .is_breakdown = true
+
+const struct column table_columns[NR_COLUMNS] = {
+	{ COLUMN("PID", 7, 4, print_pid, OF_VMS) },
+	{ COLUMN("", 8, 1, print_exits, OF_ALL), .is_count = true, .sort_key = "sample" },
+	{ COLUMN("%", 6, 7, print_exit_share, OF_ALL), .is_count = true },
+	{ COLUMN("Total", 7, 8, print_total, OF_ALL), .sort_key = "total" },
+	{ COLUMN("Time%", 6, 5, print_time_share, OF_ALL) },
+	{ COLUMN("Min", 7, 10, print_min, OF_ALL), .sort_key = "min" },
+	{ COLUMN("p50", 7, 11, print_p50, OF_ALL) },
+	{ COLUMN("Mean", 7, 2, print_mean, OF_ALL), .sort_key = "time" },
+	{ COLUMN("p99", 7, 3, print_p99, OF_ALL), .sort_key = "p99" },
+	{ COLUMN("Max", 7, 6, print_max, OF_ALL), .sort_key = "max" },
+	{ COLUMN("Guest%", 6, 0, print_guest, OF_VMS_AND_VCPUS), .is_breakdown = true },
+	{ PART(0, 5) },
+	{ PART(1, 5) },
+	{ PART(2, 8) },
+	{ PART(3, 6) },
+	{ PART(4, 7) },
+	{ PART(5, 6) },
+	{ COLUMN("State", 6, 0, print_stall, OF_VMS_AND_VCPUS), .is_sparse = true },
+	{ COLUMN("Commonest", 21, 9, print_commonest, OF_VMS_AND_VCPUS), .is_text = true },
+	{ COLUMN("Name", 7, 0, print_description, OF_REASONS), .is_text = true, .is_sparse = true },
+};
+
+struct cell column_heading(const struct column *column, const struct table *table)
 {
-	return column->rate_heading && !table->is_cumulative ? column->rate_heading :
-							       column->heading;
+	const bool is_rate = column->print == print_exits && !table->is_cumulative;
+	struct cell cell;
+
+	if (column->is_count)
+		cell_printf(&cell, "%s%s", table->event->kind == EVENT_VMEXIT ? "Exits" : "Count",
+			    is_rate ? "/s" : column->heading);
+	else
+		cell_printf(&cell, "%s", column->part ? column->part->heading : column->heading);
+	return cell;
+}
+
+struct cell column_cell(const struct column *column, const struct table *table,
+			const struct entry *entry)
+{
+	struct cell cell = {};
+
+	if (column->part)
+		print_share(&cell, stats_breakdown(&entry->stats).ns[column->part->part],
+			    entry->stats.total_ns);
+	else
+		column->print(&cell, table, entry);
+	return cell;
 }
 
 bool column_is_sorted_by(const struct column *column, const struct sort_key *key)
@@ -134,13 +190,34 @@ bool column_is_sorted_by(const struct column *column, const struct sort_key *key
 	return key && column->sort_key && !strcmp(column->sort_key, key->name);
 }
 
-/* A figure is never cut. Only counts and sums outgrow a column, and the first entry's most. */
-static int column_width(const struct column *column, const struct table *table)
+/* With its gap, or 0 if @table has no use for it. Of a figure, the first entry's is the widest. */
+static int wanted_width(const struct column *column, const struct table *table)
 {
-	struct cell cell;
+	const size_t nr_entries = column->is_sparse ? table->nr_entries : 1;
+	int widest = 0;
 
-	column->print(&cell, table, &table->entries[0]);
-	return 1 + MAX(column->min_width, (int)strlen(cell.text));
+	if (!(column->levels & 1 << table->level) || (column->is_breakdown && !table->shows_parts))
+		return 0;
+	for (size_t i = 0; i < nr_entries; i++) {
+		const struct cell cell = column_cell(column, table, &table->entries[i]);
+
+		widest = MAX(widest, (int)strlen(cell.text));
+	}
+	if (column->is_sparse && !widest)
+		return 0;
+	if (column->is_text)
+		widest = 1 + MIN(widest, MAX_TEXT_WIDTH); /* it has a second gap */
+	return 1 + MAX(column->min_width, widest);
+}
+
+/* Text may be cut, but a figure never. */
+static int granted_width(const struct column *column, const struct table *table, int room)
+{
+	const int width = wanted_width(column, table);
+
+	if (width <= room)
+		return width;
+	return column->is_text && room > column->min_width ? room : 0;
 }
 
 struct layout layout_fit(const struct table *table, const struct sort_key *sort_key,
@@ -148,21 +225,22 @@ struct layout layout_fit(const struct table *table, const struct sort_key *sort_
 {
 	const int fair_width = MIN(CLAMP(longest_name, MIN_NAME_WIDTH, FAIR_NAME_WIDTH), width / 3);
 	struct layout layout = {};
-	int room = width - fair_width;
+	int room = width;
 
-	/* The column that gives the order comes first, whatever its rank. */
+	/* The column that gives the order comes first. A long name yields to it, and to rank 0. */
 	for (int rank = -1; rank <= MAX_RANK; rank++) {
+		const int name_width = rank > 0 ? fair_width : MIN(fair_width, MIN_NAME_WIDTH);
+
 		for (size_t i = 0; i < NR_COLUMNS; i++) {
 			const struct column *column = &table_columns[i];
 
-			if (rank != (column_is_sorted_by(column, sort_key) ? -1 : column->rank) ||
-			    table->level > column->last_level || column_width(column, table) > room)
+			if (rank != (column_is_sorted_by(column, sort_key) ? -1 : column->rank))
 				continue;
-			layout.widths[i] = column_width(column, table);
+			layout.widths[i] = granted_width(column, table, room - name_width);
 			room -= layout.widths[i];
 		}
 	}
-	layout.name_width = MIN(fair_width + room, MAX(longest_name, FAIR_NAME_WIDTH));
+	layout.name_width = MIN(room, MAX(longest_name, FAIR_NAME_WIDTH));
 	return layout;
 }
 

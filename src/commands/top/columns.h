@@ -9,18 +9,21 @@ struct cell {
 };
 
 struct column {
-	const char *heading;
-	const char *rate_heading; /* if an interval's differs from the total's */
-	const char *sort_key;	  /* the name of the one that it shows, or NULL */
+	const char *heading;	      /* for a count, what follows "Exits" or "Count" */
+	const char *sort_key;	      /* the name of the one that it shows, or NULL */
+	const struct part_name *part; /* if it shows one, whose heading it takes */
 	int min_width;
-	int rank; /* in a narrow window, the highest goes first */
+	int rank;	     /* in a narrow window, the highest goes first */
+	unsigned int levels; /* a bit for each that has it */
+	bool is_count;
+	bool is_breakdown;
 	bool is_text;
-	enum level last_level;
+	bool is_sparse; /* it is as wide as its widest cell, and left out if all are empty */
 	void (*print)(struct cell *cell, const struct table *table, const struct entry *entry);
 };
 
 /* From left to right, after the name. */
-enum { NR_COLUMNS = 11 };
+enum { NR_COLUMNS = 14 + NR_PARTS };
 extern const struct column table_columns[NR_COLUMNS];
 
 /* In cells of the terminal. A column's width includes the gap before it, and is 0 if left out. */
@@ -32,7 +35,9 @@ struct layout {
 struct layout layout_fit(const struct table *table, const struct sort_key *sort_key,
 			 int longest_name, int width);
 
-const char *column_heading(const struct column *column, const struct table *table);
+struct cell column_heading(const struct column *column, const struct table *table);
+struct cell column_cell(const struct column *column, const struct table *table,
+			const struct entry *entry);
 bool column_is_sorted_by(const struct column *column, const struct sort_key *key);
 
 /* The key of the next column to the right (@step 1) or left (-1). NULL stands for the name. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What every screen has: the status, the path to here, a warning, and the keys. */
+/* What every screen has: the status, the path to here, stalls, a warning, and the keys. */
 #include "src/commands/top/draw.h"
 
 #include <curses.h>
@@ -14,6 +14,8 @@ enum {
 	MIN_WIDTH = 24,
 	MIN_HEIGHT = 8,
 	HEADER_HEIGHT = 2,
+	MIN_BODY_HEIGHT = 4,
+	LINES_PER_STALL = 6, /* so that the figures keep most of the window */
 	/* A window with room for a heat map below this much histogram shows both. */
 	HISTOGRAM_HEIGHT = 20,
 	MIN_HEATMAP_HEIGHT = 11,
@@ -40,34 +42,54 @@ static void write_span(struct pen *pen, const struct table *table)
 		pen_printf(pen, "last %s", duration_format(table->duration_ns).text);
 }
 
+static void write_event(struct pen *pen, const struct state *state)
+{
+	const struct event *event = state->table.event;
+	const size_t nr_events = state->figures.plan->nr_events;
+
+	if (nr_events > 1)
+		pen_printf(pen, "%s (%zu of %zu)  ", event->name, state->spec.event + 1, nr_events);
+	else if (event->kind != EVENT_VMEXIT)
+		pen_printf(pen, "%s  ", event->name);
+}
+
+static void write_halts(struct pen *pen, const struct state *state)
+{
+	if (table_omits_idle(&state->spec))
+		pen_write(pen, ", without halts");
+	else if (state->table.event->kind == EVENT_VMEXIT &&
+		 state->table.entries[0].focus.reason == ALL_REASONS)
+		pen_write(pen, ", with halts");
+}
+
 /* What makes the figures wrong or old comes before what a narrow window may cut. */
 static void draw_status(const struct state *state)
 {
 	const struct figures *figures = &state->figures;
-	const uint64_t lost = snapshot_dropped(&figures->total);
+	const uint64_t lost = snapshot_dropped(&figures->total.snapshots[state->spec.event]);
 	struct pen pen = pen_at(0);
 
 	pen.style = STYLE_STRONG;
 	pen_write(&pen, COLS >= 60 ? "kvmstat-bpf  " : "");
 	pen.style = STYLE_ALERT;
-	pen_write(&pen, state->is_paused ? "PAUSED  " : "");
+	pen_write(&pen, state->is_paused ? "SCREEN PAUSED  " : "");
 	if (lost)
 		pen_printf(&pen, "%" PRIu64 " LOST  ", lost);
+	pen.style = STYLE_STRONG;
+	write_event(&pen, state);
 	pen.style = STYLE_PLAIN;
-	if (!figures->latest.event)
+	if (!figures->latest_tick)
 		return;
 	write_span(&pen, &state->table);
-	if (state->spec.level <= LEVEL_REASONS || state->spec.focus.reason == ALL_REASONS)
-		pen_write(&pen, state->spec.omits_idle ? ", without halts" : ", with halts");
-	write_clock(&pen, figures->latest.end_realtime_ns);
+	write_halts(&pen, state);
+	write_clock(&pen, figures->latest.snapshots->end_realtime_ns);
 }
 
-static void write_vm(struct pen *pen, const struct vm *vm)
+void write_vm(struct pen *pen, const struct vm *vm, int name_width)
 {
 	struct pen name = *pen;
 
-	/* The rest of the path needs room too. */
-	name.end = MIN(pen->end, pen->x + COLS / 3);
+	name.end = MIN(pen->end, pen->x + name_width);
 	pen_write(&name, vm->name);
 	pen->x = name.x;
 	if (vm->pid)
@@ -78,6 +100,7 @@ static void draw_path(const struct state *state)
 {
 	const struct table_spec *spec = &state->spec;
 	const struct table *table = &state->table;
+	const char *description = table->entries[0].description;
 	struct pen pen = pen_at(1);
 	char name[VM_NAME_SIZE];
 
@@ -86,7 +109,7 @@ static void draw_path(const struct state *state)
 		pen_printf(&pen, "%zu VM%s", table->nr_live_vms,
 			   table->nr_live_vms == 1 ? "" : "s");
 	else if (spec->focus.vm)
-		write_vm(&pen, spec->focus.vm);
+		write_vm(&pen, spec->focus.vm, COLS / 3);
 	else
 		pen_write(&pen, "all VMs");
 	for (enum level level = spec->focus.vm ? LEVEL_VCPUS : LEVEL_REASONS;
@@ -94,6 +117,8 @@ static void draw_path(const struct state *state)
 		focus_name(name, &spec->focus, level, table->event);
 		pen_printf(&pen, " > %s", name);
 	}
+	if (description)
+		pen_printf(&pen, " (%s)", description);
 	pen.style = STYLE_PLAIN;
 	if (*spec->filter)
 		pen_printf(&pen, "  filter '%s' hides %zu", spec->filter, table->nr_hidden);
@@ -134,16 +159,20 @@ static void draw_keys(const struct state *state, int y)
 	static const char *const openings[NR_LEVELS] = { "open", "open", "open", "heat map" };
 	const struct table_spec *spec = &state->spec;
 	const bool is_table = spec->level <= LEVEL_REASONS;
+	const struct plan *plan = state->figures.plan;
+	const char *other_columns = spec->shows_parts ? "latency" : "parts";
 	const struct hint hints[] = {
 		{ "?", "help" },
 		{ "q", "quit" },
 		{ "Esc", state->overlay || spec->level ? "back" : NULL },
 		{ "Enter", openings[spec->level] },
+		{ "e", plan->nr_events > 1 ? "event" : NULL },
+		{ "b", is_table && plan->needs_breakdown ? other_columns : NULL },
 		{ "s", is_table ? "sort" : NULL },
 		{ "/", is_table ? "filter" : NULL },
 		{ "p", state->is_paused ? "go on" : "pause" },
 		{ "c", spec->is_cumulative ? "last" : "total" },
-		{ "i", "halts" },
+		{ "i", state->table.event->kind == EVENT_VMEXIT ? "halts" : NULL },
 	};
 	struct pen pen = pen_at(y);
 
@@ -173,8 +202,6 @@ static int draw_body(struct state *state, struct area area, uint64_t interval_ns
 	const struct area upper = { area.top, HISTOGRAM_HEIGHT };
 	const struct area lower = { area.top + upper.height + 1, area.height - upper.height - 1 };
 
-	if (state->overlay)
-		return draw_overlay(state, area);
 	if (state->spec.level == LEVEL_HEATMAP)
 		return draw_heatmap(state, area, interval_ns);
 	if (state->spec.level == LEVEL_HISTOGRAM && lower.height >= MIN_HEATMAP_HEIGHT)
@@ -188,7 +215,8 @@ static int draw_body(struct state *state, struct area area, uint64_t interval_ns
 int draw_screen(struct state *state, uint64_t interval_ns)
 {
 	const bool has_warning = state->nr_warnings_read < state->log->nr_logged && !state->overlay;
-	const struct area body = { HEADER_HEIGHT, LINES - HEADER_HEIGHT - has_warning - 1 };
+	struct area body = { HEADER_HEIGHT, LINES - HEADER_HEIGHT - has_warning - 1 };
+	const int max_stalls = MIN(LINES / LINES_PER_STALL, body.height - MIN_BODY_HEIGHT);
 	struct pen pen = pen_at(0);
 
 	erase();
@@ -197,10 +225,11 @@ int draw_screen(struct state *state, uint64_t interval_ns)
 		return 0;
 	}
 	draw_status(state);
-	if (!state->overlay)
-		draw_path(state);
 	if (has_warning)
 		draw_warning(state->log, LINES - 2);
 	draw_keys(state, LINES - 1);
-	return draw_body(state, body, interval_ns);
+	if (state->overlay)
+		return draw_overlay(state, body);
+	draw_path(state);
+	return draw_stalls(state, &body, max_stalls) ?: draw_body(state, body, interval_ns);
 }

@@ -13,5 +13,11 @@ int draw_histogram(struct state *state, struct area area);
 int draw_heatmap(const struct state *state, struct area area, uint64_t interval_ns);
 int draw_overlay(struct state *state, struct area area);
 
+/* Takes the lines that it needs, up to @max_height, from the bottom of @area. */
+int draw_stalls(const struct state *state, struct area *area, int max_height);
+
+/* Its name, cut to @name_width, and its pid. */
+void write_vm(struct pen *pen, const struct vm *vm, int name_width);
+
 /* Says, at the right of the line above @area, which of its lines are showing if not all are. */
 void draw_position(struct area area, size_t first, size_t nr_shown, size_t nr_lines);

@@ -24,12 +24,12 @@ static void write_shade(struct pen *pen, uint32_t shade)
 	pen->style = STYLE_PLAIN;
 }
 
-static void draw_legend(const struct heatmap *map, int y, uint64_t interval_ns)
+static void draw_legend(const struct heatmap *map, const char *noun, int y, uint64_t interval_ns)
 {
 	struct pen pen = pen_at(y);
 	bool has_unknown = false;
 
-	pen_printf(&pen, "Heat map: exits in %s", duration_format(interval_ns).text);
+	pen_printf(&pen, "Heat map: %s in %s", noun, duration_format(interval_ns).text);
 	for (uint32_t shade = 1; shade < NR_SHADES; shade++) {
 		pen_take(&pen, 2);
 		write_shade(&pen, shade);
@@ -87,19 +87,21 @@ int draw_heatmap(const struct state *state, struct area area, uint64_t interval_
 {
 	const int axis_y = area.top + area.height - 2;
 	struct pen pen = pen_at(axis_y - 1);
+	const struct table_spec *spec = &state->spec;
+	const char *noun = event_noun(state->table.event);
 	struct heatmap map;
 	const int err = heatmap_init(&map, (size_t)(COLS - AXIS_WIDTH));
 
 	if (err)
 		return err;
-	figures_plot(&state->figures, &state->spec.focus, table_omits_idle(&state->spec), &map);
+	figures_plot(&state->figures, spec->event, &spec->focus, table_omits_idle(spec), &map);
 	heatmap_fit(&map, (uint32_t)area.height - 3);
 
-	draw_legend(&map, area.top, interval_ns);
+	draw_legend(&map, noun, area.top, interval_ns);
 	for (uint32_t row = 0; row < map.nr_rows; row++)
 		draw_row(&map, row, axis_y - 1 - (int)row);
 	if (!map.nr_rows)
-		pen_printf(&pen, "%*sNo exits on record.", AXIS_WIDTH, "");
+		pen_printf(&pen, "%*sNo %s on record.", AXIS_WIDTH, "", noun);
 	draw_axis(&map, axis_y);
 	draw_ages(axis_y + 1, interval_ns);
 	heatmap_free(&map);

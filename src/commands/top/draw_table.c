@@ -21,6 +21,13 @@ static void write_cell(struct pen *line, const struct column *column, int width,
 	}
 }
 
+static const char *name_heading(const struct table *table)
+{
+	if (table->level == LEVEL_REASONS)
+		return table->event->heading;
+	return table->level == LEVEL_VMS ? "VM" : "vCPU";
+}
+
 static void draw_headings(const struct state *state, const struct layout *layout, int y)
 {
 	const struct table *table = &state->table;
@@ -28,17 +35,14 @@ static void draw_headings(const struct state *state, const struct layout *layout
 	const char *mark = pen_symbol("▼", "*");
 	struct pen line = pen_at(y);
 	struct pen name;
-	char text[32];
+	char text[sizeof(struct cell) + sizeof("▼")];
 
 	line.style = STYLE_HEADING;
 	pen_fill(&line);
 	pen_take(&line, MARGIN);
 	name = pen_take(&line, layout->name_width);
 	name.style = key ? STYLE_HEADING : STYLE_SORTED;
-	if (table->level == LEVEL_REASONS)
-		pen_write(&name, table->event->heading);
-	else
-		pen_write(&name, table->level == LEVEL_VMS ? "VM" : "vCPU");
+	pen_write(&name, name_heading(table));
 	pen_write(&name, key ? "" : pen_symbol("▲", "*"));
 
 	for (size_t i = 0; i < NR_COLUMNS; i++) {
@@ -46,7 +50,7 @@ static void draw_headings(const struct state *state, const struct layout *layout
 		const bool is_sorted = column_is_sorted_by(column, key);
 
 		snprintf(text, sizeof(text), "%s%s", is_sorted ? mark : "",
-			 column_heading(column, table));
+			 column_heading(column, table).text);
 		line.style = is_sorted ? STYLE_SORTED : STYLE_HEADING;
 		write_cell(&line, column, layout->widths[i], text);
 	}
@@ -58,44 +62,43 @@ static void draw_entry(const struct state *state, const struct layout *layout, s
 	const bool has_cursor = focus_equals(&entry->focus, &state->spec.focus);
 	struct pen line = pen_at(y);
 	struct pen name;
-	struct cell cell;
 
 	if (has_cursor) {
 		line.style = STYLE_CURSOR;
 		pen_fill(&line);
 	} else if (!place) {
 		line.style = STYLE_STRONG;
-	} else if (!entry->stats.samples) {
+	} else if (!entry->stats.samples && !entry->stall) {
 		line.style = STYLE_FAINT;
 	}
 	pen_write(&line, has_cursor ? ">" : " ");
 	name = pen_take(&line, layout->name_width);
 	pen_write(&name, entry->name);
-	for (size_t i = 0; i < NR_COLUMNS; i++) {
-		table_columns[i].print(&cell, &state->table, entry);
-		write_cell(&line, &table_columns[i], layout->widths[i], cell.text);
-	}
+	for (size_t i = 0; i < NR_COLUMNS; i++)
+		write_cell(&line, &table_columns[i], layout->widths[i],
+			   column_cell(&table_columns[i], &state->table, entry).text);
 }
 
-static const char *explain_emptiness(const struct state *state)
+static void explain_emptiness(struct pen *pen, const struct state *state)
 {
-	static const char *const explanations[] = {
-		[SOURCE_COUNTING] = "No exits.",
-		[SOURCE_WAITING] = "No KVM guest to measure has run yet.",
-		[SOURCE_SILENT] =
-			"Not measured: vCPUs are running, but KVM's tracepoints do not fire.",
-	};
+	const enum source_state source = state->figures.latest.snapshots->state;
 
-	if (!state->table.event)
-		return "Counting the first interval.";
-	if (state->table.nr_hidden)
-		return "Nothing passes the filter.";
-	return explanations[state->figures.latest.state];
+	if (!state->figures.latest_tick)
+		pen_write(pen, " Counting the first interval.");
+	else if (state->table.nr_hidden)
+		pen_write(pen, " Nothing passes the filter.");
+	else if (source == SOURCE_WAITING)
+		pen_write(pen, " No KVM guest to measure has run yet.");
+	else if (source == SOURCE_SILENT)
+		pen_write(pen,
+			  " Not measured: vCPUs are running, but KVM's tracepoints do not fire.");
+	else
+		pen_printf(pen, " No %s.", event_noun(state->table.event));
 }
 
 static int longest_name(const struct table *table)
 {
-	int longest = 0;
+	int longest = pen_width(name_heading(table)) + 1; /* with the mark of the order */
 
 	for (size_t i = 0; i < table->nr_entries; i++)
 		longest = MAX(longest, pen_width(table->entries[i].name));
@@ -117,6 +120,6 @@ void draw_table(struct state *state, struct area area)
 	for (size_t i = 0; i < nr_shown; i++)
 		draw_entry(state, &layout, first + i, pen.y + (int)i);
 	if (!nr_shown)
-		pen_printf(&pen, " %s", explain_emptiness(state));
+		explain_emptiness(&pen, state);
 	draw_position(area, first - 1, nr_shown, table->nr_entries - 1);
 }

@@ -17,9 +17,8 @@ static void print_histogram(FILE *stream, const struct state *state)
 	if (stats->samples)
 		chart_print(stream, "Histogram", stats);
 	else
-		fputs(state->spec.is_cumulative ? "No exits.\n" :
-						  "No exits in this interval; c shows the total.\n",
-		      stream);
+		fprintf(stream, "No %s%s.\n", event_noun(state->table.event),
+			state->spec.is_cumulative ? "" : " in this interval; c shows the total");
 }
 
 static void print_help(FILE *stream, const struct state *state)
@@ -28,7 +27,8 @@ static void print_help(FILE *stream, const struct state *state)
 		if (binding->help)
 			fprintf(stream, "  %-14s %s\n", binding->label, binding->help);
 	fputs("\n  An exit's time runs until its vCPU enters the guest again, so a halt's is\n"
-	      "  the whole sleep. Percentages are of the first line, which sums the others.\n",
+	      "  the whole sleep. Exits% and Time% are of the first line, which sums the\n"
+	      "  others. The parts are percentages of their own line's time.\n",
 	      stream);
 }
 

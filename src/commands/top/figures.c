@@ -1,157 +1,98 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/commands/top/figures.h"
 
-#include <string.h>
-
 #include "src/base/log.h"
 
-int figures_init(struct figures *figures, const struct name_list *reasons)
+int figures_init(struct figures *figures, const struct plan *plan,
+		 const struct selection *selection)
 {
+	struct vm *departed = vm_new(UINT32_MAX, 0, "earlier VMs");
+
 	*figures = (struct figures){
-		.reasons = reasons,
-		.departed = vm_new(UINT32_MAX, 0, "earlier VMs"),
+		.plan = plan,
+		.selection = selection,
+		.afterlife.departed = departed,
 	};
-	if (!figures->departed)
+	if (!departed)
 		return fail_no_memory();
-	figures->departed->has_ended = true;
+	departed->has_ended = true;
+	for (size_t i = 0; i < plan->nr_events; i++)
+		figures->histories[i].max_bytes = HISTORY_MAX_BYTES / plan->nr_events;
 	return 0;
 }
 
 void figures_free(struct figures *figures)
 {
-	snapshot_free(&figures->latest);
-	snapshot_free(&figures->total);
-	snapshot_free(&figures->backlog);
-	history_free(&figures->history);
-	vm_put(figures->departed);
-	figures->departed = NULL;
+	period_free(&figures->latest);
+	period_free(&figures->total);
+	period_free(&figures->backlog);
+	for (size_t i = 0; i < NR_EVENT_KINDS; i++)
+		history_free(&figures->histories[i]);
+	vm_put(figures->afterlife.departed);
+	figures->afterlife.departed = NULL;
 }
 
-static bool has_id(const uint32_t *ids, size_t nr_ids, uint32_t id)
+static bool has_backlog(const struct figures *figures)
 {
-	for (size_t i = 0; i < nr_ids; i++)
-		if (ids[i] == id)
-			return true;
-	return false;
+	return figures->backlog.snapshots->event;
 }
 
-static bool has_no_place(const struct figures *figures, const struct vm *vm,
-			 const struct focus *focus)
-{
-	return vm->has_ended && vm != focus->vm && vm != figures->departed &&
-	       !has_id(figures->ended_ids, MAX_ENDED_VMS, vm->id);
-}
-
-/* The VMs that have just ended take the places of those that ended first. */
-static void place_ended(struct figures *figures, const struct snapshot *snapshot,
-			const struct focus *focus)
-{
-	uint32_t ids[MAX_ENDED_VMS];
-	size_t nr_ids = 0;
-
-	for (size_t i = 0; i < snapshot->nr_rows && nr_ids < MAX_ENDED_VMS; i++) {
-		const struct vm *vm = snapshot->rows[i].vm;
-
-		if (has_no_place(figures, vm, focus) && !has_id(ids, nr_ids, vm->id))
-			ids[nr_ids++] = vm->id;
-	}
-	memcpy(&ids[nr_ids], figures->ended_ids, (MAX_ENDED_VMS - nr_ids) * sizeof(*ids));
-	memcpy(figures->ended_ids, ids, sizeof(ids));
-}
-
-/* Sums the ended VMs that have no place as one. */
-static int fold_ended(const struct figures *figures, struct snapshot *snapshot,
+static int accumulate(struct figures *figures, struct period *sum, const struct period *next,
 		      const struct focus *focus)
 {
-	struct snapshot folded = {};
-	bool has_changed = false;
-	int err;
+	const int err = period_extend(sum, next);
 
-	for (size_t i = 0; i < snapshot->nr_rows; i++) {
-		struct row *row = &snapshot->rows[i];
-
-		if (!has_no_place(figures, row->vm, focus))
-			continue;
-		vm_put(row->vm);
-		row->vm = vm_get(figures->departed);
-		row->vcpu = ALL_VCPUS;
-		has_changed = true;
-	}
-	if (!has_changed)
-		return 0;
-	/* Keys now repeat, and a merge joins them. */
-	err = snapshot_merge(&folded, snapshot);
-	*snapshot = folded;
-	return err;
+	period_place_ended(sum, &figures->afterlife, focus->vm);
+	return err ?: period_fold_ended(sum, &figures->afterlife, focus->vm);
 }
 
-int figures_add(struct figures *figures, struct snapshot *interval, uint64_t end_tick,
+int figures_add(struct figures *figures, struct snapshot *snapshots, uint64_t end_tick,
 		const struct focus *focus)
 {
-	struct snapshot *backlog = &figures->backlog;
-	int err = history_add(&figures->history, interval, end_tick, figures->reasons, focus);
+	const size_t nr_events = figures->plan->nr_events;
+	struct period interval = {};
+	int err = period_fill(&interval, snapshots, nr_events, figures->selection);
 
-	if (!backlog->event) {
-		*backlog = *interval;
-		*interval = (struct snapshot){};
+	for (size_t i = 0; i < nr_events && !err; i++)
+		err = history_add(&figures->histories[i], &interval.snapshots[i], end_tick, focus);
+	if (!has_backlog(figures)) {
+		figures->backlog = interval;
 		return err;
 	}
 	/* The screen is paused, which may last for days. */
-	err = snapshot_merge(backlog, interval) ?: err;
-	place_ended(figures, backlog, focus);
-	return err ?: fold_ended(figures, backlog, focus);
-}
-
-/* Like a merge, but it leaves @next as it is. */
-static int extend(struct snapshot *total, const struct snapshot *next)
-{
-	struct snapshot no_rows = *next;
-	int err = 0;
-
-	no_rows.rows = NULL;
-	no_rows.nr_rows = 0;
-	no_rows.index = (struct index){};
-	no_rows.standings = (struct standings){};
-	for (size_t i = 0; i < next->nr_rows && !err; i++)
-		err = snapshot_add_row(total, &next->rows[i]);
-	return err ?: snapshot_merge(total, &no_rows);
+	err = err ?: accumulate(figures, &figures->backlog, &interval, focus);
+	period_free(&interval);
+	return err;
 }
 
 int figures_publish(struct figures *figures, const struct focus *focus)
 {
 	int err;
 
-	if (!figures->backlog.event)
+	if (!has_backlog(figures))
 		return 0;
-	snapshot_free(&figures->latest);
+	period_free(&figures->latest);
 	figures->latest = figures->backlog;
-	figures->backlog = (struct snapshot){};
-	figures->latest_tick = figures->history.end_tick;
+	figures->backlog = (struct period){};
+	figures->latest_tick = figures->histories->end_tick;
 
-	err = extend(&figures->total, &figures->latest);
-	place_ended(figures, &figures->total, focus);
-	err = err ?: fold_ended(figures, &figures->total, focus);
-	return err ?: fold_ended(figures, &figures->latest, focus);
+	err = accumulate(figures, &figures->total, &figures->latest, focus);
+	return err ?: period_fold_ended(&figures->latest, &figures->afterlife, focus->vm);
 }
 
 void figures_reset(struct figures *figures)
 {
-	struct snapshot *total = &figures->total;
-
-	/* The rows stay, as they are how we know of a VM that is quiet. */
-	for (size_t i = 0; i < total->nr_rows; i++)
-		stats_free(&total->rows[i].stats);
-	total->duration_ns = 0;
-	memset(total->drops, 0, sizeof(total->drops));
-	snapshot_free(&figures->backlog);
+	period_reset(&figures->total);
+	period_free(&figures->backlog);
 }
 
-void figures_plot(const struct figures *figures, const struct focus *focus, bool omits_idle,
-		  struct heatmap *map)
+void figures_plot(const struct figures *figures, size_t event, const struct focus *focus,
+		  bool omits_idle, struct heatmap *map)
 {
 	/* The history has its exits under the VMs that made them. */
-	if (focus->vm == figures->departed)
+	if (focus->vm == figures->afterlife.departed)
 		heatmap_mark_unknown(map, (struct heatmap_span){ 0, (int64_t)map->nr_columns });
 	else
-		history_plot(&figures->history, focus, omits_idle, figures->latest_tick, map);
+		history_plot(&figures->histories[event], focus, omits_idle, figures->latest_tick,
+			     map);
 }

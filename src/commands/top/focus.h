@@ -4,12 +4,13 @@
 
 #include "src/model/snapshot.h"
 
-#define ALL_REASONS UINT64_MAX
+/* No row has it, as no event has so many variants. */
+#define ALL_REASONS (KEY_OTHER - 1)
 
 struct focus {
 	struct vm *vm;	 /* borrowed; NULL for all */
 	uint32_t vcpu;	 /* or ALL_VCPUS */
-	uint64_t reason; /* canonical, or ALL_REASONS */
+	uint64_t reason; /* as in a row, or ALL_REASONS */
 };
 
 #define WHOLE_HOST ((struct focus){ .vcpu = ALL_VCPUS, .reason = ALL_REASONS })
@@ -20,7 +21,7 @@ static inline bool focus_equals(const struct focus *a, const struct focus *b)
 }
 
 static inline bool focus_has(const struct focus *focus, uint32_t vm_id, uint32_t vcpu,
-			     uint32_t reason)
+			     uint64_t reason)
 {
 	return (!focus->vm || focus->vm->id == vm_id) &&
 	       (focus->vcpu == ALL_VCPUS || focus->vcpu == vcpu) &&

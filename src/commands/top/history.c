@@ -48,10 +48,8 @@ static int sum_vcpus(const struct strip *strip, const struct snapshot *interval,
 	return err;
 }
 
-static int strip_fill(struct strip *strip, const struct snapshot *snapshot,
-		      const struct name_list *reasons)
+static int strip_fill(struct strip *strip, const struct snapshot *snapshot)
 {
-	const struct selection selection = { .reasons = *reasons };
 	struct bin scratch[NR_BANDS];
 	size_t nr_bins = 0;
 
@@ -66,8 +64,6 @@ static int strip_fill(struct strip *strip, const struct snapshot *snapshot,
 	for (size_t i = 0; i < snapshot->nr_rows; i++) {
 		const struct row *row = &snapshot->rows[i];
 
-		if (!selection_has_reason(&selection, snapshot->event, row->reason))
-			continue;
 		nr_bins = histogram_join(&row->stats.histogram, BUCKETS_PER_BAND, scratch);
 		memcpy(&strip->bins[strip->nr_bins], scratch, nr_bins * sizeof(*scratch));
 		strip->nr_bins += nr_bins;
@@ -83,7 +79,7 @@ static int strip_fill(struct strip *strip, const struct snapshot *snapshot,
 }
 
 int history_add(struct history *history, const struct snapshot *interval, uint64_t end_tick,
-		const struct name_list *reasons, const struct focus *focus)
+		const struct focus *focus)
 {
 	struct snapshot sums = {};
 	struct strip *strip;
@@ -100,12 +96,12 @@ int history_add(struct history *history, const struct snapshot *interval, uint64
 		.apart_vcpu = focus->vcpu,
 	};
 	err = strip->is_summed ? sum_vcpus(strip, interval, &sums) : 0;
-	err = err ?: strip_fill(strip, strip->is_summed ? &sums : interval, reasons);
+	err = err ?: strip_fill(strip, strip->is_summed ? &sums : interval);
 	snapshot_free(&sums);
 
 	history->end_tick = end_tick;
 	history->bytes += strip_bytes(strip);
-	while (history->bytes > HISTORY_MAX_BYTES && history->nr_strips > 1)
+	while (history->bytes > history->max_bytes && history->nr_strips > 1)
 		forget_oldest(history);
 	return err;
 }

@@ -4,11 +4,10 @@
 
 #include "src/commands/top/focus.h"
 #include "src/model/heatmap.h"
-#include "src/model/selection.h"
 
 enum {
 	HISTORY_MAX_STRIPS = 512,
-	HISTORY_MAX_BYTES = 48 << 20,
+	HISTORY_MAX_BYTES = 48 << 20, /* for all events together */
 	/* In an interval with more rows, each VM's vCPUs are summed, but for the one in focus. */
 	HISTORY_MAX_ROWS_APART = 4096,
 };
@@ -17,7 +16,7 @@ enum {
 struct trace {
 	uint32_t vm_id;
 	uint32_t vcpu;
-	uint32_t reason;
+	uint64_t reason;
 	uint8_t nr_bins;
 	bool is_idle;
 };
@@ -35,19 +34,20 @@ struct strip {
 	size_t nr_bins;
 };
 
-/* Zeroed, it is empty. */
+/* Zeroed but for its limit, it is empty. */
 struct history {
 	struct strip strips[HISTORY_MAX_STRIPS]; /* the oldest first */
 	size_t nr_strips;
 	size_t bytes;
+	size_t max_bytes;
 	uint64_t end_tick;
 };
 
 void history_free(struct history *history);
 
-/* Keeps the rows of @interval that have one of @reasons, and forgets the oldest if it must. */
+/* Forgets the oldest intervals if it must. */
 int history_add(struct history *history, const struct snapshot *interval, uint64_t end_tick,
-		const struct name_list *reasons, const struct focus *focus);
+		const struct focus *focus);
 
 /* Fills @map, a column for each tick up to @end_tick. */
 void history_plot(const struct history *history, const struct focus *focus, bool omits_idle,

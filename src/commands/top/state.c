@@ -43,7 +43,7 @@ static void change_level(struct state *state, int step)
 
 	spec->level += step;
 	if (spec->level == LEVEL_VCPUS &&
-	    (!spec->focus.vm || spec->focus.vm == state->figures.departed))
+	    (!spec->focus.vm || spec->focus.vm == state->figures.afterlife.departed))
 		spec->level += step;
 	state->table_scroll = 0;
 	state->text_scroll = 0;
@@ -54,7 +54,7 @@ static void go_in(struct state *state, int step)
 {
 	if (state->overlay)
 		state->overlay = OVERLAY_NONE;
-	else if (state->spec.level < LEVEL_HEATMAP && state->table.event)
+	else if (state->spec.level < LEVEL_HEATMAP && state->figures.latest_tick)
 		change_level(state, 1);
 }
 
@@ -84,6 +84,28 @@ static void go_back(struct state *state, int step)
 static void change_order(struct state *state, int step)
 {
 	state->spec.sort_key = sort_key_beside(state->spec.sort_key, step);
+	state->is_stale = true;
+}
+
+/* The VM and the vCPU stay. A key, and a filter of keys, mean nothing to another event. */
+static void change_event(struct state *state, int step)
+{
+	const int nr_events = (int)state->figures.plan->nr_events;
+	struct table_spec *spec = &state->spec;
+
+	if (nr_events == 1)
+		return;
+	spec->event = (size_t)(((int)spec->event + nr_events + step) % nr_events);
+	if (spec->focus.reason != ALL_REASONS)
+		spec->level = LEVEL_REASONS;
+	spec->focus.reason = ALL_REASONS;
+	state->filters[LEVEL_REASONS][0] = '\0';
+	state->is_stale = true;
+}
+
+static void toggle_parts(struct state *state, int step)
+{
+	state->spec.shows_parts = !state->spec.shows_parts && state->figures.plan->needs_breakdown;
 	state->is_stale = true;
 }
 
@@ -147,10 +169,15 @@ const struct binding bindings[] = {
 	  { PRESS_ENTER, PRESS_RIGHT }, go_in, 0 },
 	{ "Esc Left", "clear the filter, or go back",
 	  { PRESS_ESCAPE, PRESS_LEFT, PRESS_BACKSPACE }, go_back, 0 },
+	{ "e Tab E", "with several of --event: the next, or the one before",
+	  { 'e', '\t' }, change_event, 1 },
+	{ .keys = { 'E' }, change_event, -1 },
+	{ "b", "with --breakdown: show the latencies, or the parts",
+	  { 'b' }, toggle_parts, 0 },
 	{ "s > <", "sort by the next column, or the one before",
 	  { 's', 'o', '>' }, change_order, 1 },
 	{ .keys = { '<' }, change_order, -1 },
-	{ "/ f", "filter by a part of the name, or a VM's pid or UUID",
+	{ "/ f", "filter by a part of the name, a pid, a UUID, stuck or paused",
 	  { '/', 'f' }, start_typing, 0 },
 	{ "i", "leave out halts, or count them again",
 	  { 'i' }, toggle_idle, 0 },
@@ -229,16 +256,21 @@ static int refresh_table(struct state *state)
 	return 0;
 }
 
-int state_init(struct state *state, const struct view_spec *view, const struct log_book *log)
+int state_init(struct state *state, const struct options *options, const struct plan *plan,
+	       const struct log_book *log)
 {
+	const struct view_spec *view = &options->view;
+
 	*state = (struct state){
 		.spec.focus = WHOLE_HOST,
 		.spec.sort_key = view->sort_key,
 		.spec.omits_idle = view->selection.omits_idle,
+		.spec.shows_descriptions = options->output.shows_names,
+		.spec.shows_parts = plan->needs_breakdown,
 		.log = log,
 		.is_stale = true,
 	};
-	return figures_init(&state->figures, &view->selection.reasons) ?: refresh_table(state);
+	return figures_init(&state->figures, plan, &view->selection) ?: refresh_table(state);
 }
 
 void state_free(struct state *state)
@@ -247,10 +279,10 @@ void state_free(struct state *state)
 	figures_free(&state->figures);
 }
 
-int state_add_interval(struct state *state, struct snapshot *interval, uint64_t end_tick)
+int state_add_interval(struct state *state, struct snapshot *snapshots, uint64_t end_tick)
 {
 	state->is_stale = !state->is_paused;
-	return figures_add(&state->figures, interval, end_tick, &state->spec.focus) ?:
+	return figures_add(&state->figures, snapshots, end_tick, &state->spec.focus) ?:
 		       refresh_table(state);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/base/log.h"
+#include "src/cli/options.h"
 #include "src/commands/top/table.h"
 
 /* A key is one of these, or a byte. */
@@ -62,12 +63,13 @@ struct binding {
 /* In the order of the help. One with no action ends them. */
 extern const struct binding bindings[];
 
-/* Borrows @view and @log. The caller frees @state even if it fails. */
-int state_init(struct state *state, const struct view_spec *view, const struct log_book *log);
+/* Borrows all three. The caller frees @state even if it fails. */
+int state_init(struct state *state, const struct options *options, const struct plan *plan,
+	       const struct log_book *log);
 void state_free(struct state *state);
 
-/* Leaves @interval empty. */
-int state_add_interval(struct state *state, struct snapshot *interval, uint64_t end_tick);
+/* Takes a snapshot of each of the plan's events, and leaves them empty. */
+int state_add_interval(struct state *state, struct snapshot *snapshots, uint64_t end_tick);
 int state_press(struct state *state, int key);
 
 /* The cursor's place in the table. */

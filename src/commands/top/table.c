@@ -20,11 +20,20 @@ void focus_name(char name[VM_NAME_SIZE], const struct focus *focus, enum level l
 	} else if (level == LEVEL_VCPUS) {
 		snprintf(name, VM_NAME_SIZE, "vCPU %" PRIu32, focus->vcpu);
 	} else if (focus->reason == ALL_REASONS) {
-		snprintf(name, VM_NAME_SIZE, "all reasons");
+		snprintf(name, VM_NAME_SIZE, "all %s",
+			 event->kind == EVENT_VMEXIT ? "reasons" : "keys");
 	} else {
-		reason = reason_decode(event, (uint32_t)focus->reason);
+		reason = reason_decode(event, focus->reason);
 		snprintf(name, VM_NAME_SIZE, "%s", reason_label(&reason).text);
 	}
+}
+
+static const char *focus_description(const struct focus *focus, const struct table_spec *spec,
+				     const struct event *event)
+{
+	if (!spec->shows_descriptions || focus->reason == ALL_REASONS)
+		return NULL;
+	return reason_decode(event, focus->reason).description;
 }
 
 /* What the whole table sums: the focus, less the cursor. */
@@ -40,6 +49,13 @@ static struct focus scope_of(const struct table_spec *spec)
 bool table_omits_idle(const struct table_spec *spec)
 {
 	return spec->omits_idle && scope_of(spec).reason == ALL_REASONS;
+}
+
+/* The entry of a list of VMs or vCPUs that @standing belongs to. */
+static struct focus line_of(const struct standing *standing, enum level level)
+{
+	return (struct focus){ standing->vm, level == LEVEL_VMS ? ALL_VCPUS : standing->vcpu,
+			       ALL_REASONS };
 }
 
 /* Sums what is in scope by reason and by what the level lists. */
@@ -64,23 +80,53 @@ static int gather(struct snapshot *sums, const struct snapshot *from, const stru
 	return err;
 }
 
-static int compare_rows(const void *left, const void *right)
+/* What is quiet in this interval or this event keeps its line, so that the cursor can stay. */
+static int gather_quiet(struct snapshot *sums, const struct period *total,
+			const struct table_spec *spec)
 {
-	const struct row *a = left;
-	const struct row *b = right;
+	int err = 0;
 
+	if (spec->level >= LEVEL_REASONS)
+		return gather(sums, &total->snapshots[spec->event], spec, true);
+	for (size_t i = 0; i < total->standings.nr_items && !err; i++) {
+		const struct focus line = line_of(&total->standings.items[i], spec->level);
+		const struct row blank = { .vm = line.vm,
+					   .vcpu = line.vcpu,
+					   .reason = line.reason };
+
+		if (spec->level == LEVEL_VMS ||
+		    (line.vm == spec->focus.vm && line.vcpu != ALL_VCPUS))
+			err = snapshot_add_row(sums, &blank);
+	}
+	return err;
+}
+
+static int compare_foci(const struct focus *a, const struct focus *b)
+{
 	if (a->vm != b->vm)
 		return COMPARE(a->vm->pid, b->vm->pid) ?: COMPARE(a->vm->id, b->vm->id);
 	return COMPARE(a->vcpu, b->vcpu) ?: COMPARE(a->reason, b->reason);
 }
 
-static int add_entry(struct table *table, const struct focus *focus)
+static int compare_rows(const void *left, const void *right)
+{
+	const struct row *a = left;
+	const struct row *b = right;
+
+	return compare_foci(&(struct focus){ a->vm, a->vcpu, a->reason },
+			    &(struct focus){ b->vm, b->vcpu, b->reason });
+}
+
+static int add_entry(struct table *table, const struct focus *focus, const struct table_spec *spec)
 {
 	struct entry *entry = array_push(table->entries, table->nr_entries);
 
 	if (!entry)
 		return fail_no_memory();
-	*entry = (struct entry){ .focus = *focus };
+	*entry = (struct entry){
+		.focus = *focus,
+		.description = focus_description(focus, spec, table->event),
+	};
 	focus_name(entry->name, focus, table->level, table->event);
 	return 0;
 }
@@ -100,21 +146,51 @@ static int count_row(struct table *table, const struct row *row)
 }
 
 /* Rows come in order, so each belongs to the last entry or to a new one. */
-static int add_row(struct table *table, const struct row *row, const struct selection *selection)
+static int add_row(struct table *table, const struct row *row, const struct table_spec *spec)
 {
-	const bool is_selected = selection_has_reason(selection, table->event, row->reason);
 	struct focus focus = { row->vm, row->vcpu, table->entries[0].focus.reason };
 	int err = 0;
 
-	/* A VM or a vCPU keeps its line even if none of its reasons is selected. */
-	if (table->level == LEVEL_REASONS) {
-		if (!is_selected)
-			return 0;
+	if (table_omits_idle(spec) && reason_decode(table->event, row->reason).is_idle)
+		return 0;
+	if (table->level == LEVEL_REASONS)
 		focus.reason = row->reason;
-	}
 	if (!focus_equals(&focus, &table->entries[table->nr_entries - 1].focus))
-		err = add_entry(table, &focus);
-	return err || !is_selected ? err : count_row(table, row);
+		err = add_entry(table, &focus, spec);
+	return err ?: count_row(table, row);
+}
+
+static int compare_to_entry(const void *focus, const void *entry)
+{
+	return compare_foci(focus, &((const struct entry *)entry)->focus);
+}
+
+static void count_standing(struct table *table, struct entry *entry,
+			   const struct standing *standing)
+{
+	entry->watched_ns += standing->watched_ns;
+	entry->guest_ns += standing->guest_ns;
+	table->entries[0].watched_ns += standing->watched_ns;
+	table->entries[0].guest_ns += standing->guest_ns;
+	if (standing_is_stuck(standing))
+		entry->stall = "stuck";
+	else if (standing->stalled_ns)
+		entry->stall = entry->stall ?: "paused";
+}
+
+/* While the entries are in the order of their foci. */
+static void add_standing(struct table *table, const struct standing *standing)
+{
+	const struct focus line = line_of(standing, table->level);
+	struct entry *entry = bsearch(&line, table->entries + 1, table->nr_entries - 1,
+				      sizeof(*entry), compare_to_entry);
+
+	if (entry)
+		count_standing(table, entry, standing);
+	else if (focus_equals(&line, &table->entries[0].focus))
+		/* The pause of the VM whose vCPUs these are. */
+		for (size_t i = 1; i < table->nr_entries; i++)
+			count_standing(table, &table->entries[i], standing);
 }
 
 static bool shares_pid(const struct table *table, size_t place, size_t other)
@@ -150,6 +226,8 @@ static bool is_known_as(const struct vm *vm, const char *text)
 static bool passes_filter(const struct entry *entry, const struct table_spec *spec)
 {
 	return strcasestr(entry->name, spec->filter) ||
+	       strcasestr(entry->description ?: "", spec->filter) ||
+	       !strcasecmp(entry->stall ?: "", spec->filter) ||
 	       (spec->level == LEVEL_VMS && is_known_as(entry->focus.vm, spec->filter));
 }
 
@@ -177,11 +255,20 @@ static void filter_entries(struct table *table, const struct table_spec *spec)
 	table->nr_entries = nr_kept;
 }
 
+/* strverscmp() would put 0xcf8 after 0x1000. */
+static int compare_names(const char *a, const char *b)
+{
+	const bool are_hex = !strncmp(a, "0x", 2) && !strncmp(b, "0x", 2);
+
+	return (are_hex ? COMPARE(strtoull(a, NULL, 16), strtoull(b, NULL, 16)) : 0) ?:
+		       strverscmp(a, b);
+}
+
 static int compare_entries(const void *left, const void *right)
 {
 	const struct entry *a = left;
 	const struct entry *b = right;
-	const int order = COMPARE(b->sort_value, a->sort_value) ?: strverscmp(a->name, b->name);
+	const int order = COMPARE(b->sort_value, a->sort_value) ?: compare_names(a->name, b->name);
 
 	if (order || a->focus.vm == b->focus.vm)
 		return order ?: COMPARE(a->focus.reason, b->focus.reason);
@@ -197,32 +284,30 @@ static void sort_entries(struct table *table, const struct sort_key *key)
 
 int table_build(struct table *table, const struct figures *figures, const struct table_spec *spec)
 {
-	const struct snapshot *shown = spec->is_cumulative ? &figures->total : &figures->latest;
-	const struct selection selection = {
-		.reasons = *figures->reasons,
-		.omits_idle = table_omits_idle(spec),
-	};
+	const struct period *period = spec->is_cumulative ? &figures->total : &figures->latest;
+	const struct snapshot *shown = &period->snapshots[spec->event];
 	const struct focus scope = scope_of(spec);
 	struct snapshot sums = {};
 	int err;
 
 	*table = (struct table){
-		.event = shown->event,
+		.event = figures->plan->events[spec->event],
 		.level = spec->level,
 		.is_cumulative = spec->is_cumulative,
+		.shows_parts = spec->shows_parts,
 		.duration_ns = shown->duration_ns,
 	};
-	err = add_entry(table, &scope) ?: gather(&sums, shown, spec, false);
-	/* What was quiet in this interval keeps its line, so that the cursor has a place to stay. */
-	if (!err && !spec->is_cumulative)
-		err = gather(&sums, &figures->total, spec, true);
-
+	err = add_entry(table, &scope, spec) ?: gather(&sums, shown, spec, false);
+	err = err ?: gather_quiet(&sums, &figures->total, spec);
 	array_sort(sums.rows, sums.nr_rows, compare_rows);
 	for (size_t i = 0; i < sums.nr_rows && !err; i++)
-		err = add_row(table, &sums.rows[i], &selection);
+		err = add_row(table, &sums.rows[i], spec);
 	snapshot_free(&sums);
 	if (err)
 		return err;
+
+	for (size_t i = 0; spec->level < LEVEL_REASONS && i < period->standings.nr_items; i++)
+		add_standing(table, &period->standings.items[i]);
 	if (spec->level == LEVEL_VMS)
 		review_vms(table);
 	filter_entries(table, spec);

@@ -16,20 +16,27 @@ enum level {
 };
 
 struct table_spec {
+	size_t event; /* its place in the plan */
 	enum level level;
 	struct focus focus;		 /* what lies below the level is all */
 	const struct sort_key *sort_key; /* NULL for by name */
 	const char *filter;
 	bool is_cumulative;
 	bool omits_idle;
+	bool shows_descriptions;
+	bool shows_parts;
 };
 
 struct entry {
 	struct focus focus;
 	struct stats stats;
+	unsigned __int128 watched_ns; /* these two sum the standings of its vCPUs */
+	unsigned __int128 guest_ns;
 	double sort_value;
-	uint32_t commonest_reason;
+	uint64_t commonest_reason;
 	uint64_t commonest_samples;
+	const char *stall;	 /* "stuck", "paused" or NULL */
+	const char *description; /* of its key, or NULL */
 	char name[VM_NAME_SIZE];
 };
 
@@ -38,6 +45,7 @@ struct table {
 	const struct event *event;
 	enum level level;
 	bool is_cumulative;
+	bool shows_parts;
 	uint64_t duration_ns;
 	/* The first sums all the others, and those that the filter hides too. */
 	struct entry *entries;
@@ -55,6 +63,12 @@ size_t table_find(const struct table *table, const struct focus *focus);
 
 /* Whether a sum over @spec's focus leaves out halts. One that was opened by name stays. */
 bool table_omits_idle(const struct table_spec *spec);
+
+/* What the samples of @event are called. */
+static inline const char *event_noun(const struct event *event)
+{
+	return event->kind == EVENT_VMEXIT ? "exits" : "events";
+}
 
 /* What the entry for @focus is called at @level. */
 void focus_name(char name[VM_NAME_SIZE], const struct focus *focus, enum level level,

@@ -30,7 +30,6 @@ static int start(struct top *top, const struct options *options)
 	struct session *session = &top->session;
 	int err = session_init(session, options, STDOUT_FILENO);
 
-	err = err ?: state_init(&top->state, &options->view, &top->log);
 	err = err ?: session_attach(session);
 	if (err)
 		return err;
@@ -39,7 +38,9 @@ static int start(struct top *top, const struct options *options)
 	collector_reduce_to(session->collector, &top->by_vcpu);
 	top->schedule = schedule_new(collector_started_ns(session->collector),
 				     options->interval_ns ?: DEFAULT_INTERVAL_NS, 0, 0);
-	return waiter_watch_terminal(&session->waiter) ?: capabilities_drop(NULL, 0);
+	err = state_init(&top->state, options, collector_plan(session->collector), &top->log);
+	err = err ?: waiter_watch_terminal(&session->waiter);
+	return err ?: capabilities_drop(NULL, 0);
 }
 
 static int collect(struct top *top)
@@ -48,15 +49,16 @@ static int collect(struct top *top)
 	const uint64_t now_ns = monotonic_ns();
 	const uint64_t tick = (now_ns - collector_started_ns(collector)) /
 			      top->schedule.interval_ns;
-	struct snapshot interval = {};
+	struct snapshot snapshots[NR_EVENT_KINDS] = {};
 	int err = collector_tend(collector);
 
 	if (err || schedule_advance(&top->schedule, now_ns) == SCHEDULE_WAIT)
 		return err;
-	err = collector_take(collector, &interval);
-	top->is_silent = interval.state == SOURCE_SILENT;
-	err = err ?: state_add_interval(&top->state, &interval, tick);
-	snapshot_free(&interval);
+	err = collector_take(collector, snapshots);
+	top->is_silent = snapshots->state == SOURCE_SILENT;
+	err = err ?: state_add_interval(&top->state, snapshots, tick);
+	for (size_t i = 0; i < NR_EVENT_KINDS; i++)
+		snapshot_free(&snapshots[i]);
 	return err;
 }
 
@@ -146,8 +148,10 @@ const struct command command_top = {
 	.examples =
 		"  sudo kvmstat-bpf top                    every VM, each second; ? shows the keys\n"
 		"  sudo kvmstat-bpf top --no-idle -k total which VM costs the host most time?\n"
+		"  sudo kvmstat-bpf top --breakdown        guest, VMM or host?\n"
+		"  sudo kvmstat-bpf top --event mmio,msr   which addresses or MSRs? e switches\n"
 		"  sudo kvmstat-bpf top --vm web-1 -i 5    a longer memory for the heat map\n",
-	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_ORDER | SECTION_KERNEL |
-		    SECTION_GENERAL,
+	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_ORDER | SECTION_BREAKDOWN |
+		    SECTION_NAMES | SECTION_KERNEL | SECTION_GENERAL,
 	.run = top_run,
 };
