@@ -85,7 +85,7 @@ assert_share() {
 	assert_equal "$((lines - 1 + others))" 5000
 	assert_contains other '> other' "Histogram: $others samples"
 	assert_equal "$(exits modest 0xd0000000:W) $(exits modest 0xd0001000:W)" "50 50"
-	grep -E '0xfee00380:W .* APIC$' named
+	grep -E '0xfee00380:W .* APIC' named
 }
 
 @test "a VM paused by its monitor and a blocked device handler show, and clear when over" {

@@ -146,7 +146,7 @@ const struct command command_top = {
 	.usage = "top [OPTIONS]",
 	.summary = "Watch VMs, vCPUs, reasons and their latencies on a full screen.",
 	.examples =
-		"  sudo kvmstat-bpf top                    every VM, each second; ? shows the keys\n"
+		"  sudo kvmstat-bpf top                    every VM, each second; ? lists keys\n"
 		"  sudo kvmstat-bpf top --no-idle -k total which VM costs the host most time?\n"
 		"  sudo kvmstat-bpf top --breakdown        guest, VMM or host?\n"
 		"  sudo kvmstat-bpf top --event mmio,msr   which addresses or MSRs? e switches\n"
