@@ -34,6 +34,18 @@ groups:
           summary: 'kvmstat-bpf on {{ $labels.instance }} loses {{ $value | humanize }} exits a second ({{ $labels.cause }}).'
           description: 'Its other metrics are too low. Its log has the cure.'
 
+      - alert: KvmstatLosingEvents
+        expr: |
+          rate(kvmstat_dropped_events_total[5m])
+            > on (job, instance, event) group_left
+          0.001 * sum by (job, instance, event) (rate(kvmstat_host_events_total[5m]))
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'kvmstat-bpf on {{ $labels.instance }} loses {{ $value | humanize }} {{ $labels.event }} events a second ({{ $labels.cause }}).'
+          description: 'Its other metrics are too low. Its log has the cure.'
+
       - alert: KvmstatMapNearlyFull
         expr: kvmstat_map_entries / kvmstat_map_max_entries > 0.9
         for: 15m
@@ -41,10 +53,19 @@ groups:
           severity: warning
         annotations:
           summary: 'The {{ $labels.map }} map on {{ $labels.instance }} is {{ $value | humanizePercentage }} full.'
-          description: 'Exits are lost once it is full. For rows, raise --max-rows; for vcpus, measure fewer VMs.'
+          description: 'Exits are lost once it is full. For rows and keyed_rows, raise --max-rows; for vcpus, measure fewer VMs.'
 
   - name: kvmstat-vms
     rules:
+      # The value is itself how long it has lasted. Halts and pauses are never in it.
+      - alert: KvmVcpuStuck
+        expr: kvmstat_vcpu_stuck_seconds > 10
+        labels:
+          severity: critical
+        annotations:
+          summary: 'vCPU {{ $labels.vcpu }} of {{ $labels.vm }} on {{ $labels.instance }} has been in one {{ $labels.reason }} exit for {{ $value | humanizeDuration }}.'
+          description: 'To see where its thread waits, read /proc/{{ $labels.pid }}/task/*/stack there.'
+
       - alert: KvmExitStorm
         expr: |
           sum by (job, instance, vm, pid, vm_id, reason) (rate(kvmstat_vm_exits_total{idle=""}[5m]))

@@ -56,6 +56,22 @@ tests:
               summary: kvmstat-bpf on a loses 2 exits a second (rows_full).
               description: Its other metrics are too low. Its log has the cure.
 
+  - name: an event's losses are set against its own count
+    interval: 1m
+    input_series:
+      - { series: 'kvmstat_host_events_total{instance="a",event="mmio",key="0x10:W"}', values: 0+60000x20 }
+      - { series: 'kvmstat_host_events_total{instance="a",event="msr",key="0x10:W"}', values: 0+600000x20 }
+      - { series: 'kvmstat_dropped_events_total{instance="a",event="mmio",cause="rows_full"}', values: 0+120x20 }
+      - { series: 'kvmstat_dropped_events_total{instance="a",event="msr",cause="rows_full"}', values: 0+120x20 }
+    alert_rule_test:
+      - alertname: KvmstatLosingEvents
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, event: mmio, cause: rows_full }
+            exp_annotations:
+              summary: kvmstat-bpf on a loses 2 mmio events a second (rows_full).
+              description: Its other metrics are too low. Its log has the cure.
+
   - name: a map is nearly full from nine tenths
     interval: 1m
     input_series:
@@ -70,7 +86,29 @@ tests:
           - exp_labels: { severity: warning, instance: a, map: rows }
             exp_annotations:
               summary: The rows map on a is 95% full.
-              description: Exits are lost once it is full. For rows, raise --max-rows; for vcpus, measure fewer VMs.
+              description: Exits are lost once it is full. For rows and keyed_rows, raise --max-rows; for vcpus, measure fewer VMs.
+
+  - name: a vCPU is stuck from ten seconds until it returns, and a paused or idle VM is not
+    interval: 1m
+    input_series:
+      - { series: 'kvmstat_vcpu_stuck_seconds{instance="a",vm="web",pid="7",vcpu="2",reason="io"}', values: _ 5 65 stale }
+      - { series: 'kvmstat_vcpu_stuck_seconds{instance="a",vm="slow",pid="8",vcpu="0",reason="npf"}', values: 9x5 }
+      - { series: 'kvmstat_vm_paused{instance="a",vm="paused",pid="9"}', values: 1x5 }
+      - { series: 'kvmstat_vm_paused_seconds_total{instance="a",vm="paused",pid="9"}', values: 0+60x5 }
+      - { series: 'kvmstat_vm_exits_total{instance="a",vm="paused",pid="9",reason="io"}', values: 70x5 }
+      - { series: 'kvmstat_vm_paused{instance="a",vm="idle",pid="10"}', values: 0x5 }
+      - { series: 'kvmstat_vm_exits_total{instance="a",vm="idle",pid="10",reason="hlt",idle="true"}', values: 0+1x5 }
+      - { series: 'kvmstat_vm_exit_seconds_total{instance="a",vm="idle",pid="10",reason="hlt",idle="true"}', values: 0+60x5 }
+    alert_rule_test:
+      - { alertname: KvmVcpuStuck, eval_time: 1m }
+      - alertname: KvmVcpuStuck
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: a, vm: web, pid: '7', vcpu: '2', reason: io }
+            exp_annotations:
+              summary: vCPU 2 of web on a has been in one io exit for 1m 5s.
+              description: To see where its thread waits, read /proc/7/task/*/stack there.
+      - { alertname: KvmVcpuStuck, eval_time: 3m }
 
   - name: a storm is summed over vCPUs, but not over VMs of one name, and halts are none
     interval: 1m

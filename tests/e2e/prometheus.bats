@@ -41,7 +41,7 @@ setup_file() {
 			until holds "timestamp(up == 1) > $since" 2>/dev/null; do sleep 1; done
 		}
 
-		start_serving serve outrank kvmstat-bpf serve
+		start_serving serve outrank kvmstat-bpf serve --event vmexit,ioport --names --breakdown
 		prometheus --config.file /prometheus.yml --storage.tsdb.path /tmp/tsdb \
 			--web.listen-address 127.0.0.1:9090 2>prometheus.err &
 		await_scrapes
@@ -62,7 +62,13 @@ setup_file() {
 		await_scrapes
 		ask "kvmstat_vm_exits_total{reason='cpuid'}" >second.answer
 		ask "histogram_quantile(0.99, kvmstat_vm_exit_duration_seconds_bucket{vm='slow'})" >p99.answer
+		guest -name hung --loops 1 --delay 600000000 --delay-sleeps pio >hung.json &
+		hung=$!
+		until holds 'ALERTS{alertname="KvmVcpuStuck"}'; do sleep 1; done
+		ask 'ALERTS{alertname="KvmVcpuStuck"}' >alerts.answer
 		while read -r query; do ask "$query"; done </queries >queries.answer
+		kill -HUP $hung
+		wait $hung
 
 		release_guest $slow $late
 		await_scrapes
@@ -70,12 +76,13 @@ setup_file() {
 		ask 'sum(kvmstat_host_exits_total)' >host.answer
 		ask "kvmstat_host_exits_total{reason='cpuid'}" >>host.answer
 		for name in host_exits_total vm_exits_total vm_exit_seconds_total \
-			vm_exit_duration_seconds_bucket; do
+			vm_exit_duration_seconds_bucket vm_events_total vm_exit_part_seconds_total \
+			host_exit_part_seconds_total vm_guest_seconds_total vm_paused_seconds_total; do
 			ask "sum(resets(kvmstat_$name[1h]))"
 		done >resets.answer
 		curl -fsS http://127.0.0.1:9090/api/v1/rules >rules.answer
 		stop_tool
-		cat early.json slow.json brief.json late.json >guest.json
+		cat early.json slow.json brief.json late.json hung.json >guest.json
 	END
 }
 
@@ -93,16 +100,21 @@ by_vm='map(.data.result[] | [.metric.vm_id, .metric.vm, .value[1]] | join(" ")) 
 }
 
 @test "the host has every exit, and no counter went back" {
-	assert_query host.answer "$values" "$(query guest.json '[kvm_exits - length, (map(.loops) | add)]')"
-	assert_query resets.answer "$values" '[0,0,0,0]'
+	assert_query host.answer "$values" "$(query guest.json '[kvm_exits - length, (.[:-1] | map(.loops) | add)]')"
+	assert_query resets.answer "$values" '[0,0,0,0,0,0,0,0,0]'
 }
 
 @test "the p99 is in the bucket of the slow exits" {
 	assert_query p99.answer "$values | map(. > 0.016777215 and . <= 0.067108863)" '[true]'
 }
 
+@test "the alert fires for the stuck vCPU, and not for the paused VMs beside it" {
+	assert_query alerts.answer 'map(.data.result[].metric | [.alertstate, .vm, .vcpu, .reason])' \
+		"[[\"firing\",\"hung\",\"0\",\"$PIO\"]]"
+}
+
 @test "every query of the dashboard and the manual returns data" {
-	[ "$(wc -l <queries)" -ge 19 ]
+	[ "$(wc -l <queries)" -ge 29 ]
 	assert_query queries.answer 'map(any(.data.result[]; .value[1] != "NaN"))' \
 		"$(jq -Rnc '[inputs | true]' queries)"
 }

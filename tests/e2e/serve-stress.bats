@@ -43,7 +43,7 @@ setup_file() {
 	assert_metrics after.prom 'of("vm_exits_total") | map(select(.reason == env.CPUID) | [.vm_id, .value])' \
 		'[["1",9],["1002",7]]'
 	assert_metrics after.prom 'map(.vm_id // empty) | unique' '["1","1002"]'
-	assert_equal "$(grep -F 'vm_id="1"' after.prom)" "$(grep -F 'vm_id="1"' before.prom)"
+	assert_equal "$(series_with after.prom 'vm_id="1"')" "$(series_with before.prom 'vm_id="1"')"
 }
 
 @test "silent and malformed clients keep out neither exits nor scrapes, and are cut off" {

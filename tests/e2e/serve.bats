@@ -84,7 +84,7 @@ assert_capabilities() {
 		 (of("vm_exits_total") | total) - (of("vm_exit_duration_seconds_count") | total)]' '[400,400]'
 	assert_metrics all.prom 'of("map_entries") | map(select(.map == "vcpus").value)' '[5]'
 
-	assert_equal "$(grep 'vm_id=' later.prom)" "$(grep -F 'vm="a' all.prom)"
+	assert_equal "$(series_with later.prom vm_id=)" "$(series_with all.prom 'vm="a')"
 	assert_metrics none.prom '[map(select(.vm)), (of("map_entries") | total)]' '[[],0]'
 	assert_host_has_every_exit none.prom guest.json
 }
@@ -199,8 +199,9 @@ assert_capabilities() {
 	local packaging=$BATS_TEST_DIRNAME/../../packaging
 
 	promtool test rules "$packaging/prometheus/alerts_test.yml"
+	[[ $ATTACH == raw ]] || skip "the rules pass, but the breakdown's metrics take raw tracepoints"
 	serve_in_lab <<-'END'
-		start_serving serve kvmstat-bpf serve
+		start_serving serve kvmstat-bpf serve --event vmexit,cpuid --breakdown
 		linger_guest guest --loops 1 cpuid
 		scrape all
 		stop_tool

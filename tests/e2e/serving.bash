@@ -28,6 +28,11 @@ assert_metrics() {
 	assert_equal "$(metrics "$1" "$2")" "$3"
 }
 
+# series_with FILE TEXT: those lines, but for the paused time, which grows while a guest lingers.
+series_with() {
+	grep -F "$2" "$1" | grep -v ^kvmstat_vm_paused_seconds
+}
+
 # Prometheus' own checker takes each file, and no series is there twice.
 assert_well_formed() {
 	local file

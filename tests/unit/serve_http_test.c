@@ -59,7 +59,7 @@ static int server_setup(void **state)
 	assert_int_equal(getsockname(listener, &server.address.any, &size), 0);
 	assert_int_equal(http_new(listener, &server.exporter, &server.http), 0);
 	server.nr_idle_fds = count_fds();
-	return ledger_add(&server.exporter.ledger, &server.scene->snapshot);
+	return ledger_add(&server.exporter.ledger, &server.scene->snapshot, 1);
 }
 
 static int server_teardown(void **state)
@@ -74,7 +74,7 @@ static int server_teardown(void **state)
 /* Eight more exits, and then so much time. */
 static void pass(uint64_t ns)
 {
-	assert_int_equal(ledger_add(&server.exporter.ledger, &server.scene->snapshot), 0);
+	assert_int_equal(ledger_add(&server.exporter.ledger, &server.scene->snapshot, 1), 0);
 	server.now_ns += ns;
 }
 

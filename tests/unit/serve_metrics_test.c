@@ -1,69 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The ledger and the exposition, as a scraper sees them. */
-#include "tests/unit/support.h"
-
-#include "src/commands/serve/metrics.h"
-
-#define WEB "vm=\"web-1\",pid=\"4711\",vm_id=\"1\""
-#define TWIN "vm=\"web-1\",pid=\"4711\",vm_id=\"3\""
-
-static struct ledger ledger;
-static const char *page;
-
-static int ledger_teardown(void **state)
-{
-	ledger_free(&ledger);
-	return scene_teardown(state);
-}
-
-#define ledger_test(test) cmocka_unit_test_setup_teardown(test, scene_setup, ledger_teardown)
-
-static void add(struct scene *scene, struct vm *vm, uint32_t reason, struct stats stats)
-{
-	add_row(&scene->snapshot, vm, ALL_VCPUS, reason, stats);
-}
-
-/* Books the scene's snapshot, empties it, and renders the page. */
-static void scrape_with(struct scene *scene, uint32_t nr_bounds)
-{
-	const struct event *event = scene->snapshot.event;
-	struct exposition out;
-
-	ledger.spec = &scene->spec;
-	assert_int_equal(ledger_add(&ledger, &scene->snapshot), 0);
-	snapshot_free(&scene->snapshot);
-	scene->snapshot.event = event;
-
-	exposition_init(&out, capture_begin(), nr_bounds);
-	metrics_expose(&out, &ledger);
-	page = capture_end();
-}
-
-static void scrape(struct scene *scene)
-{
-	scrape_with(scene, DEFAULT_BOUNDS);
-}
-
-static size_t count_of(const char *text)
-{
-	size_t count = 0;
-
-	for (const char *found = page; (found = strstr(found, text)); found++)
-		count++;
-	return count;
-}
-
-#define assert_line(line) assert_int_equal(count_of("\nkvmstat_" line "\n"), 1)
-
-/* Of the values of the series that start with @prefix. */
-static uint64_t sum_of(const char *prefix)
-{
-	uint64_t sum = 0;
-
-	for (const char *line = page; (line = strstr(line, prefix)); line++)
-		sum += strtoull(strstr(line, "} ") + 2, NULL, 10);
-	return sum;
-}
+#include "tests/unit/serve_page.h"
 
 static void counters_add_up_over_scrapes_and_vms(void **state)
 {
@@ -85,7 +22,7 @@ static void counters_add_up_over_scrapes_and_vms(void **state)
 	assert_line("vm_exits_total{" TWIN ",reason=\"CPUID\"} 1");
 	assert_line("dropped_exits_total{cause=\"missed\"} 7");
 	assert_line("dropped_exits_total{cause=\"rows_full\"} 0");
-	assert_int_equal(count_of(OTHER_REASON "\""), 0);
+	assert_int_equal(count_of(REASON_OTHER "\""), 0);
 }
 
 static void ended_vm_leaves_its_last_exits_to_the_host(void **state)
@@ -175,7 +112,7 @@ static void each_bucket_has_exactly_the_exits_up_to_its_bound(void **state)
 	}
 	add(scene, scene->web, VMX_IO, stats_of(samples_ns, ARRAY_SIZE(samples_ns)));
 	for (uint32_t nr_bounds = DEFAULT_BOUNDS; nr_bounds <= MAX_BOUNDS; nr_bounds *= 2) {
-		scrape_with(scene, nr_bounds);
+		scrape_events(scene, &scene->snapshot, 1, nr_bounds);
 		check_buckets(samples_ns, ARRAY_SIZE(samples_ns), nr_bounds);
 		/* So that hosts with different --buckets can be summed at the default's bounds. */
 		assert_int_equal(count_of("le=\"1.023e-06\""), 2);
@@ -215,16 +152,21 @@ static void no_guest_gets_100_series_or_hides_anothers_reasons(void **state)
 	scrape(scene);
 	add(scene, scene->web, VMX_HLT, STATS(100));
 	add(scene, scene->db, VMX_CPUID, STATS(100));
+	add(scene, scene->db, nr_codes, STATS(100));
+	stand(scene, (struct standing){ .vm = scene->web, .stalled_ns = 1, .stuck_in.name = "X" });
 	scrape(scene);
 
-	assert_int_equal(count_of(WEB), 98);
+	assert_int_equal(count_of(WEB), 99);
 	assert_int_equal(sum_of("\nkvmstat_vm_exits_total{" WEB), nr_codes - VMX_HLT + 1);
 	assert_line("vm_exits_total{" WEB ",reason=\"other\",idle=\"true\"} 1");
 	assert_int_equal(sum_of("\nkvmstat_vm_exit_duration_seconds_count{" WEB),
 			 nr_codes - VMX_HLT);
-	assert_int_equal(count_of("host_exits_total{reason=\"UNKNOWN("), MAX_UNNAMED_REASONS);
-	assert_int_equal(sum_of("\nkvmstat_host_exits_total"), nr_codes - VMX_HLT + 2);
-	assert_line("vm_exits_total{vm=\"db\",pid=\"900\",vm_id=\"2\",reason=\"CPUID\"} 1");
+	assert_in_range(count_of("host_exits_total{reason=\"UNKNOWN("), 1, MAX_ACCOUNT_REASONS);
+	assert_line("host_exits_total{reason=\"XSETBV\"} 1");
+	assert_int_equal(sum_of("\nkvmstat_host_exits_total"), nr_codes - VMX_HLT + 3);
+	assert_line("vm_exits_total{" DB ",reason=\"CPUID\"} 1");
+	assert_line("vm_exits_total{" DB ",reason=\"UNKNOWN(2000)\"} 1");
+	assert_line("host_exits_total{reason=\"UNKNOWN(2000)\"} 1");
 }
 
 static void reasons_are_selected_and_made_coarse_as_in_a_report(void **state)

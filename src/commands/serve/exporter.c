@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/commands/serve/exporter.h"
 
+#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -24,6 +25,7 @@ void exporter_init(struct exporter *exporter, const struct options *options)
 {
 	*exporter = (struct exporter){
 		.spec = options->view,
+		.output = &options->output,
 		.ledger.spec = &exporter->spec,
 		.nr_bounds = options->nr_bounds ?: DEFAULT_BOUNDS,
 		.due_ns = NEVER,
@@ -38,17 +40,19 @@ void exporter_free(struct exporter *exporter)
 
 static int catch_up(struct exporter *exporter)
 {
-	struct snapshot news = {};
+	struct snapshot news[NR_EVENT_KINDS] = {};
+	size_t nr_events;
 	int err;
 
 	if (!exporter->collector)
 		return 0;
-	err = collector_take(exporter->collector, &news);
-	err = err ?: ledger_add(&exporter->ledger, &news);
-	exporter->event = news.event;
-	exporter->state = news.state;
+	nr_events = collector_plan(exporter->collector)->nr_events;
+	err = collector_take(exporter->collector, news);
+	err = err ?: ledger_add(&exporter->ledger, news, nr_events);
+	exporter->state = news[0].state;
 	exporter->due_ns = collector_due_ns(exporter->collector);
-	snapshot_free(&news);
+	for (size_t i = 0; i < nr_events; i++)
+		snapshot_free(&news[i]);
 	return err;
 }
 
@@ -95,6 +99,16 @@ static void expose_labelled(const struct exposition *out, const char *name, cons
 	expose_number(out, &labels, number);
 }
 
+static void label_events(struct labels *labels, const struct plan *plan)
+{
+	char names[160] = "";
+
+	for (size_t i = 0; i < plan->nr_events; i++)
+		snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s%s", i ? "," : "",
+			 plan->events[i]->name);
+	labels_add(labels, "event", names);
+}
+
 static void expose_state(struct exposition *out, const struct exporter *exporter)
 {
 	struct labels labels = {};
@@ -103,7 +117,7 @@ static void expose_state(struct exposition *out, const struct exporter *exporter
 	if (exporter->collector) {
 		labels_add(&labels, "module", exporter->backend->module);
 		labels_add(&labels, "attach", collector_programs(exporter->collector)->path->name);
-		labels_add(&labels, "event", exporter->event->name);
+		label_events(&labels, collector_plan(exporter->collector));
 	}
 	expose_family(out, "kvmstat_info", "gauge", "What is measured, and how.");
 	expose_number(out, &labels, 1);
@@ -118,10 +132,14 @@ static void expose_fill(struct exposition *out, struct collector_fill fill)
 	expose_family(out, "kvmstat_map_entries", "gauge", "Entries in use in a BPF map.");
 	expose_labelled(out, "map", "rows", fill.rows);
 	expose_labelled(out, "map", "vcpus", fill.vcpus);
+	if (fill.max_keyed_rows)
+		expose_labelled(out, "map", "keyed_rows", fill.keyed_rows);
 	expose_family(out, "kvmstat_map_max_entries", "gauge",
 		      "Entries that a BPF map has room for.");
 	expose_labelled(out, "map", "rows", fill.max_rows);
 	expose_labelled(out, "map", "vcpus", fill.max_vcpus);
+	if (fill.max_keyed_rows)
+		expose_labelled(out, "map", "keyed_rows", fill.max_keyed_rows);
 }
 
 static uint64_t resident_bytes(void)
@@ -152,7 +170,7 @@ static void expose_all(const struct exporter *exporter, FILE *stream)
 	struct exposition out;
 
 	exposition_init(&out, stream, exporter->nr_bounds);
-	metrics_expose(&out, &exporter->ledger);
+	metrics_expose(&out, &exporter->ledger, exporter->output);
 	expose_state(&out, exporter);
 	if (exporter->collector)
 		expose_fill(&out, collector_fill(exporter->collector));

@@ -9,12 +9,12 @@
 /* It must not move once it is set up. */
 struct exporter {
 	struct view_spec spec;
+	const struct output *output;
 	struct ledger ledger;
 	uint32_t nr_bounds;
 	/* The rest is set when it gets a collector, which it borrows. */
 	struct collector *collector;
 	const struct backend *backend;
-	const struct event *event;
 	enum source_state state;
 	uint64_t due_ns;
 };

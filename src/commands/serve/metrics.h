@@ -5,4 +5,6 @@
 #include "src/commands/serve/exposition.h"
 #include "src/commands/serve/ledger.h"
 
-void metrics_expose(struct exposition *out, const struct ledger *ledger);
+/* @output says whether to show the breakdown and the names. */
+void metrics_expose(struct exposition *out, const struct ledger *ledger,
+		    const struct output *output);

@@ -177,8 +177,9 @@ const struct command command_serve = {
 	.examples =
 		"  sudo kvmstat-bpf serve                      for a Prometheus on this host\n"
 		"  sudo kvmstat-bpf serve --listen '[::]:9868' for one elsewhere\n"
+		"  sudo kvmstat-bpf serve --event vmexit,mmio,ioport --names --breakdown\n"
 		"  sudo kvmstat-bpf serve --textfile /var/lib/prometheus/node-exporter/kvm.prom\n",
-	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_GROUPING | SECTION_SERVE |
-		    SECTION_KERNEL | SECTION_GENERAL,
+	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_GROUPING | SECTION_NAMES |
+		    SECTION_SERVE | SECTION_KERNEL | SECTION_GENERAL,
 	.run = serve_run,
 };

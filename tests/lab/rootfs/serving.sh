@@ -20,6 +20,11 @@ scrape() {
 	curl -gfsS -o "$1.prom" "http://${2:-127.0.0.1:9868}/metrics"
 }
 
+# has_series PREFIX: whether the name and labels of one start so, after "kvmstat_".
+has_series() {
+	curl -fsS http://127.0.0.1:9868/metrics | grep -q "^kvmstat_$1"
+}
+
 # Prints the answer to /healthz, and then its status.
 health() {
 	curl -sS -w '%{http_code}\n' http://127.0.0.1:9868/healthz
