@@ -3,20 +3,26 @@
 
 #include <sys/param.h>
 
+#include "src/base/array.h"
+#include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/collector/limits.h"
 #include "src/collector/path.h"
 #include "src/collector/requirements.h"
+#include "src/host/capabilities.h"
 #include "src/host/host.h"
 #include "src/host/kernel_names.h"
 #include "src/host/tracefs.h"
+
+/* How long a daemon that the command left may go without a VM before we stop waiting for one. */
+#define ORPHAN_PATIENCE_NS (3 * NSEC_PER_SEC)
 
 int session_init(struct session *session, const struct options *options, int output_fd)
 {
 	const struct targets *targets = &session->targets;
 	int err;
 
-	*session = (struct session){ .options = options };
+	*session = (struct session){ .options = options, .orphan_check_ns = NEVER };
 	err = waiter_init(&session->waiter, output_fd);
 	err = err ?: targets_resolve(&session->targets, options);
 	for (size_t i = 0; !err && targets->scope == SCOPE_LISTED && i < targets->nr_listed; i++)
@@ -112,24 +118,113 @@ int session_attach(struct session *session)
 	return err;
 }
 
+int session_begin(struct session *session)
+{
+	/* To signal the command and find its VMs, whichever user it becomes. */
+	static const cap_value_t for_command[] = { CAP_KILL, CAP_SYS_PTRACE, CAP_DAC_READ_SEARCH };
+	char *const *command = session->options->command;
+	int err = 0;
+
+	if (command)
+		err = child_start(&session->child, command, &session->waiter.original_mask);
+	return err ?: capabilities_drop(for_command, command ? ARRAY_SIZE(for_command) : 0);
+}
+
+int session_take(struct session *session, struct snapshot *snapshots)
+{
+	const int err = collector_take(session->collector, snapshots);
+
+	session->is_silent = snapshots[0].state == SOURCE_SILENT;
+	return err;
+}
+
 void session_detach(struct session *session)
 {
 	collector_free(session->collector);
 	session->collector = NULL;
 }
 
+static int wait_and_mind_command(struct session *session, int source_fd, uint64_t until_ns)
+{
+	struct waiter *waiter = &session->waiter;
+	const int err = waiter_wait(waiter, source_fd, until_ns);
+
+	if (waiter->stop_signal)
+		child_ask_to_stop(&session->child,
+				  waiter->stop_came_from_terminal ? 0 : waiter->stop_signal);
+	if (waiter->child_changed)
+		child_reap(&session->child);
+	waiter->child_changed = false;
+	return err;
+}
+
+/* A command may leave its VM to a daemon. Then we stay for as long as there is such a VM. */
+static bool is_command_done(struct session *session)
+{
+	if (session->child.pid)
+		return false;
+	if (session->targets.scope != SCOPE_DESCENDANTS || !session->child.has_orphans)
+		return true;
+
+	if (session->orphan_check_ns == NEVER)
+		note("the command has ended; following the processes that it left");
+	else if (monotonic_ns() < session->orphan_check_ns)
+		return false;
+	else if (!child_has_descendant_vm())
+		return true;
+	session->orphan_check_ns = monotonic_ns() + ORPHAN_PATIENCE_NS;
+	return false;
+}
+
 int session_wait(struct session *session, uint64_t until_ns)
 {
 	const struct collector *collector = session->collector;
+	int err;
 
 	if (!collector)
-		return waiter_wait(&session->waiter, -1, until_ns);
-	return waiter_wait(&session->waiter, collector_fd(collector),
-			   MIN(until_ns, collector_due_ns(collector)));
+		return wait_and_mind_command(session, -1, until_ns);
+	until_ns = MIN(until_ns, session->orphan_check_ns);
+	err = wait_and_mind_command(session, collector_fd(collector),
+				    MIN(until_ns, collector_due_ns(collector)));
+	if (session->options->command && !session_is_over(session))
+		session->is_command_done = is_command_done(session);
+	return err;
 }
 
 bool session_is_over(const struct session *session)
 {
-	return session->waiter.stop_signal ||
+	return session->waiter.stop_signal || session->is_command_done ||
 	       (session->targets.scope == SCOPE_LISTED && !session->waiter.nr_processes_left);
+}
+
+/* A command that only set the duration is stopped. One whose VMs we measured is not ours to. */
+static void outlast_command(struct session *session)
+{
+	struct child *child = &session->child;
+
+	if (child->pid && !child->was_asked_to_stop) {
+		if (session->targets.scope == SCOPE_DESCENDANTS)
+			note("measuring has ended; waiting for the command");
+		else
+			child_ask_to_stop(child, SIGTERM);
+	}
+	while (child->pid) {
+		const bool was_asked = child->was_asked_to_stop;
+
+		/* It need not obey, so a signal after the first ends our wait. */
+		session->waiter.stop_signal = 0;
+		if (session_wait(session, NEVER) || (was_asked && session->waiter.stop_signal))
+			break;
+	}
+}
+
+int session_end(struct session *session, int err)
+{
+	session_detach(session);
+	outlast_command(session);
+	if (!err && session->is_silent)
+		err = -ENODATA;
+	err = session->child.status ?: err;
+	session_free(session);
+	return err;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/collector/collector.h"
+#include "src/session/child.h"
 #include "src/session/targets.h"
 #include "src/session/waiter.h"
 
@@ -15,6 +16,11 @@ struct session {
 	const struct backend *backend;
 	struct event *events[NR_EVENT_KINDS]; /* by kind, with the running kernel's names */
 	struct collector *collector;
+	bool is_silent; /* as of the last session_take() */
+	/* For "-- COMMAND". */
+	struct child child;
+	uint64_t orphan_check_ns;
+	bool is_command_done;
 };
 
 /* Borrows @options. @output_fd may be -1. The caller frees @session even if it fails. */
@@ -24,11 +30,23 @@ void session_free(struct session *session);
 /* Starts counting, and says so on stderr. */
 int session_attach(struct session *session);
 
+/* Call once attached: starts the options' command, if any, and drops our capabilities. */
+int session_begin(struct session *session);
+
+/* collector_take(), noting whether the tracepoints are silent. */
+int session_take(struct session *session, struct snapshot *snapshots);
+
+/*
+ * Detaches, sees the command out and frees @session. Returns the command's status if that is not
+ * 0, or else @err, or else a failure if the tracepoints were silent.
+ */
+int session_end(struct session *session, int err);
+
 /* Takes everything out of the kernel. The waiter still works. */
 void session_detach(struct session *session);
 
 /* Sleeps until something happens, the collector wants tending, or the monotonic @until_ns. */
 int session_wait(struct session *session, uint64_t until_ns);
 
-/* Whether a signal has ended it, or the last of the processes that -p named. */
+/* Whether a signal has ended it, or the command, or the last of the processes that -p named. */
 bool session_is_over(const struct session *session);

@@ -114,6 +114,15 @@ static void read_signals(struct waiter *waiter)
 	}
 }
 
+bool waiter_is_told_to_stop(const struct waiter *waiter)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	return waiter->stop_signal || sigismember(&pending, SIGINT) ||
+	       sigismember(&pending, SIGTERM);
+}
+
 int waiter_wait(struct waiter *waiter, int source_fd, uint64_t until_ns)
 {
 	/* An absolute time holds across SIGSTOP, which a timeout does not. */

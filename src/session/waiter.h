@@ -33,5 +33,8 @@ int waiter_add_process(struct waiter *waiter, pid_t pid);
 /* For a command that owns the screen: SIGHUP, SIGTSTP, SIGCONT and SIGWINCH wait for us too. */
 int waiter_watch_terminal(struct waiter *waiter);
 
+/* Whether SIGINT or SIGTERM has come, even since the last wait. */
+bool waiter_is_told_to_stop(const struct waiter *waiter);
+
 /* Sleeps until something happens, @source_fd (or -1) is readable, or the monotonic @until_ns. */
 int waiter_wait(struct waiter *waiter, int source_fd, uint64_t until_ns);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/commands/live/child.h"
+#include "src/session/child.h"
 
 #include <spawn.h>
 #include <stdlib.h>
