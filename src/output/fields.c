@@ -90,12 +90,19 @@ struct fields line_fields(const struct output *output, const struct group *group
 	return fields;
 }
 
+struct fields exit_fields(const struct vm *vm, uint32_t vcpu, const struct reason *reason)
+{
+	struct fields fields = vm_fields(vm);
+
+	add(&fields, number("vcpu", vcpu));
+	add_reason(&fields, reason);
+	return fields;
+}
+
 struct fields stuck_fields(const struct standing *standing)
 {
-	struct fields fields = vm_fields(standing->vm);
+	struct fields fields = exit_fields(standing->vm, standing->vcpu, &standing->stuck_in);
 
-	add(&fields, number("vcpu", standing->vcpu));
-	add_reason(&fields, &standing->stuck_in);
 	add(&fields, number("for_ns", standing->stalled_ns));
 	return standing_is_stuck(standing) ? fields : (struct fields){};
 }

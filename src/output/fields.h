@@ -29,6 +29,9 @@ struct fields {
 struct fields line_fields(const struct output *output, const struct group *group,
 			  const struct line *line);
 
+/* Whose exit it is, and why. */
+struct fields exit_fields(const struct vm *vm, uint32_t vcpu, const struct reason *reason);
+
 /* Each gives none for a standing that has no such thing to tell. */
 struct fields stuck_fields(const struct standing *standing);
 struct fields pause_fields(const struct standing *standing);

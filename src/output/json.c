@@ -4,11 +4,9 @@
  *
  * Rows are printed one at a time, as a tree of them all would take 3 kB for each.
  */
-#include <jansson.h>
+#include "src/output/json.h"
 
 #include "src/base/log.h"
-#include "src/output/fields.h"
-#include "src/output/output.h"
 
 static const char *const state_names[] = {
 	[SOURCE_COUNTING] = "counting",
@@ -16,7 +14,7 @@ static const char *const state_names[] = {
 	[SOURCE_SILENT] = "silent",
 };
 
-static json_t *with_item(json_t *array, json_t *item)
+json_t *with_item(json_t *array, json_t *item)
 {
 	if (!json_array_append_new(array, item))
 		return array;
@@ -24,7 +22,7 @@ static json_t *with_item(json_t *array, json_t *item)
 	return NULL;
 }
 
-static json_t *with_member(json_t *object, const char *name, json_t *value)
+json_t *with_member(json_t *object, const char *name, json_t *value)
 {
 	if (!json_object_set_new(object, name, value))
 		return object;
@@ -38,7 +36,7 @@ static json_t *number_json(unsigned __int128 number)
 	return number > INT64_MAX ? json_real((double)number) : json_integer((json_int_t)number);
 }
 
-static json_t *drops_json(const struct snapshot *snapshot)
+json_t *drops_json(const struct snapshot *snapshot)
 {
 	json_t *drops = json_object();
 
@@ -48,7 +46,7 @@ static json_t *drops_json(const struct snapshot *snapshot)
 	return drops;
 }
 
-static int print_and_free(FILE *stream, json_t *value, size_t flags)
+int print_and_free(FILE *stream, json_t *value, size_t flags)
 {
 	char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | flags);
 
@@ -92,7 +90,7 @@ static json_t *histogram_json(const struct histogram *histogram)
 	return bins;
 }
 
-static json_t *fields_json(const struct fields *fields)
+json_t *fields_json(const struct fields *fields)
 {
 	json_t *object = json_object();
 
