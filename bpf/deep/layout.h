@@ -11,6 +11,17 @@ struct keyed_row_key {
 	__u32 kind; /* enum event_kind */
 };
 
+/* The two kinds of key that "trace" mutes. No vCPU has the serial 0. */
+static __always_inline struct keyed_row_key whole_vcpu_of(const struct keyed_row_key *row)
+{
+	return (struct keyed_row_key){ .serial = row->serial, .kind = NR_EVENT_KINDS };
+}
+
+static __always_inline struct keyed_row_key any_vcpu_with(const struct keyed_row_key *row)
+{
+	return (struct keyed_row_key){ .key = row->key, .kind = row->kind };
+}
+
 /* A vCPU is sure of this many rows for each event. The last is the one for KEY_OTHER. */
 enum { NR_OWN_ROWS = 16 };
 

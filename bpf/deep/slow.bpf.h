@@ -22,12 +22,19 @@ struct sleeps {
 PER_SLOT_MAP(scenes, struct scene);
 PER_SLOT_MAP(sleeps, struct sleeps);
 
-/* What the collector has found that the user's filters leave out, lest it use up the limit. */
+/* The vCPUs and keys that the user's filters rule out, lest they use up the limit. */
 struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
 	__type(key, struct keyed_row_key);
 	__type(value, __u8);
 } muted SEC(".maps");
+
+/* Counted by row, as a row is muted only once the collector has seen it. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__type(key, struct keyed_row_key);
+	__type(value, __u64);
+} left_out SEC(".maps");
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -81,6 +88,25 @@ static __always_inline void slow_forget_exit(const struct slot *slot)
 		own->longest_ns = 0;
 }
 
+static __always_inline bool row_is_muted(const struct keyed_row_key *row)
+{
+	const struct keyed_row_key vcpu = whole_vcpu_of(row);
+	const struct keyed_row_key key = any_vcpu_with(row);
+
+	return bpf_map_lookup_elem(&muted, &vcpu) || bpf_map_lookup_elem(&muted, &key);
+}
+
+static __always_inline void row_leave_out(const struct keyed_row_key *row)
+{
+	__u64 *count = bpf_map_lookup_elem(&left_out, row);
+	const __u64 one = 1;
+
+	if (count)
+		++*count;
+	else if (bpf_map_update_elem(&left_out, row, &one, BPF_NOEXIST))
+		count_loss(LEFT_OUT_OF_TRACE);
+}
+
 static __always_inline bool scene_has_room(struct scene *scene, __u64 now_ns)
 {
 	if (now_ns - scene->second_began_ns >= 1000000000) {
@@ -108,11 +134,11 @@ static __noinline void slow_send(const struct slot *slot, const struct keyed_row
 	struct scene *scene = lookup_by_slot(&scenes, slot);
 	struct slow_record *record;
 
-	if (!scene || ns < config.slow_ns || bpf_map_lookup_elem(&muted, row))
+	if (!scene || ns < config.slow_ns || row_is_muted(row))
 		return;
 	record = scene_has_room(scene, now_ns) ? bpf_ringbuf_reserve(&slow_ring, size, 0) : NULL;
 	if (!record) {
-		count_loss(LEFT_OUT_OF_TRACE);
+		row_leave_out(row);
 		return;
 	}
 	record->row = *row;

@@ -93,6 +93,15 @@ int collector_new(const struct plan *plan, struct collector **result)
 	};
 
 	collector->clock_offset_ns = host_clock_offset_ns("monotonic");
+	collector->slow = (struct slow_reader){
+		.plan = &collector->plan,
+		.programs = &collector->programs,
+		.roster = &collector->roster,
+		.clock_offset_ns = collector->clock_offset_ns,
+	};
+	err = plan->slow.is_on ? slow_reader_start(&collector->slow) : 0;
+	if (err)
+		return err;
 	collector->started_ns = monotonic_ns();
 	collector->swept_ns = collector->started_ns;
 	collector->due_ns = collector->swept_ns + FIRST_SWEEP_NS;
@@ -124,24 +133,9 @@ void collector_join_buckets(struct collector *collector, uint32_t step)
 	collector->bucket_step = step;
 }
 
-int collector_follow(struct collector *collector, const struct selection *selection,
-		     slow_exit_handler *handle, void *context)
+uint64_t collector_left_out(const struct collector *collector)
 {
-	collector->slow = (struct slow_reader){
-		.plan = &collector->plan,
-		.programs = &collector->programs,
-		.roster = &collector->roster,
-		.selection = selection,
-		.clock_offset_ns = collector->clock_offset_ns,
-		.handle = handle,
-		.context = context,
-	};
-	return slow_reader_start(&collector->slow);
-}
-
-int collector_left_out(const struct collector *collector, uint64_t *count)
-{
-	return losses_read(&collector->programs, LEFT_OUT_OF_TRACE, count);
+	return collector->slow.nr_left_out;
 }
 
 static int read_row(const struct collector *collector, struct known_row *known,

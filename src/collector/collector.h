@@ -3,7 +3,6 @@
 #pragma once
 
 #include "src/collector/programs.h"
-#include "src/model/slow_exit.h"
 #include "src/model/view.h"
 
 #define SILENT_TRACEPOINTS \
@@ -36,15 +35,8 @@ int collector_tend(struct collector *collector);
  * events. */
 int collector_take(struct collector *collector, struct snapshot *snapshots);
 
-/*
- * For a plan that traces: from now on, tending and taking hand each selected exit to @handle, and
- * fail if it does. Borrows @selection.
- */
-int collector_follow(struct collector *collector, const struct selection *selection,
-		     slow_exit_handler *handle, void *context);
-
-/* How many exits, in all, were slow enough but beyond the rate limit or the ring's room. */
-int collector_left_out(const struct collector *collector, uint64_t *count);
+/* How many selected exits were slow enough, but beyond the rate limit or the ring's room. */
+uint64_t collector_left_out(const struct collector *collector);
 
 /* Ends counting, so that the next snapshot is the last. */
 void collector_stop(struct collector *collector);

@@ -178,6 +178,7 @@ struct map_sizes plan_map_sizes(const struct plan *plan, const struct config *co
 		{ "scenes", config->is_tracing ? nr_slots : 0 },
 		{ "sleeps", config->has_stacks ? nr_slots : 0 },
 		{ "muted", config->is_tracing ? MAX_MUTED_ROWS : 0 },
+		{ "left_out", config->is_tracing ? MAX_MUTED_ROWS : 0 },
 		{ "slow_ring", config->is_tracing ? SLOW_RING_SIZE : 0 },
 	} };
 }

@@ -5,6 +5,8 @@
 #include "arch/arch.h"
 #include "bpf/layout.h"
 #include "src/collector/finding.h"
+#include "src/model/selection.h"
+#include "src/model/slow_exit.h"
 
 struct attach_path;
 
@@ -14,6 +16,10 @@ struct slow_spec {
 	bool has_stacks;
 	uint32_t per_second; /* at most, from each vCPU */
 	uint64_t min_ns;
+	/* Tending and taking hand each selected exit to the handler, and fail if it does. */
+	const struct selection *selection;
+	slow_exit_handler *handle;
+	void *context;
 };
 
 struct plan {
@@ -56,7 +62,7 @@ struct map_size {
 	uint32_t nr_entries;
 };
 
-enum { NR_SIZED_MAPS = 12 };
+enum { NR_SIZED_MAPS = 13 };
 
 struct map_sizes {
 	struct map_size maps[NR_SIZED_MAPS];

@@ -83,6 +83,7 @@ static void configure(struct programs *programs, const struct plan *plan)
 	programs->keyed_rows = map_named(programs, "keyed_rows");
 	programs->shares = map_named(programs, "shares");
 	programs->muted = map_named(programs, "muted");
+	programs->left_out = map_named(programs, "left_out");
 	programs->slow_ring = map_named(programs, "slow_ring");
 }
 

@@ -13,7 +13,7 @@ struct programs {
 	const struct slot *slots;
 	uint32_t nr_slots;
 	struct bpf_map *rows, *vcpus, *doorbell, *losses;
-	struct bpf_map *keyed_rows, *shares, *muted,
+	struct bpf_map *keyed_rows, *shares, *muted, *left_out,
 		*slow_ring; /* NULL unless the plan needs them */
 
 	/* The rest is the paths' own. */

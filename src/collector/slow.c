@@ -3,6 +3,61 @@
 
 #include "src/base/clock.h"
 #include "src/base/log.h"
+#include "src/collector/batch.h"
+#include "src/collector/drops.h"
+
+enum {
+	ROWS_PER_BATCH = 256,
+	/* libbpf stops reading a ring at the first failure, so this passes for one. */
+	CAUGHT_UP = -EINPROGRESS,
+};
+
+static const struct event *event_of(const struct slow_reader *reader,
+				    const struct keyed_row_key *row)
+{
+	return reader->plan->events[plan_place_of(reader->plan, row->kind)];
+}
+
+/* If it fails, the row is only judged again. */
+static void mute(const struct slow_reader *reader, struct keyed_row_key key)
+{
+	const uint8_t nothing = 0;
+
+	bpf_map__update_elem(reader->programs->muted, &key, sizeof(key), &nothing, sizeof(nothing),
+			     BPF_ANY);
+}
+
+/* These two return whether the user has asked for @row, and otherwise mute it. */
+static bool judge_key(const struct slow_reader *reader, const struct keyed_row_key *row)
+{
+	if (selection_has_reason(reader->plan->slow.selection, event_of(reader, row), row->key))
+		return true;
+	mute(reader, any_vcpu_with(row));
+	return false;
+}
+
+static bool judge(const struct slow_reader *reader, const struct keyed_row_key *row,
+		  const struct known_vcpu *vcpu)
+{
+	const struct selection *selection = reader->plan->slow.selection;
+
+	if (selection_has_vm(selection, vcpu->owner->vm) &&
+	    selection_has_vcpu(selection, vcpu->vcpu_id))
+		return judge_key(reader, row);
+	mute(reader, whole_vcpu_of(row));
+	return false;
+}
+
+/* Gives NULL for one that has ended and been forgotten. */
+static int find_vcpu(const struct slow_reader *reader, uint32_t serial,
+		     const struct known_vcpu **vcpu)
+{
+	const int err = roster_find_vcpu(reader->roster, serial) ? 0 :
+								   roster_refresh(reader->roster);
+
+	*vcpu = roster_find_vcpu(reader->roster, serial);
+	return err;
+}
 
 static struct breakdown breakdown_of(const struct slow_record *record)
 {
@@ -14,8 +69,10 @@ static struct breakdown breakdown_of(const struct slow_record *record)
 }
 
 static int hand_over(const struct slow_reader *reader, const struct slow_record *record,
-		     const struct known_vcpu *vcpu, const struct event *event)
+		     const struct known_vcpu *vcpu)
 {
+	const struct event *event = event_of(reader, &record->row);
+	const struct slow_spec *spec = &reader->plan->slow;
 	const struct config *config = reader->programs->config;
 	const uint64_t age_ns = monotonic_ns() - reader->clock_offset_ns - record->end_ns;
 	const struct slow_exit exit = {
@@ -33,34 +90,88 @@ static int hand_over(const struct slow_reader *reader, const struct slow_record 
 		.stack = config->has_stacks && record->stack.frames[0] ? &record->stack : NULL,
 	};
 
-	return reader->handle(reader->context, &exit);
+	return spec->handle(spec->context, &exit);
 }
 
 static int read_record(void *context, void *data, size_t size)
 {
-	const struct slow_reader *reader = context;
-	const struct selection *selection = reader->selection;
+	struct slow_reader *reader = context;
 	const struct slow_record *record = data;
-	const struct event *event =
-		reader->plan->events[plan_place_of(reader->plan, record->row.kind)];
-	const bool is_new = !roster_find_vcpu(reader->roster, record->row.serial);
-	const int err = is_new ? roster_refresh(reader->roster) : 0;
-	const struct known_vcpu *vcpu = roster_find_vcpu(reader->roster, record->row.serial);
-	const uint8_t nothing = 0;
+	const struct known_vcpu *vcpu;
+	int err = find_vcpu(reader, record->row.serial, &vcpu);
 
-	if (err || !vcpu)
+	if (!vcpu)
+		reader->nr_retired++;
+	else if (!err && judge(reader, &record->row, vcpu))
+		err = hand_over(reader, record, vcpu);
+	/* Under a flood the ring is never empty. */
+	return err ?: record->end_ns > reader->drain_began_ns ? CAUGHT_UP : 0;
+}
+
+/* Adds to *@sum, unless the count can grow no more: then it is retired. */
+static int count_row(struct slow_reader *reader, const struct keyed_row_key *row, uint64_t count,
+		     uint64_t *sum)
+{
+	const struct known_vcpu *vcpu;
+	const int err = find_vcpu(reader, row->serial, &vcpu);
+
+	if (err)
 		return err;
-	if (selection_has_vm(selection, vcpu->owner->vm) &&
-	    selection_has_vcpu(selection, vcpu->vcpu_id) &&
-	    selection_has_reason(selection, event, record->row.key))
-		return hand_over(reader, record, vcpu, event);
-	bpf_map__update_elem(reader->programs->muted, &record->row, sizeof(record->row), &nothing,
-			     sizeof(nothing), BPF_ANY);
+	if (vcpu && !judge(reader, row, vcpu))
+		count = 0;
+	if (vcpu && !vcpu_has_ended(vcpu) && count) {
+		*sum += count;
+		return 0;
+	}
+	reader->nr_retired += count;
+	bpf_map__delete_elem(reader->programs->left_out, row, sizeof(*row), 0);
 	return 0;
+}
+
+static int count_left_out(struct slow_reader *reader)
+{
+	struct keyed_row_key rows[ROWS_PER_BATCH];
+	uint64_t counts[ROWS_PER_BATCH];
+	struct batch batch = {
+		.map = reader->programs->left_out,
+		.keys = rows,
+		.values = counts,
+		.capacity = ROWS_PER_BATCH,
+	};
+	uint64_t sum; /* starts with those that found the map full */
+	int err = losses_read(reader->programs, LEFT_OUT_OF_TRACE, &sum);
+	int nr_rows = 0;
+
+	while (!err && (nr_rows = batch_next(&batch)) > 0)
+		for (int i = 0; i < nr_rows && !err; i++)
+			err = count_row(reader, &rows[i], counts[i], &sum);
+	reader->nr_left_out = reader->nr_retired + sum;
+	return err ?: nr_rows;
+}
+
+/* What has a name need not be seen first, so it never takes from the limit. */
+static void judge_names(const struct slow_reader *reader, const struct event *event)
+{
+	for (uint64_t variant = 0; variant < (event->has_styles ? MAX_VARIANTS : 1); variant++) {
+		const struct reason_table *table = event->has_styles ?
+							   &event->styles[variant].names :
+							   &event->reasons;
+
+		for (size_t i = 0; i < table->nr_names; i++) {
+			const struct keyed_row_key row = {
+				.key = variant << KEY_CODE_BITS | table->names[i].code,
+				.kind = event->kind,
+			};
+
+			judge_key(reader, &row);
+		}
+	}
 }
 
 int slow_reader_start(struct slow_reader *reader)
 {
+	for (size_t i = 0; i < reader->plan->nr_events; i++)
+		judge_names(reader, reader->plan->events[i]);
 	reader->ring = ring_buffer__new(bpf_map__fd(reader->programs->slow_ring), read_record,
 					reader, NULL);
 	return reader->ring ? 0 : fail_errno("map the BPF ring buffer");
@@ -74,7 +185,11 @@ void slow_reader_free(struct slow_reader *reader)
 
 int slow_reader_drain(struct slow_reader *reader)
 {
-	const int count = reader->ring ? ring_buffer__consume(reader->ring) : 0;
+	int result;
 
-	return count < 0 ? count : 0;
+	if (!reader->ring)
+		return 0;
+	reader->drain_began_ns = monotonic_ns() - reader->clock_offset_ns;
+	result = ring_buffer__consume(reader->ring);
+	return result < 0 && result != CAUGHT_UP ? result : count_left_out(reader);
 }
