@@ -8,7 +8,7 @@
 
 #include "src/base/log.h"
 
-static const char *const state_names[] = {
+const char *const state_names[] = {
 	[SOURCE_COUNTING] = "counting",
 	[SOURCE_WAITING] = "waiting",
 	[SOURCE_SILENT] = "silent",
@@ -31,7 +31,7 @@ json_t *with_member(json_t *object, const char *name, json_t *value)
 }
 
 /* Jansson's integers are signed. A sum of halts can outgrow them. */
-static json_t *number_json(unsigned __int128 number)
+json_t *number_json(unsigned __int128 number)
 {
 	return number > INT64_MAX ? json_real((double)number) : json_integer((json_int_t)number);
 }

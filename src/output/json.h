@@ -6,9 +6,13 @@
 
 #include "src/output/fields.h"
 
+/* By enum source_state. */
+extern const char *const state_names[];
+
 json_t *with_item(json_t *array, json_t *item);
 json_t *with_member(json_t *object, const char *name, json_t *value);
 
+json_t *number_json(unsigned __int128 number);
 json_t *fields_json(const struct fields *fields);
 json_t *drops_json(const struct snapshot *snapshot);
 

@@ -35,7 +35,7 @@ void guest_times_print(FILE *stream, const struct view *view)
 		fputc('\n', stream);
 }
 
-static void print_stuck(FILE *stream, const struct standing *standing)
+void stuck_print(FILE *stream, const struct standing *standing)
 {
 	print_whose(stream, "Stuck", standing);
 	fprintf(stream, ", in %s for %s so far\n", reason_label(&standing->stuck_in).text,
@@ -58,7 +58,7 @@ size_t stalls_print(FILE *stream, const struct view *view)
 		const struct standing *standing = view->standings[i];
 
 		if (standing_is_stuck(standing))
-			print_stuck(stream, standing);
+			stuck_print(stream, standing);
 		else if (standing_was_paused(standing))
 			print_pause(stream, standing);
 		else
