@@ -9,6 +9,7 @@
 #include "src/base/array.h"
 #include "src/base/log.h"
 #include "src/cli/help.h"
+#include "src/collector/path.h"
 
 static const struct arch *target;
 
@@ -119,6 +120,12 @@ static void print_formats(void)
 		printf(" %s", (*format)->name);
 }
 
+static void print_paths(void)
+{
+	for (const struct attach_path *const *path = attach_paths; *path; path++)
+		printf(" %s", (*path)->name);
+}
+
 static void print_events(void)
 {
 	for (const struct event *const *event = target->backends[0]->events; *event; event++)
@@ -138,7 +145,8 @@ static const struct completer {
 	{ .name = "FILE", .kind = "files" },
 	{ .name = "KEY", .kind = "words", .print_words = print_sort_keys },
 	{ .name = "FORMAT", .kind = "words", .print_words = print_formats },
-	{ .name = "EVENT", .kind = "words", .print_words = print_events },
+	{ .name = "WAY", .kind = "words", .print_words = print_paths },
+	{ .name = "event", .kind = "items", .print_words = print_events },
 };
 
 /* The shell command that completes an option's value. */

@@ -11,6 +11,8 @@ const char *help_section_title(enum option_section section)
 		return "When";
 	if (section & (SECTION_ORDER | SECTION_HOW | SECTION_FORMAT))
 		return "How";
+	if (section == SECTION_TRACE)
+		return "Single exits";
 	if (section == SECTION_SERVE)
 		return "Metrics";
 	return "Other";

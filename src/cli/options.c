@@ -12,6 +12,7 @@
 
 enum {
 	MAX_PID = 4 * 1024 * 1024,
+	MAX_RATE = 10 * 1000 * 1000,
 	MAX_ROWS = 2 * 1024 * 1024,
 };
 
@@ -119,6 +120,26 @@ static int set_interval(struct options *options, const char *value)
 static int set_duration(struct options *options, const char *value)
 {
 	return parse_duration("--for", value, &options->duration_ns);
+}
+
+static int set_threshold(struct options *options, const char *value)
+{
+	if (!duration_parse(value, &options->slower_than_ns))
+		return fail_usage(
+			"--slower-than: '%s' is not a duration; give one such as 50us or 2ms, or 0 for every exit",
+			value);
+	return 0;
+}
+
+static int set_rate(struct options *options, const char *value)
+{
+	uint64_t rate;
+
+	if (!number_parse(value, &rate) || !rate || rate > MAX_RATE)
+		return fail_usage("--rate: '%s' is out of range; give a number from 1 to %d", value,
+				  MAX_RATE);
+	options->rate = (uint32_t)rate;
+	return 0;
 }
 
 static int set_count(struct options *options, const char *value)
@@ -246,7 +267,7 @@ static int set_bounds(struct options *options, const char *value)
 #define SWITCH(member) .flag_offset = offsetof(struct options, member)
 
 const struct option_spec option_specs[] = {
-	{ "event", 0, SECTION_WHICH, VALUE("EVENT", set_events),
+	{ "event", 0, SECTION_WHICH, VALUE("EVENT[,...]", set_events),
 	  .help = "vmexit (the default), or a list such as mmio,msr,irq" },
 	{ "whole-exit", 0, SECTION_WHICH, SWITCH(times_whole_exits),
 	  .help = "time those from exit to entry, and count doorbells" },
@@ -269,7 +290,8 @@ const struct option_spec option_specs[] = {
 	  .help = "report this often, such as 500ms, 5 or 2m" },
 	{ "count", 'c', SECTION_WHEN, VALUE("COUNT", set_count),
 	  .help = "stop after this many intervals" },
-	{ "for", 0, SECTION_WHEN, VALUE("TIME", set_duration), .help = "stop after this long" },
+	{ "for", 0, SECTION_WHEN | SECTION_DURATION, VALUE("TIME", set_duration),
+	  .help = "stop after this long" },
 	{ "cumulative", 0, SECTION_WHEN, SWITCH(is_cumulative),
 	  .help = "each report covers everything since the start" },
 
@@ -290,6 +312,13 @@ const struct option_spec option_specs[] = {
 	  .help = "add each reason's latency distribution" },
 	{ "format", 0, SECTION_FORMAT, VALUE("FORMAT", set_format), .help = "text, json or csv" },
 
+	{ "slower-than", 0, SECTION_TRACE, VALUE("TIME", set_threshold),
+	  .help = "those that take this long (1ms), or 0 for all" },
+	{ "rate", 0, SECTION_TRACE, VALUE("COUNT", set_rate),
+	  .help = "at most this many a second from each vCPU (100)" },
+	{ "stacks", 0, SECTION_TRACE, SWITCH(wants_stacks),
+	  .help = "add the host kernel's stack where each slept longest" },
+
 	{ "listen", 0, SECTION_SERVE, VALUE("IP:PORT", set_listen_address),
 	  .help = "answer scrapes here, not at " DEFAULT_LISTEN_ADDRESS },
 	{ "textfile", 0, SECTION_SERVE, VALUE("PATH", set_textfile_path),
@@ -297,8 +326,8 @@ const struct option_spec option_specs[] = {
 	{ "buckets", 0, SECTION_SERVE, VALUE("COUNT", set_bounds),
 	  .help = "to a histogram: 12 (the default), 24, 48, 96 or 192" },
 
-	{ "attach", 0, SECTION_KERNEL, VALUE("raw|classic", set_path),
-	  .help = "use these tracepoints, not the first that work" },
+	{ "attach", 0, SECTION_KERNEL, VALUE("WAY", set_path),
+	  .help = "raw or classic tracepoints, not the first that work" },
 	{ "max-rows", 0, SECTION_KERNEL, VALUE("COUNT", set_max_rows),
 	  .help = "room for this many (vCPU, reason) pairs, 1.2 kB each" },
 	{ "verbose", 'v', SECTION_KERNEL, SWITCH(is_verbose), .help = "show libbpf's log" },

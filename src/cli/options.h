@@ -12,6 +12,8 @@ enum {
 	MAX_BOUNDS = 16 * DEFAULT_BOUNDS,
 };
 
+enum { DEFAULT_RATE = 100 };
+
 struct options {
 	struct view_spec view;
 	struct output output;
@@ -21,6 +23,9 @@ struct options {
 	bool is_verbose;
 	bool wants_help;
 	bool wants_version;
+	bool wants_stacks;
+	uint32_t rate;
+	uint64_t slower_than_ns;
 	uint64_t interval_ns; /* these five are 0 if not given */
 	uint64_t duration_ns;
 	uint64_t count;
@@ -48,6 +53,8 @@ enum option_section {
 	SECTION_SERVE = 1 << 9,
 	SECTION_NAMES = 1 << 10,     /* one more part of SECTION_HOW */
 	SECTION_BREAKDOWN = 1 << 11, /* and another */
+	SECTION_DURATION = 1 << 12,  /* a part of SECTION_WHEN */
+	SECTION_TRACE = 1 << 13,
 };
 
 struct option_spec {

@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "src/base/clock.h"
 #include "src/base/log.h"
 
 enum {
@@ -107,11 +108,13 @@ static int take_operands(const struct command *command, struct options *options,
 {
 	if (!*operands && !follow_dashes)
 		return 0;
-	if (command != &command_live)
+	if (!command->runs_programs)
 		return fail_usage("'%s' takes no arguments; see 'kvmstat-bpf %s --help'",
 				  command->name, command->name);
 	if (!*operands)
 		return fail_usage("nothing follows '--'; name a program to run, or leave it out");
+	if (!follow_dashes && command != &command_live)
+		return fail_usage("'%s' is no option; put '--' before a program to run", *operands);
 	if (!follow_dashes && find_command(*operands))
 		return fail_usage("'%s' must come before the options", *operands);
 	if (!follow_dashes)
@@ -143,6 +146,8 @@ int cli_parse(int argc, char *const *argv, const struct command **command, struc
 	*options = (struct options){
 		.view.sort_key = sort_keys,
 		.output = { .format = formats[0], .stream = stdout },
+		.slower_than_ns = NSEC_PER_MSEC,
+		.rate = DEFAULT_RATE,
 	};
 	if (named) {
 		argc--;

@@ -8,7 +8,8 @@ struct command {
 	const char *usage;
 	const char *summary;
 	const char *examples;
-	uint32_t sections; /* of enum option_section */
+	uint32_t sections;  /* of enum option_section */
+	bool runs_programs; /* it takes "-- COMMAND" */
 	/* Returns 0, a negative errno, or the exit status of a program that it ran. */
 	int (*run)(const struct options *options);
 };

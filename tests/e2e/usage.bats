@@ -69,14 +69,30 @@ assert_wrong_usage() {
 	assert_wrong_usage "--listen belongs to a command; put 'serve' before" --listen 127.0.0.1:80
 }
 
-@test "--help has examples, fits 80 columns, and the manual has each of its options" {
+@test "trace refuses what it could not honour" {
+	for time in -1 '' 5ns soon; do
+		assert_wrong_usage "--slower-than: '$time' is not a duration" trace --slower-than "$time"
+	done
+	for rate in 0 -1 1.5 10000001; do
+		assert_wrong_usage "--rate: '$rate' is out of range" trace --rate $rate
+	done
+	assert_wrong_usage "'trace' has no format 'csv'; use text or json" trace --format csv
+	assert_wrong_usage "'trace' does not take --interval" trace -i 1
+	assert_wrong_usage "'sleep' is no option; put '--' before" trace sleep 1
+	assert_wrong_usage "--stacks belongs to a command; put 'trace' before" --stacks
+}
+
+@test "--help has examples, fits 80 columns in line, and the manual has each of its options" {
 	"$tool" --help >help.out
 	assert_contains help.out 'Examples:' 'kvmstat-bpf -p 4711 -i 5' '  list ' '  check '
+	"$tool" trace --help >>help.out
 	assert_equal "$(awk 'length > 80' help.out)" ""
+	assert_equal "$(grep -E '^ +(-., )?--' help.out | grep -vE '^.{25} [a-z]')" ""
 
 	mapfile -t options < <(sed -nE 's/^ +(-., )?(--[a-z-]+) .*/\2/p' help.out)
 	[ "${#options[@]}" -ge 19 ]
-	assert_contains "$BATS_TEST_DIRNAME/../../docs/usage.md" "${options[@]}"
+	cat "$BATS_TEST_DIRNAME"/../../docs/*.md >manual
+	assert_contains manual "${options[@]}"
 }
 
 @test "a command's help has only its own options" {

@@ -250,6 +250,27 @@ static void events_keep_their_order_and_come_once(void **state)
 	assert_string_equal(options->event_names[2], "userspace");
 }
 
+static void trace_has_defaults_and_takes_a_program(void **state)
+{
+	const struct options *options;
+
+	if (command_is_omitted("trace"))
+		skip();
+	options = parse(*state, "trace");
+	assert_int_equal(options->slower_than_ns, 1000000);
+	assert_int_equal(options->rate, 100);
+	assert_false(options->wants_stacks);
+	assert_int_equal(parse(*state, "trace --slower-than 0")->slower_than_ns, 0);
+
+	options = parse(*state, "trace --slower-than 2.5us --rate 7 --stacks --for 2 -- sleep 1");
+	assert_int_equal(options->slower_than_ns, 2500);
+	assert_int_equal(options->rate, 7);
+	assert_true(options->wants_stacks);
+	assert_int_equal(options->duration_ns, 2000000000);
+	assert_string_equal(options->command[0], "sleep");
+	assert_int_equal(try_parse(*state, "trace --cumulative"), -EUSAGE);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -268,6 +289,7 @@ int main(void)
 		parse_test(path_is_free_unless_it_is_forced),
 		parse_test(event_must_be_one_of_this_architecture),
 		parse_test(events_keep_their_order_and_come_once),
+		parse_test(trace_has_defaults_and_takes_a_program),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/commands/trace/frames.h"
+
+#include <string.h>
+
+struct frames frames_of(const struct stack *stack, const struct symbols *symbols)
+{
+	struct frames frames = {};
+
+	for (size_t i = 0; stack && i < MAX_FRAMES && stack->frames[i]; i++) {
+		/* If a function ends in a call, the return address is in the next one. */
+		const struct symbol *symbol = symbols_find(symbols, stack->frames[i] - 1);
+
+		/* It fires the tracepoint, so all before it is tracing. */
+		if (symbol && !strcmp(symbol->name, "__schedule"))
+			frames.nr_items = 0;
+		frames.items[frames.nr_items++] = (struct frame){ stack->frames[i], symbol };
+	}
+	return frames;
+}

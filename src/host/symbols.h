@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The functions of a kernel, from a list in the form of /proc/kallsyms or System.map. */
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+
+struct symbol {
+	uint64_t address;
+	char *name;   /* printable */
+	char *module; /* printable; NULL for the kernel itself */
+	size_t line;  /* of several names for one address, the first listed wins */
+};
+
+/* Zeroed, it is empty. */
+struct symbols {
+	struct symbol *items; /* by address */
+	size_t nr_items;
+};
+
+/*
+ * Takes the lines in any order, and passes over those that give no function's address. @name is
+ * for messages. The caller frees @symbols even if it fails.
+ */
+int symbols_read(struct symbols *symbols, FILE *stream, const char *name);
+
+/* Those of the running kernel. If it hides them, this warns and leaves @symbols empty. */
+int symbols_read_host(struct symbols *symbols);
+
+void symbols_free(struct symbols *symbols);
+
+/* The function that holds @address, or NULL. */
+const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address);
