@@ -83,7 +83,6 @@ static int hand_over(const struct slow_reader *reader, const struct slow_record 
 		.key = reason_decode(event, record->row.key),
 		.reason = reason_decode(reader->plan->exits, record->reason),
 		.ns = record->ns,
-		.has_breakdown = config->has_breakdown,
 		.breakdown = breakdown_of(record),
 		.site = record->site,
 		.has_qualification = config->places[HOOK_SITE][RECORD_SECOND].size,

@@ -15,7 +15,6 @@ struct slow_exit {
 	struct reason key;    /* the event's; for "vmexit", the same as the next */
 	struct reason reason; /* the exit's */
 	uint64_t ns;
-	bool has_breakdown; /* the classic path has none */
 	struct breakdown breakdown;
 	struct site site;
 	bool has_qualification;	   /* not every architecture has one */
