@@ -17,12 +17,14 @@ enum {
 	MAX_FUNCTION_SIZE = 256 * 1024,
 };
 
-static char *printable_dup(const char *text)
+static bool copy_name(char **to, const char *from)
 {
 	char copy[MAX_NAME_SIZE];
 
-	printable_copy(copy, sizeof(copy), text);
-	return strdup(copy);
+	printable_copy(copy, sizeof(copy), from);
+	if (asprintf(to, "%s", copy) < 0)
+		*to = NULL;
+	return *to;
 }
 
 /* Returns 0 for what is no address, as the kernel does for one that it hides. */
@@ -48,13 +50,10 @@ static int add_line(struct symbols *symbols, char *line)
 	symbol = array_push(symbols->items, symbols->nr_items);
 	if (!symbol)
 		return fail_no_memory();
-	*symbol = (struct symbol){
-		.address = address_of(address),
-		.name = printable_dup(name),
-		.module = module ? printable_dup(module) : NULL,
-		.line = symbols->nr_items,
-	};
-	return symbol->name && (symbol->module || !module) ? 0 : fail_no_memory();
+	*symbol = (struct symbol){ .address = address_of(address), .line = symbols->nr_items };
+	if (!copy_name(&symbol->name, name) || (module && !copy_name(&symbol->module, module)))
+		return fail_no_memory();
+	return 0;
 }
 
 /* A search takes the last at an address, so the first listed goes there. */

@@ -14,6 +14,7 @@
 struct trace {
 	const struct options *options;
 	struct session session;
+	struct snapshot snapshots[NR_EVENT_KINDS];
 	struct symbols symbols;
 	struct printer printer;
 	struct trace_totals totals;
@@ -74,7 +75,7 @@ static int show_missing(struct trace *trace, const struct snapshot *snapshots)
 
 static int take_stock(struct trace *trace, bool is_last)
 {
-	struct snapshot snapshots[NR_EVENT_KINDS] = {};
+	struct snapshot *snapshots = trace->snapshots;
 	int err = session_take(&trace->session, snapshots);
 
 	err = err ?: show_missing(trace, snapshots);
