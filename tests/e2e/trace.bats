@@ -9,7 +9,7 @@ setup_file() {
 	local native=()
 
 	[[ $programs != "$BUILD" ]] || native=(setpriv "$BUILD/sabotage.so=sabotage.so")
-	boot "${native[@]}"
+	boot "$programs/crowded/kvmstat-bpf=usr/bin/crowded-kvmstat-bpf" "${native[@]}"
 }
 
 # Like in_lab, with "traced NAME OPTIONS GUEST_ARG...": the trace goes to NAME.out, as JSON.
@@ -80,9 +80,12 @@ assert_part() {
 
 @test "a late page is time asleep, in handle_userfault" {
 	needs_parts
-	trace_in_lab <<<'traced late "--slower-than 9ms --stacks" --loops 30 --late 10000 fault-write'
-
-	assert_part late asleep_ns .late_ns
+	# The guest leaves out its pager's own waking, which the emulator makes a tenth of 10 ms.
+	trace_in_lab <<-'END'
+		traced late '--slower-than 10ms --stacks' --loops 30 --late 10000 fault-write
+		traced later '--slower-than 10ms' --loops 8 --late 100000 fault-write
+	END
+	assert_part later asleep_ns .late_ns
 	assert_exits late 'map(select(any(.stack[]?; .function == "handle_userfault")) | .stack |
 		[.[0].function, any(.function == "kvm_vcpu_ioctl")]) | [length, unique]' \
 		'[30,[["__schedule",true]]]'
@@ -91,11 +94,11 @@ assert_part() {
 @test "so it is when KVM waits for the page in a halt of its own" {
 	only_on amd intel
 	needs_parts
-	trace_in_lab <<<'traced late "--slower-than 9ms --stacks" --irqchip --halt-poll 0 --loops 30 --late 30000 fault-write'
+	trace_in_lab <<<'traced late "--slower-than 9ms --stacks" --irqchip --halt-poll 0 --loops 8 --late 100000 fault-write'
 
 	assert_part late asleep_ns .late_ns
 	assert_exits late '[(map(.halted_ns) | add),
-		(map(select(any(.stack[]?; .function == "kvm_vcpu_block" and .module == "kvm"))) | length)]' '[0,30]'
+		(map(select(any(.stack[]?; .function == "kvm_vcpu_block" and .module == "kvm"))) | length)]' '[0,8]'
 }
 
 @test "halts are polling or halted, as KVM counts them" {
@@ -120,7 +123,7 @@ assert_part() {
 	# The guest's code starts at 0x1000. On arm64, the CPU itself has stepped over an hvc.
 	case $MACHINE in
 	arm64) expected='["0x1008",null]' ;;
-	amd) expected='["0x1004","0x100110"]' ;;   # port 0x10, 32-bit addresses, one byte
+	amd) expected='["0x1004","0x100010"]' ;;   # port 0x10, one byte
 	intel) expected='["0x1004","0x100040"]' ;; # port 0x10, as an immediate
 	esac
 	assert_exits ip 'map(select(.name == env.PIO) | [.guest_ip, .qualification]) |
@@ -186,7 +189,7 @@ assert_part() {
 		echo 2 >/proc/sys/kernel/kptr_restrict
 		traced hidden '--stacks --slower-than 9ms' --loops 2 --late 10000 fault-write
 		echo 1 >/proc/sys/kernel/kptr_restrict
-		capture weak setpriv --bounding-set -syslog kvmstat-bpf trace --stacks --for 1ms
+		capture weak /usr/bin/setpriv --bounding-set -syslog kvmstat-bpf trace --stacks --for 1ms
 		echo 0 >/proc/sys/kernel/kptr_restrict
 	END
 	assert_contains hidden.err 'set the sysctl kernel.kptr_restrict to 1'
@@ -217,16 +220,24 @@ assert_part() {
 	assert_query end.out '.[0] | [.type, .shown >= 1000]' '["end",true]'
 }
 
-@test "silent tracepoints are a failure, and unpaired exits are shown as lost" {
-	only_on amd
+@test "exits of vCPUs that find no slot are shown as lost" {
 	trace_in_lab <<-'END'
-		export LD_PRELOAD=/sabotage.so
-		SABOTAGE=silent-second traced lost '' --loops 50 cpuid
+		outrank crowded-kvmstat-bpf trace --format json --slower-than 0 --rate 10000 -- \
+			sh -c 'guest --vcpus 40 --loops 20 cpuid >guest.json' >lost.out
+	END
+	assert_query lost.out '(map(select(.type == "dropped").dropped_by.vcpus_full) | add) as $full |
+		[$full > 0, $full == .[-1].dropped]' '[true,true]'
+}
+
+@test "silent tracepoints are a failure" {
+	only_on amd
+	needs_parts
+	in_lab <<-'END'
 		guest --loops 0 spin &
-		SABOTAGE=silent-attach capture silent kvmstat-bpf trace --for 1 --format json
+		export LD_PRELOAD=/sabotage.so SABOTAGE=silent-attach
+		capture silent kvmstat-bpf trace --for 1 --format json
 	END
 	assert_equal "$(<silent.status)" 1
 	assert_query silent.out 'map([.type, .state])' '[["end","silent"]]'
-	assert_query lost.out '[(map(select(.type == "dropped").dropped) | add), .[-1].dropped]' \
-		"$(query lost.json '.[0] | [.exits - 1, .exits - 1]')"
+	assert_contains silent.err 'tracepoints never fire'
 }

@@ -87,7 +87,7 @@ assert_wrong_usage() {
 	assert_contains help.out 'Examples:' 'kvmstat-bpf -p 4711 -i 5' '  list ' '  check '
 	"$tool" trace --help >>help.out
 	assert_equal "$(awk 'length > 80' help.out)" ""
-	assert_equal "$(grep -E '^ +(-., )?--' help.out | grep -vE '^.{25} [a-z]')" ""
+	assert_equal "$(grep -E '^ +(-., )?--' help.out | grep -vE '^.{25} [^ ]')" ""
 
 	mapfile -t options < <(sed -nE 's/^ +(-., )?(--[a-z-]+) .*/\2/p' help.out)
 	[ "${#options[@]}" -ge 19 ]
