@@ -10,7 +10,8 @@ struct scene {
 	struct site site;
 	/* Each vCPU has a limit of its own, so that a flood from one hides no other's. */
 	__u64 second_began_ns;
-	__u64 nr_this_second;
+	__u32 nr_this_second;
+	__u32 serial; /* whose second it is, as slots are reused */
 };
 
 struct sleeps {
@@ -107,9 +108,10 @@ static __always_inline void row_leave_out(const struct keyed_row_key *row)
 		count_loss(LEFT_OUT_OF_TRACE);
 }
 
-static __always_inline bool scene_has_room(struct scene *scene, __u64 now_ns)
+static __always_inline bool scene_has_room(struct scene *scene, __u32 serial, __u64 now_ns)
 {
-	if (now_ns - scene->second_began_ns >= 1000000000) {
+	if (scene->serial != serial || now_ns - scene->second_began_ns >= 1000000000) {
+		scene->serial = serial;
 		scene->second_began_ns = now_ns;
 		scene->nr_this_second = 0;
 	}
@@ -136,7 +138,9 @@ static __noinline void slow_send(const struct slot *slot, const struct keyed_row
 
 	if (!scene || ns < config.slow_ns || row_is_muted(row))
 		return;
-	record = scene_has_room(scene, now_ns) ? bpf_ringbuf_reserve(&slow_ring, size, 0) : NULL;
+	record = scene_has_room(scene, row->serial, now_ns) ?
+			 bpf_ringbuf_reserve(&slow_ring, size, 0) :
+			 NULL;
 	if (!record) {
 		row_leave_out(row);
 		return;
