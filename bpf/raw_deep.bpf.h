@@ -22,6 +22,21 @@ static __always_inline struct slot *current_slot(void)
 	return slot_of_link(vcpu_link_of(bpf_get_current_task_btf()));
 }
 
+/* KVM_RUN begins and ends with no vCPU linked to the thread, but its descriptor leads to one. */
+static __always_inline struct slot *slot_of_ioctl(void)
+{
+	struct task_struct *thread = bpf_get_current_task_btf();
+	const __u32 fd =
+		(__u32)arch_first_argument((const struct pt_regs *)bpf_task_pt_regs(thread));
+	const struct files_struct *files = (const struct files_struct *)address_of(thread->files);
+	const struct file *file = NULL;
+	const struct kvm_vcpu *vcpu;
+
+	bpf_probe_read_kernel(&file, sizeof(struct file *), BPF_CORE_READ(files, fdt, fd) + fd);
+	vcpu = BPF_CORE_READ(file, private_data);
+	return vcpu ? slot_if_measured(vcpu) : NULL;
+}
+
 static __always_inline int on_deep_exit(enum hook hook, const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
@@ -55,7 +70,9 @@ static __always_inline int on_deep_entry(enum hook hook, const __u64 *args)
 
 static __always_inline int on_mark(enum hook hook, const __u64 *args)
 {
-	struct slot *slot = current_slot();
+	const __u64 link = vcpu_link_of(bpf_get_current_task_btf());
+	/* Only x86 links the vCPU before it takes the VMM's answer to a read. */
+	struct slot *slot = hook == HOOK_MMIO && !link ? slot_of_ioctl() : slot_of_link(link);
 	struct clues clues;
 
 	if (!slot)
@@ -84,33 +101,18 @@ static __always_inline int on_site(enum hook hook, const __u64 *record)
 	return KEEP_EVENT;
 }
 
-/* By now the vCPU has been unlinked from the thread, but the ioctl's descriptor leads to it. */
-static __always_inline const struct kvm_vcpu *vcpu_of_ioctl(void)
-{
-	struct task_struct *thread = bpf_get_current_task_btf();
-	const __u32 fd =
-		(__u32)arch_first_argument((const struct pt_regs *)bpf_task_pt_regs(thread));
-	const struct files_struct *files = (const struct files_struct *)address_of(thread->files);
-	const struct file *file = NULL;
-
-	bpf_probe_read_kernel(&file, sizeof(struct file *), BPF_CORE_READ(files, fdt, fd) + fd);
-	return BPF_CORE_READ(file, private_data);
-}
-
 static __always_inline int on_leave(enum hook hook, const __u64 *args)
 {
 	const __u32 result = run_result_of((__u32)argument(args, 0), (__s32)argument(args, 1));
-	const struct kvm_vcpu *vcpu;
-	struct slot *slot;
+	struct slot *slot = unlikely(leave_matters(result)) ? slot_of_ioctl() : NULL;
+	const __u64 address = slot ? slot->owner : 0;
 
-	if (likely(!leave_matters(result)))
+	if (!slot)
 		return 0;
-	vcpu = vcpu_of_ioctl();
-	slot = vcpu ? slot_if_measured(vcpu) : NULL;
 	/* It has left once already, unless this is a new vCPU that has yet to enter. */
-	if (slot && event_is_on(EVENT_USERSPACE) && slot->marked >> EVENT_USERSPACE & 1)
-		slot_disown(address_of(vcpu));
-	if (slot && slot->owner == address_of(vcpu))
+	if (event_is_on(EVENT_USERSPACE) && slot->marked >> EVENT_USERSPACE & 1)
+		slot_disown(address);
+	if (slot->owner == address)
 		vcpu_leave(slot, result);
 	return 0;
 }

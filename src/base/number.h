@@ -9,6 +9,12 @@
 
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
 
+/* 0 of nothing. */
+static inline double percent(unsigned __int128 part, unsigned __int128 whole)
+{
+	return whole ? (double)part / (double)whole * 100 : 0;
+}
+
 bool number_parse(const char *text, uint64_t *number);
 
 /* Also takes hexadecimal after "0x". */

@@ -9,6 +9,7 @@
 #include "src/base/number.h"
 #include "src/collector/batch.h"
 #include "src/collector/drops.h"
+#include "src/collector/path.h"
 #include "src/collector/pending.h"
 #include "src/collector/slow.h"
 #include "src/host/host.h"
@@ -49,6 +50,7 @@ struct collector {
 	uint64_t guest_ticks_at_start;
 	bool warned_of_silence;
 	bool warned_of_hidden_vm;
+	bool warned_of_missed_pause;
 	struct row_key plain_keys[ROWS_PER_BATCH];
 	struct keyed_row_key keys[ROWS_PER_BATCH];
 	struct tally tallies[ROWS_PER_BATCH];
@@ -257,9 +259,19 @@ static enum source_state current_state(const struct collector *collector)
 	return SOURCE_WAITING;
 }
 
-static void warn_of_blind_spots(struct collector *collector, enum source_state state)
+static bool may_mistake_pause(const struct collector *collector, const struct standings *standings)
 {
-	if (state == SOURCE_SILENT && !collector->warned_of_silence) {
+	const struct programs *programs = &collector->programs;
+
+	for (size_t i = 0; programs->path->is_raw && i < standings->nr_items; i++)
+		if (standing_is_stuck(&standings->items[i]))
+			return programs_misses(programs, HOOK_LEAVE);
+	return false;
+}
+
+static void warn_of_blind_spots(struct collector *collector, const struct snapshot *swept)
+{
+	if (swept->state == SOURCE_SILENT && !collector->warned_of_silence) {
 		warning(SILENT_TRACEPOINTS);
 		collector->warned_of_silence = true;
 	}
@@ -267,6 +279,10 @@ static void warn_of_blind_spots(struct collector *collector, enum source_state s
 	    !collector->warned_of_hidden_vm) {
 		warning("VMs outside this pid namespace are left out; to see them, run in the host's (docker run --pid=host)");
 		collector->warned_of_hidden_vm = true;
+	}
+	if (!collector->warned_of_missed_pause && may_mistake_pause(collector, &swept->standings)) {
+		warning("a vCPU that is shown as stuck may be paused: " PREEMPTED_PROGRAM);
+		collector->warned_of_missed_pause = true;
 	}
 }
 
@@ -320,12 +336,12 @@ static int sweep(struct collector *collector, struct snapshot *snapshots)
 	err = err ?: read_rows(collector, programs->keyed_rows, epoch, snapshots);
 	swept.state = current_state(collector);
 	err = err ?: close_snapshots(collector, &swept, snapshots);
+	warn_of_blind_spots(collector, &swept);
 	standings_free(&swept.standings);
 	if (err)
 		return err;
 	roster_remove_ended(&collector->roster);
 
-	warn_of_blind_spots(collector, swept.state);
 	if (swept.duration_ns > SAFE_UNREAD_NS)
 		warning("the rows went unread for %s, so a count beyond 4 billion in one bucket is too low; do not stop this process or block its output for so long",
 			duration_format(swept.duration_ns).text);

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "src/base/log.h"
+#include "src/collector/path.h"
 
 static void warn_of_drops(const struct programs *programs, enum event_kind kind,
 			  enum drop_cause cause)
@@ -25,6 +26,8 @@ static void warn_of_drops(const struct programs *programs, enum event_kind kind,
 	if (cause == DROP_ROWS_FULL)
 		warning("exits are lost: all %" PRIu32 " rows are in use; raise --max-rows",
 			bpf_map__max_entries(rows));
+	else if (cause == DROP_MISSED && programs->path->is_raw)
+		warning("exits are lost: " PREEMPTED_PROGRAM);
 	else
 		warning("exits are lost: %s", explanations[cause]);
 }

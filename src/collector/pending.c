@@ -109,11 +109,20 @@ static void note_pause(struct known_vcpu *vcpu, const struct slot *slot, uint64_
 	vm->exited_for_ns = MIN(vm->exited_for_ns, is_gone ? 0 : exited_for_ns(slot, now_ns));
 }
 
-static bool is_process_stopped(const struct known_vm *vm)
+/* Zeroed if it cannot be read. */
+static struct process process_of(const struct known_vm *vm)
 {
 	struct process process;
 
-	return !process_read((pid_t)vm->first_vcpu.process.pid, &process) && process.is_stopped;
+	process_read((pid_t)vm->first_vcpu.process.pid, &process);
+	return process;
+}
+
+static bool is_held_by_signal(const struct known_vm *vm)
+{
+	const struct process process = process_of(vm);
+
+	return process.is_stopped || process.is_dying;
 }
 
 static int read_vcpu(const struct pending_reader *reader, struct known_vcpu *vcpu,
@@ -132,7 +141,7 @@ static int read_vcpu(const struct pending_reader *reader, struct known_vcpu *vcp
 				is_gone ? MAX(slot.exit_ns, slot.entered_ns) : reader->now_ns);
 	if (!is_gone)
 		read_stall(reader, &standing, &slot);
-	if (standing.stalled_ns && is_process_stopped(vcpu->owner))
+	if (standing.stalled_ns && is_held_by_signal(vcpu->owner))
 		standing.stalled_ns = 0;
 	return standing.watched_ns || standing.stalled_ns ? standings_add(standings, &standing) : 0;
 }
@@ -150,7 +159,8 @@ static int read_vm(const struct pending_reader *reader, const struct known_vm *v
 
 	if (vm->paused_ns == UINT64_MAX)
 		return 0;
-	if (!standing.stalled_ns && vm->exited_for_ns >= MIN_PAUSE_NS && is_process_stopped(vm)) {
+	if (!standing.stalled_ns && vm->exited_for_ns >= MIN_PAUSE_NS &&
+	    process_of(vm).is_stopped) {
 		standing.stalled_ns = vm->exited_for_ns;
 		standing.paused_ns = MIN(vm->exited_for_ns, reader->duration_ns);
 	}

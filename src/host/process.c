@@ -14,9 +14,14 @@ enum stat_field {
 	STAT_STATE = 3,
 	STAT_PARENT = 4,
 	STAT_SESSION = 6,
+	STAT_FLAGS = 9,
 	STAT_THREADS = 20,
 	STAT_START_TIME = 22,
+	STAT_PENDING_SIGNALS = 31,
 };
+
+/* The kernel's PF_SIGNALED. */
+enum { FLAG_WAS_KILLED = 0x400 };
 
 static const char *stat_field(const char *comm_end, enum stat_field wanted)
 {
@@ -55,6 +60,8 @@ int process_read(pid_t pid, struct process *process)
 	process->is_dead = *stat_field(comm_end, STAT_STATE) == 'Z' &&
 			   stat_number(comm_end, STAT_THREADS) == 1;
 	process->is_stopped = toupper(*stat_field(comm_end, STAT_STATE)) == 'T';
+	process->is_dying = stat_number(comm_end, STAT_FLAGS) & FLAG_WAS_KILLED ||
+			    stat_number(comm_end, STAT_PENDING_SIGNALS) >> (SIGKILL - 1) & 1;
 	process->leads_session = stat_number(comm_end, STAT_SESSION) == (uint64_t)pid;
 	snprintf(process->comm, sizeof(process->comm), "%.*s", (int)(comm_end - comm - 1),
 		 comm + 1);

@@ -13,6 +13,7 @@ struct process {
 	pid_t parent;
 	bool is_dead;	 /* a zombie with no thread left */
 	bool is_stopped; /* by a signal or a debugger */
+	bool is_dying;	 /* of a signal; to free a large VM takes seconds */
 	bool leads_session;
 	char comm[16];
 };

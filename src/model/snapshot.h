@@ -28,12 +28,12 @@ struct snapshot {
 	uint64_t end_realtime_ns;
 	uint64_t duration_ns;
 	enum source_state state;
+	bool is_followed; /* by another event's, of the same time */
 	uint64_t drops[NR_DROP_CAUSES];
 	struct row *rows; /* in no order; one for each key */
 	size_t nr_rows;
 	struct index index;
 	struct standings standings; /* the same for every event */
-	bool is_followed;	    /* by another event's, of the same time */
 };
 
 /* Each drop cause as JSON names it. */

@@ -48,7 +48,7 @@ static void print_bar(FILE *stream, const struct chart *chart, uint32_t bar, uin
 	fprintf(stream, "%8s - %-6s %10" PRIu64 " %7.2f%% |",
 		duration_format(bucket_low_ns(first_bucket)).text,
 		high_ns == UINT64_MAX ? "" : duration_format(high_ns).text, samples,
-		100 * (double)samples / (double)all_samples);
+		percent(samples, all_samples));
 	for (uint64_t i = 0; i < BAR_WIDTH; i++)
 		fputc(i < length ? '#' : ' ', stream);
 	fputs("|\n", stream);

@@ -14,11 +14,6 @@
 /* perf cuts longer names. We widen the column. */
 enum { MIN_NAME_WIDTH = 20 };
 
-static double percent(unsigned __int128 part, unsigned __int128 whole)
-{
-	return whole ? (double)part / (double)whole * 100 : 0;
-}
-
 static double microseconds(unsigned __int128 ns)
 {
 	return (double)ns / NSEC_PER_USEC;

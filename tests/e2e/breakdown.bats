@@ -96,6 +96,7 @@ assert_part() {
 }
 
 @test "a halt's time moves from polling to halted when polling is turned off" {
+	[[ $MACHINE != ppc64le ]] || skip "POWER does not trace the end of a halt"
 	measure <<-'END'
 		start=/sys/module/kvm/parameters/halt_poll_ns_grow_start
 		usual=$(cat $start)

@@ -17,7 +17,7 @@ measure() {
 	in_lab_with options plan <<-'END'
 		for path in $PATHS; do
 			outrank kvmstat-bpf --attach $path --format json $options -- \
-				sh -c "guest $plan >$path.json" >$path.out 2>$path.err
+				sh -c "outrank -a guest $plan >$path.json" >$path.out 2>$path.err
 		done
 	END
 }
@@ -37,6 +37,18 @@ measure() {
 	assert_on_paths 'rows | all(is_possible)' true
 }
 
+@test "vCPUs that preempt each other have each access either counted or shown as lost" {
+	only_on amd
+	in_lab <<-'END'
+		kvmstat-bpf --event ioport --format json -- \
+			taskset 1 guest --vcpus 4 --loops 2000 pio >both.out 2>report.err
+		grep '"event"' both.out >report.out
+	END
+	# Each vCPU's last write is counted if it is missed, but otherwise never ends.
+	assert_query report.out 'samples("0x10:POUT") + .[0].dropped | [above(7999), below(8005)]' \
+		'[true,true]'
+}
+
 @test "KVM's hypercalls and Hyper-V's are told apart, and exceptions go by vector" {
 	only_on amd intel
 	measure '--event hcall,exception' '--loops 30 hypercall exception exception debug'
@@ -49,8 +61,7 @@ measure() {
 
 @test "arm64 has PSCI calls, system registers and MMIO" {
 	only_on arm64
-	measure '--event hcall,sysreg,mmio' '--vcpus 2 --hop 7 --loops 20 cpuid hypercall msr sysreg pio
-		mmio-read'
+	measure '--event hcall,sysreg,mmio' '--vcpus 2 --loops 20 cpuid hypercall msr sysreg pio mmio-read'
 
 	assert_on_paths 'of("hypercall") | [samples("PSCI_VERSION"), by_code]' \
 		"[80,[[$((0x84000000)),80],[$((0x84000006)),40]]]"
@@ -169,7 +180,8 @@ traced_interrupts() {
 			tools="$tools $tool"
 		}
 
-		hold_guest web -name web --linger --vcpus 3 --loops 5 --delay 20000 \
+		rank='outrank -a'
+		hold_guest web -name web --linger --vcpus 3 --loops 5 --delay 20000 --delay-sleeps \
 			pio-in pio-in pio cpuid hlt
 		web=$guest
 		hold_guest db -name db --loops 7 pio leaves

@@ -15,9 +15,9 @@ pause_guests() {
 
 	in_lab_with seconds options <<-'END'
 		start_on_paths -i 500ms --by vm $options
-		guest -name busy --vcpus 3 --loops 0 --delay 20000 --delay-sleeps pio >busy.json &
+		outrank -a guest -name busy --vcpus 3 --loops 0 --delay 20000 --delay-sleeps pio >busy.json &
 		guests=$!
-		guest -name halting --loops 0 --nap 200000 nap pio >halting.json &
+		outrank -a guest -name halting --loops 0 --nap 200000 nap pio >halting.json &
 		guests="$guests $!"
 		await_on_paths '"vm":"halting"'
 		kill -USR1 $guests
@@ -144,9 +144,25 @@ pause_guests() {
 	assert_on_paths 'only("halting") | rows | map(.max_ns) | max | below(1e9)' true
 }
 
+@test "a process that is killed while stopped is never stuck" {
+	in_lab_with <<-'END'
+		start_on_paths -i 20ms
+		guest --vcpus 4 --loops 0 --delay 100000 --delay-sleeps pio >guest.json &
+		await_on_paths '"samples"'
+		kill -STOP $!
+		sleep 1.5
+		kill -KILL $!
+		wait $! || true
+		await_lines 3
+		stop_tools
+	END
+	assert_on_paths '[map(.stuck[]), (map(.paused[]) | length > 0), .[-1].paused]' '[[],true,[]]'
+}
+
 @test "the text and the CSV name those that pass the filters" {
 	[[ $ATTACH == raw || $MACHINE != @(arm64|riscv64) ]] || skip "the vCPUs have no ids here"
 	in_lab <<-'END'
+		rank='outrank -a'
 		hold_guest blocked -name blocked --vcpus 2 --delay 600000000 --delay-sleeps pio
 		blocked=$guest
 		hold_guest paused -name paused --loops 0 --delay 20000 --delay-sleeps pio

@@ -31,7 +31,7 @@ static void print_time(struct cell *cell, const struct entry *entry, unsigned __
 static void print_share(struct cell *cell, unsigned __int128 part, unsigned __int128 whole)
 {
 	if (whole)
-		cell_printf(cell, "%.1f", 100 * (double)part / (double)whole);
+		cell_printf(cell, "%.1f", percent(part, whole));
 	else
 		cell_printf(cell, "-");
 }

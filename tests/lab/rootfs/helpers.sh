@@ -40,12 +40,12 @@ has_lines() {
 }
 
 # hold_guest NAME ARG...: makes a guest that waits for release_guest before its first entry.
-# Its pid goes to $guest and NAME.pid, and its own counts to NAME.json.
+# Its pid goes to $guest and NAME.pid, and its own counts to NAME.json. $rank may be "outrank -a".
 hold_guest() {
 	local name=$1
 
 	shift
-	guest --hold "$@" >"$name.json" &
+	${rank:-} guest --hold "$@" >"$name.json" &
 	guest=$!
 	echo $guest >"$name.pid"
 	await is_stopped $guest
