@@ -43,7 +43,7 @@ $(error cannot leave out '$(filter-out $(OPTIONAL_COMMANDS),$(WITHOUT))'; \
 	set WITHOUT to some of: $(OPTIONAL_COMMANDS))
 endif
 COMMANDS := $(filter-out $(WITHOUT),$(ALL_COMMANDS))
-CORE_LIBRARIES := libbpf libtraceevent jansson libcap
+CORE_LIBRARIES := libbpf libtraceevent jansson libcap libzstd
 LIBRARIES := $(CORE_LIBRARIES) $(foreach c,$(COMMANDS),$(LIBRARIES_$c))
 
 # Expanded late, so that "make setup all" sees what the first goal has installed.

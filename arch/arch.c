@@ -24,6 +24,15 @@ const struct arch *arch_native(void)
 	return arch_find(ARCH_NAME);
 }
 
+const struct backend *backend_find(const struct arch *arch, const char *name)
+{
+	const struct backend *const *backend = arch->backends;
+
+	while (*backend && strcmp((*backend)->name, name) != 0)
+		backend++;
+	return *backend;
+}
+
 static const struct event *find_named(const struct backend *backend, const char *name)
 {
 	const struct event *const *event = backend->events;

@@ -111,6 +111,7 @@ struct event {
 	struct reason_table reasons;
 	struct key_style styles[MAX_VARIANTS];
 	bool has_styles;
+	struct glossary *glossary; /* overrules both; only a source's copy of an event has one */
 };
 
 #define STYLES(...) .has_styles = true, .styles = { __VA_ARGS__ }
@@ -139,9 +140,19 @@ struct backend {
 struct arch {
 	const char *name;
 	const struct backend *const *backends; /* the first that the host has is taken */
+	/* arch_code() and arch_mark(), for trace records in a file. */
+	__u32 (*code)(enum hook hook, __u64 first, __u64 second);
+	struct mark (*mark)(enum hook hook, const struct clues *clues);
 };
 
-#define BACKENDS(...) ((const struct backend *const[]){ __VA_ARGS__, NULL })
+#define ARCHITECTURE(arch_name, ...)                                       \
+	{                                                                  \
+		.name = (arch_name), .code = arch_code, .mark = arch_mark, \
+		.backends = (const struct backend *const[])                \
+		{                                                          \
+			__VA_ARGS__, NULL                                  \
+		}                                                          \
+	}
 
 /* A code with no name is called this, with its number in parentheses. */
 #define REASON_UNKNOWN "UNKNOWN"
@@ -164,6 +175,7 @@ extern const struct arch *const arches[];
 
 /* These return NULL for an unknown name. */
 const struct arch *arch_find(const char *name);
+const struct backend *backend_find(const struct arch *arch, const char *name);
 const struct event *event_find(const struct backend *backend, const char *name);
 
 /* The architecture that this build's BPF programs are for. */

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "arch/arch.h"
+#include "arch/glossary.h"
 
 /* From here on, codes are negative numbers, whose high bits are no flags. */
 #define FIRST_NEGATIVE_CODE 0xf0000000U
@@ -90,6 +90,7 @@ static void name_by_style(struct reason *reason, const struct key_style *style)
 struct reason reason_decode(const struct event *event, uint64_t raw)
 {
 	const struct key_style plain = { .names = event->reasons, .unnamed = REASON_UNKNOWN };
+	const struct reason *learned = glossary_find(event->glossary, raw);
 	const uint64_t variant = raw >> KEY_CODE_BITS;
 	struct reason reason = {
 		.code = code_of(event, raw) & KEY_CODE_MASK,
@@ -97,6 +98,8 @@ struct reason reason_decode(const struct event *event, uint64_t raw)
 		.is_nested = flags_of(event, raw) & event->nested_flag,
 	};
 
+	if (learned)
+		return *learned;
 	if (variant >= MAX_VARIANTS)
 		return (struct reason){ .name = REASON_OTHER, .is_other = true };
 	name_by_style(&reason, event->has_styles ? &event->styles[variant] : &plain);
@@ -128,7 +131,7 @@ bool reason_may_be(const struct event *event, const char *word)
 	for (size_t i = 0; event->has_styles && i < MAX_VARIANTS; i++)
 		if (style_may_give(&event->styles[i], word))
 			return true;
-	return reason_find(event, word) ||
+	return reason_find(event, word) || glossary_has_word(event->glossary, word) ||
 	       (event->kind != EVENT_VMEXIT && !strcasecmp(word, REASON_OTHER));
 }
 

@@ -73,11 +73,12 @@ struct config {
 	__u8 is_deep;
 	__u8 times_whole_exits;
 	__u8 has_breakdown;
+	__u8 is_counting;
 	__u8 is_tracing;
 	__u8 has_stacks;
 	__u8 nr_lanes; /* one for each event that is on, but for "vmexit" */
 	__u8 lanes[NR_EVENT_KINDS];
-	__u8 zeros[2];
+	__u8 zeros[1];
 
 	/* For classic tracepoints. */
 	struct field_place places[NR_HOOKS][NR_RECORD_FIELDS];

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Pairs each exit with its vCPU's next entry, and adds the time between them to a row.
+ * Follows the rules of pairing.h in the kernel, and adds the time of each exit to a row.
  *
  * This is the hot path: it runs twice per exit, on x86 with interrupts off. The clock is read last
  * at the exit and first at the entry, so that little of our own work is in the time.
  */
 #pragma once
 
-#include "bpf/pause.bpf.h"
+#include "bpf/slots.bpf.h"
+
+#include "bpf/pairing.h"
 
 static struct tally empty_tally;
 
@@ -29,18 +31,24 @@ static __noinline struct tally *row_add(const struct row_key *key, __u64 ns)
 	return tally;
 }
 
-/* The caller has put the reason in the slot's key. */
-static __always_inline void exit_begin(struct slot *slot)
+static __always_inline __u64 slot_now_ns(const struct slot *slot)
 {
-	if (unlikely(!slot_is_in_guest(slot)) && !control.is_stopping)
-		drop(EVENT_VMEXIT, DROP_ENTRY_UNSEEN);
-	slot->exit_ns = bpf_ktime_get_ns();
+	return bpf_ktime_get_ns();
 }
 
-static __always_inline void exit_refine(struct slot *slot, __u32 detail)
+static __always_inline void slot_book(const struct slot *slot, __u64 ns)
 {
-	if (detail != NO_DETAIL)
-		slot->key.reason = detail;
+	row_add(&slot->key, ns);
+}
+
+static __always_inline void slot_drop(const struct slot *slot, __u32 kind, enum drop_cause cause)
+{
+	drop(kind, cause);
+}
+
+static __always_inline bool is_stopping(void)
+{
+	return control.is_stopping;
 }
 
 /*
@@ -62,20 +70,4 @@ static __always_inline bool exit_end_if_short(struct slot *slot)
 		     !tally_add_if_usual(tally, ns, control.epoch_stamp, control.short_buckets)))
 		row_add(&slot->key, ns);
 	return true;
-}
-
-static __always_inline void exit_end(struct slot *slot)
-{
-	__u64 now_ns;
-	__u64 ns;
-
-	if (unlikely(slot_is_in_guest(slot))) {
-		drop(EVENT_VMEXIT, DROP_EXIT_UNSEEN);
-		return;
-	}
-	now_ns = bpf_ktime_get_ns();
-	pause_end(slot, now_ns);
-	ns = elapsed_ns(slot->exit_ns, now_ns);
-	slot->exit_ns = IN_GUEST;
-	row_add(&slot->key, ns);
 }

@@ -19,10 +19,23 @@ static int dispatch(const struct command *command, const struct options *options
 	return stream_flush(stdout);
 }
 
-int main(int argc, char **argv)
+static int run(int argc, char *const *argv)
 {
 	const struct command *command;
 	struct options options;
+	int result;
+
+	for (const struct command *const *other = named_commands; *other; other++)
+		if ((*other)->claims && (*other)->claims(&argv[1]))
+			return (*other)->run_words(&argv[1]);
+
+	result = cli_parse(argc, argv, &command, &options) ?: dispatch(command, &options);
+	options_free(&options);
+	return result;
+}
+
+int main(int argc, char **argv)
+{
 	int result;
 
 	/* A closed pipe then shows as EPIPE, and we end in good order. */
@@ -34,9 +47,7 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 
-	result = cli_parse(argc, argv, &command, &options) ?: dispatch(command, &options);
-	options_free(&options);
-
+	result = run(argc, argv);
 	if (result == -EPIPE)
 		return EXIT_SUCCESS;
 	if (result == -EUSAGE)

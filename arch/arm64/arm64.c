@@ -3,6 +3,7 @@
 #include "arch/arm64/arm64.h"
 
 #include "arch/arm64/codes.h"
+#include "arch/arm64/marks.h"
 
 static const struct reason_name reasons[] = {
 	{ .code = ARM64_NOT_A_TRAP | 0, .name = "IRQ" },
@@ -99,4 +100,4 @@ static const struct backend backend = {
 			 &fault, &arm64_sysreg),
 };
 
-const struct arch arch_arm64 = { .name = "arm64", .backends = BACKENDS(&backend) };
+const struct arch arch_arm64 = ARCHITECTURE("arm64", &backend);

@@ -2,6 +2,7 @@
 /* Exception codes, by perf's name or else the kernel's; then the sensitive instructions. */
 #include "arch/events.h"
 #include "arch/loongarch64/codes.h"
+#include "arch/loongarch64/marks.h"
 
 static const struct reason_name reasons[] = {
 	{ .code = 0, .name = "Interrupt" },
@@ -77,4 +78,4 @@ static const struct backend backend = {
 	.events = EVENTS(&exits, &common_mmio, &common_userspace, &common_irq),
 };
 
-const struct arch arch_loongarch64 = { .name = "loongarch64", .backends = BACKENDS(&backend) };
+const struct arch arch_loongarch64 = ARCHITECTURE("loongarch64", &backend);

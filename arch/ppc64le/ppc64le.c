@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Book3S's interrupt vectors, and the pseudo-vectors that KVM adds. */
 #include "arch/ppc64le/codes.h"
+#include "arch/ppc64le/marks.h"
 #include "arch/ppc64le/hcalls.h"
 
 #define HWCAP2_POWER9 0x00800000
@@ -96,5 +97,4 @@ static const struct backend backend_pr = {
 	.events = EVENTS(NULL),
 };
 
-const struct arch arch_ppc64le = { .name = "ppc64le",
-				   .backends = BACKENDS(&backend_hv, &backend_pr) };
+const struct arch arch_ppc64le = ARCHITECTURE("ppc64le", &backend_hv, &backend_pr);

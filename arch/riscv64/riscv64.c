@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The causes of exceptions, then those of interrupts. */
 #include "arch/riscv64/codes.h"
+#include "arch/riscv64/marks.h"
 #include "arch/riscv64/sbi.h"
 
 static const struct reason_name reasons[] = {
@@ -79,4 +80,4 @@ static const struct backend backend = {
 	.events = EVENTS(&exits, &mmio, &riscv64_hypercall, &common_userspace, &common_irq, &fault),
 };
 
-const struct arch arch_riscv64 = { .name = "riscv64", .backends = BACKENDS(&backend) };
+const struct arch arch_riscv64 = ARCHITECTURE("riscv64", &backend);

@@ -2,6 +2,7 @@
 /* SIE's intercept codes, then the four kinds of detail. */
 #include "arch/events.h"
 #include "arch/s390x/codes.h"
+#include "arch/s390x/marks.h"
 #include "arch/s390x/diagnose.h"
 
 static const struct reason_name reasons[] = {
@@ -285,4 +286,4 @@ static const struct backend backend = {
 	.events = EVENTS(&exits, &s390_hypercall, &common_userspace, &common_irq),
 };
 
-const struct arch arch_s390x = { .name = "s390x", .backends = BACKENDS(&backend) };
+const struct arch arch_s390x = ARCHITECTURE("s390x", &backend);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "arch/x86/x86.h"
 
+#include "arch/x86/marks.h"
+
 const struct event x86_fault = {
 	FAULT,
 	.hooks[HOOK_FAULT] = { KVM_TRACEPOINT("kvm_page_fault", "fault_address", "error_code") },
@@ -21,7 +23,4 @@ const struct backend backend_other = {
 	.events = EVENTS(&other_exits, X86_EVENTS),
 };
 
-const struct arch arch_x86 = {
-	.name = "x86",
-	.backends = BACKENDS(&backend_vmx, &backend_svm, &backend_other),
-};
+const struct arch arch_x86 = ARCHITECTURE("x86", &backend_vmx, &backend_svm, &backend_other);

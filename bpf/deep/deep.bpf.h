@@ -68,11 +68,9 @@ static __noinline void exit_book_in_parts(const struct slot *slot, __u64 ns, __u
 	struct tally *tally;
 
 	parts_fit(&parts, ns);
-	if (config.is_tracing) {
+	if (config.is_tracing)
 		slow_send(slot, &row, now_ns, ns, &parts);
-		return;
-	}
-	tally = row_add(&slot->key, ns);
+	tally = config.is_counting ? row_add(&slot->key, ns) : NULL;
 	if (tally)
 		tally_add_parts(tally, &parts);
 }
@@ -81,7 +79,7 @@ static __always_inline void exit_book(struct slot *slot, __u64 now_ns)
 {
 	const __u64 ns = elapsed_ns(slot->exit_ns, now_ns);
 
-	if (config.is_tracing && ns < config.slow_ns)
+	if (!config.is_counting && ns < config.slow_ns)
 		return;
 	if (config.is_tracing || unlikely(slot->is_disturbed))
 		exit_book_in_parts(slot, ns, now_ns);

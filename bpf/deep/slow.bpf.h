@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* For "trace": sends single exits to user space, in place of adding them to rows. */
+/* For "trace": sends single exits to user space. */
 #pragma once
 
 #include "bpf/deep/layout.h"

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "bpf/pause.bpf.h"
+#include "bpf/pairing.bpf.h"
 
 enum whereabouts { IN_KVM, IN_VMM, ASLEEP, PREEMPTED };
 

@@ -16,6 +16,7 @@ BuildRequires:  pkgconfig(libbpf) >= 1.0
 BuildRequires:  pkgconfig(libcap)
 BuildRequires:  pkgconfig(libmicrohttpd)
 BuildRequires:  pkgconfig(libtraceevent)
+BuildRequires:  pkgconfig(libzstd)
 BuildRequires:  pkgconfig(ncursesw)
 BuildRequires:  systemd-rpm-macros
 

@@ -33,6 +33,35 @@ bool number_parse_c(const char *text, uint64_t *number)
 	return number_parse(text, number);
 }
 
+bool number_parse_wide(const char *text, unsigned __int128 *number)
+{
+	if (!*text || text[strspn(text, DIGITS)])
+		return false;
+	for (*number = 0; *text; text++) {
+		const uint32_t digit = *text - '0';
+
+		if (*number > (~(unsigned __int128)0 - digit) / 10)
+			return false;
+		*number = *number * 10 + digit;
+	}
+	return true;
+}
+
+bool size_parse(const char *text, uint64_t *size)
+{
+	static const char *const units[] = { "", "K", "M", "G" };
+	const size_t length = strspn(text, DIGITS);
+
+	errno = 0;
+	*size = strtoull(text, NULL, 10);
+	if (!length || errno)
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (!strcasecmp(text + length, units[i]))
+			return !__builtin_mul_overflow(*size, 1ULL << 10 * i, size);
+	return false;
+}
+
 void number_print(FILE *stream, unsigned __int128 number)
 {
 	char digits[39];

@@ -20,6 +20,12 @@ bool number_parse(const char *text, uint64_t *number);
 /* Also takes hexadecimal after "0x". */
 bool number_parse_c(const char *text, uint64_t *number);
 
+/* In decimal. */
+bool number_parse_wide(const char *text, unsigned __int128 *number);
+
+/* Bytes, with an optional K, M or G for powers of 1,024. */
+bool size_parse(const char *text, uint64_t *size);
+
 /* In decimal. printf() has no 128 bits, and is several times slower. */
 void number_print(FILE *stream, unsigned __int128 number);
 

@@ -7,10 +7,13 @@ const char *help_section_title(enum option_section section)
 {
 	if (section == SECTION_WHICH)
 		return "Which exits";
-	if (section & (SECTION_INTERVAL | SECTION_WHEN))
+	if (section & (SECTION_INTERVAL | SECTION_WHEN) || section == SECTION_FILES)
 		return "When";
-	if (section & (SECTION_ORDER | SECTION_HOW | SECTION_FORMAT))
+	if (section &
+	    (SECTION_ORDER | SECTION_HOW | SECTION_FORMAT | SECTION_HEATMAP | SECTION_DIFF))
 		return "How";
+	if (section == SECTION_RECORD)
+		return "Recording";
 	if (section == SECTION_TRACE)
 		return "Single exits";
 	if (section == SECTION_SERVE)

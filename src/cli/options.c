@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/base/array.h"
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/base/number.h"
@@ -208,17 +209,35 @@ static int fail_unknown_event(const struct arch *arch, const char *name)
 }
 
 /* An architecture's first back end has all its events. */
+int options_check_events(const struct options *options, const struct arch *arch)
+{
+	for (size_t i = 0; i < options->nr_events; i++)
+		if (!event_find(arch->backends[0], options->event_names[i]))
+			return fail_unknown_event(arch, options->event_names[i]);
+	return 0;
+}
+
+/* A file may be from any architecture. */
+static const struct event *find_anywhere(const char *name)
+{
+	const struct event *event = event_find(arch_native()->backends[0], name);
+
+	for (const struct arch *const *arch = arches; *arch && !event; arch++)
+		event = event_find((*arch)->backends[0], name);
+	return event;
+}
+
 static int add_event(struct options *options, char *item)
 {
-	const struct backend *backend = arch_native()->backends[0];
-	const struct event *event = event_find(backend, item);
+	const struct event *event = find_anywhere(item);
 
 	if (!event)
 		return fail_unknown_event(arch_native(), item);
 	for (size_t i = 0; i < options->nr_events; i++)
-		if (event_find(backend, options->event_names[i])->kind == event->kind)
+		if (find_anywhere(options->event_names[i])->kind == event->kind)
 			return 0;
-	options->event_names[options->nr_events++] = event->name;
+	/* A POWER file is reported under the name that was asked for. */
+	options->event_names[options->nr_events++] = strcmp(item, "hcall") ? event->name : "hcall";
 	return 0;
 }
 
@@ -263,6 +282,63 @@ static int set_bounds(struct options *options, const char *value)
 	return 0;
 }
 
+static int set_record_path(struct options *options, const char *value)
+{
+	if (!*value)
+		return fail_usage("-o: the path is empty; name a file, or - for standard output");
+	options->record.path = value;
+	return 0;
+}
+
+static int set_part_size(struct options *options, const char *value)
+{
+	if (!size_parse(value, &options->record.part_size) || options->record.part_size < 1024)
+		return fail_usage(
+			"--rotate: '%s' is not a size of 1K or more; give one such as 500K, 100M or 2G",
+			value);
+	return 0;
+}
+
+static int set_nr_kept(struct options *options, const char *value)
+{
+	if (!number_parse(value, &options->record.nr_kept) || !options->record.nr_kept)
+		return fail_usage("--keep: '%s' is not a count; give a whole number from 1", value);
+	return 0;
+}
+
+static int parse_moment(const char *option, const char *value, struct moment *moment)
+{
+	if (!moment_parse(value, moment))
+		return fail_usage(
+			"%s: '%s' is not a time; give one such as 90s from the start, 14:30 or '2026-01-02 14:30:05'",
+			option, value);
+	return 0;
+}
+
+static int set_from(struct options *options, const char *value)
+{
+	return parse_moment("--from", value, &options->from);
+}
+
+static int set_to(struct options *options, const char *value)
+{
+	return parse_moment("--to", value, &options->to);
+}
+
+static int set_gate(struct options *options, const char *value)
+{
+	const size_t length = strspn(value, "0123456789.");
+	char *end;
+
+	options->has_gate = true;
+	options->gate_percent = strtod(value, &end);
+	if (!length || end != value + length || (*end && strcmp(end, "%") != 0))
+		return fail_usage(
+			"--fail-above: '%s' is not a percentage; give one such as 20 or 2.5",
+			value);
+	return 0;
+}
+
 #define VALUE(name, setter) .value_name = (name), .set = (setter)
 #define SWITCH(member) .flag_offset = offsetof(struct options, member)
 
@@ -295,11 +371,15 @@ const struct option_spec option_specs[] = {
 	{ "cumulative", 0, SECTION_WHEN, SWITCH(is_cumulative),
 	  .help = "each report covers everything since the start" },
 
+	{ "from", 0, SECTION_FILES, VALUE("WHEN", set_from),
+	  .help = "start at 90s, at 14:30, or at '2026-01-02 14:30:05'" },
+	{ "to", 0, SECTION_FILES, VALUE("WHEN", set_to), .help = "stop there" },
+
 	{ "key", 'k', SECTION_ORDER, VALUE("KEY", set_sort_key),
 	  .help = "sort by sample, time (the mean), total, min, max, p99" },
 	{ "by", 0, SECTION_HOW | SECTION_GROUPING, VALUE("vm|vcpu", set_grouping),
 	  .help = "keep each VM apart, or each vCPU" },
-	{ "coarse", 0, SECTION_HOW | SECTION_GROUPING, SWITCH(view.is_coarse),
+	{ "coarse", 0, SECTION_HOW | SECTION_GROUPING | SECTION_DIFF, SWITCH(view.is_coarse),
 	  .help = "unrefined reasons, such as arm64's TRAP" },
 	{ "breakdown", 0, SECTION_HOW | SECTION_GROUPING | SECTION_BREAKDOWN,
 	  SWITCH(output.shows_breakdown),
@@ -311,6 +391,22 @@ const struct option_spec option_specs[] = {
 	{ "histogram", 0, SECTION_HOW, SWITCH(output.shows_histograms),
 	  .help = "add each reason's latency distribution" },
 	{ "format", 0, SECTION_FORMAT, VALUE("FORMAT", set_format), .help = "text, json or csv" },
+
+	{ "heatmap", 0, SECTION_HEATMAP, SWITCH(wants_heatmap),
+	  .help = "latency over time, in place of the table" },
+	{ "svg", 0, SECTION_HEATMAP, SWITCH(wants_svg), .help = "the heat map as SVG" },
+	{ "fail-above", 0, SECTION_DIFF, VALUE("PERCENT", set_gate),
+	  .help = "fail if a rate, a mean or a p99 has risen by more" },
+
+	{ "output", 'o', SECTION_RECORD, VALUE("FILE", set_record_path),
+	  .help = "write here, or with - to standard output" },
+	{ "force", 0, SECTION_RECORD, SWITCH(record.may_overwrite),
+	  .help = "replace FILE, or go on after its numbered parts" },
+	{ "rotate", 0, SECTION_RECORD, VALUE("SIZE", set_part_size),
+	  .help = "write parts of this size: FILE.000001 and so on" },
+	{ "keep", 0, SECTION_RECORD, VALUE("COUNT", set_nr_kept),
+	  .help = "delete all but this many of the latest parts" },
+	{ "quiet", 'q', SECTION_RECORD, SWITCH(is_quiet), .help = "print no report" },
 
 	{ "slower-than", 0, SECTION_TRACE, VALUE("TIME", set_threshold),
 	  .help = "those that take this long (1ms), or 0 for all" },
@@ -328,15 +424,46 @@ const struct option_spec option_specs[] = {
 
 	{ "attach", 0, SECTION_KERNEL, VALUE("WAY", set_path),
 	  .help = "raw or classic tracepoints, not the first that work" },
-	{ "max-rows", 0, SECTION_KERNEL, VALUE("COUNT", set_max_rows),
+	{ "max-rows", 0, SECTION_KERNEL | SECTION_FILES, VALUE("COUNT", set_max_rows),
 	  .help = "room for this many (vCPU, reason) pairs, 1.2 kB each" },
-	{ "verbose", 'v', SECTION_KERNEL, SWITCH(is_verbose), .help = "show libbpf's log" },
+	{ "verbose", 'v', SECTION_KERNEL | SECTION_FILES, SWITCH(is_verbose),
+	  .help = "show libbpf's log, or where each file is from" },
 	{ "help", 'h', SECTION_GENERAL, SWITCH(wants_help), .help = "show this help" },
 	{ "version", 'V', SECTION_GENERAL, SWITCH(wants_version), .help = "show the version" },
 	{},
 };
 
+struct options options_new(void)
+{
+	return (struct options){
+		.view.sort_key = sort_keys,
+		.output = { .format = formats[0], .stream = stdout },
+		.slower_than_ns = NSEC_PER_MSEC,
+		.rate = DEFAULT_RATE,
+	};
+}
+
+int options_set(struct options *options, const char *name, const char *value)
+{
+	const struct option_spec *spec = option_specs;
+
+	while (strcmp(spec->name, name) != 0)
+		spec++;
+	return spec->set(options, value);
+}
+
+int options_add_file(struct options *options, const char *path)
+{
+	const char **added = array_push(options->files, options->nr_files);
+
+	if (!added)
+		return fail_no_memory();
+	*added = path;
+	return 0;
+}
+
 void options_free(struct options *options)
 {
+	free(options->files);
 	selection_free(&options->view.selection);
 }

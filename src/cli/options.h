@@ -2,6 +2,7 @@
 /* The command line. One table feeds the parser and the help. */
 #pragma once
 
+#include "src/base/moment.h"
 #include "src/output/output.h"
 
 #define DEFAULT_LISTEN_ADDRESS "127.0.0.1:9868"
@@ -14,6 +15,13 @@ enum {
 
 enum { DEFAULT_RATE = 100 };
 
+struct record_spec {
+	const char *path;
+	uint64_t part_size; /* 0 for one file */
+	uint64_t nr_kept;   /* 0 for all */
+	bool may_overwrite;
+};
+
 struct options {
 	struct view_spec view;
 	struct output output;
@@ -21,10 +29,15 @@ struct options {
 	bool times_whole_exits;
 	bool is_cumulative;
 	bool is_verbose;
+	bool is_quiet;
+	bool wants_heatmap;
+	bool wants_svg;
+	bool has_gate;
 	bool wants_help;
 	bool wants_version;
 	bool wants_stacks;
 	uint32_t rate;
+	double gate_percent;
 	uint64_t slower_than_ns;
 	uint64_t interval_ns; /* these five are 0 if not given */
 	uint64_t duration_ns;
@@ -37,6 +50,11 @@ struct options {
 	size_t nr_events;
 	const struct attach_path *path; /* NULL for the first that works */
 	char *const *command;		/* what follows "--", or NULL */
+	struct record_spec record;
+	struct moment from;
+	struct moment to;
+	const char **files;
+	size_t nr_files;
 };
 
 /* A command takes an option if it takes one of its sections. */
@@ -55,6 +73,10 @@ enum option_section {
 	SECTION_BREAKDOWN = 1 << 11, /* and another */
 	SECTION_DURATION = 1 << 12,  /* a part of SECTION_WHEN */
 	SECTION_TRACE = 1 << 13,
+	SECTION_RECORD = 1 << 14,
+	SECTION_FILES = 1 << 15, /* a command that takes these takes files */
+	SECTION_HEATMAP = 1 << 16,
+	SECTION_DIFF = 1 << 17,
 };
 
 struct option_spec {
@@ -69,5 +91,16 @@ struct option_spec {
 
 /* In the order of the help. A NULL name ends them. */
 extern const struct option_spec option_specs[];
+
+/* As with none given. */
+struct options options_new(void);
+
+/* As if given as --@name. */
+int options_set(struct options *options, const char *name, const char *value);
+
+int options_add_file(struct options *options, const char *path);
+
+/* Fails with -EUSAGE if @arch lacks one of the events. */
+int options_check_events(const struct options *options, const struct arch *arch);
 
 void options_free(struct options *options);

@@ -9,6 +9,7 @@
 
 enum {
 	MAX_OPTIONS = 64,
+	OPERAND = 1,
 	/* getopt_long() returns this plus the index for an option with no letter. */
 	FIRST_LONG_ONLY = 256,
 };
@@ -23,9 +24,10 @@ static int getopt_code(const struct option_spec *spec)
 	return spec->letter ?: FIRST_LONG_ONLY + (int)(spec - option_specs);
 }
 
-static void getopt_tables_fill(struct getopt_tables *tables)
+/* Files may stand among the options. A program to run ends them. */
+static void getopt_tables_fill(struct getopt_tables *tables, const struct command *command)
 {
-	char *letter = stpcpy(tables->letters, "+:");
+	char *letter = stpcpy(tables->letters, command->sections & SECTION_FILES ? "-:" : "+:");
 
 	for (size_t i = 0; i < MAX_OPTIONS && option_specs[i].name; i++) {
 		const struct option_spec *spec = &option_specs[i];
@@ -74,6 +76,8 @@ static int apply(const struct command *command, struct options *options, int cod
 	const bool is_malformed = code == '?' || code == ':';
 	const struct option_spec *spec = find_spec(is_malformed ? optopt : code);
 
+	if (code == OPERAND)
+		return options_add_file(options, optarg);
 	if (!spec && optopt)
 		return fail_usage("there is no option -%c; see 'kvmstat-bpf --help'", optopt);
 	if (!spec)
@@ -103,9 +107,20 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
+static int take_files(struct options *options, char *const *operands)
+{
+	int err = 0;
+
+	while (*operands && !err)
+		err = options_add_file(options, *operands++);
+	return err;
+}
+
 static int take_operands(const struct command *command, struct options *options,
 			 char *const *operands, bool follow_dashes)
 {
+	if (command->sections & SECTION_FILES)
+		return take_files(options, operands);
 	if (!*operands && !follow_dashes)
 		return 0;
 	if (!command->runs_programs)
@@ -125,13 +140,13 @@ static int take_operands(const struct command *command, struct options *options,
 	return 0;
 }
 
-static int check_combination(const struct options *options)
+static int check_combination(const struct command *command, const struct options *options)
 {
 	if (options->wants_all && options->view.selection.pids.nr_ranges)
 		return fail_usage("-a means every VM and -p means some; give only one of them");
 	if (options->count && !options->interval_ns)
 		return fail_usage("-c counts intervals; add -i INTERVAL, or use --for DURATION");
-	return 0;
+	return command->sections & SECTION_FILES ? 0 : options_check_events(options, arch_native());
 }
 
 int cli_parse(int argc, char *const *argv, const struct command **command, struct options *options)
@@ -143,18 +158,13 @@ int cli_parse(int argc, char *const *argv, const struct command **command, struc
 	int code;
 
 	*command = named ?: &command_live;
-	*options = (struct options){
-		.view.sort_key = sort_keys,
-		.output = { .format = formats[0], .stream = stdout },
-		.slower_than_ns = NSEC_PER_MSEC,
-		.rate = DEFAULT_RATE,
-	};
+	*options = options_new();
 	if (named) {
 		argc--;
 		argv++;
 	}
 
-	getopt_tables_fill(&tables);
+	getopt_tables_fill(&tables, *command);
 	optind = 0;
 	while (!err && (code = getopt_long(argc, argv, tables.letters, tables.longs, NULL)) != -1) {
 		err = apply(*command, options, code, argv[first]);
@@ -162,5 +172,5 @@ int cli_parse(int argc, char *const *argv, const struct command **command, struc
 	}
 	/* getopt_long() steps over a "--", and stops at anything else. */
 	err = err ?: take_operands(*command, options, &argv[optind], optind > first);
-	return err ?: check_combination(options);
+	return err ?: check_combination(*command, options);
 }

@@ -46,8 +46,8 @@ static uint32_t kinds_of(const struct plan *plan)
 
 static bool has_breakdown(const struct plan *plan, const struct attach_path *path)
 {
-	return plan->needs_breakdown ||
-	       (plan->slow.is_on && path->is_raw && host_counts_cpu_waits());
+	return plan->needs_breakdown || (plan->slow.is_on && !plan->slow.counts_too &&
+					 path->is_raw && host_counts_cpu_waits());
 }
 
 static const struct event *event_that_needs_raw(const struct plan *plan)
@@ -124,6 +124,7 @@ struct config plan_config(const struct plan *plan, const struct attach_path *pat
 		.reason_mask = plan->exits->code_mask & ~plan->exits->nested_flag,
 		.times_whole_exits = plan->times_whole_exits,
 		.has_breakdown = has_breakdown(plan, path),
+		.is_counting = !plan->slow.is_on || plan->slow.counts_too,
 		.is_tracing = plan->slow.is_on,
 		.has_stacks = plan->slow.has_stacks,
 	};
@@ -160,8 +161,8 @@ const struct tracepoint *plan_tracepoint(const struct plan *plan, const struct a
 struct map_sizes plan_map_sizes(const struct plan *plan, const struct config *config,
 				uint32_t nr_slots)
 {
-	const bool counts_exits = config->kinds & 1 << EVENT_VMEXIT && !config->is_tracing;
-	const bool counts_keys = config->nr_lanes && !config->is_tracing;
+	const bool counts_exits = config->kinds & 1 << EVENT_VMEXIT && config->is_counting;
+	const bool counts_keys = config->nr_lanes && config->is_counting;
 	const bool has_hints = config->kinds & (1 << EVENT_EXCEPTION | 1 << EVENT_IRQ);
 	/* The default has 32 for each vCPU, so this gives each event NR_OWN_ROWS. */
 	const uint32_t nr_own_rows = config->nr_lanes * howmany(plan_max_rows(plan), 2);

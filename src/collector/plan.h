@@ -13,6 +13,7 @@ struct attach_path;
 /* For "trace", which sends single exits in place of counting them. */
 struct slow_spec {
 	bool is_on;
+	bool counts_too; /* and leaves them unsplit */
 	bool has_stacks;
 	uint32_t per_second; /* at most, from each vCPU */
 	uint64_t min_ns;

@@ -59,6 +59,26 @@ bool view_reduce_row(const struct view_spec *spec, struct row *row)
 	return true;
 }
 
+int view_reduce(const struct view_spec *spec, struct snapshot *snapshot)
+{
+	struct snapshot whole = { .rows = snapshot->rows,
+				  .nr_rows = snapshot->nr_rows,
+				  .index = snapshot->index };
+	int err = 0;
+
+	snapshot->rows = NULL;
+	snapshot->nr_rows = 0;
+	snapshot->index = (struct index){};
+	for (size_t i = 0; i < whole.nr_rows && !err; i++) {
+		struct row row = whole.rows[i];
+
+		if (view_reduce_row(spec, &row))
+			err = snapshot_add_row(snapshot, &row);
+	}
+	snapshot_free(&whole);
+	return err;
+}
+
 /* A row and its place in the view. What the view sums over is zero. */
 struct placed_row {
 	pid_t pid;
@@ -112,6 +132,15 @@ static int compare_lines(const void *left, const void *right)
 		       strcmp(a->reason.name, b->reason.name);
 }
 
+/* The last comes first, as in perf. */
+static int compare_names(const void *left, const void *right)
+{
+	const struct line *a = left;
+	const struct line *b = right;
+
+	return strcmp(b->reason.name, a->reason.name) ?: compare_lines(a, b);
+}
+
 static void line_free(struct line *line)
 {
 	if (line->sum)
@@ -147,7 +176,8 @@ static int add_line(const struct view *view, struct group *group, const struct p
 		return err;
 	}
 
-	line.sort_value = view->spec->sort_key->value(line.stats);
+	if (view->spec->sort_key->value)
+		line.sort_value = view->spec->sort_key->value(line.stats);
 	group->samples += line.stats->samples;
 	group->total_ns += line.stats->total_ns;
 	group->lines[group->nr_lines++] = line;
@@ -205,7 +235,8 @@ static int add_group(struct view *view, const struct placed_row *rows, size_t nr
 		return err;
 	}
 
-	array_sort(group.lines, group.nr_lines, compare_lines);
+	array_sort(group.lines, group.nr_lines,
+		   view->spec->sort_key->value ? compare_lines : compare_names);
 	view->samples += group.samples;
 	*added = group;
 	return 0;

@@ -13,7 +13,8 @@ enum grouping {
 
 struct sort_key {
 	const char *name;
-	double (*value)(const struct stats *stats); /* the greatest comes first */
+	double (*value)(
+		const struct stats *stats); /* the greatest comes first; NULL to go by name */
 };
 
 /* The first is the default, and a NULL name ends them. */
@@ -61,6 +62,9 @@ struct view {
  * rows gives the same view, and is good for no other spec.
  */
 bool view_reduce_row(const struct view_spec *spec, struct row *row);
+
+/* Makes @snapshot one of such rows. */
+int view_reduce(const struct view_spec *spec, struct snapshot *snapshot);
 
 /* The view needs view_free() whether or not this succeeds. */
 int view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec);

@@ -11,6 +11,7 @@ struct output {
 	const struct format *format;
 	FILE *stream;
 	bool is_periodic; /* each report is headed by its time and exit rate */
+	bool mimics_perf; /* the text is as in perf 6.12, with no line of ours */
 	bool shows_percentiles;
 	bool shows_histograms;
 	bool shows_breakdown;
@@ -30,6 +31,10 @@ extern const struct format format_csv;
 
 /* The first is the default, and NULL ends them. */
 extern const struct format *const formats[];
+
+/* Builds the view, and has the format report it. */
+int output_report(const struct output *output, const struct snapshot *snapshot,
+		  const struct view_spec *spec);
 
 /* Reports a write error, except for -EPIPE: a reader that has had enough is no fault. */
 int stream_flush(FILE *stream);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "src/base/clock.h"
 #include "src/base/number.h"
@@ -12,7 +13,10 @@
 #include "src/output/text_standings.h"
 
 /* perf cuts longer names. We widen the column. */
-enum { MIN_NAME_WIDTH = 20 };
+enum {
+	MIN_NAME_WIDTH = 20,
+	PERF_NAME_WIDTH = 40, /* from 6.12 */
+};
 
 static double microseconds(unsigned __int128 ns)
 {
@@ -32,6 +36,19 @@ static void print_time_and_rate(FILE *stream, const struct view *view)
 	if (snapshot->state != SOURCE_SILENT)
 		fprintf(stream, "  %.0f exits/s over %s", (double)view->samples / seconds,
 			duration_format(snapshot->duration_ns).text);
+}
+
+static void print_perfs_time(FILE *stream, const struct view *view)
+{
+	const struct timespec end = timespec_of(view->snapshot->end_realtime_ns);
+	char time[16];
+	struct tm local;
+
+	/* From the top of a clear screen. */
+	if (isatty(fileno(stream)))
+		fputs("\033[H\033[2J", stream);
+	strftime(time, sizeof(time), "%H:%M:%S", localtime_r(&end.tv_sec, &local));
+	fprintf(stream, "%s.%06d", time, (int)(end.tv_nsec / NSEC_PER_USEC));
 }
 
 static void print_ids(FILE *stream, const struct id_list *list)
@@ -158,7 +175,7 @@ static void print_total(FILE *stream, const struct group *group)
 static void print_group(const struct output *output, const struct view *view,
 			const struct group *group)
 {
-	int name_width = MIN_NAME_WIDTH;
+	int name_width = output->mimics_perf ? PERF_NAME_WIDTH : MIN_NAME_WIDTH;
 
 	for (size_t i = 0; i < group->nr_lines; i++)
 		name_width = MAX(name_width,
@@ -201,14 +218,18 @@ static int text_report(const struct output *output, const struct view *view)
 {
 	const uint64_t dropped = snapshot_dropped(view->snapshot);
 
-	if (output->is_periodic)
+	if (output->is_periodic && output->mimics_perf)
+		print_perfs_time(output->stream, view);
+	else if (output->is_periodic)
 		print_time_and_rate(output->stream, view);
-	if (!view->nr_groups)
+	if (!view->nr_groups && output->mimics_perf)
+		print_group(output, view, &(struct group){});
+	else if (!view->nr_groups)
 		print_no_exits(output->stream, view);
 	for (size_t i = 0; i < view->nr_groups; i++)
 		print_group(output, view, &view->groups[i]);
 	guest_times_print(output->stream, view);
-	if (stalls_print(output->stream, view))
+	if (!output->mimics_perf && stalls_print(output->stream, view))
 		fputc('\n', output->stream);
 	if (dropped)
 		fprintf(output->stream, "\nLost events: %" PRIu64 "\n\n", dropped);

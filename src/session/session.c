@@ -3,7 +3,6 @@
 
 #include <sys/param.h>
 
-#include "src/base/array.h"
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/collector/limits.h"
@@ -120,14 +119,21 @@ int session_attach(struct session *session)
 
 int session_begin(struct session *session)
 {
-	/* To signal the command and find its VMs, whichever user it becomes. */
-	static const cap_value_t for_command[] = { CAP_KILL, CAP_SYS_PTRACE, CAP_DAC_READ_SEARCH };
 	char *const *command = session->options->command;
+	cap_value_t kept[4];
+	size_t nr_kept = 0;
 	int err = 0;
 
-	if (command)
+	if (session->makes_files)
+		kept[nr_kept++] = CAP_DAC_OVERRIDE;
+	if (command) {
+		/* To signal the command and find its VMs, whichever user it becomes. */
+		kept[nr_kept++] = CAP_KILL;
+		kept[nr_kept++] = CAP_SYS_PTRACE;
+		kept[nr_kept++] = CAP_DAC_READ_SEARCH;
 		err = child_start(&session->child, command, &session->waiter.original_mask);
-	return err ?: capabilities_drop(for_command, command ? ARRAY_SIZE(for_command) : 0);
+	}
+	return err ?: capabilities_drop(kept, nr_kept);
 }
 
 int session_take(struct session *session, struct snapshot *snapshots)

@@ -11,7 +11,9 @@ struct session {
 	const struct options *options;
 	struct targets targets;
 	struct waiter waiter;
-	struct slow_spec slow; /* the caller may set it before attaching */
+	/* The caller may set these two before attaching. */
+	struct slow_spec slow;
+	bool makes_files; /* even after it has begun */
 	/* These are NULL until it has attached. */
 	const struct backend *backend;
 	struct event *events[NR_EVENT_KINDS]; /* by kind, with the running kernel's names */

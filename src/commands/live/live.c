@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The live report: attach, print each interval, and print once more at the end. */
+#include "src/commands/live/live.h"
+
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/commands/command.h"
 #include "src/session/schedule.h"
-#include "src/session/session.h"
 
 struct live {
 	const struct options *options;
+	struct rider *rider;
 	struct session session;
 	struct schedule schedule;
+	struct view_spec each_vcpu;
 	struct snapshot snapshots[NR_EVENT_KINDS];
 };
 
@@ -17,45 +20,69 @@ static int start(struct live *live)
 {
 	const struct options *options = live->options;
 	struct session *session = &live->session;
-	int err = session_init(session, options, fileno(options->output.stream));
+	struct rider *rider = live->rider;
+	int err = session_init(session, options,
+			       options->is_quiet ? -1 : fileno(options->output.stream));
 
+	if (!err && rider->prepare)
+		err = rider->prepare(rider, session);
 	err = err ?: session_attach(session);
+	if (!err && rider->begin)
+		err = rider->begin(rider, session);
 	if (err)
 		return err;
-	collector_reduce_to(session->collector, &options->view);
+
+	live->each_vcpu = options->view;
+	live->each_vcpu.grouping = BY_VCPU;
+	collector_reduce_to(session->collector, rider->take ? &live->each_vcpu : &options->view);
 	live->schedule = schedule_new(collector_started_ns(session->collector),
-				      options->interval_ns, options->count, options->duration_ns);
+				      options->interval_ns ?: rider->interval_ns, options->count,
+				      options->duration_ns);
 	return session_begin(session);
 }
 
-static int report_event(const struct options *options, const struct snapshot *snapshot)
-{
-	struct view view = {};
-	int err = view_build(&view, snapshot, &options->view);
-
-	err = err ?: options->output.format->report(&options->output, &view);
-	view_free(&view);
-	return err;
-}
-
-static void free_snapshots(struct live *live)
+static void free_snapshots(struct snapshot snapshots[NR_EVENT_KINDS])
 {
 	for (size_t i = 0; i < NR_EVENT_KINDS; i++)
-		snapshot_free(&live->snapshots[i]);
+		snapshot_free(&snapshots[i]);
 }
 
-static int report(struct live *live)
+static int take_with_rider(struct live *live, size_t nr_events)
 {
-	const struct collector *collector = live->session.collector;
-	int err = session_take(&live->session, live->snapshots);
+	struct snapshot fresh[NR_EVENT_KINDS] = {};
+	int err = session_take(&live->session, fresh);
 
-	for (size_t i = 0; i < collector_plan(collector)->nr_events && !err; i++)
-		err = report_event(live->options, &live->snapshots[i]);
-	err = err ?: stream_flush(live->options->output.stream);
-
-	if (!live->options->is_cumulative)
-		free_snapshots(live);
+	err = err ?: live->rider->take(live->rider, fresh, nr_events);
+	for (size_t i = 0; i < nr_events && !err && !live->options->is_quiet; i++) {
+		err = view_reduce(&live->options->view, &fresh[i]);
+		err = err ?: snapshot_merge(&live->snapshots[i], &fresh[i]);
+	}
+	free_snapshots(fresh);
 	return err;
+}
+
+static int report(struct live *live, bool is_last)
+{
+	const struct options *options = live->options;
+	const size_t nr_events = collector_plan(live->session.collector)->nr_events;
+	int err = live->rider->take ? take_with_rider(live, nr_events) :
+				      session_take(&live->session, live->snapshots);
+
+	if (options->is_quiet || !(options->interval_ns || is_last))
+		return err;
+	for (size_t i = 0; i < nr_events && !err; i++)
+		err = output_report(&options->output, &live->snapshots[i], &options->view);
+	err = err ?: stream_flush(options->output.stream);
+
+	if (!options->is_cumulative)
+		free_snapshots(live->snapshots);
+	return err;
+}
+
+static bool is_over(struct live *live)
+{
+	return session_is_over(&live->session) ||
+	       (live->rider->has_had_enough && live->rider->has_had_enough(live->rider));
 }
 
 static int measure(struct live *live)
@@ -64,11 +91,11 @@ static int measure(struct live *live)
 	enum schedule_step step = SCHEDULE_WAIT;
 	int err = 0;
 
-	if (output->format->begin)
+	if (output->format->begin && !live->options->is_quiet)
 		output->format->begin(output);
 
-	while (!err && step != SCHEDULE_END && !session_is_over(&live->session)) {
-		err = step == SCHEDULE_REPORT ? report(live) :
+	while (!err && step != SCHEDULE_END && !is_over(live)) {
+		err = step == SCHEDULE_REPORT ? report(live, false) :
 						collector_tend(live->session.collector);
 		err = err ?: session_wait(&live->session, schedule_due_ns(&live->schedule));
 		if (!err && live->session.waiter.output_closed)
@@ -76,16 +103,25 @@ static int measure(struct live *live)
 		step = schedule_advance(&live->schedule, monotonic_ns());
 	}
 	collector_stop(live->session.collector);
-	return err ?: report(live);
+	/* The rider loses nothing by a reader that has left. */
+	if (err == -EPIPE && live->rider->take)
+		return take_with_rider(live, collector_plan(live->session.collector)->nr_events) ?:
+			       err;
+	return err ?: report(live, true);
+}
+
+int live_run_with(const struct options *options, struct rider *rider)
+{
+	struct live live = { .options = options, .rider = rider };
+	const int err = start(&live) ?: measure(&live);
+
+	free_snapshots(live.snapshots);
+	return session_end(&live.session, err);
 }
 
 static int live_run(const struct options *options)
 {
-	struct live live = { .options = options };
-	const int err = start(&live) ?: measure(&live);
-
-	free_snapshots(&live);
-	return session_end(&live.session, err);
+	return live_run_with(options, &(struct rider){});
 }
 
 const struct command command_live = {

@@ -5,7 +5,10 @@
  */
 #pragma once
 
-#include "bpf/slots.bpf.h"
+#include "bpf/slot.h"
+
+/* Whoever includes this defines it. */
+static __always_inline __u64 slot_now_ns(const struct slot *slot);
 
 static __always_inline void pause_begin(struct slot *slot, __u64 now_ns)
 {
@@ -33,9 +36,9 @@ static __always_inline void pause_note_call(struct slot *slot, bool is_beginning
 	if (likely(!slot_was_stopped(slot)))
 		return;
 	if (is_beginning)
-		pause_end(slot, bpf_ktime_get_ns());
+		pause_end(slot, slot_now_ns(slot));
 	else if (slot->has_resumed)
-		pause_begin(slot, bpf_ktime_get_ns());
+		pause_begin(slot, slot_now_ns(slot));
 }
 
 /* A clock that stands still while the vCPU is paused. */
