@@ -127,6 +127,7 @@ struct backend {
 	const char *name;
 	const char *module;   /* as in /sys/module */
 	const char *cpu_flag; /* in /proc/cpuinfo, or NULL; tells built-in back ends apart */
+	uint32_t isa; /* in the exit's trace record, if it has that field; 0 goes with any */
 	const char *obstacle; /* why it cannot be measured, or NULL */
 	const char *raw_obstacle;
 	/* On a CPU without these bits of AT_HWCAP2, one thread runs several processes' vCPUs. */

@@ -15,6 +15,7 @@ struct term {
 struct glossary {
 	void *tree;
 	const struct term *newest;
+	size_t size;
 };
 
 /* A term's key is its first member, so a bare key can stand for one. */
@@ -56,7 +57,21 @@ bool glossary_add(struct glossary *glossary, uint64_t key, const struct reason *
 		return false;
 	}
 	glossary->newest = term;
+	glossary->size++;
 	return true;
+}
+
+bool glossary_merge(struct glossary *glossary, const struct glossary *more)
+{
+	for (const struct term *term = more ? more->newest : NULL; term; term = term->older)
+		if (!glossary_add(glossary, term->key, &term->reason))
+			return false;
+	return true;
+}
+
+size_t glossary_size(const struct glossary *glossary)
+{
+	return glossary ? glossary->size : 0;
 }
 
 const struct reason *glossary_find(const struct glossary *glossary, uint64_t key)

@@ -12,5 +12,7 @@ void glossary_free(struct glossary *glossary);
 bool glossary_add(struct glossary *glossary, uint64_t key, const struct reason *reason);
 
 /* These take NULL for an empty glossary. */
+bool glossary_merge(struct glossary *glossary, const struct glossary *more);
+size_t glossary_size(const struct glossary *glossary);
 const struct reason *glossary_find(const struct glossary *glossary, uint64_t key);
 bool glossary_has_word(const struct glossary *glossary, const char *word);

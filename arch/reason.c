@@ -29,6 +29,8 @@ uint64_t reason_coarse(const struct event *event, uint64_t raw)
 {
 	const uint64_t code = code_of(event, raw);
 
+	if (raw == KEY_OTHER)
+		return raw;
 	return (event->coarsen ? event->coarsen((uint32_t)code) : code) | flags_of(event, raw);
 }
 

@@ -12,3 +12,7 @@
 
 /* Makes the compiler forget what it knows of a value, so that it keeps the code as written. */
 #define opaque(variable) asm volatile("" : "+r"(variable))
+
+#ifndef __noinline
+#define __noinline __attribute__((noinline))
+#endif

@@ -26,8 +26,8 @@ static int run(int argc, char *const *argv)
 	int result;
 
 	for (const struct command *const *other = named_commands; *other; other++)
-		if ((*other)->claims && (*other)->claims(&argv[1]))
-			return (*other)->run_words(&argv[1]);
+		if ((*other)->claims && (*other)->claims(argv))
+			return (*other)->run_words(argv);
 
 	result = cli_parse(argc, argv, &command, &options) ?: dispatch(command, &options);
 	options_free(&options);

@@ -93,6 +93,7 @@ const struct backend backend_vmx = {
 	.name = "Intel VMX",
 	.module = "kvm_intel",
 	.cpu_flag = "vmx",
+	.isa = 1,
 	.blind_spot.text = "entries from its fast path (timer and IPI writes), as Linux 5.10 does",
 	.blind_spot.gone_by = { .system = "kvm", .name = "kvm_xen_hypercall" },
 	.events = EVENTS(&vmx_exits, X86_EVENTS, &vmx_exception, &vmx_irq, &x86_fault),

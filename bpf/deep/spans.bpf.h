@@ -19,7 +19,7 @@ static __always_inline bool event_is_on(__u32 kind)
 	return config.kinds >> kind & 1;
 }
 
-static __always_inline bool times_whole_exits(void)
+static __always_inline bool times_whole_exits(const struct slot *slot)
 {
 	return config.times_whole_exits;
 }

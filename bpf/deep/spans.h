@@ -5,22 +5,12 @@
  */
 #pragma once
 
+#include "bpf/deep/span.h"
 #include "bpf/pairing.h"
-
-/* It is valid while its event's bit is set in the slot's "marked". */
-struct span {
-	__u64 key;
-	__u64 begin_ns; /* on the unpaused clock */
-	struct parts parts_before;
-	__u32 serial; /* whose nr_own_rows it has */
-	__u16 nr_own_rows;
-	bool is_open;
-	bool begins_at_exit; /* whose tracepoint may yet be to come, as on AMD's fast path */
-};
 
 /* Whoever includes this defines these. span_close() comes down to span_end(). */
 static __always_inline bool event_is_on(__u32 kind);
-static __always_inline bool times_whole_exits(void);
+static __always_inline bool times_whole_exits(const struct slot *slot);
 static __always_inline struct span *span_of(struct slot *slot, __u64 kind); /* NULL if it is off */
 static __always_inline struct parts stopwatch_parts(const struct slot *slot);
 static __always_inline void span_book(const struct slot *slot, struct span *span, __u32 kind,
@@ -84,7 +74,7 @@ static __always_inline enum mark_role mark_role_of(const struct slot *slot, cons
 {
 	if (mark->role == MARK_SOLE_CAUSE)
 		return slot->marked >> mark->kind & 1 ? MARK_NONE : MARK_CAUSE;
-	if (!times_whole_exits() || mark->role == MARK_NONE)
+	if (!times_whole_exits(slot) || mark->role == MARK_NONE)
 		return mark->role;
 	return mark->role == MARK_END ? MARK_NONE : MARK_CAUSE;
 }

@@ -5,10 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "src/base/progress.h"
+
 static struct log_book *open_book;
 
 static void print_line(const char *line)
 {
+	progress_hide();
 	/* One write, as a command that we run shares this stream. */
 	fprintf(stderr, "kvmstat-bpf: %s\n", line);
 }

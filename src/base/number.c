@@ -62,10 +62,12 @@ bool size_parse(const char *text, uint64_t *size)
 	return false;
 }
 
-void number_print(FILE *stream, unsigned __int128 number)
+enum { MAX_DIGITS = sizeof(struct number_text) - 1 };
+
+/* Fills @digits from the end, and returns where they begin. */
+static size_t spell(char digits[MAX_DIGITS], unsigned __int128 number)
 {
-	char digits[39];
-	size_t first = sizeof(digits);
+	size_t first = MAX_DIGITS;
 	uint64_t narrow;
 
 	/* Dividing 128 bits is slow, so stop as soon as 64 will do. */
@@ -75,7 +77,24 @@ void number_print(FILE *stream, unsigned __int128 number)
 	do
 		digits[--first] = DIGITS[narrow % 10];
 	while (narrow /= 10);
-	fwrite_unlocked(&digits[first], 1, sizeof(digits) - first, stream);
+	return first;
+}
+
+void number_print(FILE *stream, unsigned __int128 number)
+{
+	char digits[MAX_DIGITS];
+	const size_t first = spell(digits, number);
+
+	fwrite_unlocked(&digits[first], 1, MAX_DIGITS - first, stream);
+}
+
+struct number_text number_format(unsigned __int128 number)
+{
+	struct number_text formatted = {};
+	const size_t first = spell(formatted.text, number);
+
+	memmove(formatted.text, &formatted.text[first], sizeof(formatted.text) - first);
+	return formatted;
 }
 
 static uint64_t unit_ns(const char *suffix)

@@ -29,6 +29,12 @@ bool size_parse(const char *text, uint64_t *size);
 /* In decimal. printf() has no 128 bits, and is several times slower. */
 void number_print(FILE *stream, unsigned __int128 number);
 
+struct number_text {
+	char text[40];
+};
+
+struct number_text number_format(unsigned __int128 number);
+
 /* A decimal and an optional unit: us, ms, s (the default), m, h or d. At most 100 years. */
 bool duration_parse(const char *text, uint64_t *ns);
 

@@ -195,25 +195,25 @@ static int set_format(struct options *options, const char *value)
 	return fail_usage("--format: there is no format '%s'; use text, json or csv", value);
 }
 
-static int fail_unknown_event(const struct arch *arch, const char *name)
+static int fail_unknown_event(const struct backend *backend, const char *whose, const char *name)
 {
 	char names[160] = "";
 
-	for (const struct event *const *event = arch->backends[0]->events; *event; event++)
+	for (const struct event *const *event = backend->events; *event; event++)
 		snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s%s",
 			 !*names  ? "" :
 			 event[1] ? ", " :
 				    " or ",
 			 (*event)->name);
-	return fail_usage("--event: %s has no event '%s'; use %s", arch->name, name, names);
+	return fail_usage("--event: %s has no event '%s'; use %s", whose, name, names);
 }
 
-/* An architecture's first back end has all its events. */
-int options_check_events(const struct options *options, const struct arch *arch)
+int options_check_events(const struct options *options, const struct backend *backend,
+			 const char *whose)
 {
 	for (size_t i = 0; i < options->nr_events; i++)
-		if (!event_find(arch->backends[0], options->event_names[i]))
-			return fail_unknown_event(arch, options->event_names[i]);
+		if (!event_find(backend, options->event_names[i]))
+			return fail_unknown_event(backend, whose, options->event_names[i]);
 	return 0;
 }
 
@@ -232,7 +232,7 @@ static int add_event(struct options *options, char *item)
 	const struct event *event = find_anywhere(item);
 
 	if (!event)
-		return fail_unknown_event(arch_native(), item);
+		return fail_unknown_event(arch_native()->backends[0], ARCH_NAME, item);
 	for (size_t i = 0; i < options->nr_events; i++)
 		if (find_anywhere(options->event_names[i])->kind == event->kind)
 			return 0;

@@ -20,6 +20,7 @@ struct record_spec {
 	uint64_t part_size; /* 0 for one file */
 	uint64_t nr_kept;   /* 0 for all */
 	bool may_overwrite;
+	bool keeps_old; /* then, as FILE.old */
 };
 
 struct options {
@@ -100,7 +101,8 @@ int options_set(struct options *options, const char *name, const char *value);
 
 int options_add_file(struct options *options, const char *path);
 
-/* Fails with -EUSAGE if @arch lacks one of the events. */
-int options_check_events(const struct options *options, const struct arch *arch);
+/* Fails with -EUSAGE if @backend lacks one of the events. The message calls it @whose. */
+int options_check_events(const struct options *options, const struct backend *backend,
+			 const char *whose);
 
 void options_free(struct options *options);

@@ -146,7 +146,10 @@ static int check_combination(const struct command *command, const struct options
 		return fail_usage("-a means every VM and -p means some; give only one of them");
 	if (options->count && !options->interval_ns)
 		return fail_usage("-c counts intervals; add -i INTERVAL, or use --for DURATION");
-	return command->sections & SECTION_FILES ? 0 : options_check_events(options, arch_native());
+	if (command->sections & SECTION_FILES)
+		return 0;
+	/* An architecture's first back end has all its events. */
+	return options_check_events(options, arch_native()->backends[0], ARCH_NAME);
 }
 
 int cli_parse(int argc, char *const *argv, const struct command **command, struct options *options)

@@ -12,7 +12,7 @@ struct command {
 	bool runs_programs; /* it takes "-- COMMAND" */
 	/* Returns 0, a negative errno, or the exit status of a program that it ran. */
 	int (*run)(const struct options *options);
-	/* For one that parses the words after the program's name itself, if they are meant for it. */
+	/* For one that parses the whole command line itself, if that is meant for it. */
 	bool (*claims)(char *const *words);
 	int (*run_words)(char *const *words);
 };

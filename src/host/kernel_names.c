@@ -6,16 +6,11 @@
 #include "src/base/array.h"
 #include "src/base/printable.h"
 #include "src/host/irq_names.h"
-#include "src/host/tracefs.h"
-
-/* Several times what any kernel has. */
-enum { MAX_KERNEL_NAMES = 512 };
 
 struct named_event {
 	struct event event;
 	struct irq_names irqs;
-	size_t nr_texts;
-	char texts[MAX_KERNEL_NAMES][REASON_NAME_SIZE];
+	struct kernel_names kernels;
 	struct reason_name names[];
 };
 
@@ -45,37 +40,39 @@ static const struct tep_print_flag_sym *find_table(const struct tep_print_arg *a
 	return table;
 }
 
-static void add_name(struct named_event *named, uint32_t base,
-		     const struct tep_print_flag_sym *symbol)
+void kernel_names_add(struct kernel_names *names, const struct tep_event *event,
+		      struct symbol_source wanted)
 {
-	char *text = named->texts[named->nr_texts];
-	char *end;
-	/* AMD's -1 has 64 bits in newer kernels, but 32 in the record. */
-	const uint32_t code = base + (uint32_t)strtoull(symbol->value, &end, 0);
+	const struct tep_print_flag_sym *symbol = find_table(event->print_fmt.args, &wanted);
 
-	/* The value may be the name of an enum that the kernel has not spelled out. */
-	if (end == symbol->value || reason_find_code(&named->event, code))
-		return;
-	printable_copy(text, REASON_NAME_SIZE, symbol->str);
-	if (!*text || reason_find(&named->event, text))
-		return;
-	named->nr_texts++;
-	named->names[named->event.reasons.nr_names++] = (struct reason_name){ .name = text,
-									      .code = code };
+	for (; symbol && names->nr_items < MAX_KERNEL_NAMES; symbol = symbol->next) {
+		struct kernel_name *name = &names->items[names->nr_items];
+		char *end;
+
+		/* AMD's -1 has 64 bits in newer kernels, but 32 in the record. */
+		name->code = wanted.base + (uint32_t)strtoull(symbol->value, &end, 0);
+		printable_copy(name->text, sizeof(name->text), symbol->str);
+		/* The value may be the name of an enum that the kernel has not spelled out. */
+		if (end != symbol->value && *name->text)
+			names->nr_items++;
+	}
 }
 
-static void add_names(struct named_event *named, const char *events,
-		      const struct tracepoint *tracepoint)
+static void read_names(struct kernel_names *names, const char *events,
+		       const struct tracepoint *tracepoint)
 {
-	struct symbol_source wanted = tracepoint->symbols;
-	const struct tep_print_flag_sym *symbol = NULL;
 	struct trace_format format;
 
 	if (!trace_format_read(&format, events, tracepoint))
-		symbol = find_table(format.event->print_fmt.args, &wanted);
-	for (; symbol && named->nr_texts < MAX_KERNEL_NAMES; symbol = symbol->next)
-		add_name(named, wanted.base, symbol);
+		kernel_names_add(names, format.event, tracepoint->symbols);
 	trace_format_free(&format);
+}
+
+static void adopt_name(struct named_event *named, const struct kernel_name *name)
+{
+	if (!reason_find_code(&named->event, name->code) && !reason_find(&named->event, name->text))
+		named->names[named->event.reasons.nr_names++] =
+			(struct reason_name){ .name = name->text, .code = name->code };
 }
 
 static int describe_irqs(struct named_event *named)
@@ -97,13 +94,15 @@ struct event *named_event_new(const struct event *event, const char *events)
 	named->event = *event;
 	named->event.reasons.names = named->names;
 	named->irqs = (struct irq_names){};
-	named->nr_texts = 0;
+	named->kernels.nr_items = 0;
 	for (size_t i = 0; i < event->reasons.nr_names; i++)
 		named->names[i] = event->reasons.names[i];
 
 	for (enum hook hook = 0; events && hook < NR_HOOKS; hook++)
 		if (event->hooks[hook].symbols.field)
-			add_names(named, events, &event->hooks[hook]);
+			read_names(&named->kernels, events, &event->hooks[hook]);
+	for (size_t i = 0; i < named->kernels.nr_items; i++)
+		adopt_name(named, &named->kernels.items[i]);
 	if (event->kind == EVENT_IRQ && describe_irqs(named)) {
 		named_event_free(&named->event);
 		return NULL;

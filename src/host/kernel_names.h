@@ -2,7 +2,23 @@
 /* Our tables age, but a kernel's format files have its own names for the codes that it knows. */
 #pragma once
 
-#include "arch/arch.h"
+#include "src/host/tracefs.h"
+
+/* Twice what any kernel has. */
+enum { MAX_KERNEL_NAMES = 512 };
+
+struct kernel_name {
+	uint32_t code;
+	char text[REASON_NAME_SIZE]; /* printable */
+};
+
+struct kernel_names {
+	struct kernel_name items[MAX_KERNEL_NAMES];
+	size_t nr_items;
+};
+
+void kernel_names_add(struct kernel_names *names, const struct tep_event *event,
+		      struct symbol_source wanted);
 
 /*
  * Returns a copy of @event whose table also has the kernel's names for the codes that it lacked,

@@ -11,9 +11,6 @@
 
 #define FORMAT_FILE "%s/%s/%s/format"
 
-/* KVM's longest have about 8 kB. */
-enum { MAX_FORMAT_SIZE = 64 * 1024 };
-
 const char *tracefs_events(void)
 {
 	static const char *const folders[] = {
@@ -60,18 +57,11 @@ static bool declares_what_it_prints(const char *text, const char *printing)
 	return true;
 }
 
-int trace_format_read(struct trace_format *format, const char *events,
-		      const struct tracepoint *tracepoint)
+int trace_format_parse(struct trace_format *format, char *text, const char *system)
 {
-	char text[MAX_FORMAT_SIZE];
-	const ssize_t length = file_read(text, sizeof(text), FORMAT_FILE, events,
-					 tracepoint->system, tracepoint->name);
 	char *printing = strstr(text, "print fmt:");
 
-	*format = (struct trace_format){};
-	if (length < 0)
-		return (int)length;
-	format->parser = tep_alloc();
+	*format = (struct trace_format){ .parser = tep_alloc() };
 	if (!format->parser)
 		return -ENOMEM;
 
@@ -79,8 +69,19 @@ int trace_format_read(struct trace_format *format, const char *events,
 	if (printing && !declares_what_it_prints(text, printing))
 		printing[strlen("print fmt:")] = '\0';
 	tep_set_loglevel(TEP_LOG_NONE);
-	tep_parse_format(format->parser, &format->event, text, strlen(text), tracepoint->system);
+	tep_parse_format(format->parser, &format->event, text, strlen(text), system);
 	return format->event ? 0 : -EBADMSG;
+}
+
+int trace_format_read(struct trace_format *format, const char *events,
+		      const struct tracepoint *tracepoint)
+{
+	char text[MAX_FORMAT_SIZE];
+	const ssize_t length = file_read(text, sizeof(text), FORMAT_FILE, events,
+					 tracepoint->system, tracepoint->name);
+
+	*format = (struct trace_format){};
+	return length < 0 ? (int)length : trace_format_parse(format, text, tracepoint->system);
 }
 
 void trace_format_free(struct trace_format *format)

@@ -6,6 +6,9 @@
 
 #include "arch/arch.h"
 
+/* KVM's longest have about 8 kB. */
+enum { MAX_FORMAT_SIZE = 64 * 1024 };
+
 struct trace_format {
 	struct tep_handle *parser;
 	struct tep_event *event;
@@ -22,4 +25,7 @@ bool tracefs_has(const char *events, const struct tracepoint *tracepoint);
  */
 int trace_format_read(struct trace_format *format, const char *events,
 		      const struct tracepoint *tracepoint);
+
+/* The same from a format file's @text, which it may cut short. */
+int trace_format_parse(struct trace_format *format, char *text, const char *system);
 void trace_format_free(struct trace_format *format);

@@ -36,10 +36,34 @@ void heatmap_add(struct heatmap *map, struct heatmap_span span, const struct bin
 				(double)bins[i].samples / (double)span.length;
 }
 
-void heatmap_mark_unknown(struct heatmap *map, struct heatmap_span span)
+static void mark(struct heatmap *map, struct heatmap_span span, bool is_unknown)
 {
 	for (int64_t column = MAX(span.first, 0); column < end_on_map(map, span); column++)
-		map->columns[column].is_unknown = true;
+		map->columns[column].is_unknown = is_unknown;
+}
+
+void heatmap_mark_unknown(struct heatmap *map, struct heatmap_span span)
+{
+	mark(map, span, true);
+}
+
+void heatmap_mark_known(struct heatmap *map, struct heatmap_span span)
+{
+	mark(map, span, false);
+}
+
+void heatmap_halve(struct heatmap *map)
+{
+	for (size_t to = 0; to < map->nr_columns; to++) {
+		struct heatmap_column joined = { .is_unknown = true };
+
+		for (size_t from = 2 * to; from < MIN(2 * to + 2, map->nr_columns); from++) {
+			for (size_t band = 0; band < NR_BANDS; band++)
+				joined.samples[band] += map->columns[from].samples[band];
+			joined.is_unknown &= map->columns[from].is_unknown;
+		}
+		map->columns[to] = joined;
+	}
 }
 
 static bool is_band_used(const struct heatmap *map, uint32_t band)

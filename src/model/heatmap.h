@@ -43,6 +43,10 @@ void heatmap_free(struct heatmap *map);
 void heatmap_add(struct heatmap *map, struct heatmap_span span, const struct bin *bins,
 		 size_t nr_bins);
 void heatmap_mark_unknown(struct heatmap *map, struct heatmap_span span);
+void heatmap_mark_known(struct heatmap *map, struct heatmap_span span);
+
+/* Joins each two columns. The right half is then unknown. */
+void heatmap_halve(struct heatmap *map);
 
 /* Chooses the finest rows that hold every sample, up to @max_rows (1 or more), and the shades. */
 void heatmap_fit(struct heatmap *map, uint32_t max_rows);

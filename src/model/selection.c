@@ -107,6 +107,12 @@ bool selection_has_vcpu(const struct selection *selection, uint32_t vcpu)
 	return !selection->vcpus.nr_ranges || id_list_has(&selection->vcpus, vcpu);
 }
 
+bool selection_has(const struct selection *selection, const struct vm *vm, uint32_t vcpu)
+{
+	return (!vm || selection_has_vm(selection, vm)) &&
+	       (vcpu == ALL_VCPUS || selection_has_vcpu(selection, vcpu));
+}
+
 /* A number, bare or as the report prints one that has no name. */
 static bool parse_code(const char *word, uint64_t *code)
 {

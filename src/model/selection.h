@@ -46,6 +46,9 @@ bool vm_is_in_cgroup(const struct vm *vm, const char *path);
 bool selection_has_vm(const struct selection *selection, const struct vm *vm);
 bool selection_has_vcpu(const struct selection *selection, uint32_t vcpu);
 
+/* Both. A sum over either (NULL, ALL_VCPUS) was selected before it was summed. */
+bool selection_has(const struct selection *selection, const struct vm *vm, uint32_t vcpu);
+
 /* A reason that is selected brings its refinements with it. */
 bool selection_has_reason(const struct selection *selection, const struct event *event,
 			  uint64_t raw);

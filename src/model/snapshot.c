@@ -49,7 +49,18 @@ static struct row *find_row(const struct snapshot *snapshot, const struct row *l
 int snapshot_add_row(struct snapshot *snapshot, const struct row *row)
 {
 	struct row *own = find_row(snapshot, row);
+	struct row other;
 
+	if (!own && snapshot->max_rows && snapshot->nr_rows >= snapshot->max_rows) {
+		other = *row;
+		other.reason = KEY_OTHER;
+		row = &other;
+		own = find_row(snapshot, row);
+		if (!own && snapshot->nr_rows >= 2 * snapshot->max_rows) {
+			snapshot->drops[DROP_ROWS_FULL] += row->stats.samples;
+			return 0;
+		}
+	}
 	if (!own) {
 		const int err = index_reserve(&snapshot->index, snapshot->nr_rows + 1);
 
@@ -71,6 +82,7 @@ int snapshot_merge(struct snapshot *snapshot, struct snapshot *next)
 	int err = standings_extend(&snapshot->standings, &next->standings);
 
 	snapshot->event = next->event;
+	snapshot->max_rows = next->max_rows;
 	snapshot->is_followed = next->is_followed;
 	snapshot->end_realtime_ns = next->end_realtime_ns;
 	snapshot->duration_ns += next->duration_ns;

@@ -32,6 +32,7 @@ struct snapshot {
 	uint64_t drops[NR_DROP_CAUSES];
 	struct row *rows; /* in no order; one for each key */
 	size_t nr_rows;
+	size_t max_rows; /* 0 for no limit; see snapshot_add_row() */
 	struct index index;
 	struct standings standings; /* the same for every event */
 };
@@ -41,7 +42,10 @@ extern const char *const drop_cause_names[NR_DROP_CAUSES];
 
 void snapshot_free(struct snapshot *snapshot);
 
-/* Adds the statistics to the row with the same key. A new row takes a reference to its VM. */
+/*
+ * Adds the statistics to the row with the same key. A new row takes a reference to its VM. Past
+ * max_rows, new keys go to KEY_OTHER; past twice that, their samples are dropped.
+ */
 int snapshot_add_row(struct snapshot *snapshot, const struct row *row);
 
 /* Extends @snapshot by the one that followed it, and leaves @next empty, even if it fails. */

@@ -6,8 +6,6 @@
 #include "src/base/index.h"
 #include "src/model/vm.h"
 
-#define ALL_VCPUS UINT32_MAX
-
 /* Of a vCPU, or for a pause, of a whole VM. */
 struct standing {
 	struct vm *vm;

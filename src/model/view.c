@@ -41,16 +41,9 @@ const struct sort_key sort_keys[] = {
 	{},
 };
 
-/* A row that is a sum was selected before it was summed. */
-static bool selects_vcpu(const struct selection *selection, const struct row *row)
-{
-	return (!row->vm || selection_has_vm(selection, row->vm)) &&
-	       (row->vcpu == ALL_VCPUS || selection_has_vcpu(selection, row->vcpu));
-}
-
 bool view_reduce_row(const struct view_spec *spec, struct row *row)
 {
-	if (!selects_vcpu(&spec->selection, row))
+	if (!selection_has(&spec->selection, row->vm, row->vcpu))
 		return false;
 	if (spec->grouping < BY_VM)
 		row->vm = NULL;
@@ -261,9 +254,7 @@ static int select_standings(struct view *view)
 	if (!view->standings)
 		return fail_no_memory();
 	for (size_t i = 0; i < all->nr_items; i++) {
-		const struct row whose = { .vm = all->items[i].vm, .vcpu = all->items[i].vcpu };
-
-		if (selects_vcpu(&view->spec->selection, &whose))
+		if (selection_has(&view->spec->selection, all->items[i].vm, all->items[i].vcpu))
 			view->standings[view->nr_standings++] = &all->items[i];
 	}
 	qsort(view->standings, view->nr_standings, sizeof(const struct standing *),
@@ -284,7 +275,7 @@ int view_build(struct view *view, const struct snapshot *snapshot, const struct 
 	for (size_t i = 0; i < snapshot->nr_rows; i++) {
 		const struct row *row = &snapshot->rows[i];
 
-		if (selects_vcpu(&spec->selection, row) &&
+		if (selection_has(&spec->selection, row->vm, row->vcpu) &&
 		    selection_has_reason(&spec->selection, snapshot->event, row->reason))
 			rows[nr_rows++] = place(view, row);
 	}

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#define ALL_VCPUS UINT32_MAX
+
 enum {
 	VM_NAME_SIZE = 256,
 	VM_LABEL_SIZE = 512,

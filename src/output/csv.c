@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* One header, then one record per line of each report. */
+#include "src/output/csv.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -26,7 +28,7 @@ static bool starts_formula(const char *text)
  * Quotes do not stop a spreadsheet from running a formula. Nor do they stop one that splits at
  * semicolons, as in much of Europe, from starting a cell there.
  */
-static void print_text(FILE *stream, const char *text)
+void csv_print_text(FILE *stream, const char *text)
 {
 	fputc('"', stream);
 	for (const char *next = text; *next; next++) {
@@ -43,7 +45,7 @@ static void print_field(FILE *stream, const struct field *field)
 {
 	fputc(',', stream);
 	if (field->type == FIELD_TEXT)
-		print_text(stream, field->text);
+		csv_print_text(stream, field->text);
 	else if (field->type != FIELD_NULL)
 		number_print(stream, field->number);
 }
@@ -153,7 +155,7 @@ static int csv_report(const struct output *output, const struct view *view)
 static void print_process(FILE *stream, const struct vm_process *process)
 {
 	fprintf(stream, "%d,", process->pid);
-	print_text(stream, process->names.name);
+	csv_print_text(stream, process->names.name);
 	fprintf(stream, ",%" PRIu32 ",%" PRIu32, process->nr_vms, process->nr_vcpus);
 	for (enum vm_label label = 0; label < NR_VM_LABELS; label++) {
 		const struct field field = label_field(&process->names, label);

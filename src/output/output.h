@@ -4,14 +4,16 @@
 
 #include <stdio.h>
 
+#include "src/model/origin.h"
 #include "src/model/view.h"
 #include "src/model/vm_list.h"
 
 struct output {
 	const struct format *format;
 	FILE *stream;
-	bool is_periodic; /* each report is headed by its time and exit rate */
-	bool mimics_perf; /* the text is as in perf 6.12, with no line of ours */
+	const struct coverage *coverage; /* what a file was recorded with, or NULL */
+	bool is_periodic;		 /* each report is headed by its time and exit rate */
+	bool mimics_perf;		 /* the text is as in perf 6.12, with no line of ours */
 	bool shows_percentiles;
 	bool shows_histograms;
 	bool shows_breakdown;

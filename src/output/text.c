@@ -8,6 +8,7 @@
 #include "src/base/clock.h"
 #include "src/base/number.h"
 #include "src/output/chart.h"
+#include "src/output/coverage.h"
 #include "src/output/output.h"
 #include "src/output/text_list.h"
 #include "src/output/text_standings.h"
@@ -51,15 +52,6 @@ static void print_perfs_time(FILE *stream, const struct view *view)
 	fprintf(stream, "%s.%06d", time, (int)(end.tv_nsec / NSEC_PER_USEC));
 }
 
-static void print_ids(FILE *stream, const struct id_list *list)
-{
-	for (size_t i = 0; i < list->nr_ranges; i++) {
-		fprintf(stream, "%s%" PRIu32, i ? "," : "", list->ranges[i].first);
-		if (list->ranges[i].last != list->ranges[i].first)
-			fprintf(stream, "-%" PRIu32, list->ranges[i].last);
-	}
-}
-
 /* Groups go by pid and then by VM, so the two ends of this pid's run tell. */
 static bool shares_its_pid(const struct view *view, const struct group *group)
 {
@@ -73,25 +65,6 @@ static bool shares_its_pid(const struct view *view, const struct group *group)
 	return first->vm != last->vm;
 }
 
-static void print_names(FILE *stream, const char *lead, const struct name_list *list)
-{
-	for (size_t i = 0; i < list->nr_names; i++)
-		fprintf(stream, "%s%s", i ? "," : lead, list->names[i]);
-}
-
-/* "VM(s) web-1 of pid(s) 4711,900 in cgroup(s) /machine.slice" */
-static void print_selected_vms(FILE *stream, const struct selection *selection)
-{
-	print_names(stream, "VM(s) ", &selection->vm_names);
-	if (selection->pids.nr_ranges) {
-		fputs(selection->vm_names.nr_names ? " of pid(s) " : "pid(s) ", stream);
-		print_ids(stream, &selection->pids);
-	} else if (!selection->vm_names.nr_names) {
-		fputs("all VMs", stream);
-	}
-	print_names(stream, " in cgroup(s) ", &selection->cgroups);
-}
-
 static void print_vm(FILE *stream, const struct view *view, const struct group *group)
 {
 	fprintf(stream, "pid(s) %d (%s", group->vm->pid, group->vm->name);
@@ -100,20 +73,27 @@ static void print_vm(FILE *stream, const struct view *view, const struct group *
 	fputc(')', stream);
 }
 
-static void print_title(FILE *stream, const struct view *view, const struct group *group)
+static void print_title(const struct output *output, const struct view *view,
+			const struct group *group)
 {
 	const struct id_list *vcpus = &view->spec->selection.vcpus;
+	const struct coverage *recorded = output->coverage;
+	FILE *stream = output->stream;
 
 	fputs("\n\nAnalyze events for ", stream);
 	if (group->vm)
 		print_vm(stream, view, group);
+	else if (recorded && *recorded->vms && !selection_names_vms(&view->spec->selection))
+		fputs(recorded->vms, stream);
 	else
-		print_selected_vms(stream, &view->spec->selection);
+		selected_vms_print(stream, &view->spec->selection);
 	if (group->has_vcpu) {
 		fprintf(stream, ", VCPU %" PRIu32, group->vcpu);
 	} else if (vcpus->nr_ranges) {
 		fputs(", VCPU ", stream);
-		print_ids(stream, vcpus);
+		id_list_print(stream, vcpus);
+	} else if (recorded && *recorded->vcpus) {
+		fprintf(stream, ", VCPU %s", recorded->vcpus);
 	} else {
 		fputs(", all VCPUs", stream);
 	}
@@ -181,7 +161,7 @@ static void print_group(const struct output *output, const struct view *view,
 		name_width = MAX(name_width,
 				 (int)strlen(reason_label(&group->lines[i].reason).text));
 
-	print_title(output->stream, view, group);
+	print_title(output, view, group);
 	print_header(output, name_width, view->snapshot->event->heading);
 	for (size_t i = 0; i < group->nr_lines; i++)
 		print_line(output, name_width, group, &group->lines[i]);
@@ -192,7 +172,7 @@ static void print_group(const struct output *output, const struct view *view,
 			    group->lines[i].stats);
 }
 
-static void print_no_exits(FILE *stream, const struct view *view)
+static void print_no_exits(const struct output *output, const struct view *view)
 {
 	static const char *const explanations[] = {
 		[SOURCE_COUNTING] = "No exits in this interval.",
@@ -202,8 +182,9 @@ static void print_no_exits(FILE *stream, const struct view *view)
 	};
 	const struct event *event = view->snapshot->event;
 	const struct group everything = {};
+	FILE *stream = output->stream;
 
-	print_title(stream, view, &everything);
+	print_title(output, view, &everything);
 	if (view->snapshot->state == SOURCE_COUNTING && event->kind != EVENT_VMEXIT)
 		fprintf(stream, "No %s events in this interval.\n", event->name);
 	else
@@ -225,7 +206,7 @@ static int text_report(const struct output *output, const struct view *view)
 	if (!view->nr_groups && output->mimics_perf)
 		print_group(output, view, &(struct group){});
 	else if (!view->nr_groups)
-		print_no_exits(output->stream, view);
+		print_no_exits(output, view);
 	for (size_t i = 0; i < view->nr_groups; i++)
 		print_group(output, view, &view->groups[i]);
 	guest_times_print(output->stream, view);

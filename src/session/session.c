@@ -2,6 +2,7 @@
 #include "src/session/session.h"
 
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "src/base/clock.h"
 #include "src/base/log.h"
@@ -126,6 +127,8 @@ int session_begin(struct session *session)
 
 	if (session->makes_files)
 		kept[nr_kept++] = CAP_DAC_OVERRIDE;
+	if (command && session->owns_stdout && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		return fail_errno("redirect the command's output");
 	if (command) {
 		/* To signal the command and find its VMs, whichever user it becomes. */
 		kept[nr_kept++] = CAP_KILL;

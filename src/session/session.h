@@ -11,9 +11,10 @@ struct session {
 	const struct options *options;
 	struct targets targets;
 	struct waiter waiter;
-	/* The caller may set these two before attaching. */
+	/* The caller may set these before attaching. */
 	struct slow_spec slow;
 	bool makes_files; /* even after it has begun */
+	bool owns_stdout; /* so the command gets stderr in its place */
 	/* These are NULL until it has attached. */
 	const struct backend *backend;
 	struct event *events[NR_EVENT_KINDS]; /* by kind, with the running kernel's names */

@@ -65,6 +65,8 @@ start_tool() {
 	local name=$1
 
 	shift
+	# An earlier tool of this name must not answer for it.
+	rm -f "$name.out" "$name.err"
 	kvmstat-bpf "$@" >"$name.out" 2>"$name.err" &
 	tool=$!
 	await grep -q '^Tracing' "$name.err"

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/commands/diff/changes.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "src/base/array.h"
+#include "src/base/clock.h"
+#include "src/base/log.h"
+#include "src/base/number.h"
+
+/* The gate passes over what is too rare to be anything but noise. */
+enum { MIN_SHARE_PERCENT = 1, MIN_P99_SAMPLES = 100 };
+
+static struct figures figures_of(const struct stats *stats, uint64_t duration_ns)
+{
+	const double seconds = (double)MAX(duration_ns, 1) / NSEC_PER_SEC;
+
+	return (struct figures){
+		.samples = stats->samples,
+		.values[MEASURE_RATE] = (double)stats->samples / seconds,
+		.values[MEASURE_MEAN] = stats_mean_ns(stats),
+		.values[MEASURE_P99] = (double)stats_percentile_ns(stats, 990),
+		.load_ns = (double)stats->total_ns / seconds,
+	};
+}
+
+/* By name, as numbers differ between vendors. */
+static int compare_reasons(const void *left, const void *right)
+{
+	const struct reason *a = &((const struct change *)left)->reason;
+	const struct reason *b = &((const struct change *)right)->reason;
+
+	return strcasecmp(reason_label(a).text, reason_label(b).text);
+}
+
+static int compare_effects(const void *left, const void *right)
+{
+	const struct change *a = left;
+	const struct change *b = right;
+
+	return COMPARE(a->reason.is_idle, b->reason.is_idle)			     ?:
+		       COMPARE(fabs(change_effect_ns(b)), fabs(change_effect_ns(a))) ?:
+		       compare_reasons(a, b);
+}
+
+static int add_side(struct comparison *comparison, size_t place)
+{
+	const struct side *side = &comparison->sides[place];
+	const uint64_t duration_ns = side->snapshot->duration_ns;
+	struct stats busy = {};
+	struct view view;
+	int err = view_build(&view, side->snapshot, side->spec);
+
+	for (size_t i = 0; !err && view.nr_groups && i < view.groups->nr_lines; i++) {
+		const struct line *line = &view.groups->lines[i];
+		struct change *change = array_push(comparison->changes, comparison->nr_changes);
+
+		if (!change) {
+			err = fail_no_memory();
+			break;
+		}
+		*change = (struct change){ .reason = line->reason };
+		change->sides[place] = figures_of(line->stats, duration_ns);
+		err = line->reason.is_idle ? 0 : stats_add(&busy, line->stats);
+	}
+	comparison->total.sides[place] = figures_of(&busy, duration_ns);
+	stats_free(&busy);
+	view_free(&view);
+	return err;
+}
+
+static bool join(struct change *change, const struct change *other)
+{
+	const size_t place = other->sides[AFTER].samples ? AFTER : BEFORE;
+
+	if (compare_reasons(change, other) || change->sides[place].samples)
+		return false;
+	change->sides[place] = other->sides[place];
+	return true;
+}
+
+int comparison_make(struct comparison *comparison)
+{
+	const int err = add_side(comparison, BEFORE) ?: add_side(comparison, AFTER);
+	struct change *changes = comparison->changes;
+	size_t nr_kept = 0;
+
+	strcpy(comparison->total.reason.name, "all but halts");
+	array_sort(changes, comparison->nr_changes, compare_reasons);
+	for (size_t i = 0; i < comparison->nr_changes; i++)
+		if (!nr_kept || !join(&changes[nr_kept - 1], &changes[i]))
+			changes[nr_kept++] = changes[i];
+	comparison->nr_changes = nr_kept;
+	array_sort(changes, nr_kept, compare_effects);
+	return err;
+}
+
+const char *change_status(const struct change *change)
+{
+	if (!change->sides[BEFORE].samples)
+		return "new";
+	return change->sides[AFTER].samples ? "both" : "vanished";
+}
+
+double change_percent(const struct change *change, enum measure measure)
+{
+	const double before = change->sides[BEFORE].values[measure];
+
+	if (!change->sides[AFTER].samples || before <= 0)
+		return NAN;
+	return (change->sides[AFTER].values[measure] / before - 1) * 100;
+}
+
+static const char *setting_of(const struct host_facts *host, const char *name)
+{
+	for (size_t i = 0; i < host->nr_settings; i++)
+		if (!strcmp(host->settings[i].name, name))
+			return host->settings[i].value;
+	return "";
+}
+
+size_t comparison_differences(const struct comparison *comparison,
+			      struct difference differences[MAX_DIFFERENCES])
+{
+	const struct origin *a = comparison->sides[BEFORE].origin;
+	const struct origin *b = comparison->sides[AFTER].origin;
+	struct difference facts[MAX_DIFFERENCES] = {
+		{ "backend", { a->backend->name, b->backend->name } },
+		{ "hostname", { a->host.hostname, b->host.hostname } },
+		{ "kernel", { a->host.kernel, b->host.kernel } },
+		{ "cpu_vendor", { a->host.cpu_vendor, b->host.cpu_vendor } },
+		{ "reasons",
+		  { *a->coverage.reasons ? a->coverage.reasons : "all",
+		    *b->coverage.reasons ? b->coverage.reasons : "all" } },
+	};
+	size_t nr_facts = 0;
+	size_t count = 0;
+
+	while (facts[nr_facts].name)
+		nr_facts++;
+	for (const struct setting *each = a->host.settings;
+	     each < a->host.settings + a->host.nr_settings; each++)
+		facts[nr_facts++] = (struct difference){
+			each->name, { each->value, setting_of(&b->host, each->name) }
+		};
+	for (size_t i = 0; i < nr_facts; i++)
+		if (*facts[i].values[BEFORE] && *facts[i].values[AFTER] &&
+		    strcmp(facts[i].values[BEFORE], facts[i].values[AFTER]) != 0)
+			differences[count++] = facts[i];
+	return count;
+}
+
+static bool matters(const struct change *change, const struct figures *total)
+{
+	const struct figures *after = &change->sides[AFTER];
+
+	if (!after->samples)
+		return false;
+	return percent(after->samples, MAX(total->samples, after->samples)) >= MIN_SHARE_PERCENT ||
+	       (!change->reason.is_idle &&
+		after->load_ns * 100 >= total->load_ns * MIN_SHARE_PERCENT);
+}
+
+/* How long a halt lasts is the guest's choice. */
+static bool is_judged(const struct change *change, enum measure measure)
+{
+	if (measure != MEASURE_RATE && change->reason.is_idle)
+		return false;
+	return measure != MEASURE_P99 ||
+	       MIN(change->sides[BEFORE].samples, change->sides[AFTER].samples) >= MIN_P99_SAMPLES;
+}
+
+size_t comparison_judge(const struct comparison *comparison, double limit_percent)
+{
+	static const char *const words[NR_MEASURES] = { "rate", "mean", "p99" };
+	const char *event = comparison->sides[AFTER].snapshot->event->name;
+	size_t count = 0;
+
+	/* Many reasons that are each too rare can still add up. */
+	for (size_t i = 0; i <= comparison->nr_changes; i++) {
+		const bool is_total = i == comparison->nr_changes;
+		const struct change *change = is_total ? &comparison->total :
+							 &comparison->changes[i];
+
+		if (!matters(change, &comparison->total.sides[AFTER]) || (is_total && count))
+			continue;
+		if (!change->sides[BEFORE].samples) {
+			note("%s %s is new", event, reason_label(&change->reason).text);
+			count++;
+		}
+		for (enum measure measure = 0; measure < NR_MEASURES; measure++) {
+			if (!is_judged(change, measure) ||
+			    !isgreater(change_percent(change, measure), limit_percent))
+				continue;
+			note("%s %s: its %s rose by %.1f%%", event,
+			     reason_label(&change->reason).text, words[measure],
+			     change_percent(change, measure));
+			count++;
+		}
+	}
+	return count;
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* How one event's reasons differ between two measurements. */
+#pragma once
+
+#include "src/model/origin.h"
+#include "src/model/view.h"
+
+enum { BEFORE, AFTER, NR_SIDES };
+
+enum measure { MEASURE_RATE, MEASURE_MEAN, MEASURE_P99, NR_MEASURES };
+
+struct figures {
+	uint64_t samples;
+	double values[NR_MEASURES]; /* per second, and in ns */
+	double load_ns;		    /* the time that its exits take in each second */
+};
+
+struct change {
+	struct reason reason;
+	struct figures sides[NR_SIDES];
+};
+
+struct side {
+	char name[VM_NAME_SIZE + 16];
+	const struct origin *origin;
+	const struct snapshot *snapshot;
+	const struct view_spec *spec;
+};
+
+struct comparison {
+	struct side sides[NR_SIDES];
+	struct change *changes; /* the biggest effect first, and halts last */
+	size_t nr_changes;
+	struct change total; /* without halts */
+};
+
+/* The caller has filled in the sides, and frees the changes even if this fails. */
+int comparison_make(struct comparison *comparison);
+
+/* "new", "vanished" or "both" */
+const char *change_status(const struct change *change);
+
+/* NaN unless both sides have the figure. */
+double change_percent(const struct change *change, enum measure measure);
+
+static inline double change_effect_ns(const struct change *change)
+{
+	return change->sides[AFTER].load_ns - change->sides[BEFORE].load_ns;
+}
+
+/* A fact about the hosts. */
+struct difference {
+	const char *name;
+	const char *values[NR_SIDES];
+};
+
+enum { MAX_DIFFERENCES = MAX_SETTINGS + 8 };
+
+/* Of the facts that both sides have. Returns how many. */
+size_t comparison_differences(const struct comparison *comparison,
+			      struct difference differences[MAX_DIFFERENCES]);
+
+/* Says on stderr what has risen by more than @limit_percent. Returns how many such figures. */
+size_t comparison_judge(const struct comparison *comparison, double limit_percent);

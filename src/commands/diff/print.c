@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/commands/diff/print.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "src/base/log.h"
+#include "src/base/number.h"
+#include "src/output/csv.h"
+#include "src/output/json.h"
+
+enum { MIN_NAME_WIDTH = 20 };
+
+static const char *const side_names[NR_SIDES] = { "a", "b" };
+
+static const struct {
+	const char *heading;
+	const char *fields[NR_SIDES];
+	const char *change_field;
+} columns[NR_MEASURES] = {
+	{ "Rate", { "a_per_second", "b_per_second" }, "rate_change_percent" },
+	{ "Mean", { "a_mean_ns", "b_mean_ns" }, "mean_change_percent" },
+	{ "p99", { "a_p99_ns", "b_p99_ns" }, "p99_change_percent" },
+};
+
+static struct duration_text rounded(double ns)
+{
+	return duration_format((uint64_t)MIN(ns + 0.5, (double)INT64_MAX));
+}
+
+static void print_cells(FILE *stream, const struct change *change, enum measure measure)
+{
+	const double percentage = change_percent(change, measure);
+
+	for (size_t side = 0; side < NR_SIDES; side++) {
+		const double value = change->sides[side].values[measure];
+
+		if (!change->sides[side].samples)
+			fprintf(stream, " %9s", "-");
+		else if (measure == MEASURE_RATE)
+			fprintf(stream, " %7.*f/s", (value < 99.95) + (value < 9.995), value);
+		else
+			fprintf(stream, " %9s", rounded(value).text);
+	}
+	if (!isnan(percentage))
+		fprintf(stream, " %+7.*f%%", percentage < 999.95, percentage);
+	else if (measure == MEASURE_RATE &&
+		 change->sides[BEFORE].samples + change->sides[AFTER].samples)
+		fprintf(stream, " %8s", change_status(change));
+	else
+		fprintf(stream, " %8s", "-");
+}
+
+static void print_change(const struct output *output, int name_width, const struct change *change)
+{
+	const double effect_ns = change_effect_ns(change);
+	char effect[32] = "idle";
+
+	if (!change->reason.is_idle)
+		snprintf(effect, sizeof(effect), "%c%s/s", effect_ns < 0 ? '-' : '+',
+			 rounded(fabs(effect_ns)).text);
+	fprintf(output->stream, "%*s", name_width, reason_label(&change->reason).text);
+	for (enum measure measure = 0; measure < NR_MEASURES; measure++)
+		print_cells(output->stream, change, measure);
+	fprintf(output->stream, " %10s", effect);
+	if (output->shows_names && change->reason.description)
+		fprintf(output->stream, "  %s", change->reason.description);
+	fputc('\n', output->stream);
+}
+
+static void print_sides(FILE *stream, const struct comparison *comparison)
+{
+	struct difference differences[MAX_DIFFERENCES];
+	const size_t count = comparison_differences(comparison, differences);
+
+	for (size_t side = 0; side < NR_SIDES; side++)
+		fprintf(stream, "%c: %s, over %s\n", "AB"[side], comparison -> sides[side].name,
+			duration_format(comparison->sides[side].snapshot->duration_ns).text);
+	for (size_t i = 0; i < count; i++)
+		fprintf(stream, "%s is %s in A, and %s in B\n", differences[i].name,
+			differences[i].values[BEFORE], differences[i].values[AFTER]);
+}
+
+static void print_table(const struct output *output, const struct comparison *comparison)
+{
+	FILE *stream = output->stream;
+	int name_width = MIN_NAME_WIDTH;
+
+	for (size_t i = 0; i < comparison->nr_changes; i++)
+		name_width = MAX(name_width,
+				 (int)strlen(reason_label(&comparison->changes[i].reason).text));
+	fprintf(stream, "\n%*s", name_width, comparison->sides[BEFORE].snapshot->event->heading);
+	for (enum measure measure = 0; measure < NR_MEASURES; measure++)
+		fprintf(stream, " %7s A %7s B %8s", columns[measure].heading,
+			columns[measure].heading, "Change");
+	fprintf(stream, " %10s%s\n\n", "Effect", output->shows_names ? "  Name" : "");
+	for (size_t i = 0; i < comparison->nr_changes; i++)
+		print_change(output, name_width, &comparison->changes[i]);
+	fputc('\n', stream);
+	print_change(output, name_width, &comparison->total);
+	for (size_t side = 0; side < NR_SIDES; side++)
+		if (snapshot_dropped(comparison->sides[side].snapshot))
+			fprintf(stream, "Lost events in %c: %" PRIu64 "\n", "AB"[side],
+				snapshot_dropped(comparison->sides[side].snapshot));
+}
+
+static json_t *real_json(double value)
+{
+	return isfinite(value) ? json_real(round(value * 1000) / 1000) : json_null();
+}
+
+/* CSV has the same fields, in the same order. */
+static json_t *change_json(const struct change *change)
+{
+	const struct reason *reason = &change->reason;
+	json_t *row = json_pack("{ss ss? sb sb sb ss so so}", "name", reason->name, "description",
+				reason->description, "idle", reason->is_idle, "nested",
+				reason->is_nested, "failed_entry", reason->is_failed_entry,
+				"status", change_status(change), "a_samples",
+				number_json(change->sides[BEFORE].samples), "b_samples",
+				number_json(change->sides[AFTER].samples));
+
+	for (enum measure measure = 0; measure < NR_MEASURES; measure++) {
+		for (size_t side = 0; side < NR_SIDES; side++)
+			row = with_member(row, columns[measure].fields[side],
+					  change->sides[side].samples || measure == MEASURE_RATE ?
+						  real_json(change->sides[side].values[measure]) :
+						  json_null());
+		row = with_member(row, columns[measure].change_field,
+				  real_json(change_percent(change, measure)));
+	}
+	return with_member(row, "effect_ns_per_second", real_json(change_effect_ns(change)));
+}
+
+static int print_json(FILE *stream, const struct comparison *comparison)
+{
+	struct difference differences[MAX_DIFFERENCES];
+	const size_t count = comparison_differences(comparison, differences);
+	json_t *object = json_pack("{ss}", "event",
+				   comparison->sides[BEFORE].snapshot->event->name);
+	json_t *facts = json_array();
+	json_t *rows = json_array();
+	int err;
+
+	for (const struct side *side = comparison->sides; side < comparison->sides + NR_SIDES;
+	     side++)
+		object = with_member(object, side_names[side - comparison->sides],
+				     json_pack("{ss so so}", "source", side->name, "duration_ns",
+					       number_json(side->snapshot->duration_ns), "dropped",
+					       number_json(snapshot_dropped(side->snapshot))));
+	for (size_t i = 0; i < count; i++)
+		facts = with_item(facts, json_pack("{ss ss ss}", "name", differences[i].name, "a",
+						   differences[i].values[BEFORE], "b",
+						   differences[i].values[AFTER]));
+	for (size_t i = 0; i < comparison->nr_changes; i++)
+		rows = with_item(rows, change_json(&comparison->changes[i]));
+	object = with_member(with_member(object, "differences", facts), "rows", rows);
+	err = print_and_free(stream, object, JSON_REAL_PRECISION(15));
+	fputc('\n', stream);
+	return err;
+}
+
+/* With no @comparison, the header. */
+static int print_record(FILE *stream, const struct comparison *comparison,
+			const struct change *change)
+{
+	json_t *row = change_json(change);
+	const char *name;
+	json_t *value;
+
+	if (!row)
+		return fail_no_memory();
+	if (comparison)
+		fprintf(stream, "%s,%" PRIu64 ",%" PRIu64,
+			comparison->sides[BEFORE].snapshot->event->name,
+			snapshot_dropped(comparison->sides[BEFORE].snapshot),
+			snapshot_dropped(comparison->sides[AFTER].snapshot));
+	else
+		fputs("event,a_dropped,b_dropped", stream);
+	json_object_foreach(row, name, value)
+	{
+		fputc(',', stream);
+		if (!comparison)
+			fputs(name, stream);
+		else if (json_is_string(value))
+			csv_print_text(stream, json_string_value(value));
+		else if (!json_is_null(value))
+			fprintf(stream, "%.15g",
+				json_is_true(value) ? 1 : json_number_value(value));
+	}
+	fputc('\n', stream);
+	json_decref(row);
+	return 0;
+}
+
+static int print_csv(FILE *stream, const struct comparison *comparison, bool is_first)
+{
+	int err = is_first ? print_record(stream, NULL, &comparison->total) : 0;
+
+	for (size_t i = 0; i < comparison->nr_changes && !err; i++)
+		err = print_record(stream, comparison, &comparison->changes[i]);
+	return err;
+}
+
+int comparison_print(const struct output *output, const struct comparison *comparison,
+		     bool is_first)
+{
+	if (output->format == &format_json)
+		return print_json(output->stream, comparison);
+	if (output->format == &format_csv)
+		return print_csv(output->stream, comparison, is_first);
+	if (is_first)
+		print_sides(output->stream, comparison);
+	print_table(output, comparison);
+	return 0;
+}

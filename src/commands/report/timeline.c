@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/commands/report/timeline.h"
+
+#include <inttypes.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "src/base/clock.h"
+#include "src/base/log.h"
+#include "src/base/number.h"
+#include "src/files/playback.h"
+
+enum {
+	DEFAULT_WIDTH = 80,
+	MIN_COLUMNS = 8,
+	MAX_COLUMNS = 1000,
+};
+
+struct timeline {
+	struct playback playback; /* first, so that it stands for the whole */
+	struct heatmap maps[NR_EVENT_KINDS];
+	struct picture pictures[NR_EVENT_KINDS];
+	size_t nr_pictures;
+	size_t max_columns;
+	size_t nr_columns;
+	uint64_t start_ns;
+	uint64_t column_ns;
+};
+
+struct caption picture_time(const struct picture *picture, size_t column)
+{
+	const uint64_t offset_ns = column * picture->column_ns;
+	const bool spans_days = picture->map->nr_columns * picture->column_ns >
+				86400 * NSEC_PER_SEC;
+	struct caption caption;
+
+	if (picture->has_dates && picture->column_ns >= 100 * NSEC_PER_MSEC)
+		snprintf(caption.text, sizeof(caption.text), "%s",
+			 moment_format(picture->start_ns + offset_ns,
+				       spans_days ? "%m-%d %H:%M" : "%H:%M:%S")
+				 .text);
+	else
+		snprintf(caption.text, sizeof(caption.text), "%s%s", column ? "+" : "0",
+			 column ? duration_format(offset_ns).text : "");
+	return caption;
+}
+
+struct caption picture_title(const struct picture *picture)
+{
+	char dropped[40] = "";
+	struct caption caption;
+
+	if (picture->dropped)
+		snprintf(dropped, sizeof(dropped), " (%" PRIu64 " lost)", picture->dropped);
+	snprintf(caption.text, sizeof(caption.text),
+		 "%s: %" PRIu64 " samples%s%s%s, %s to a column", picture->event_name,
+		 picture->samples, dropped, picture->has_dates ? " from " : "",
+		 picture->has_dates ? moment_format(picture->start_ns, DATE_AND_TIME).text : "",
+		 duration_format(picture->column_ns).text);
+	return caption;
+}
+
+static size_t terminal_columns(void)
+{
+	struct winsize size = {};
+
+	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+	return CLAMP((size.ws_col ?: DEFAULT_WIDTH) - LABEL_WIDTH - 1, MIN_COLUMNS, MAX_COLUMNS);
+}
+
+static int begin(struct timeline *timeline)
+{
+	const struct playback *playback = &timeline->playback;
+	int err = 0;
+
+	timeline->start_ns = playback->sum.start_ns;
+	timeline->column_ns = MAX(playback->step_ns, playback->reading.origin.interval_ns);
+	timeline->nr_pictures = playback->sum.nr_events;
+	for (size_t i = 0; i < timeline->nr_pictures && !err; i++) {
+		err = heatmap_init(&timeline->maps[i], timeline->max_columns);
+		heatmap_mark_unknown(&timeline->maps[i], (struct heatmap_span){ 0, MAX_COLUMNS });
+		timeline->pictures[i] = (struct picture){
+			.map = &timeline->maps[i],
+			.event_name = playback->sum.snapshots[i].event->name,
+			.has_dates = !playback->reading.origin.counts_from_boot,
+		};
+	}
+	return err;
+}
+
+/* The ends of a recording's intervals are a little off the grid, which must not smear them. */
+static struct heatmap_span span_of(const struct timeline *timeline, const struct interval *interval)
+{
+	const uint64_t column_ns = timeline->column_ns;
+	const uint64_t length_ns = interval->end_ns - interval->start_ns;
+	const uint64_t start_ns = interval->start_ns - MIN(interval->start_ns, timeline->start_ns);
+	const uint64_t length = MAX((length_ns + column_ns / 2) / column_ns, 1);
+
+	return (struct heatmap_span){ (int64_t)((start_ns + length_ns / length / 2) / column_ns),
+				      (int64_t)length };
+}
+
+static struct heatmap_span make_room(struct timeline *timeline, const struct interval *interval)
+{
+	struct heatmap_span span = span_of(timeline, interval);
+
+	while ((uint64_t)span.first + (uint64_t)span.length > timeline->max_columns) {
+		for (size_t i = 0; i < timeline->nr_pictures; i++)
+			heatmap_halve(&timeline->maps[i]);
+		timeline->nr_columns = howmany(timeline->nr_columns, 2);
+		timeline->column_ns *= 2;
+		span = span_of(timeline, interval);
+	}
+	timeline->playback.step_ns = timeline->column_ns;
+	timeline->nr_columns = MAX(timeline->nr_columns, (size_t)(span.first + span.length));
+	return span;
+}
+
+static int paint(struct timeline *timeline, size_t place, struct heatmap_span span)
+{
+	const struct snapshot *snapshot = &timeline->playback.sum.snapshots[place];
+	struct view view;
+	const int err = view_build(&view, snapshot, &timeline->playback.reading.options->view);
+
+	if (snapshot->state != SOURCE_SILENT)
+		heatmap_mark_known(&timeline->maps[place], span);
+	for (size_t i = 0; !err && view.nr_groups && i < view.groups->nr_lines; i++) {
+		const struct histogram *histogram = &view.groups->lines[i].stats->histogram;
+
+		heatmap_add(&timeline->maps[place], span, histogram->bins, histogram->nr_bins);
+	}
+	timeline->pictures[place].samples += view.samples;
+	timeline->pictures[place].dropped += snapshot_dropped(snapshot);
+	view_free(&view);
+	return err;
+}
+
+static int add_interval(struct playback *playback)
+{
+	struct timeline *timeline = (struct timeline *)playback;
+	struct heatmap_span span;
+	int err = timeline->column_ns ? 0 : begin(timeline);
+
+	if (err)
+		return err;
+	if (playback->sum.end_ns < timeline->start_ns)
+		return fail_usage("--heatmap: the files go back in time; name the oldest first");
+	span = make_room(timeline, &playback->sum);
+	for (size_t i = 0; i < timeline->nr_pictures && !err; i++)
+		err = paint(timeline, i, span);
+	return err;
+}
+
+static int draw(struct timeline *timeline, const struct options *options)
+{
+	for (size_t i = 0; i < timeline->nr_pictures; i++) {
+		timeline->maps[i].nr_columns = timeline->nr_columns;
+		heatmap_fit(&timeline->maps[i], options->wants_svg ? SVG_ROWS : TEXT_ROWS);
+		timeline->pictures[i].start_ns = timeline->start_ns;
+		timeline->pictures[i].column_ns = timeline->column_ns;
+	}
+	(options->wants_svg ? pictures_print_svg : pictures_print_text)(options->output.stream,
+									timeline->pictures,
+									timeline->nr_pictures);
+	return stream_flush(options->output.stream);
+}
+
+int timeline_print(const struct options *options)
+{
+	struct timeline timeline = {
+		.playback = playback_new(options),
+		.max_columns = options->wants_svg ? SVG_COLUMNS : terminal_columns(),
+	};
+	struct playback *playback = &timeline.playback;
+	int err;
+
+	if (options->view.grouping != BY_NOTHING)
+		return fail_usage(
+			"a heat map sums what it shows; in place of --by, choose with --vm or --vcpu");
+	if (options->output.format != &format_text || options->is_cumulative || options->count)
+		return fail_usage(
+			"a heat map is text or --svg; leave out --format, --cumulative and -c");
+
+	playback->show = add_interval;
+	playback->keeps_recorded_cuts = true;
+	playback->step_ns = options->interval_ns ?: NSEC_PER_MSEC;
+	err = playback_run(playback, options->files, options->nr_files) ?: draw(&timeline, options);
+	err = err ?: playback_verdict(playback);
+	for (size_t i = 0; i < timeline.nr_pictures; i++)
+		heatmap_free(&timeline.maps[i]);
+	playback_free(playback);
+	return err;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The command line of "perf kvm stat", put into our options. */
+#pragma once
+
+#include "src/cli/options.h"
+
+enum verb { VERB_RECORD, VERB_REPORT, VERB_LIVE, NR_VERBS };
+
+struct translation {
+	enum verb verb;
+	struct options options;
+	const char *file;
+	bool is_for_host;
+	bool is_not_for_guests;
+};
+
+/* Whether the command line has "stat" after none but the options of "perf kvm". */
+bool dialect_is_spoken(char *const *words);
+
+/* The caller frees the options even if it fails. */
+int dialect_translate(struct translation *translation, char *const *words);

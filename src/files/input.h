@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A file or a pipe, read through a buffer that can be looked into, and stepped back in. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+	MAX_PEEK = 128 * 1024,
+	INPUT_LOOKBACK = 256 * 1024,
+};
+
+struct input {
+	char name[256]; /* printable */
+	int fd;
+	int error; /* once reported, it looks like the end */
+	bool is_seekable;
+	bool is_drained;
+	uint64_t size;	 /* 0 for a pipe */
+	uint64_t offset; /* of the buffer's first byte */
+	uint8_t *buffer;
+	size_t next;
+	size_t end;
+};
+
+struct bytes {
+	const uint8_t *data;
+	size_t size;
+};
+
+/* "-" is standard input. The caller closes @input even if it fails. */
+int input_open(struct input *input, const char *path);
+void input_close(struct input *input);
+
+/* All that is at hand: @size bytes or more, unless the input ends first. They last until the next
+ * call. */
+struct bytes input_peek(struct input *input, size_t size);
+
+/* Returns false if the input ends first. */
+bool input_skip(struct input *input, uint64_t size);
+
+static inline uint64_t input_position(const struct input *input)
+{
+	return input->offset + input->next;
+}
+
+/* A pipe goes back by INPUT_LOOKBACK at most. Returns false if there is no such place. */
+bool input_seek(struct input *input, uint64_t position);
+
+/* Copies a pipe to a temporary file. Call it before skipping anything. */
+int input_make_seekable(struct input *input);

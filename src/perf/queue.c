@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/perf/queue.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "src/base/array.h"
+#include "src/base/log.h"
+#include "src/base/scratch.h"
+
+enum { RUN_BUFFER = 256 };
+
+/* Sorted samples in the file, and the next few of them. */
+struct run {
+	uint64_t start;
+	uint64_t position;
+	uint64_t end;
+	size_t next;
+	size_t nr_buffered;
+	struct sample buffer[RUN_BUFFER];
+};
+
+int queue_init(struct queue *queue, size_t capacity)
+{
+	*queue = (struct queue){
+		.samples = malloc(capacity * sizeof(struct sample)),
+		.spare = malloc(capacity * sizeof(struct sample)),
+		.capacity = capacity,
+		.fd = -1,
+	};
+	return queue->samples && queue->spare ? 0 : fail_no_memory();
+}
+
+void queue_free(struct queue *queue)
+{
+	for (size_t i = 0; i < queue->nr_runs; i++)
+		free(queue->runs[i]);
+	free(queue->runs);
+	free(queue->samples);
+	free(queue->spare);
+	if (queue->fd >= 0)
+		close(queue->fd);
+}
+
+static const struct sample *end_of_ascent(const struct sample *next, const struct sample *end)
+{
+	if (next < end)
+		while (++next < end && next[-1].ns <= next->ns)
+			;
+	return next;
+}
+
+/* Each CPU's samples come in order, so merging those stretches beats qsort() several times over. */
+static void sort(struct queue *queue)
+{
+	for (;;) {
+		const struct sample *end = queue->samples + queue->nr_samples;
+		const struct sample *left = queue->samples;
+		struct sample *merged = queue->spare;
+		struct sample *to = merged;
+
+		if (end_of_ascent(left, end) == end)
+			return;
+		while (left < end) {
+			const struct sample *middle = end_of_ascent(left, end);
+			const struct sample *stop = end_of_ascent(middle, end);
+			const struct sample *right = middle;
+
+			while (left < middle || right < stop)
+				*to++ = right == stop || (left < middle && left->ns <= right->ns) ?
+						*left++ :
+						*right++;
+			left = stop;
+		}
+		queue->spare = queue->samples;
+		queue->samples = merged;
+	}
+}
+
+static bool is_before(const struct run *a, const struct run *b)
+{
+	return (COMPARE(a->buffer[a->next].ns, b->buffer[b->next].ns) ?:
+			COMPARE(a->start, b->start)) < 0;
+}
+
+static void sift_down(struct queue *queue, size_t place)
+{
+	struct run **runs = queue->runs;
+
+	for (size_t child; (child = 2 * place + 1) < queue->nr_runs; place = child) {
+		struct run *run = runs[place];
+
+		child += child + 1 < queue->nr_runs && is_before(runs[child + 1], runs[child]);
+		if (!is_before(runs[child], run))
+			break;
+		runs[place] = runs[child];
+		runs[child] = run;
+	}
+}
+
+static int refill(const struct queue *queue, struct run *run)
+{
+	const size_t size = MIN(run->end - run->position, sizeof(run->buffer));
+
+	run->next = 0;
+	run->nr_buffered = size / sizeof(struct sample);
+	run->position += size;
+	return scratch_read(queue->fd, run->buffer, size, run->position - size);
+}
+
+static int spill(struct queue *queue)
+{
+	const size_t size = queue->nr_samples * sizeof(struct sample);
+	struct run **added;
+	struct run *run;
+	int err;
+
+	if (queue->fd < 0)
+		queue->fd = scratch_open();
+	if (queue->fd < 0)
+		return queue->fd;
+	run = calloc(1, sizeof(*run));
+	added = run ? array_push(queue->runs, queue->nr_runs) : NULL;
+	if (!added) {
+		free(run);
+		return fail_no_memory();
+	}
+	*added = run;
+	run->start = run->position = queue->file_size;
+	run->end = queue->file_size += size;
+
+	sort(queue);
+	queue->nr_samples = 0;
+	err = scratch_write(queue->fd, queue->samples, size, run->start) ?: refill(queue, run);
+	for (size_t place = queue->nr_runs / 2; place--;)
+		sift_down(queue, place);
+	return err;
+}
+
+int queue_add(struct queue *queue, const struct sample *sample)
+{
+	queue->samples[queue->nr_samples++] = *sample;
+	return queue->nr_samples == queue->capacity ? spill(queue) : 0;
+}
+
+static int advance_first_run(struct queue *queue)
+{
+	struct run *run = queue->runs[0];
+	int err = 0;
+
+	if (++run->next == run->nr_buffered && run->position < run->end) {
+		err = refill(queue, run);
+	} else if (run->next == run->nr_buffered) {
+		/* Where this fails, the space comes back at the end. */
+		fallocate(queue->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)run->start,
+			  (off_t)(run->end - run->start));
+		queue->runs[0] = queue->runs[--queue->nr_runs];
+		free(run);
+	}
+	sift_down(queue, 0);
+	return err;
+}
+
+int queue_release(struct queue *queue, uint64_t limit_ns, sample_handler *handle, void *context)
+{
+	size_t next = 0;
+	int err = 0;
+
+	sort(queue);
+	while (!err) {
+		const struct run *run = queue->nr_runs ? queue->runs[0] : NULL;
+		const struct sample *filed = run ? &run->buffer[run->next] : NULL;
+		const struct sample *held = next < queue->nr_samples ? &queue->samples[next] : NULL;
+
+		if (filed && filed->ns <= limit_ns && (!held || filed->ns <= held->ns))
+			err = handle(context, filed) ?: advance_first_run(queue);
+		else if (held && held->ns <= limit_ns)
+			err = handle(context, &queue->samples[next++]);
+		else
+			break;
+	}
+	queue->nr_samples -= next;
+	memmove(queue->samples, queue->samples + next, queue->nr_samples * sizeof(struct sample));
+	return err;
+}

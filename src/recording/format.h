@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the writer and the reader of recordings agree on. docs/recordings.md has the format. */
+#pragma once
+
+#include <stdint.h>
+
+#define RECORDING_FORMAT "kvmstat-bpf"
+
+enum {
+	RECORDING_VERSION = 1,
+
+	MAX_WINDOW_LOG = 23,
+	MAX_LINE_SIZE = 64 * 1024,
+	MAX_INTERVAL_LINES = 1 << 23,
+	MAX_INTERVAL_VMS = 1 << 17,
+};
+
+#define MAX_INTERVAL_SIZE (UINT64_C(4) << 30)
+
+/* Larger numbers are written as strings, as most readers of JSON would round them. */
+#define MAX_PLAIN_NUMBER (UINT64_C(1) << 53)

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/recording/writer.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "src/base/array.h"
+#include "src/base/log.h"
+#include "src/base/number.h"
+#include "src/output/json.h"
+#include "src/recording/format.h"
+
+enum { COMPRESSION_LEVEL = 6 };
+
+int writer_init(struct writer *writer, const struct record_spec *spec,
+		const struct selection *selection)
+{
+	int err;
+
+	*writer = (struct writer){ .selection = selection, .compressor = ZSTD_createCCtx() };
+	err = sink_init(&writer->sink, spec);
+	if (err || !writer->compressor)
+		return err ?: fail_no_memory();
+	ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+	ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, true);
+	if (getrandom(&writer->run, sizeof(writer->run), GRND_INSECURE) < 0)
+		return fail_errno("get a random number");
+	return 0;
+}
+
+void writer_free(struct writer *writer)
+{
+	sink_close(&writer->sink);
+	ZSTD_freeCCtx(writer->compressor);
+}
+
+static int compress(struct writer *writer, const char *text, ZSTD_EndDirective directive)
+{
+	ZSTD_inBuffer in = { .src = text, .size = strlen(text) };
+	uint8_t bytes[32 * 1024];
+	size_t left;
+	int err;
+
+	do {
+		ZSTD_outBuffer out = { .dst = bytes, .size = sizeof(bytes) };
+
+		left = ZSTD_compressStream2(writer->compressor, &out, &in, directive);
+		err = ZSTD_isError(left) ? fail_no_memory() :
+					   sink_write(&writer->sink, bytes, out.pos);
+	} while (!err && (directive == ZSTD_e_end ? left : in.pos < in.size));
+	return err;
+}
+
+/* Takes over @line. */
+static int put(struct writer *writer, json_t *line)
+{
+	char *text = json_dumps(line, JSON_COMPACT);
+	int err = text ? compress(writer, text, ZSTD_e_continue) : fail_no_memory();
+
+	json_decref(line);
+	free(text);
+	writer->nr_lines++;
+	return err ?: compress(writer, "\n", ZSTD_e_continue);
+}
+
+static json_t *exact_json(unsigned __int128 number)
+{
+	return number > MAX_PLAIN_NUMBER ? json_string(number_format(number).text) :
+					   json_integer((json_int_t)number);
+}
+
+static json_t *host_json(const struct origin *origin)
+{
+	const struct host_facts *host = &origin->host;
+	json_t *settings = json_object();
+
+	for (size_t i = 0; i < host->nr_settings; i++)
+		settings = with_member(settings, host->settings[i].name,
+				       json_string(host->settings[i].value));
+	return json_pack("{ss ss ss ss ss so}", "arch", origin->arch->name, "backend",
+			 origin->backend->name, "hostname", host->hostname, "kernel", host->kernel,
+			 "cpu_vendor", host->cpu_vendor, "settings", settings);
+}
+
+static json_t *interval_json(const struct writer *writer, const struct snapshot *snapshot)
+{
+	const struct origin *origin = &writer->origin;
+	const struct coverage *coverage = &origin->coverage;
+	json_t *line = json_pack("{ss ss si}", "type", "interval", "format", RECORDING_FORMAT,
+				 "version", RECORDING_VERSION);
+
+	line = with_member(line, "run", json_sprintf("%#" PRIx64, writer->run));
+	line = with_member(line, "sequence", exact_json(writer->sequence));
+	line = with_member(line, "time",
+			   json_string(moment_format_exactly(snapshot->end_realtime_ns).text));
+	line = with_member(line, "duration_ns", exact_json(snapshot->duration_ns));
+	line = with_member(line, "interval_ns", exact_json(origin->interval_ns));
+	line = with_member(line, "state", json_string(state_names[snapshot->state]));
+	line = with_member(line, "breakdown", json_boolean(origin->has_breakdown));
+	line = with_member(line, "whole_exit", json_boolean(origin->times_whole_exits));
+	line = with_member(line, "only",
+			   json_pack("{ss ss ss}", "vms", coverage->vms, "vcpus", coverage->vcpus,
+				     "reasons", coverage->reasons));
+	return with_member(line, "host", host_json(origin));
+}
+
+static json_t *vm_json(const struct vm *vm)
+{
+	json_t *line = json_pack("{ss sI si ss}", "type", "vm", "vm_id", (json_int_t)vm->id, "pid",
+				 vm->pid, "vm", vm->name);
+	json_t *cgroups = json_array();
+
+	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
+		if (*vm->labels[label])
+			line = with_member(line, vm_label_names[label],
+					   json_string(vm->labels[label]));
+	for (const char *path = vm->cgroups; *path; path += strcspn(path, "\n") + 1)
+		cgroups = with_item(cgroups, json_stringn(path, strcspn(path, "\n")));
+	return with_member(line, "cgroups", cgroups);
+}
+
+static json_t *with_flag(json_t *line, const char *name, bool is_set)
+{
+	return is_set ? with_member(line, name, json_true()) : line;
+}
+
+static json_t *with_reason(json_t *line, const struct reason *reason)
+{
+	line = with_member(line, "name", json_string(reason->name));
+	line = with_member(line, "code", exact_json(reason->code));
+	if (reason->description)
+		line = with_member(line, "description", json_string(reason->description));
+	line = with_flag(line, "idle", reason->is_idle);
+	line = with_flag(line, "nested", reason->is_nested);
+	return with_flag(line, "failed_entry", reason->is_failed_entry);
+}
+
+static json_t *standing_json(const struct standing *standing)
+{
+	json_t *line = json_pack("{ss sI}", "type", "standing", "vm_id",
+				 (json_int_t)standing->vm->id);
+
+	if (standing->vcpu != ALL_VCPUS)
+		line = with_member(line, "vcpu", json_integer(standing->vcpu));
+	line = with_member(line, "watched_ns", exact_json(standing->watched_ns));
+	line = with_member(line, "guest_ns", exact_json(standing->guest_ns));
+	line = with_member(line, "paused_ns", exact_json(standing->paused_ns));
+	line = with_member(line, "stalled_ns", exact_json(standing->stalled_ns));
+	return standing_is_stuck(standing) ? with_reason(line, &standing->stuck_in) : line;
+}
+
+static json_t *with_stats(json_t *line, const struct stats *stats, bool has_breakdown)
+{
+	json_t *lows = json_array();
+	json_t *counts = json_array();
+
+	line = with_member(line, "samples", exact_json(stats->samples));
+	line = with_member(line, "total_ns", exact_json(stats->total_ns));
+	line = with_member(line, "min_ns", exact_json(stats->min_ns));
+	line = with_member(line, "max_ns", exact_json(stats->max_ns));
+	line = with_member(line, "squares", exact_json(stats->squares));
+	for (size_t i = 0; has_breakdown && i < NR_PARTS; i++)
+		if (part_names[i].part < NR_STORED_PARTS)
+			line = with_member(line, part_names[i].field,
+					   exact_json(stats->parts_ns[part_names[i].part]));
+	for (size_t i = 0; i < stats->histogram.nr_bins; i++) {
+		lows = with_item(lows, exact_json(bucket_low_ns(stats->histogram.bins[i].bucket)));
+		counts = with_item(counts, exact_json(stats->histogram.bins[i].samples));
+	}
+	return with_member(with_member(line, "lows_ns", lows), "counts", counts);
+}
+
+static json_t *row_json(const struct writer *writer, const struct event *event,
+			const struct row *row)
+{
+	const struct reason reason = reason_decode(event, row->reason);
+	json_t *line = json_pack("{ss ss sI sI so}", "type", "row", "event", event->name, "vm_id",
+				 (json_int_t)row->vm->id, "vcpu", (json_int_t)row->vcpu, "key",
+				 json_sprintf("0x%" PRIx64, row->reason));
+
+	return with_stats(with_reason(line, &reason), &row->stats, writer->origin.has_breakdown);
+}
+
+/* The VMs that the frame has described. */
+struct introduced {
+	const struct vm **vms;
+	size_t nr_vms;
+	struct index index;
+};
+
+static int introduce(struct writer *writer, struct introduced *known, const struct vm *vm)
+{
+	struct index_search search = index_search(&known->index, vm->id);
+	const struct vm **added;
+	int err;
+
+	for (size_t place; index_next(&search, &place);)
+		if (known->vms[place] == vm)
+			return 0;
+	err = index_reserve(&known->index, known->nr_vms + 1);
+	added = err ? NULL : array_push(known->vms, known->nr_vms);
+	if (!added)
+		return err ?: fail_no_memory();
+	*added = vm;
+	index_add(&known->index, vm->id, known->nr_vms - 1);
+	return put(writer, vm_json(vm));
+}
+
+static int put_standings(struct writer *writer, struct introduced *known,
+			 const struct standings *standings)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < standings->nr_items && !err; i++) {
+		const struct standing *standing = &standings->items[i];
+
+		if (selection_has(writer->selection, standing->vm, standing->vcpu))
+			err = introduce(writer, known, standing->vm) ?:
+				      put(writer, standing_json(standing));
+	}
+	return err;
+}
+
+static int put_event(struct writer *writer, struct introduced *known,
+		     const struct snapshot *snapshot)
+{
+	int err = put(writer, json_pack("{ss ss so}", "type", "event", "event",
+					snapshot->event->name, "dropped_by", drops_json(snapshot)));
+
+	for (size_t i = 0; i < snapshot->nr_rows && !err; i++) {
+		const struct row *row = &snapshot->rows[i];
+
+		if (selection_has(writer->selection, row->vm, row->vcpu) &&
+		    selection_has_reason(writer->selection, snapshot->event, row->reason))
+			err = introduce(writer, known, row->vm) ?:
+				      put(writer, row_json(writer, snapshot->event, row));
+	}
+	return err;
+}
+
+int writer_add(struct writer *writer, const struct snapshot *snapshots, size_t nr_events)
+{
+	struct introduced known = {};
+	int err;
+
+	writer->sequence++;
+	writer->nr_lines = 0;
+	err = put(writer, interval_json(writer, snapshots));
+	err = err ?: put_standings(writer, &known, &snapshots[nr_events - 1].standings);
+	for (size_t i = 0; i < nr_events && !err; i++)
+		err = put_event(writer, &known, &snapshots[i]);
+	free(known.vms);
+	index_free(&known.index);
+
+	err = err   ?:
+		      put(writer, json_pack("{ss so}", "type", "end", "lines",
+					    exact_json(writer->nr_lines + 1)));
+	err = err ?: compress(writer, "", ZSTD_e_end);
+	return err ?: sink_seal(&writer->sink);
+}
