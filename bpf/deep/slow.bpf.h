@@ -64,8 +64,10 @@ static __always_inline void slow_note_sleep(const struct slot *slot, const __u64
 {
 	struct sleeps *own = sleeps_of(slot);
 
-	if (own)
-		bpf_get_stack((void *)context, &own->latest, sizeof(own->latest), 0);
+	/* On arm64 the first is perf's, and gives nothing while a vCPU is loaded. */
+	if (own && bpf_get_stack((void *)context, &own->latest, sizeof(own->latest), 0) <= 0)
+		bpf_get_task_stack(bpf_get_current_task_btf(), &own->latest, sizeof(own->latest),
+				   0);
 }
 
 static __always_inline void slow_note_waking(const struct slot *slot, __u64 slept_ns)

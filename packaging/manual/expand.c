@@ -83,7 +83,8 @@ static void man_commands(void)
 			man_span("\\fB\\-\\-", spec->name, "\\fR");
 			separator = ",\n";
 		}
-		man_span(".\n.PP\n.EX\n", command->examples, ".EE\n");
+		fputs(command->sections ? ".\n" : "", stdout);
+		man_span(".PP\n.EX\n", command->examples, ".EE\n");
 	}
 }
 
@@ -246,6 +247,8 @@ static void zsh_options(void)
 		for (const struct option_spec *spec = option_specs; spec->name; spec++)
 			if (takes(command_at(i), spec))
 				zsh_option(spec);
+		if (command_at(i)->sections & SECTION_FILES)
+			puts("\t\t'*:file:_files'");
 		puts("\t) ;;");
 	}
 }

@@ -226,7 +226,8 @@ static int take(struct reading *reading, const struct input *input, struct inter
 		err = show(playback);
 	playback->step = step_at(playback, middle_ns);
 	err = err ?: admit(playback, input, interval) ?: add_to_sum(playback, input, interval);
-	if (playback->keeps_recorded_cuts || step_at(playback, end_ns) != playback->step)
+	if (playback->keeps_recorded_cuts || step_at(playback, end_ns) != playback->step ||
+	    (playback->step_ns && playback->step_ns <= reading->origin.interval_ns))
 		err = err ?: show(playback);
 	return err;
 }

@@ -127,7 +127,7 @@ static void read_cgroups(char cgroups[VM_CGROUPS_SIZE], struct members line)
 		if (!member_check(line, "cgroups",
 				  text && used + strlen(path) + 1 < VM_CGROUPS_SIZE))
 			return;
-		used += (size_t)sprintf(cgroups + used, "%s\n", path);
+		used += (size_t)snprintf(cgroups + used, VM_CGROUPS_SIZE - used, "%s\n", path);
 	}
 }
 

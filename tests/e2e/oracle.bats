@@ -3,6 +3,7 @@
 # We agree with "perf kvm stat", recorded in the same run.
 
 load support
+load files
 
 # The perf of Linux 5.10 has no "msr".
 keyed_events=mmio,ioport,msr
@@ -38,6 +39,8 @@ measure_with_both() {
 		for event in ${keyed_events//,/ }; do
 			perf kvm stat report \$stdio --event \$event 2>>perf-keys.out
 		done
+		kvmstat-bpf report perf.data.guest >file.out
+		kvmstat-bpf report perf.data.guest --event $keyed_events >file-keys.out
 		rm perf.data.guest
 	END
 }
@@ -61,6 +64,11 @@ assert_keys_are_perfs() {
 	done
 }
 
+# perf leaves rows of equal counts in no order.
+assert_file_gives_perfs_tables() {
+	assert_same_tables <(sort -b file.out file-keys.out) <(sort -b perf.out perf-keys.out)
+}
+
 @test "the small guest's tables are perf's" {
 	measure_with_both 'guest --vcpus 3 --loops 300 cpuid pio msr mmio hlt >guest.json
 		guest --loops 100 pio-in msr-write mmio-read mmio-rmw doorbell scatter >keys.json'
@@ -74,6 +82,7 @@ assert_keys_are_perfs() {
 	table_counts perf-keys.out >keys.counts
 	assert_contains keys.counts '0x10:POUT 900' '0x10:PIN 100' '0xd0000000:W 900' '0xd0000020:R 100'
 	assert_keys_are_perfs
+	assert_file_gives_perfs_tables
 }
 
 @test "a Linux guest's boot has perf's counts" {
@@ -89,6 +98,7 @@ assert_keys_are_perfs() {
 	table_counts perf-keys.out >keys.counts
 	assert_contains keys.counts 0x3f8:POUT 0xcfc:PIN :R :W
 	assert_keys_are_perfs
+	assert_file_gives_perfs_tables
 }
 
 @test "a Linux guest under QEMU is listed, named and measured while it runs, and paused by \"stop\"" {

@@ -79,7 +79,11 @@ assert_part() {
 }
 
 @test "a late page is time asleep, in handle_userfault" {
+	local innermost=__schedule
+
 	needs_parts
+	# There, a stack has none of the scheduler's functions.
+	[[ $MACHINE != arm64 ]] || innermost=handle_userfault
 	# The guest leaves out its pager's own waking, which the emulator makes a tenth of 10 ms.
 	trace_in_lab <<-'END'
 		traced late '--slower-than 10ms --stacks' --loops 30 --late 10000 fault-write
@@ -88,7 +92,7 @@ assert_part() {
 	assert_part later asleep_ns .late_ns
 	assert_exits late 'map(select(any(.stack[]?; .function == "handle_userfault")) | .stack |
 		[.[0].function, any(.function == "kvm_vcpu_ioctl")]) | [length, unique]' \
-		'[30,[["__schedule",true]]]'
+		"[30,[[\"$innermost\",true]]]"
 }
 
 @test "so it is when KVM waits for the page in a halt of its own" {

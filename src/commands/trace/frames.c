@@ -3,6 +3,12 @@
 
 #include <string.h>
 
+static bool is_tracing(const char *name)
+{
+	return !strcmp(name, "__bpf_trace_sched_switch") ||
+	       !strcmp(name, "__traceiter_sched_switch");
+}
+
 struct frames frames_of(const struct stack *stack, const struct symbols *symbols)
 {
 	struct frames frames = {};
@@ -15,6 +21,9 @@ struct frames frames_of(const struct stack *stack, const struct symbols *symbols
 		if (symbol && !strcmp(symbol->name, "__schedule"))
 			frames.nr_items = 0;
 		frames.items[frames.nr_items++] = (struct frame){ stack->frames[i], symbol };
+		/* Some stacks leave out the scheduler's own functions. */
+		if (symbol && is_tracing(symbol->name))
+			frames.nr_items = 0;
 	}
 	return frames;
 }
