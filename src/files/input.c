@@ -46,7 +46,7 @@ int input_open(struct input *input, const char *path)
 
 	input->is_seekable = S_ISREG(status.st_mode) && !lseek(input->fd, 0, SEEK_CUR);
 	input->size = input->is_seekable ? (uint64_t)status.st_size : 0;
-	input->buffer = malloc(BUFFER_SIZE);
+	input->buffer = malloc(BUFFER_SIZE + INPUT_SLACK);
 	progress_begin();
 	return input->buffer ? 0 : fail_no_memory();
 }
@@ -63,15 +63,17 @@ static void read_more(struct input *input)
 {
 	ssize_t length;
 
-	if (input->end == BUFFER_SIZE) {
-		const size_t spent = input->next - INPUT_LOOKBACK;
+	/* A file can be read again, so it stays at the front, which the CPU has in its cache. */
+	if (input->is_seekable || input->end == BUFFER_SIZE) {
+		const size_t spent = input->next - (input->is_seekable ? 0 : INPUT_LOOKBACK);
 
 		memmove(input->buffer, input->buffer + spent, input->end - spent);
 		input->offset += spent;
 		input->next -= spent;
 		input->end -= spent;
 	}
-	length = read(input->fd, input->buffer + input->end, BUFFER_SIZE - input->end);
+	length = read(input->fd, input->buffer + input->end,
+		      MIN(BUFFER_SIZE - input->end, MAX_PEEK));
 	if (length < 0)
 		input->error = fail(-EIO, "cannot read %s past byte %ju (%s); check its disk",
 				    input->name, (uintmax_t)(input->offset + input->end),

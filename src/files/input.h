@@ -9,6 +9,7 @@
 enum {
 	MAX_PEEK = 128 * 1024,
 	INPUT_LOOKBACK = 256 * 1024,
+	INPUT_SLACK = 8, /* bytes behind the last, which mean nothing but may be read */
 };
 
 struct input {

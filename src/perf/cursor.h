@@ -7,6 +7,30 @@
 
 #include "src/files/input.h"
 
+/* Of 1, 2, 4 or 8 bytes. Any other size gives 0. */
+static __always_inline uint64_t number_at(const uint8_t *data, size_t size, bool is_big_endian)
+{
+	uint16_t half;
+	uint32_t word;
+	uint64_t wide;
+
+	switch (size) {
+	case 1:
+		return *data;
+	case 2:
+		memcpy(&half, data, size);
+		return is_big_endian ? be16toh(half) : le16toh(half);
+	case 4:
+		memcpy(&word, data, size);
+		return is_big_endian ? be32toh(word) : le32toh(word);
+	case 8:
+		memcpy(&wide, data, size);
+		return is_big_endian ? be64toh(wide) : le64toh(wide);
+	default:
+		return 0;
+	}
+}
+
 struct cursor {
 	const uint8_t *next;
 	size_t left;
@@ -31,17 +55,11 @@ static inline struct bytes cursor_take(struct cursor *cursor, uint64_t size)
 	return taken;
 }
 
-/* Of up to 8 bytes. */
 static inline uint64_t cursor_number(struct cursor *cursor, size_t size)
 {
 	const struct bytes bytes = cursor_take(cursor, size);
-	uint8_t wide[8] = {};
-	uint64_t number;
 
-	if (bytes.size)
-		memcpy(&wide[cursor->is_big_endian ? sizeof(wide) - size : 0], bytes.data, size);
-	memcpy(&number, wide, sizeof(number));
-	return cursor->is_big_endian ? be64toh(number) : le64toh(number);
+	return number_at(bytes.data, bytes.size, cursor->is_big_endian);
 }
 
 static inline uint32_t cursor_u32(struct cursor *cursor)

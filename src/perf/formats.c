@@ -91,7 +91,8 @@ static void lay_out(struct layout *layout, const struct tep_event *event)
 
 	for (const struct tep_format_field *field = event->format.fields;
 	     field && next < layout->fields + MAX_FORMAT_FIELDS; field = field->next) {
-		if (field->size < 1 || field->size > 8 || field->offset != (uint16_t)field->offset)
+		if (field->size > 8 || __builtin_popcount((unsigned int)field->size) != 1 ||
+		    field->offset != (uint16_t)field->offset)
 			continue;
 		snprintf(next->name, sizeof(next->name), "%s", field->name);
 		next++->place = (struct field_place){ (uint16_t)field->offset,

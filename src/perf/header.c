@@ -16,8 +16,6 @@ enum {
 	MAX_ATTRIBUTE_SIZE = 4096,
 	MAX_ATTRIBUTES = 4096,
 	MAX_IDS = 1 << 21,
-	/* Of the flags that follow read_format. */
-	SAMPLE_ID_ALL_BIT = 18,
 };
 
 enum feature {
@@ -42,14 +40,47 @@ void header_free(struct header *header)
 	formats_free(&header->formats);
 }
 
-const struct attribute *header_find_id(const struct header *header, uint64_t id)
+static const struct sample_id *find_id(const struct header *header, uint64_t id)
 {
 	struct index_search search = index_search(&header->index, id);
 
 	for (size_t place; index_next(&search, &place);)
 		if (header->ids[place].id == id)
-			return &header->attributes[header->ids[place].attribute];
+			return &header->ids[place];
 	return NULL;
+}
+
+/* perf sees to it that every event has its id in the same place. */
+const struct attribute *header_attribute_of(struct header *header, struct bytes sample)
+{
+	const size_t offset = header->attributes->id_offset;
+	const struct sample_id *found;
+	struct sample_id *recent;
+	uint64_t id;
+
+	if (header->nr_attributes == 1)
+		return header->attributes;
+	if (sample.size < offset + sizeof(id))
+		return NULL;
+	id = number_at(sample.data + offset, sizeof(id), header->is_big_endian);
+	recent = &header->recent[id % ARRAY_SIZE(header->recent)];
+	found = id && recent->id == id ? recent : find_id(header, id);
+	if (!found)
+		return NULL;
+	*recent = *found;
+	return &header->attributes[found->attribute];
+}
+
+uint64_t header_time_of(const struct header *header, struct cursor record)
+{
+	const struct sample_id *found;
+
+	if (!header->nr_attributes)
+		return 0;
+	if (!(header->attributes->sample_type & PERF_SAMPLE_IDENTIFIER))
+		return attribute_stamped_ns(header->attributes, record);
+	found = find_id(header, attribute_stamped_id(header->attributes, record));
+	return found ? attribute_stamped_ns(&header->attributes[found->attribute], record) : 0;
 }
 
 /* They are the latest attribute's. */
@@ -59,7 +90,7 @@ static int add_ids(struct header *header, struct cursor ids)
 		const uint64_t id = cursor_u64(&ids);
 		struct sample_id *added;
 
-		if (header->nr_ids == MAX_IDS || header_find_id(header, id))
+		if (header->nr_ids == MAX_IDS || find_id(header, id))
 			return -EBADMSG;
 		if (index_reserve(&header->index, header->nr_ids + 1))
 			return -ENOMEM;
@@ -72,27 +103,13 @@ static int add_ids(struct header *header, struct cursor ids)
 	return 0;
 }
 
-/* Moves @cursor past a struct perf_event_attr, of whatever age. */
 static int take_attribute(struct header *header, struct cursor *cursor)
 {
-	struct cursor fields = *cursor;
-	struct attribute attribute = { .type = cursor_u32(&fields) };
-	const uint32_t size = cursor_u32(&fields) ?: PERF_ATTR_SIZE_VER0;
+	struct attribute attribute;
 	struct attribute *added;
 
-	attribute.config = cursor_u64(&fields);
-	cursor_take(&fields, sizeof(uint64_t));
-	attribute.sample_type = cursor_u64(&fields);
-	attribute.read_format = cursor_u64(&fields);
-	/* A big-endian compiler deals out bit fields from the top. */
-	attribute.stamps_all = cursor_u64(&fields) >> (header->is_big_endian ?
-							       63 - SAMPLE_ID_ALL_BIT :
-							       SAMPLE_ID_ALL_BIT) &
-			       1;
-	cursor_take(cursor, size);
-	if (fields.has_overrun || cursor->has_overrun || header->nr_attributes == MAX_ATTRIBUTES)
+	if (!attribute_parse(&attribute, cursor) || header->nr_attributes == MAX_ATTRIBUTES)
 		return -EBADMSG;
-
 	added = array_push(header->attributes, header->nr_attributes);
 	if (!added)
 		return fail_no_memory();

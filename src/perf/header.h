@@ -4,17 +4,8 @@
 
 #include "src/base/index.h"
 #include "src/model/origin.h"
-#include "src/perf/cursor.h"
+#include "src/perf/attribute.h"
 #include "src/perf/formats.h"
-
-/* One of the events that perf was told to record. */
-struct attribute {
-	uint32_t type;
-	uint64_t config; /* of a tracepoint, its format's id */
-	uint64_t sample_type;
-	uint64_t read_format;
-	bool stamps_all; /* every record ends with a time and so on, as a sample begins */
-};
 
 struct sample_id {
 	uint64_t id;
@@ -30,7 +21,8 @@ struct header {
 	size_t nr_attributes;
 	struct sample_id *ids;
 	size_t nr_ids;
-	struct index index; /* of the ids */
+	struct index index;	      /* of the ids */
+	struct sample_id recent[256]; /* the kernel counts them up, so few collide */
 	struct formats formats;
 	struct host_facts host;
 	bool has_dates;
@@ -48,4 +40,7 @@ int header_add_feature(struct header *header, struct cursor record);
 int header_add_formats(struct header *header, struct input *input, uint64_t size);
 
 /* Returns NULL if there is none. */
-const struct attribute *header_find_id(const struct header *header, uint64_t id);
+const struct attribute *header_attribute_of(struct header *header, struct bytes sample);
+
+/* Of a record that is no sample. Returns 0 if it has none. */
+uint64_t header_time_of(const struct header *header, struct cursor record);

@@ -2,15 +2,16 @@
 #include "src/perf/probes.h"
 
 #include <linux/perf_event.h>
+#include <sys/param.h>
 
 #include "src/base/log.h"
 
 #define HOW_TO_RECORD "record them with 'perf kvm stat record -a' or 'kvmstat-bpf record -o FILE'"
 
-/* Linux 6.0 adds it. */
-enum { FORMAT_LOST = 1 << 4 };
+_Static_assert(NR_HOOKS <= 64, "an attribute has too few bits for the hooks");
 
-static const struct attribute *attribute_for(const struct header *header, uint64_t format_id)
+/* If it was recorded twice, the first will do. */
+static struct attribute *attribute_for(const struct header *header, uint64_t format_id)
 {
 	for (size_t i = 0; i < header->nr_attributes; i++)
 		if (header->attributes[i].type == PERF_TYPE_TRACEPOINT &&
@@ -45,17 +46,16 @@ static const struct arch *recognize(const struct header *header)
 
 struct binding {
 	struct probes *probes;
-	const struct header *header;
+	struct header *header;
 	const struct event *event;
 	const char *file_name;
 };
 
 static int bind_hook(const struct binding *binding, enum hook hook, bool is_needed)
 {
-	const uint64_t needed_parts = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW;
 	const struct tracepoint *tracepoint = &binding->event->hooks[hook];
 	const struct layout *layout = find_layout(binding->header, tracepoint);
-	struct probe probe = { .format_id = layout ? layout->id : NO_FORMAT };
+	struct probe probe = {};
 
 	if (!tracepoint->name || (!layout && !is_needed))
 		return 0;
@@ -65,7 +65,7 @@ static int bind_hook(const struct binding *binding, enum hook hook, bool is_need
 			"%s lacks %s:%s, which the event %s needs; record with 'perf kvm stat record -e %s:%s'",
 			binding->file_name, tracepoint->system, tracepoint->name,
 			binding->event->name, tracepoint->system, tracepoint->name);
-	if (~attribute_for(binding->header, layout->id)->sample_type & needed_parts)
+	if (!attribute_is_traced(attribute_for(binding->header, layout->id)))
 		return fail(-ENODATA,
 			    "the samples of %s lack their threads, times or fields; " HOW_TO_RECORD,
 			    binding->file_name);
@@ -73,6 +73,8 @@ static int bind_hook(const struct binding *binding, enum hook hook, bool is_need
 	/* Older kernels have no vCPU ids, and there the thread stands in. */
 	for (enum record_field i = 0; i < NR_RECORD_FIELDS; i++) {
 		probe.places[i] = layout_place(layout, tracepoint->fields[i]);
+		probe.min_size = MAX(probe.min_size,
+				     (size_t)probe.places[i].offset + probe.places[i].size);
 		if (i == RECORD_VCPU_ID || !tracepoint->fields[i] || probe.places[i].size)
 			continue;
 		return is_needed ?
@@ -83,6 +85,7 @@ static int bind_hook(const struct binding *binding, enum hook hook, bool is_need
 			       0;
 	}
 	binding->probes->by_hook[hook] = probe;
+	attribute_for(binding->header, layout->id)->hooks |= 1ULL << hook;
 	return 0;
 }
 
@@ -117,7 +120,7 @@ static int bind_marks(const struct binding *binding, bool times_whole_exits)
 		binding->event->name, binding->event->name);
 }
 
-int probes_init(struct probes *probes, const struct header *header, const struct options *options,
+int probes_init(struct probes *probes, struct header *header, const struct options *options,
 		const char *file_name)
 {
 	struct binding binding = { probes, header, .file_name = file_name };
@@ -128,8 +131,6 @@ int probes_init(struct probes *probes, const struct header *header, const struct
 	if (!probes->arch)
 		return fail(-ENODATA, "%s has no exit events; " HOW_TO_RECORD, file_name);
 	backends = probes->arch->backends;
-	for (enum hook hook = 0; hook < NR_HOOKS; hook++)
-		probes->by_hook[hook].format_id = NO_FORMAT;
 
 	/* An architecture's back ends agree on the hooks that they share. */
 	err = options_check_events(options, backends[0], probes->arch->name);
@@ -143,138 +144,66 @@ int probes_init(struct probes *probes, const struct header *header, const struct
 			err = bind_marks(&binding, options->times_whole_exits);
 	}
 
-	for (enum hook hook = 0; hook < NR_HOOKS; hook++)
-		if (probes->by_hook[hook].format_id != NO_FORMAT)
-			probes->used[probes->nr_used++] = hook;
 	probes->isa = layout_place(find_layout(header, &backends[0]->events[0]->hooks[HOOK_EXIT]),
 				   "isa");
 	return err;
 }
 
-static void skip_words(struct cursor *cursor, uint64_t parts)
+/* With no branch on the size. It reads into INPUT_SLACK, or the next record. */
+static __always_inline uint64_t field_of(struct bytes fields, struct field_place place,
+					 bool is_big_endian)
 {
-	cursor_take(cursor, sizeof(uint64_t) * (size_t)__builtin_popcountll(parts));
+	const uint64_t word = number_at(fields.data + place.offset, sizeof(word), is_big_endian);
+	/* Twice, as shifting by all 64 bits at once is not defined. */
+	const uint32_t half_of_spare = 32 - 4 * place.size;
+
+	return (is_big_endian ? word : word << half_of_spare << half_of_spare) >> half_of_spare >>
+	       half_of_spare;
 }
 
-/* perf sees to it that every event has its id in the same place. */
-static const struct attribute *attribute_of_sample(const struct header *header,
-						   struct cursor record)
+static void choose_backend(struct probes *probes, struct bytes fields, bool is_big_endian)
 {
-	const uint64_t parts = header->attributes[0].sample_type;
-
-	if (header->nr_attributes == 1)
-		return header->attributes;
-	if (!(parts & PERF_SAMPLE_IDENTIFIER))
-		skip_words(&record, parts & (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-					     PERF_SAMPLE_ADDR));
-	return header_find_id(header, cursor_u64(&record));
-}
-
-static void skip_counts(struct cursor *record, uint64_t format)
-{
-	const uint64_t nr_values = format & PERF_FORMAT_GROUP ? cursor_u64(record) : 1;
-
-	skip_words(record,
-		   format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
-	for (uint64_t i = 0; i < nr_values && !record->has_overrun; i++)
-		skip_words(record, 1 | (format & (PERF_FORMAT_ID | FORMAT_LOST)));
-}
-
-bool traced_parse(struct traced *traced, const struct header *header, struct cursor record)
-{
-	const struct attribute *attribute = attribute_of_sample(header, record);
-	const uint64_t parts = attribute ? attribute->sample_type : 0;
-
-	traced->format_id = NO_FORMAT;
-	if (!attribute || attribute->type != PERF_TYPE_TRACEPOINT ||
-	    ~parts & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW))
-		return attribute;
-
-	traced->format_id = attribute->config;
-	skip_words(&record, parts & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP));
-	traced->pid = cursor_u32(&record);
-	traced->thread = cursor_u32(&record);
-	traced->ns = cursor_u64(&record);
-	skip_words(&record, parts & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-				     PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD));
-	if (parts & PERF_SAMPLE_READ)
-		skip_counts(&record, attribute->read_format);
-	if (parts & PERF_SAMPLE_CALLCHAIN)
-		cursor_take(&record, sizeof(uint64_t) * cursor_u64(&record));
-	traced->fields = cursor_over(cursor_take(&record, cursor_u32(&record)),
-				     header->is_big_endian);
-	return !record.has_overrun;
-}
-
-static uint64_t word_from_end(struct cursor record, size_t place)
-{
-	cursor_take(&record, record.left - place * sizeof(uint64_t));
-	return cursor_u64(&record);
-}
-
-uint64_t record_time_ns(const struct header *header, struct cursor record)
-{
-	const struct attribute *attribute = header->nr_attributes ? header->attributes : NULL;
-
-	if (attribute && attribute->sample_type & PERF_SAMPLE_IDENTIFIER)
-		attribute = header_find_id(header, word_from_end(record, 1));
-	if (!attribute || !attribute->stamps_all || !(attribute->sample_type & PERF_SAMPLE_TIME))
-		return 0;
-	return word_from_end(record,
-			     (size_t)__builtin_popcountll(attribute->sample_type &
-							  (PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
-							   PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
-							   PERF_SAMPLE_IDENTIFIER)));
-}
-
-static uint64_t field_of(struct cursor fields, struct field_place place, bool *has_overrun)
-{
-	uint64_t number;
-
-	cursor_take(&fields, place.offset);
-	number = cursor_number(&fields, place.size);
-	*has_overrun |= fields.has_overrun;
-	return number;
-}
-
-static const struct backend *backend_with(const struct arch *arch, uint64_t isa)
-{
-	const struct backend *const *backend = arch->backends;
+	const struct backend *const *backend = probes->arch->backends;
+	const bool has_isa = fields.size >= (size_t)probes->isa.offset + probes->isa.size;
+	const uint64_t isa = has_isa ? field_of(fields, probes->isa, is_big_endian) : 0;
 
 	while (backend[1] && (*backend)->isa && (*backend)->isa != isa)
 		backend++;
-	return *backend;
+	probes->backend = *backend;
 }
 
-int probes_apply(struct probes *probes, const struct traced *traced,
+int probes_apply(struct probes *probes, struct header *header, struct bytes record,
 		 struct sample samples[NR_HOOKS])
 {
-	bool has_overrun = false;
-	int count = 0;
+	const struct attribute *attribute = header_attribute_of(header, record);
+	const bool is_big = header->is_big_endian;
+	struct sample *sample = samples;
+	struct bytes fields;
 
-	for (size_t i = 0; i < probes->nr_used; i++) {
-		const enum hook hook = probes->used[i];
+	if (!attribute || !attribute->hooks)
+		return attribute ? 0 : -EBADMSG;
+	fields = attribute_find_fields(attribute, record, is_big);
+	for (uint64_t hooks = attribute->hooks; hooks; hooks &= hooks - 1) {
+		const enum hook hook = (enum hook)__builtin_ctzll(hooks);
 		const struct field_place *places = probes->by_hook[hook].places;
+		const uint8_t *ids = record.data + attribute->pid_offset;
 
-		if (probes->by_hook[hook].format_id != traced->format_id)
-			continue;
-		samples[count++] = (struct sample){
-			.ns = traced->ns,
-			.first = field_of(traced->fields, places[RECORD_FIRST], &has_overrun),
-			.second = field_of(traced->fields, places[RECORD_SECOND], &has_overrun),
-			.pid = traced->pid,
-			.thread = traced->thread,
+		if (!fields.data || fields.size < probes->by_hook[hook].min_size)
+			return -EBADMSG;
+		*sample++ = (struct sample){
+			.pid = (uint32_t)number_at(ids, 4, is_big),
+			.thread = (uint32_t)number_at(ids + 4, 4, is_big),
+			.ns = number_at(ids + 8, 8, is_big),
+			.first = field_of(fields, places[RECORD_FIRST], is_big),
+			.second = field_of(fields, places[RECORD_SECOND], is_big),
 			.vcpu_id = places[RECORD_VCPU_ID].size ?
-					   (uint32_t)field_of(traced->fields,
-							      places[RECORD_VCPU_ID],
-							      &has_overrun) :
+					   (uint32_t)field_of(fields, places[RECORD_VCPU_ID],
+							      is_big) :
 					   NO_VCPU_ID,
 			.hook = hook,
 		};
-		if (hook == HOOK_EXIT && !probes->backend)
-			probes->backend =
-				backend_with(probes->arch,
-					     field_of(traced->fields, probes->isa, &has_overrun));
+		if (!probes->backend && hook == HOOK_EXIT)
+			choose_backend(probes, fields, is_big);
 	}
-	return has_overrun ? -EBADMSG : count;
+	return (int)(sample - samples);
 }

@@ -25,9 +25,10 @@ struct run {
 int queue_init(struct queue *queue, size_t capacity)
 {
 	*queue = (struct queue){
-		.samples = malloc(capacity * sizeof(struct sample)),
-		.spare = malloc(capacity * sizeof(struct sample)),
+		.samples = malloc((capacity + QUEUE_ROOM) * sizeof(struct sample)),
+		.spare = malloc((capacity + QUEUE_ROOM) * sizeof(struct sample)),
 		.capacity = capacity,
+		.oldest_unsorted_ns = UINT64_MAX,
 		.fd = -1,
 	};
 	return queue->samples && queue->spare ? 0 : fail_no_memory();
@@ -52,31 +53,54 @@ static const struct sample *end_of_ascent(const struct sample *next, const struc
 	return next;
 }
 
+/* With no branch on the comparison, which the CPU could not foresee. */
+static void merge(struct sample *to, const struct sample *left, const struct sample *middle,
+		  const struct sample *end)
+{
+	const struct sample *right = middle;
+
+	while (left < middle && right < end) {
+		const bool takes_right = right->ns < left->ns;
+
+		*to++ = *(takes_right ? right : left);
+		left += !takes_right;
+		right += takes_right;
+	}
+	to = mempcpy(to, left, (size_t)(middle - left) * sizeof(*to));
+	memcpy(to, right, (size_t)(end - right) * sizeof(*to));
+}
+
 /* Each CPU's samples come in order, so merging those stretches beats qsort() several times over. */
+static void sort_stretches(struct sample *samples, struct sample *spare, size_t count)
+{
+	struct sample *from = samples;
+	struct sample *to = spare;
+
+	while (end_of_ascent(from, from + count) < from + count) {
+		struct sample *merged = to;
+
+		for (const struct sample *left = from, *end; left < from + count; left = end) {
+			const struct sample *middle = end_of_ascent(left, from + count);
+
+			end = end_of_ascent(middle, from + count);
+			merge(to + (left - from), left, middle, end);
+		}
+		to = from;
+		from = merged;
+	}
+	if (from != samples)
+		memcpy(samples, from, count * sizeof(*samples));
+}
+
+/* Most of what was sorted last time is older than all that is new, and stays where it is. */
 static void sort(struct queue *queue)
 {
-	for (;;) {
-		const struct sample *end = queue->samples + queue->nr_samples;
-		const struct sample *left = queue->samples;
-		struct sample *merged = queue->spare;
-		struct sample *to = merged;
+	size_t first = queue->nr_sorted;
 
-		if (end_of_ascent(left, end) == end)
-			return;
-		while (left < end) {
-			const struct sample *middle = end_of_ascent(left, end);
-			const struct sample *stop = end_of_ascent(middle, end);
-			const struct sample *right = middle;
-
-			while (left < middle || right < stop)
-				*to++ = right == stop || (left < middle && left->ns <= right->ns) ?
-						*left++ :
-						*right++;
-			left = stop;
-		}
-		queue->spare = queue->samples;
-		queue->samples = merged;
-	}
+	while (first && queue->samples[first - 1].ns > queue->oldest_unsorted_ns)
+		first--;
+	sort_stretches(queue->samples + first, queue->spare, queue->nr_samples - first);
+	queue->oldest_unsorted_ns = UINT64_MAX;
 }
 
 static bool is_before(const struct run *a, const struct run *b)
@@ -132,17 +156,18 @@ static int spill(struct queue *queue)
 	run->end = queue->file_size += size;
 
 	sort(queue);
-	queue->nr_samples = 0;
+	queue->nr_samples = queue->nr_sorted = 0;
 	err = scratch_write(queue->fd, queue->samples, size, run->start) ?: refill(queue, run);
 	for (size_t place = queue->nr_runs / 2; place--;)
 		sift_down(queue, place);
 	return err;
 }
 
-int queue_add(struct queue *queue, const struct sample *sample)
+int queue_commit(struct queue *queue, size_t count)
 {
-	queue->samples[queue->nr_samples++] = *sample;
-	return queue->nr_samples == queue->capacity ? spill(queue) : 0;
+	for (; count; count--, queue->nr_samples++)
+		queue->oldest_unsorted_ns = MIN(queue->oldest_unsorted_ns, queue_room(queue)->ns);
+	return queue->nr_samples >= queue->capacity ? spill(queue) : 0;
 }
 
 static int advance_first_run(struct queue *queue)
@@ -181,7 +206,7 @@ int queue_release(struct queue *queue, uint64_t limit_ns, sample_handler *handle
 		else
 			break;
 	}
-	queue->nr_samples -= next;
+	queue->nr_sorted = queue->nr_samples -= next;
 	memmove(queue->samples, queue->samples + next, queue->nr_samples * sizeof(struct sample));
 	return err;
 }

@@ -6,13 +6,18 @@
 
 #include "src/perf/sample.h"
 
-enum { QUEUE_CAPACITY = 1 << 18 };
+enum {
+	QUEUE_CAPACITY = 1 << 18,
+	QUEUE_ROOM = 1 + NR_HOOKS,
+};
 
 struct queue {
 	struct sample *samples;
 	struct sample *spare; /* to merge into */
 	size_t nr_samples;
+	size_t nr_sorted;
 	size_t capacity;
+	uint64_t oldest_unsorted_ns;
 	struct run **runs; /* in the file; a heap, by their next samples */
 	size_t nr_runs;
 	int fd;
@@ -23,7 +28,13 @@ struct queue {
 int queue_init(struct queue *queue, size_t capacity);
 void queue_free(struct queue *queue);
 
-int queue_add(struct queue *queue, const struct sample *sample);
+/* To add up to QUEUE_ROOM samples, make them here and commit them. That spares a copy. */
+static inline struct sample *queue_room(const struct queue *queue)
+{
+	return &queue->samples[queue->nr_samples];
+}
+
+int queue_commit(struct queue *queue, size_t count);
 
 /* Hands over those up to @limit_ns. Equal times keep the order in which they were added. */
 int queue_release(struct queue *queue, uint64_t limit_ns, sample_handler *handle, void *context);

@@ -25,7 +25,7 @@ enum {
 
 enum {
 	RECORD_HEADER_SIZE = 8,
-	MAX_RECORD_SIZE = UINT16_MAX,
+	UNPACKED_SIZE = 2 * (UINT16_MAX + 1),
 	/* Of PERF_RECORD_LOST_SAMPLES: a filter of the user's dropped them. */
 	LOST_TO_BPF = 1 << 15,
 	/* perf sorts across two passes over its buffers, and warns when that was too few. */
@@ -36,7 +36,7 @@ struct record {
 	uint32_t type;
 	uint16_t misc;
 	uint16_t size;
-	struct cursor body;
+	struct bytes body;
 };
 
 struct reader {
@@ -48,13 +48,12 @@ struct reader {
 	struct pairing pairing;
 	bool is_pairing;
 	uint64_t round_ends_ns[NR_HELD_ROUNDS]; /* the latest time up to each, this one's first */
-	size_t nr_unsorted;
-	uint64_t nr_lost; /* these two are as the kernel told it on the way */
+	uint64_t nr_lost;			/* these two are as the kernel told it on the way */
 	uint64_t nr_lost_unplaced;
 	uint64_t nr_lost_in_all; /* as perf sums it at the end */
 	ZSTD_DCtx *decompressor;
 	size_t nr_unpacked;
-	uint8_t unpacked[2 * (MAX_RECORD_SIZE + 1)];
+	uint8_t unpacked[UNPACKED_SIZE + INPUT_SLACK];
 };
 
 bool is_perfs(struct input *input)
@@ -69,8 +68,8 @@ static int enqueue(struct reader *reader, const struct sample *sample)
 {
 	if (sample->ns > MAX_SAMPLE_NS)
 		return -EBADMSG;
-	reader->nr_unsorted++;
-	return queue_add(&reader->queue, sample);
+	*queue_room(&reader->queue) = *sample;
+	return queue_commit(&reader->queue, 1);
 }
 
 static int bind_probes(struct reader *reader)
@@ -80,34 +79,29 @@ static int bind_probes(struct reader *reader)
 						 reader->reading->options, reader->input->name);
 }
 
-static int take_sample(struct reader *reader, struct cursor body)
+static int take_sample(struct reader *reader, struct bytes body)
 {
-	struct sample samples[NR_HOOKS];
-	struct traced traced;
-	int err = bind_probes(reader);
-	int count;
+	const bool follows_loss = reader->nr_lost_unplaced;
+	struct sample *room = queue_room(&reader->queue);
+	struct sample *made = room + follows_loss;
+	const int count = bind_probes(reader) ?:
+				  probes_apply(&reader->probes, &reader->header, body, made);
 
-	if (err || !traced_parse(&traced, &reader->header, body))
-		return err ?: -EBADMSG;
-	count = probes_apply(&reader->probes, &traced, samples);
-	if (count <= 0)
-		return count;
-
+	if (count <= 0 || made->ns > MAX_SAMPLE_NS)
+		return count <= 0 ? count : -EBADMSG;
 	/* A loss ended just before the sample that follows it in its CPU's buffer. */
-	if (reader->nr_lost_unplaced)
-		err = enqueue(reader, &(struct sample){ .ns = traced.ns,
-							.first = reader->nr_lost_unplaced,
-							.kind = SAMPLE_LOSS });
+	if (follows_loss)
+		*room = (struct sample){ .ns = made->ns,
+					 .first = reader->nr_lost_unplaced,
+					 .kind = SAMPLE_LOSS };
 	reader->nr_lost_unplaced = 0;
-	for (int i = 0; i < count && !err; i++)
-		err = enqueue(reader, &samples[i]);
-	reader->round_ends_ns[0] = MAX(reader->round_ends_ns[0], traced.ns);
-	return err;
+	reader->round_ends_ns[0] = MAX(reader->round_ends_ns[0], made->ns);
+	return queue_commit(&reader->queue, (size_t)count + follows_loss);
 }
 
 static int take_name(struct reader *reader, struct cursor body)
 {
-	struct sample sample = { .ns = record_time_ns(&reader->header, body), .kind = SAMPLE_NAME };
+	struct sample sample = { .ns = header_time_of(&reader->header, body), .kind = SAMPLE_NAME };
 
 	sample.pid = cursor_u32(&body);
 	sample.thread = cursor_u32(&body);
@@ -152,7 +146,6 @@ static int begin_pairing(struct reader *reader)
 
 static int release(struct reader *reader, uint64_t limit_ns)
 {
-	reader->nr_unsorted = 0;
 	return begin_pairing(reader) ?:
 		       queue_release(&reader->queue, limit_ns, pairing_take, &reader->pairing);
 }
@@ -163,33 +156,34 @@ static int finish_round(struct reader *reader)
 	const uint64_t limit_ns = ends_ns[NR_HELD_ROUNDS - 1];
 
 	memmove(&ends_ns[1], ends_ns, (NR_HELD_ROUNDS - 1) * sizeof(*ends_ns));
-	/* Sorting goes over all that is held, so it waits until enough of that is new. */
-	if (!reader->probes.backend || reader->nr_unsorted < reader->queue.nr_samples / 4)
+	/* A release moves all that is held, so it waits until enough of that is new. */
+	if (!reader->probes.backend || reader->queue.nr_samples < 3 * reader->queue.nr_sorted / 2)
 		return 0;
 	return release(reader, limit_ns);
 }
 
 /* Those that may be inside a compressed one. */
-static int take_record(struct reader *reader, struct record *record)
+static int take_record(struct reader *reader, const struct record *record)
 {
+	struct cursor body = cursor_over(record->body, reader->header.is_big_endian);
+
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
 		return take_sample(reader, record->body);
 	case PERF_RECORD_COMM:
-		return take_name(reader, record->body);
+		return take_name(reader, body);
 	case PERF_RECORD_FORK:
-		return take_life(reader, SAMPLE_FORK, record->body);
+		return take_life(reader, SAMPLE_FORK, body);
 	case PERF_RECORD_EXIT:
-		return take_life(reader, SAMPLE_DEATH, record->body);
+		return take_life(reader, SAMPLE_DEATH, body);
 	case PERF_RECORD_LOST:
-		cursor_u64(&record->body);
+		cursor_u64(&body);
 		reader->nr_lost -= reader->nr_lost_unplaced;
-		reader->nr_lost_unplaced += cursor_u64(&record->body);
+		reader->nr_lost_unplaced += cursor_u64(&body);
 		reader->nr_lost += reader->nr_lost_unplaced;
 		return 0;
 	case PERF_RECORD_LOST_SAMPLES:
-		reader->nr_lost_in_all += record->misc & LOST_TO_BPF ? 0 :
-								       cursor_u64(&record->body);
+		reader->nr_lost_in_all += record->misc & LOST_TO_BPF ? 0 : cursor_u64(&body);
 		return 0;
 	case RECORD_FINISHED_ROUND:
 		return finish_round(reader);
@@ -199,19 +193,19 @@ static int take_record(struct reader *reader, struct record *record)
 }
 
 /* Fails in silence: with EAGAIN if it is not all in @bytes. */
-static int parse_record(struct record *record, struct bytes bytes, bool is_big_endian)
+static inline int parse_record(struct record *record, struct bytes bytes, bool is_big_endian)
 {
-	struct cursor cursor = cursor_over(bytes, is_big_endian);
-
-	record->type = cursor_u32(&cursor);
-	record->misc = (uint16_t)cursor_number(&cursor, 2);
-	record->size = (uint16_t)cursor_number(&cursor, 2);
-	if (!cursor.has_overrun && (record->size < RECORD_HEADER_SIZE || record->type > UINT8_MAX))
+	record->size = RECORD_HEADER_SIZE;
+	if (bytes.size < record->size)
+		return -EAGAIN;
+	record->type = (uint32_t)number_at(bytes.data, 4, is_big_endian);
+	record->misc = (uint16_t)number_at(bytes.data + 4, 2, is_big_endian);
+	record->size = (uint16_t)number_at(bytes.data + 6, 2, is_big_endian);
+	if (record->size < RECORD_HEADER_SIZE || record->type > UINT8_MAX)
 		return -EBADMSG;
-	record->body =
-		cursor_over(cursor_take(&cursor, (uint64_t)record->size - RECORD_HEADER_SIZE),
-			    is_big_endian);
-	return cursor.has_overrun ? -EAGAIN : 0;
+	record->body = (struct bytes){ bytes.data + RECORD_HEADER_SIZE,
+				       record->size - RECORD_HEADER_SIZE };
+	return bytes.size < record->size ? -EAGAIN : 0;
 }
 
 static int take_unpacked(struct reader *reader)
@@ -242,8 +236,7 @@ static int take_compressed(struct reader *reader, struct bytes bytes)
 	if (!reader->decompressor)
 		return fail_no_memory();
 	while (!err && (in.pos < in.size || is_full)) {
-		ZSTD_outBuffer out = { reader->unpacked, sizeof(reader->unpacked),
-				       reader->nr_unpacked };
+		ZSTD_outBuffer out = { reader->unpacked, UNPACKED_SIZE, reader->nr_unpacked };
 
 		if (ZSTD_isError(ZSTD_decompressStream(reader->decompressor, &out, &in)))
 			return -EBADMSG;
@@ -255,26 +248,46 @@ static int take_compressed(struct reader *reader, struct bytes bytes)
 }
 
 /* Some have more behind them than their size says. */
-static int take_outer_record(struct reader *reader, struct record *record)
+static int take_outer_record(struct reader *reader, const struct record *record)
 {
-	struct cursor *body = &record->body;
+	struct cursor body = cursor_over(record->body, reader->header.is_big_endian);
 
 	switch (record->type) {
 	case RECORD_ATTRIBUTE:
-		return header_add_attribute(&reader->header, *body);
+		return header_add_attribute(&reader->header, body);
 	case RECORD_FEATURE:
-		return header_add_feature(&reader->header, *body);
+		return header_add_feature(&reader->header, body);
 	case RECORD_TRACING_DATA:
-		return header_add_formats(&reader->header, reader->input, cursor_u32(body));
+		return header_add_formats(&reader->header, reader->input, cursor_u32(&body));
 	case RECORD_AUXTRACE:
-		return input_skip(reader->input, cursor_u64(body)) ? 0 : -EAGAIN;
+		return input_skip(reader->input, cursor_u64(&body)) ? 0 : -EAGAIN;
 	case RECORD_COMPRESSED:
-		return take_compressed(reader, cursor_take(body, body->left));
+		return take_compressed(reader, record->body);
 	case RECORD_COMPRESSED_2:
-		return take_compressed(reader, cursor_take(body, cursor_u64(body)));
+		return take_compressed(reader, cursor_take(&body, cursor_u64(&body)));
 	default:
 		return take_record(reader, record);
 	}
+}
+
+/* Nearly all of a file, so this goes through what is at hand with no more ado. */
+static int take_samples_at_hand(struct reader *reader)
+{
+	struct bytes rest = input_peek(reader->input, 0);
+	const uint8_t *start = rest.data;
+	struct record record;
+	int err = 0;
+
+	rest.size = MIN(rest.size, reader->header.data_end - input_position(reader->input));
+	while (!parse_record(&record, rest, reader->header.is_big_endian) &&
+	       record.type == PERF_RECORD_SAMPLE) {
+		err = take_sample(reader, record.body);
+		if (err)
+			break;
+		rest = (struct bytes){ rest.data + record.size, rest.size - record.size };
+	}
+	input_skip(reader->input, (size_t)(rest.data - start));
+	return err;
 }
 
 /* Records have no mark to find the next one by, so damage ends the file. */
@@ -298,6 +311,10 @@ static int read_records(struct reader *reader)
 			break;
 		input_skip(input, record.size);
 		err = take_outer_record(reader, &record);
+		if (!err && input_position(input) < reader->header.data_end) {
+			err = take_samples_at_hand(reader);
+			position = input_position(input);
+		}
 	}
 	if (err != -EBADMSG && err != -EAGAIN)
 		return err;

@@ -110,6 +110,7 @@ int draft_begin(struct draft *draft, const struct input *input, struct members l
 	draft->is_open = true;
 	draft->nr_lines = 1;
 	draft->nr_vms = 0;
+	*draft->unknown_event = '\0';
 	cast_begin_frame(draft->cast, draft->run);
 	return 0;
 }
@@ -187,19 +188,16 @@ static int add_standing(struct draft *draft, struct members line)
 	return *line.wrong ? 0 : standings_add(&draft->standings, &standing);
 }
 
-/* Returns NULL for an event of a later release, which this one passes over. */
-static const struct event *read_event(const struct draft *draft, struct members line)
-{
-	return event_find(draft->origin.backend, member_string(line, "event"));
-}
-
 static int add_event(struct draft *draft, struct members line)
 {
 	const struct members drops = member_object(line, "dropped_by");
-	const struct event *event = read_event(draft, line);
+	const char *name = member_string(line, "event");
+	const struct event *event = event_find(draft->origin.backend, name);
 	struct interval *interval = &draft->interval;
 	struct snapshot *snapshot;
 
+	if (!event)
+		printable_copy(draft->unknown_event, sizeof(draft->unknown_event), name);
 	if (!event || !member_check(line, "event", !interval_find(interval, event->kind)))
 		return 0;
 	snapshot = &interval->snapshots[interval->nr_events++];
@@ -274,7 +272,8 @@ static int learn_name(struct draft *draft, enum event_kind kind, struct row *row
 
 static int add_row(struct draft *draft, struct members line)
 {
-	const struct event *event = read_event(draft, line);
+	const char *name = member_string(line, "event");
+	const struct event *event = event_find(draft->origin.backend, name);
 	struct snapshot *snapshot = event ? interval_find(&draft->interval, event->kind) : NULL;
 	struct reason reason = read_reason(line);
 	char description[FACT_SIZE];
@@ -289,8 +288,8 @@ static int add_row(struct draft *draft, struct members line)
 	member_copy(line, "description", description, sizeof(description));
 	reason.description = *description ? description : NULL;
 	read_stats(&row.stats, draft->origin.has_breakdown, line);
-	if (!event || !member_check(line, "event", snapshot) || *line.wrong ||
-	    !view_reduce_row(&draft->reading->options->view, &row))
+	member_check(line, "event", snapshot || (*name && !strcmp(name, draft->unknown_event)));
+	if (!snapshot || *line.wrong || !view_reduce_row(&draft->reading->options->view, &row))
 		return 0;
 	return learn_name(draft, event->kind, &row, &reason) ?: snapshot_add_row(snapshot, &row);
 }
@@ -306,7 +305,7 @@ int draft_add(struct draft *draft, const char *type, struct members line)
 		return add_standing(draft, line);
 	if (!strcmp(type, "event"))
 		return add_event(draft, line);
-	if (!strcmp(type, "end"))
+	if (member_check(line, "type", !strcmp(type, "end")))
 		draft->has_ended = member_check(line, "lines",
 						member_number(line, "lines", UINT64_MAX) ==
 							draft->nr_lines);
@@ -328,6 +327,10 @@ int draft_commit(struct draft *draft, const struct input *input)
 	struct reading *reading = draft->reading;
 	int err = reading_set_origin(reading, input, &draft->origin);
 
+	if (*draft->unknown_event && !draft->has_warned)
+		warning("%s has the event %s, which is left out; install a later kvmstat-bpf",
+			input->name, draft->unknown_event);
+	draft->has_warned |= *draft->unknown_event != '\0';
 	for (size_t i = 0; i < draft->interval.nr_events && !err; i++)
 		err = adopt(draft, &draft->interval.snapshots[i]);
 	err = err ?: reading->take(reading, input, &draft->interval);

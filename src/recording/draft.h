@@ -15,6 +15,8 @@ struct draft {
 	uint64_t sequence;
 	uint64_t nr_lines;
 	size_t nr_vms;
+	char unknown_event[REASON_NAME_SIZE]; /* the latest, whose rows are passed over */
+	bool has_warned;
 	enum source_state state;
 	struct origin origin;
 	struct interval interval; /* its events are still the back end's own */

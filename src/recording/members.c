@@ -3,6 +3,7 @@
 
 #include "src/base/number.h"
 #include "src/base/printable.h"
+#include "src/recording/format.h"
 
 bool member_check(struct members members, const char *name, bool is_right)
 {
@@ -18,9 +19,16 @@ bool member_exists(struct members members, const char *name)
 
 static bool wide_of_json(const json_t *value, unsigned __int128 *number)
 {
+	const double real = json_real_value(value);
+
 	*number = (uint64_t)json_integer_value(value);
 	if (json_is_string(value))
 		return number_parse_wide(json_string_value(value), number);
+	/* Some tools write every number like this. */
+	if (json_is_real(value) && real >= 0 && real <= (double)MAX_PLAIN_NUMBER) {
+		*number = (uint64_t)real;
+		return (double)*number == real;
+	}
 	return json_is_integer(value) && json_integer_value(value) >= 0;
 }
 

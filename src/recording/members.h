@@ -19,7 +19,7 @@ bool member_check(struct members members, const char *name, bool is_right);
 
 bool member_exists(struct members members, const char *name);
 
-/* A JSON integer, or a string of decimal digits. */
+/* A whole JSON number, or a string of decimal digits. */
 unsigned __int128 member_wide(struct members members, const char *name);
 uint64_t member_number(struct members members, const char *name, uint64_t max);
 bool number_of_json(const json_t *value, uint64_t max, uint64_t *number);

@@ -8,7 +8,7 @@ load files
 forge=$BUILD/forge
 
 busy_host() {
-	awk -v exits="$1" -v round="$2" -f "$BATS_TEST_DIRNAME/../files/busy-host.awk"
+	awk -v cpus=4 -v exits="$1" -v round="$2" -f "$BATS_TEST_DIRNAME/../files/busy-host.awk"
 }
 
 # times FILE ARG...: [name, samples, total_ns] for each row.
@@ -74,8 +74,8 @@ times_in() {
 		assert_same_tables ours.out perf.out
 	done
 	busy_host 140000 50 | "$forge" --big >big.data
-	perf kvm -i big.data stat report --vcpu 2 2>perf.out
-	try ours report big.data --vcpu 2
+	perf kvm -i big.data stat report 2>perf.out
+	try ours report big.data
 	assert_same_tables ours.out perf.out
 }
 

@@ -30,7 +30,8 @@ samples_in() {
 	zstd -q -19 plain -o repacked
 	{ printf '\xef\xbb\xbf'; sed 's/$/\r\n/' plain; } >windows
 	edited '. + {later: [1]} | to_entries | reverse | from_entries' >extended
-	for file in plain repacked windows extended; do
+	sed -E 's/("samples":[0-9]+)/\1.0/' plain >reals
+	for file in plain repacked windows extended reals; do
 		kvmstat-bpf report - --histogram --by vcpu < <(cat $file) 2>&1 | diff - expected
 	done
 }
@@ -67,11 +68,19 @@ samples_in() {
 	assert_contains arm64.out 'NEW\x1b[2J       1200'
 }
 
+@test "an event of a later release is passed over, with a warning" {
+	edited 'select(.event == "mmio").event = "later"' >later
+	try later report later --format json
+	assert_contains later.err 'has the event later, which is left out'
+	assert_query later.out 'map(.event)' '["vmexit"]'
+}
+
 @test "a line that is wrong, missing or doubled costs its interval, and is placed" {
 	read -r _ second third < <(query "$data/version-1.report.json" 'of("vmexit")[] | [.] | total("samples")' | xargs)
 	edited . >plain
 	for edit in 9d 9p '9s/"samples":/&1/' '9s/"min_ns":/&-/' '9s/"vm_id":/&7/' '9s/"lows_ns":\[/&1/' \
-		'9s/"total_ns"/"total"/' '9s/}$//' '9s/"vcpu":[0-9]*/&.5/' '9s/{/{"samples":1,/' '1s/"time":"/&x/'; do
+		'9s/"total_ns"/"total"/' '9s/}$//' '9s/"vcpu":[0-9]*/&.5/' '9s/{/{"samples":1,/' '1s/"time":"/&x/' \
+		'9s/"row"/"Row"/' '9s/"vmexit"/"vmexit "/'; do
 		sed "$edit" plain >damaged
 		try damaged report damaged --format json --event vmexit
 		assert_equal "$edit $(<damaged.status) $(query damaged.out 'total("samples")')" "$edit 1 $((second + third))"

@@ -82,8 +82,8 @@ assert_part() {
 	local innermost=__schedule
 
 	needs_parts
-	# There, a stack has none of the scheduler's functions.
-	[[ $MACHINE != arm64 ]] || innermost=handle_userfault
+	# Elsewhere, a stack has none of the scheduler's functions.
+	[[ $MACHINE == @(amd|intel) ]] || innermost=handle_userfault
 	# The guest leaves out its pager's own waking, which the emulator makes a tenth of 10 ms.
 	trace_in_lab <<-'END'
 		traced late '--slower-than 10ms --stacks' --loops 30 --late 10000 fault-write

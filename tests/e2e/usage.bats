@@ -85,7 +85,9 @@ assert_wrong_usage() {
 @test "--help has examples, fits 80 columns in line, and the manual has each of its options" {
 	"$tool" --help >help.out
 	assert_contains help.out 'Examples:' 'kvmstat-bpf -p 4711 -i 5' '  list ' '  check '
-	"$tool" trace --help >>help.out
+	for command in trace record report diff stat; do
+		"$tool" $command --help >>help.out
+	done
 	assert_equal "$(awk 'length > 80' help.out)" ""
 	assert_equal "$(grep -E '^ +(-., )?--' help.out | grep -vE '^.{25} [^ ]')" ""
 

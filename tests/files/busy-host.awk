@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-# A script for forge: four vCPUs that wander over four CPUs, whose buffers perf empties in turn.
-# Set "exits", and "round": how many exits a pass over the buffers takes, or 0 for no such marks.
+# A script for forge: vCPUs that wander over as many CPUs, whose buffers perf empties in turn.
+# Set "cpus", "exits", and "round": how many exits a pass over the buffers takes, or 0 for no such marks.
 
 function note(cpu, line) {
 	buffers[cpu, filled[cpu]++] = line
 }
 
 function drain(cpu, i) {
-	for (cpu = 0; cpu < 4; cpu++) {
+	for (cpu = 0; cpu < cpus; cpu++) {
 		for (i = 0; i < filled[cpu]; i++)
 			print buffers[cpu, i]
 		filled[cpu] = 0
@@ -17,7 +17,7 @@ function drain(cpu, i) {
 }
 
 function fire(name, vcpu, fields) {
-	note(cpus[vcpu], sprintf("%s %.0f 500 %d %d %s", name, now, 501 + vcpu, cpus[vcpu], fields))
+	note(cpu_of[vcpu], sprintf("%s %.0f 500 %d %d %s", name, now, 501 + vcpu, cpu_of[vcpu], fields))
 }
 
 BEGIN {
@@ -27,15 +27,15 @@ BEGIN {
 	print "format kvm kvm_exit exit_reason:4 guest_rip:8 isa:4 info1:8 info2:8 vcpu_id:4"
 	print "name 0 500 qemu"
 	now = 1e9
-	for (vcpu = 0; vcpu < 4; vcpu++) {
-		cpus[vcpu] = vcpu
+	for (vcpu = 0; vcpu < cpus; vcpu++) {
+		cpu_of[vcpu] = vcpu
 		fire("kvm_entry", vcpu, vcpu " 0")
 	}
 	while (count < exits) {
-		vcpu = int(rand() * 4)
+		vcpu = int(rand() * cpus)
 		now += 1 + int(rand() * rand() * 9000)
 		if (rand() < 0.05)
-			cpus[vcpu] = int(rand() * 4)
+			cpu_of[vcpu] = int(rand() * cpus)
 		is_out[vcpu] = !is_out[vcpu]
 		if (is_out[vcpu]) {
 			fire("kvm_exit", vcpu, reasons[1 + int(rand() * rand() * 5)] " 0 1 0 0 " vcpu)

@@ -35,11 +35,10 @@ static void samples_come_out_in_order_however_little_fits_in_memory(void **state
 		assert_int_equal(queue_init(&queue, capacities[i]), 0);
 		for (int round = 0; round < 12; round++) {
 			for (uint64_t left = random_between(0, 700); left; left--) {
-				const struct sample sample = { .ns = order.limit_ns +
-								     random_between(1, 300),
-							       .first = ++count };
-
-				assert_int_equal(queue_add(&queue, &sample), 0);
+				*queue_room(&queue) = (struct sample){ .ns = order.limit_ns +
+									     random_between(1, 300),
+								       .first = ++count };
+				assert_int_equal(queue_commit(&queue, 1), 0);
 			}
 			order.limit_ns = round < 11 ? order.limit_ns + 100 : UINT64_MAX;
 			assert_int_equal(queue_release(&queue, order.limit_ns, check_order, &order),
