@@ -395,7 +395,7 @@ const struct option_spec option_specs[] = {
 	{ "heatmap", 0, SECTION_HEATMAP, SWITCH(wants_heatmap),
 	  .help = "latency over time, in place of the table" },
 	{ "svg", 0, SECTION_HEATMAP, SWITCH(wants_svg), .help = "the heat map as SVG" },
-	{ "fail-above", 0, SECTION_DIFF, VALUE("PERCENT", set_gate),
+	{ "fail-above", 0, SECTION_DIFF, VALUE("PCT", set_gate),
 	  .help = "fail if a rate, a mean or a p99 has risen by more" },
 
 	{ "output", 'o', SECTION_RECORD, VALUE("FILE", set_record_path),
