@@ -3,6 +3,7 @@
 #   make                      build build/kvmstat-bpf; V=1 shows the commands
 #   make ARCH=NAME            cross-build build/NAME/kvmstat-bpf; SYSROOT has its libraries
 #   make WITHOUT="serve top"  leave out commands, and the libraries that only they need
+#   make ZYDIS=               leave out the disassembler
 #
 # packaging/packaging.mk has install, static, dist, deb and rpm. tests/*.mk have the rest.
 
@@ -43,18 +44,21 @@ $(error cannot leave out '$(filter-out $(OPTIONAL_COMMANDS),$(WITHOUT))'; \
 	set WITHOUT to some of: $(OPTIONAL_COMMANDS))
 endif
 COMMANDS := $(filter-out $(WITHOUT),$(ALL_COMMANDS))
-CORE_LIBRARIES := libbpf libtraceevent jansson libcap libzstd
+CORE_LIBRARIES := libbpf libtraceevent jansson libcap libzstd libelf
 LIBRARIES := $(CORE_LIBRARIES) $(foreach c,$(COMMANDS),$(LIBRARIES_$c))
+
+# Zydis names the instructions that x86 emulates. It is used if it is there; it has no .pc file.
+ZYDIS ?= $(if $(filter x86,$(ARCH)),$(findstring /libZydis,$(shell $(CC) -print-file-name=libZydis.so)))
 
 # Expanded late, so that "make setup all" sees what the first goal has installed.
 library_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wshadow $(if $(WERROR),-Werror)
 OWN_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DARCH_NAME='"$(ARCH)"' \
 	-DNAMED_COMMANDS='$(foreach c,$(filter-out live,$(COMMANDS)),COMMAND($c))' \
-	-DOMITTED_COMMANDS='$(WITHOUT:%="%",)' \
+	-DOMITTED_COMMANDS='$(WITHOUT:%="%",)' $(if $(ZYDIS),-DHAVE_ZYDIS) \
 	-I. -isystem $(BUILD)/skeletons $(WARNINGS) -Wmissing-prototypes \
 	$(call library_cflags,$(LIBRARIES))
-OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
+OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(if $(ZYDIS),-lZydis) -lm
 # The BPF target has no system headers of its own; <linux/bpf.h> needs the host's <asm/types.h>.
 BPF_CFLAGS = -target $(or $(BPF_TARGET_$(ARCH)),bpfel) -mcpu=v3 -std=gnu11 -O2 -g -I. $(WARNINGS) $(BPF_CPPFLAGS) \
 	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(shell cc -print-multiarch) \
@@ -101,11 +105,11 @@ build-dependencies:
 
 # Every object depends on this record, which is rewritten only when the commands change.
 COMMAND_RECORD := $(BUILD)/commands
-ifneq ($(file <$(COMMAND_RECORD)),$(COMMANDS))
+ifneq ($(file <$(COMMAND_RECORD)),$(COMMANDS)$(ZYDIS))
 .PHONY: $(COMMAND_RECORD)
 endif
 $(COMMAND_RECORD):
-	@mkdir -p $(@D) && echo '$(COMMANDS)' >$@
+	@mkdir -p $(@D) && echo '$(COMMANDS)$(ZYDIS)' >$@
 
 $(TOOL): $(OBJECTS)
 	$(call step,LINK)

@@ -66,7 +66,7 @@ struct landmark_table {
 
 #define LANDMARK_TABLE REASON_TABLE
 
-enum { REASON_NAME_SIZE = 48 };
+enum { REASON_NAME_SIZE = 96 };
 
 /* How the keys of one variant are written: a name, or else the code in hex, and then the suffix. */
 struct key_style {
@@ -135,8 +135,6 @@ struct backend {
 	struct blind_spot blind_spot;
 	const struct event *const *events; /* "vmexit" first; ends with NULL */
 };
-
-#define EVENTS(...) ((const struct event *const[]){ __VA_ARGS__, NULL })
 
 struct arch {
 	const char *name;

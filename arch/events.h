@@ -47,3 +47,9 @@ extern const struct reason_name unseen_irq[1];
 
 /* These serve every architecture that has nothing to add. */
 extern const struct event common_irq, common_mmio, common_userspace;
+
+/* Where the guest was, which "vmexit" has the hook for. Every back end has these last. */
+extern const struct event common_code, common_cycles;
+
+#define EVENTS(...) \
+	((const struct event *const[]){ __VA_ARGS__, &common_code, &common_cycles, NULL })

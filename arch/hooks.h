@@ -6,7 +6,8 @@
 #pragma once
 
 enum hook {
-	HOOK_SITE, /* for "trace": the exit's guest instruction pointer and qualification */
+	HOOK_SITE, /* for "trace" and "profile": the exit's guest instruction pointer and
+		      qualification */
 	HOOK_EXIT, /* starts the clock, and gives the reason */
 	/* Between an exit and its entry, these replace the reason with a more precise one. */
 	HOOK_DETAIL_A,
@@ -44,6 +45,16 @@ enum hook {
 	HOOK_IRQ_VECTOR_C,
 	HOOK_IRQ_VECTOR_D,
 	HOOK_IRQ_VECTOR_E,
+
+	HOOK_TICK, /* a timer on each CPU, and no tracepoint */
+	/* Each of these makes a note (bpf/inside/layout.h). */
+	HOOK_EMULATE,
+	HOOK_NESTED_EXIT,
+	HOOK_NESTED_INJECTION,
+	HOOK_MMU_GET,
+	HOOK_MMU_SYNC,
+	HOOK_MMU_UNSYNC,
+	HOOK_MMU_ZAP,
 	NR_HOOKS,
 
 	/* From here on, the raw path needs no types, so it spares the search for them. */

@@ -22,7 +22,16 @@ enum event_kind {
 	EVENT_FAULT,
 	EVENT_USERSPACE,
 	EVENT_SYSREG,
+	/* These look inside. Their keys have a detail, and a decoder names them (src/inside). */
+	EVENT_CODE,
+	EVENT_CYCLES, /* from here on, the ring has notes of them and not slow exits */
+	EVENT_EMULATE,
+	EVENT_NESTED,
+	EVENT_MMU,
 	NR_EVENT_KINDS,
+
+	FIRST_DECODED_EVENT = EVENT_CODE,
+	FIRST_NOTED_EVENT = EVENT_CYCLES,
 };
 
 /* A key is a code, and above it one of the event's variants. */
@@ -54,10 +63,11 @@ struct mark {
 	enum event_kind kind;
 	enum mark_role role;
 	__u64 key;
+	__u64 detail;
 };
 
 #define NO_MARK ((struct mark){})
-#define MARK(kind, role, variant, code) ((struct mark){ kind, role, key_with(variant, code) })
+#define MARK(kind, role, variant, code) ((struct mark){ kind, role, key_with(variant, code), 0 })
 
 /* What a mark is made from. */
 struct clues {
@@ -88,7 +98,7 @@ static __always_inline struct mark fault_mark(enum access access, __u64 address)
 
 static __always_inline struct mark irq_mark_if(bool is_interrupt, __u64 key)
 {
-	return is_interrupt ? (struct mark){ EVENT_IRQ, MARK_CAUSE, key } : NO_MARK;
+	return is_interrupt ? (struct mark){ EVENT_IRQ, MARK_CAUSE, key, 0 } : NO_MARK;
 }
 
 /* Why KVM_RUN returned: a KVM_EXIT_ number, or one of the last two. */

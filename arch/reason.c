@@ -130,6 +130,9 @@ static bool style_may_give(const struct key_style *style, const char *word)
 
 bool reason_may_be(const struct event *event, const char *word)
 {
+	/* Nobody knows their names beforehand. */
+	if (event->kind >= FIRST_DECODED_EVENT)
+		return true;
 	for (size_t i = 0; event->has_styles && i < MAX_VARIANTS; i++)
 		if (style_may_give(&event->styles[i], word))
 			return true;

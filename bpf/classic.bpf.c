@@ -4,6 +4,7 @@
  * a vCPU by its process and its id.
  */
 #include "bpf/deep/deep.bpf.h"
+#include "bpf/inside/notes.bpf.h"
 #include "bpf/lives.bpf.h"
 #include "bpf/programs.bpf.h"
 
@@ -261,6 +262,28 @@ static __always_inline int on_return(enum hook hook, const __u64 *record)
 	return KEEP_EVENT;
 }
 
+static __always_inline int on_tick(enum hook hook, const __u64 *context)
+{
+	const struct slot *slot = current_slot();
+
+	if (slot)
+		code_note_tick(slot);
+	return 0;
+}
+
+static __always_inline __u32 current_pid_if_measured(void)
+{
+	const __u8 *life = life_of(bpf_get_current_pid_tgid() >> 32);
+	const __u32 pid = current_in_collectors_namespace().tgid;
+
+	return life && life_is_in_scope(*life, pid) ? pid : 0;
+}
+
+static __always_inline int on_note(enum hook hook, const __u64 *record)
+{
+	return note_take(current_slot(), hook, record);
+}
+
 /* No record has it, so this path has no breakdown. */
 static __always_inline struct thread_wait current_wait(void)
 {
@@ -271,3 +294,4 @@ TYPED_PROGRAMS("tracepoint")
 UNTYPED_PROGRAMS("tracepoint")
 PROGRAM("tracepoint", intr_info, on_hint, HOOK_INTR_INFO)
 PROGRAM("tracepoint", site, on_site, HOOK_SITE)
+INSIDE_PROGRAMS

@@ -90,25 +90,31 @@ static __always_inline __u64 vm_inode(const struct kvm_vcpu *vcpu)
 	return BPF_CORE_READ(vcpu, kvm, debugfs_dentry, d_inode, i_ino);
 }
 
+/* Returns whether it is measured. Leaves @id as it is if the process is outside our namespace. */
+static __always_inline bool identify_process(struct process_id *id,
+					     const struct task_struct *process)
+{
+	const int level = collector_level(process);
+
+	if (level < 0)
+		return false;
+	id->pid = process_pid(process, level);
+	id->start_ticks = ticks_of(BPF_CORE_READ(process, start_boottime));
+	return is_in_scope(process, level, id);
+}
+
 static __noinline void identify(struct vcpu_identity *identity, __u64 address)
 {
 	const struct kvm_vcpu *vcpu = (const struct kvm_vcpu *)address;
 	const struct task_struct *process = vcpu_process(vcpu);
-	const __u64 start_ns = BPF_CORE_READ(process, start_boottime);
-	const int level = collector_level(process);
 
 	*identity = (struct vcpu_identity){
 		.address = address,
 		.first_seen_ns = bpf_ktime_get_ns(),
 		.vm_key = (__u64)BPF_CORE_READ(vcpu, kvm),
-		.vm_life = vm_inode(vcpu) ?: start_ns,
+		.vm_life = vm_inode(vcpu) ?: BPF_CORE_READ(process, start_boottime),
 		.vcpu_id = BPF_CORE_READ(vcpu, vcpu_id),
 	};
-	if (level < 0)
-		return;
-
-	identity->process.pid = process_pid(process, level);
-	identity->process.start_ticks = ticks_of(start_ns);
-	identity->is_measured = is_in_scope(process, level, &identity->process);
+	identity->is_measured = identify_process(&identity->process, process);
 	BPF_CORE_READ_STR_INTO(&identity->comm, process, comm);
 }

@@ -78,7 +78,7 @@ struct config {
 	__u8 has_stacks;
 	__u8 nr_lanes; /* one for each event that is on, but for "vmexit" */
 	__u8 lanes[NR_EVENT_KINDS];
-	__u8 zeros[1];
+	__u8 zeros[4];
 
 	/* For classic tracepoints. */
 	struct field_place places[NR_HOOKS][NR_RECORD_FIELDS];
@@ -111,5 +111,5 @@ enum { LEFT_OUT_OF_TRACE = NR_EVENT_KINDS * NR_DROP_CAUSES };
 _Static_assert(sizeof(struct row_key) == 8, "struct row_key has padding");
 _Static_assert(sizeof(struct process_id) == 16, "struct process_id has padding");
 _Static_assert(sizeof(struct vcpu_identity) == 72, "struct vcpu_identity has padding");
-_Static_assert(sizeof(struct config) == 92 + 12 * NR_HOOKS, "struct config has padding");
+_Static_assert(sizeof(struct config) == 100 + 12 * NR_HOOKS, "struct config has padding");
 _Static_assert(sizeof(struct control) == 24 + 8192, "struct control has padding");

@@ -102,3 +102,4 @@ UNTYPED_PROGRAMS("raw_tp")
 PROGRAM("tp_btf", switch, on_switch, HOOK_SWITCH)
 PROGRAM("raw_tp", wakeup, on_wakeup, HOOK_WAKEUP)
 PROGRAM("tracepoint", site, on_site, HOOK_SITE)
+INSIDE_PROGRAMS

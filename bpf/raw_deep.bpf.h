@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bpf/deep/deep.bpf.h"
+#include "bpf/inside/notes.bpf.h"
 #include "bpf/raw_slots.bpf.h"
 
 static __always_inline struct thread_wait current_wait(void)
@@ -99,6 +100,32 @@ static __always_inline int on_site(enum hook hook, const __u64 *record)
 	if (slot)
 		slow_note_site(slot, record);
 	return KEEP_EVENT;
+}
+
+static __always_inline int on_tick(enum hook hook, const __u64 *context)
+{
+	const struct slot *slot = current_slot();
+
+	if (slot)
+		code_note_tick(slot);
+	return 0;
+}
+
+static __always_inline __u32 current_pid_if_measured(void)
+{
+	const struct task_struct *thread = (const struct task_struct *)bpf_get_current_task();
+	struct process_id id = {};
+
+	return identify_process(&id, BPF_CORE_READ(thread, group_leader)) ? id.pid : 0;
+}
+
+static __always_inline int on_note(enum hook hook, const __u64 *record)
+{
+	struct slot *slot = current_slot();
+	const __u64 inode = slot ? vm_inode((const struct kvm_vcpu *)slot->owner) : 0;
+
+	/* These fire before a vCPU's first entry too, when the slot may still be a dead one's. */
+	return note_take(inode && !slot_is_of_vm(slot, inode) ? NULL : slot, hook, record);
 }
 
 static __always_inline int on_leave(enum hook hook, const __u64 *args)

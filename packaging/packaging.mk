@@ -88,7 +88,7 @@ uninstall:
 # The linker warns of dlopen(), which libtraceevent has for plugins; we load none.
 static: WITHOUT ?= $(filter serve,$(ALL_COMMANDS))
 static:
-	+$(Q)$(MAKE) BUILD=$(BUILD)/static WITHOUT="$(WITHOUT)" LDFLAGS="$(LDFLAGS) -static" \
+	+$(Q)$(MAKE) BUILD=$(BUILD)/static WITHOUT="$(WITHOUT)" ZYDIS= LDFLAGS="$(LDFLAGS) -static" \
 		PKG_CONFIG="$(PKG_CONFIG) --static" $(BUILD)/static/kvmstat-bpf
 
 # What git tracks, or in an unpacked tarball all but the build. Equal files give equal bytes.

@@ -94,7 +94,7 @@ static const struct backend backend_pr = {
 	.module = "kvm_pr",
 	.obstacle =
 		"KVM runs in PR mode, which lacks the tracepoints kvm_hv:kvm_guest_exit and kvm_hv:kvm_guest_enter; run 'sudo modprobe kvm_hv' on a host that has HV mode",
-	.events = EVENTS(NULL),
+	.events = (const struct event *const[]){ NULL },
 };
 
 const struct arch arch_ppc64le = ARCHITECTURE("ppc64le", &backend_hv, &backend_pr);

@@ -166,5 +166,6 @@ const struct backend backend_svm = {
 	.isa = 2,
 	.blind_spot.text = "exits on its fast path (timer and IPI writes), as Linux 6.1 does",
 	.blind_spot.gone_by = { .system = "kvm", .name = "kvm_rmp_fault" },
-	.events = EVENTS(&svm_exits, X86_EVENTS, &svm_exception, &svm_irq, &x86_fault),
+	.events = EVENTS(&svm_exits, X86_EVENTS, &svm_exception, &svm_irq, &x86_fault,
+			 X86_INSIDE_EVENTS),
 };

@@ -96,5 +96,6 @@ const struct backend backend_vmx = {
 	.isa = 1,
 	.blind_spot.text = "entries from its fast path (timer and IPI writes), as Linux 5.10 does",
 	.blind_spot.gone_by = { .system = "kvm", .name = "kvm_xen_hypercall" },
-	.events = EVENTS(&vmx_exits, X86_EVENTS, &vmx_exception, &vmx_irq, &x86_fault),
+	.events = EVENTS(&vmx_exits, X86_EVENTS, &vmx_exception, &vmx_irq, &x86_fault,
+			 X86_INSIDE_EVENTS),
 };

@@ -28,6 +28,8 @@ extern const struct backend backend_vmx, backend_svm, backend_other;
 extern const struct event vmx_exits, vmx_exception, vmx_irq;
 extern const struct event svm_exits, svm_exception, svm_irq;
 extern const struct event x86_mmio, x86_ioport, x86_msr, x86_cpuid, x86_hypercall, x86_fault;
+extern const struct event x86_emulate, x86_nested, x86_mmu;
 
 /* Those that are the same for every back end. */
 #define X86_EVENTS &x86_mmio, &x86_ioport, &x86_msr, &x86_cpuid, &x86_hypercall, &common_userspace
+#define X86_INSIDE_EVENTS &x86_emulate, &x86_nested, &x86_mmu

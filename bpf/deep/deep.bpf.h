@@ -6,6 +6,7 @@
 #pragma once
 
 #include "bpf/deep/spans.bpf.h"
+#include "bpf/inside/code.bpf.h"
 
 /* arch_mark(), which arch/arch.h describes. */
 #include ARCH_MARKS
@@ -27,6 +28,20 @@ static __always_inline struct clues clues_of(const struct slot *slot)
 static __always_inline bool exits_make_marks(void)
 {
 	return event_is_on(EVENT_EXCEPTION) || event_is_on(EVENT_IRQ);
+}
+
+static __always_inline bool exits_have_sites(void)
+{
+	return event_is_on(EVENT_CODE) || event_is_on(EVENT_CYCLES);
+}
+
+/* Whatever its vector or line. */
+static __always_inline bool exit_is_interrupt(const struct slot *slot)
+{
+	struct clues clues = clues_of(slot);
+
+	clues.second = key_with(IRQ_LINE, 0);
+	return arch_mark(HOOK_ENTRY, &clues).kind == EVENT_IRQ;
 }
 
 /* The caller has put the reason in the slot's key. */
@@ -94,6 +109,8 @@ static __always_inline void deep_exit_end(struct slot *slot, __u32 intr_info, __
 	stopwatch_catch_up(slot, now_ns);
 	if (exits_make_marks())
 		exit_make_mark(slot, intr_info, now_ns);
+	if (exits_have_sites())
+		code_mark(slot, exit_is_interrupt(slot), now_ns);
 	if (config.nr_lanes && slot->marked)
 		spans_close(slot, now_ns);
 
@@ -103,24 +120,28 @@ static __always_inline void deep_exit_end(struct slot *slot, __u32 intr_info, __
 	} else if (event_is_on(EVENT_VMEXIT)) {
 		exit_book(slot, now_ns);
 	}
-	if (config.is_tracing)
+	if (config.is_tracing || exits_have_sites())
 		slow_forget_exit(slot);
 	slot->is_disturbed = false;
 	slot->entered_ns = now_ns;
 	slot->exit_ns = IN_GUEST;
 }
 
+static __always_inline void deep_take_mark(struct slot *slot, const struct mark *mark)
+{
+	const __u64 now_ns = bpf_ktime_get_ns();
+
+	pause_end(slot, now_ns);
+	stopwatch_catch_up(slot, now_ns);
+	span_mark(slot, mark, now_ns);
+}
+
 static __always_inline void deep_mark(struct slot *slot, enum hook hook, const struct clues *clues)
 {
 	const struct mark mark = arch_mark(hook, clues);
-	__u64 now_ns;
 
-	if (mark.role == MARK_NONE)
-		return;
-	now_ns = bpf_ktime_get_ns();
-	pause_end(slot, now_ns);
-	stopwatch_catch_up(slot, now_ns);
-	span_mark(slot, &mark, now_ns);
+	if (mark.role != MARK_NONE)
+		deep_take_mark(slot, &mark);
 }
 
 /* Interrupts are off from the entry on, so the first to be served is the one that ended the run. */
@@ -154,6 +175,10 @@ static __always_inline void vcpu_leave(struct slot *slot, __u32 result)
 		stopwatch_move(slot, IN_VMM, now_ns);
 	if (event_is_on(EVENT_USERSPACE))
 		span_mark(slot, &mark, now_ns);
+	/* After a failure no entry follows, and that is the one that must not go uncounted. */
+	for (__u32 kind = EVENT_EMULATE; kind <= EVENT_NESTED; kind++)
+		if (event_is_on(kind) && slot->marked >> kind & 1)
+			span_close(slot, kind, now_ns);
 	if (run_result_is_a_stop(result))
 		pause_begin(slot, now_ns);
 }

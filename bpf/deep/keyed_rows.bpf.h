@@ -52,7 +52,7 @@ static __noinline struct tally *keyed_row_insert(struct keyed_row_key *row, __u1
 	if (*nr_own < NR_OWN_ROWS - 1)
 		++*nr_own;
 	else if (!share_take_row(vcpu, row->kind))
-		row->key = KEY_OTHER;
+		*row = (struct keyed_row_key){ KEY_OTHER, 0, row->serial, row->kind };
 
 	tally = row->key == KEY_OTHER ? bpf_map_lookup_elem(&keyed_rows, row) : NULL;
 	return tally ?: tally_insert(&keyed_rows, row);

@@ -7,6 +7,7 @@
 /* The key of the rows of every event but "vmexit". */
 struct keyed_row_key {
 	__u64 key;
+	__u64 detail; /* 0 but for the decoded events */
 	__u32 serial;
 	__u32 kind; /* enum event_kind */
 };
@@ -19,7 +20,7 @@ static __always_inline struct keyed_row_key whole_vcpu_of(const struct keyed_row
 
 static __always_inline struct keyed_row_key any_vcpu_with(const struct keyed_row_key *row)
 {
-	return (struct keyed_row_key){ .key = row->key, .kind = row->kind };
+	return (struct keyed_row_key){ .key = row->key, .detail = row->detail, .kind = row->kind };
 }
 
 /* A vCPU is sure of this many rows for each event. The last is the one for KEY_OTHER. */
@@ -62,6 +63,6 @@ struct slow_record {
 	struct stack stack;
 };
 
-_Static_assert(sizeof(struct keyed_row_key) == 16, "struct keyed_row_key has padding");
-_Static_assert(sizeof(struct slow_record) == 104 + 8 * MAX_FRAMES,
+_Static_assert(sizeof(struct keyed_row_key) == 24, "struct keyed_row_key has padding");
+_Static_assert(sizeof(struct slow_record) == 112 + 8 * MAX_FRAMES,
 	       "struct slow_record has padding");

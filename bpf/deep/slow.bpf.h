@@ -11,7 +11,8 @@ struct scene {
 	/* Each vCPU has a limit of its own, so that a flood from one hides no other's. */
 	__u64 second_began_ns;
 	__u32 nr_this_second;
-	__u32 serial; /* whose second it is, as slots are reused */
+	__u32 serial;	     /* whose second it is, as slots are reused */
+	__u32 ticked_serial; /* its own, if the sampling timer has fired since the last entry */
 };
 
 struct sleeps {

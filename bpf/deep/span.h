@@ -9,6 +9,7 @@
 /* It is valid while its event's bit is set in the slot's "marked". */
 struct span {
 	__u64 key;
+	__u64 detail;
 	__u64 begin_ns; /* on the unpaused clock */
 	struct parts parts_before;
 	__u32 serial; /* whose nr_own_rows it has */

@@ -38,7 +38,7 @@ static __always_inline struct span *span_of(struct slot *slot, __u64 kind)
 static __always_inline void span_book(const struct slot *slot, struct span *span, __u32 kind,
 				      __u64 now_ns)
 {
-	struct keyed_row_key row = { .key = span->key, .serial = slot->key.serial, .kind = kind };
+	struct keyed_row_key row = { span->key, span->detail, slot->key.serial, kind };
 	const __u64 ns = span_ns(slot, span, now_ns);
 	struct parts parts = stopwatch_parts(slot);
 
@@ -47,7 +47,7 @@ static __always_inline void span_book(const struct slot *slot, struct span *span
 			parts.ns[part] -= span->parts_before.ns[part];
 		parts_fit(&parts, ns);
 	}
-	if (config.is_tracing)
+	if (config.is_tracing && kind < FIRST_NOTED_EVENT)
 		slow_send(slot, &row, now_ns, ns, &parts);
 	if (config.is_counting)
 		keyed_row_add(&row, &span->nr_own_rows, ns, &parts);

@@ -39,18 +39,20 @@ static __always_inline void span_end(struct slot *slot, __u32 kind, __u64 now_ns
 		span_book(slot, span, kind, now_ns);
 }
 
-static __always_inline void span_open_at_exit(struct span *span, __u64 key)
+static __always_inline void span_open_at_exit(struct span *span, const struct mark *mark)
 {
-	span->key = key;
+	span->key = mark->key;
+	span->detail = mark->detail;
 	span->parts_before = (struct parts){};
 	span->is_open = true;
 	span->begins_at_exit = true;
 }
 
-static __always_inline void span_open(struct span *span, const struct slot *slot, __u64 key,
-				      __u64 now_ns)
+static __always_inline void span_open(struct span *span, const struct slot *slot,
+				      const struct mark *mark, __u64 now_ns)
 {
-	span->key = key;
+	span->key = mark->key;
+	span->detail = mark->detail;
 	span->begin_ns = unpaused_ns(slot, now_ns);
 	span->parts_before = stopwatch_parts(slot);
 	span->is_open = true;
@@ -88,14 +90,14 @@ static __noinline void span_mark(struct slot *slot, const struct mark *mark, __u
 	if (!span || role == MARK_NONE || is_stopping())
 		return;
 	if (span_touch(span, slot, mark->kind) && (role == MARK_CAUSE || role == MARK_ANSWER)) {
-		span_open_at_exit(span, mark->key);
+		span_open_at_exit(span, mark);
 		if (role == MARK_CAUSE)
 			return;
 	}
 	if (role != MARK_BEGIN)
 		span_close(slot, mark->kind, now_ns);
 	if (role == MARK_BEGIN || role == MARK_CAUSE)
-		span_open(span, slot, mark->key, now_ns);
+		span_open(span, slot, mark, now_ns);
 }
 
 static __noinline void spans_close(struct slot *slot, __u64 now_ns)

@@ -15,6 +15,7 @@ BuildRequires:  pkgconfig(jansson)
 BuildRequires:  pkgconfig(libbpf) >= 1.0
 BuildRequires:  pkgconfig(libcap)
 BuildRequires:  pkgconfig(libmicrohttpd)
+BuildRequires:  pkgconfig(libelf)
 BuildRequires:  pkgconfig(libtraceevent)
 BuildRequires:  pkgconfig(libzstd)
 BuildRequires:  pkgconfig(ncursesw)

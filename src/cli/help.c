@@ -14,6 +14,8 @@ const char *help_section_title(enum option_section section)
 		return "How";
 	if (section == SECTION_RECORD)
 		return "Recording";
+	if (section & (SECTION_GUEST | SECTION_PROFILE))
+		return "Guest code";
 	if (section == SECTION_TRACE)
 		return "Single exits";
 	if (section == SECTION_SERVE)
@@ -28,7 +30,8 @@ static void print_option(FILE *stream, const struct option_spec *spec)
 
 	snprintf(usage, sizeof(usage), "%3s --%s %s", spec->letter ? letter : "", spec->name,
 		 spec->value_name ?: "");
-	fprintf(stream, "  %-23s %s\n", usage, spec->help);
+	fprintf(stream, strlen(usage) > 23 ? "  %s\n%26s%s\n" : "  %-23s%1s%s\n", usage, "",
+		spec->help);
 }
 
 static void print_options(FILE *stream, const struct command *command)

@@ -189,15 +189,18 @@ static int set_format(struct options *options, const char *value)
 	for (const struct format *const *format = formats; *format; format++) {
 		if (!strcmp((*format)->name, value)) {
 			options->output.format = *format;
+			if (*format == &format_folded)
+				options->view.grouping = MAX(options->view.grouping, BY_VM);
 			return 0;
 		}
 	}
-	return fail_usage("--format: there is no format '%s'; use text, json or csv", value);
+	return fail_usage("--format: there is no format '%s'; use text, json, csv or folded",
+			  value);
 }
 
 static int fail_unknown_event(const struct backend *backend, const char *whose, const char *name)
 {
-	char names[160] = "";
+	char names[200] = "";
 
 	for (const struct event *const *event = backend->events; *event; event++)
 		snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s%s",
@@ -339,6 +342,30 @@ static int set_gate(struct options *options, const char *value)
 	return 0;
 }
 
+static int set_kallsyms(struct options *options, const char *value)
+{
+	options->guest.kallsyms = value;
+	return 0;
+}
+
+static int set_modules(struct options *options, const char *value)
+{
+	options->guest.modules = value;
+	return 0;
+}
+
+static int set_vmlinux(struct options *options, const char *value)
+{
+	options->guest.vmlinux = value;
+	return 0;
+}
+
+static int set_mount(struct options *options, const char *value)
+{
+	options->guest.mount = value;
+	return 0;
+}
+
 #define VALUE(name, setter) .value_name = (name), .set = (setter)
 #define SWITCH(member) .flag_offset = offsetof(struct options, member)
 
@@ -390,7 +417,8 @@ const struct option_spec option_specs[] = {
 	  .help = "add the columns p50, p90, p99 and p99.9" },
 	{ "histogram", 0, SECTION_HOW, SWITCH(output.shows_histograms),
 	  .help = "add each reason's latency distribution" },
-	{ "format", 0, SECTION_FORMAT, VALUE("FORMAT", set_format), .help = "text, json or csv" },
+	{ "format", 0, SECTION_FORMAT, VALUE("FORMAT", set_format),
+	  .help = "text, json, csv, or folded for flame graphs" },
 
 	{ "heatmap", 0, SECTION_HEATMAP, SWITCH(wants_heatmap),
 	  .help = "latency over time, in place of the table" },
@@ -407,6 +435,19 @@ const struct option_spec option_specs[] = {
 	{ "keep", 0, SECTION_RECORD, VALUE("COUNT", set_nr_kept),
 	  .help = "delete all but this many of the latest parts" },
 	{ "quiet", 'q', SECTION_RECORD, SWITCH(is_quiet), .help = "print no report" },
+
+	{ "cycles", 0, SECTION_PROFILE, SWITCH(wants_cycles),
+	  .help = "rank by CPU time, from a timer's samples" },
+	{ "build-ids", 0, SECTION_PROFILE, SWITCH(wants_build_ids),
+	  .help = "list the images that give the names, and end" },
+	{ "guestkallsyms", 0, SECTION_GUEST, VALUE("FILE", set_kallsyms),
+	  .help = "a copy of the guest's /proc/kallsyms" },
+	{ "guestmodules", 0, SECTION_GUEST, VALUE("FILE", set_modules),
+	  .help = "and of its /proc/modules" },
+	{ "guestvmlinux", 0, SECTION_GUEST, VALUE("FILE", set_vmlinux),
+	  .help = "its kernel, as ELF with symbols" },
+	{ "guestmount", 0, SECTION_GUEST, VALUE("PATH", set_mount),
+	  .help = "has each guest's root, under its VM's pid" },
 
 	{ "slower-than", 0, SECTION_TRACE, VALUE("TIME", set_threshold),
 	  .help = "those that take this long (1ms), or 0 for all" },

@@ -23,6 +23,14 @@ struct record_spec {
 	bool keeps_old; /* then, as FILE.old */
 };
 
+/* Each may be NULL. */
+struct guest_spec {
+	const char *kallsyms;
+	const char *modules;
+	const char *vmlinux;
+	const char *mount;
+};
+
 struct options {
 	struct view_spec view;
 	struct output output;
@@ -37,6 +45,8 @@ struct options {
 	bool wants_help;
 	bool wants_version;
 	bool wants_stacks;
+	bool wants_cycles;
+	bool wants_build_ids;
 	uint32_t rate;
 	double gate_percent;
 	uint64_t slower_than_ns;
@@ -52,6 +62,7 @@ struct options {
 	const struct attach_path *path; /* NULL for the first that works */
 	char *const *command;		/* what follows "--", or NULL */
 	struct record_spec record;
+	struct guest_spec guest;
 	struct moment from;
 	struct moment to;
 	const char **files;
@@ -78,6 +89,8 @@ enum option_section {
 	SECTION_FILES = 1 << 15, /* a command that takes these takes files */
 	SECTION_HEATMAP = 1 << 16,
 	SECTION_DIFF = 1 << 17,
+	SECTION_GUEST = 1 << 18,
+	SECTION_PROFILE = 1 << 19,
 };
 
 struct option_spec {

@@ -146,6 +146,9 @@ static int check_combination(const struct command *command, const struct options
 		return fail_usage("-a means every VM and -p means some; give only one of them");
 	if (options->count && !options->interval_ns)
 		return fail_usage("-c counts intervals; add -i INTERVAL, or use --for DURATION");
+	if (options->output.format == &format_folded && !(command->sections & SECTION_ORDER))
+		return fail_usage("--format: '%s' has no stacks to fold; use text or json",
+				  command->name);
 	if (command->sections & SECTION_FILES)
 		return 0;
 	/* An architecture's first back end has all its events. */

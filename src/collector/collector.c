@@ -101,7 +101,7 @@ int collector_new(const struct plan *plan, struct collector **result)
 		.roster = &collector->roster,
 		.clock_offset_ns = collector->clock_offset_ns,
 	};
-	err = plan->slow.is_on ? slow_reader_start(&collector->slow) : 0;
+	err = collector->programs.slow_ring ? slow_reader_start(&collector->slow) : 0;
 	if (err)
 		return err;
 	collector->started_ns = monotonic_ns();
@@ -144,16 +144,16 @@ static int read_row(const struct collector *collector, struct known_row *known,
 		    const struct tally *tally, uint64_t epoch, struct snapshot *snapshots)
 {
 	const size_t place = plan_place_of(&collector->plan, known->key.kind);
-	struct row row = {
-		.vm = known->vm,
-		.vcpu = known->vcpu_id,
-		.reason = reason_canonical(collector->plan.events[place], known->key.key),
-	};
+	struct row row = { .vm = known->vm, .vcpu = known->vcpu_id };
 	struct news news;
 	int err;
 
 	if (collector->spec && !view_reduce_row(collector->spec, &row))
 		return 0;
+	if (!known->has_reason)
+		known->reason = plan_key_of(&collector->plan, known->vm, &known->key);
+	known->has_reason = true;
+	row.reason = known->reason;
 	err = bookmark_catch_up(&known->seen, tally, epoch, &news);
 	row.stats = news.stats;
 	if (collector->bucket_step)
@@ -331,6 +331,9 @@ static int sweep(struct collector *collector, struct snapshot *snapshots)
 		return err;
 	roster_mark_ended(&collector->roster);
 	err = pending_read(&pending, &swept.standings) ?: slow_reader_drain(&collector->slow);
+	err = err   ?:
+		      notes_settle(&collector->slow.notes, &collector->roster, &collector->plan,
+				   collector->spec, snapshots);
 	/* The rows go straight to their sums, so that there is no second copy of them. */
 	err = err ?: read_rows(collector, programs->rows, epoch, snapshots);
 	err = err ?: read_rows(collector, programs->keyed_rows, epoch, snapshots);

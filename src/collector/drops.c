@@ -57,8 +57,8 @@ static uint64_t misses_of(const struct programs *programs, const struct event *e
 
 	if (event->kind == EVENT_VMEXIT)
 		return programs_misses(programs, HOOK_EXIT);
-	for (enum hook hook = HOOK_LEAVE; hook <= HOOK_INTR_INFO; hook++)
-		if (event->hooks[hook].name)
+	for (enum hook hook = HOOK_LEAVE; hook < NR_HOOKS; hook++)
+		if (event->hooks[hook].name && (hook <= HOOK_INTR_INFO || hook >= HOOK_TICK))
 			misses += programs_misses(programs, hook);
 	return misses;
 }

@@ -14,7 +14,11 @@ enum {
 	DEFAULT_ROWS_PER_CPU = 128,
 	MAX_SHARING_VMS = 4096,
 	MAX_MUTED_ROWS = 16384,
-	SLOW_RING_SIZE = 4 << 20,
+	MIN_CODE_ROWS = 16384,
+	MIN_RING_SIZE = 4 << 20,
+	RING_SIZE_PER_ROW = 256,
+
+	SITED_EVENTS = 1 << EVENT_CODE | 1 << EVENT_CYCLES,
 };
 
 struct plan plan_for_exits(const struct backend *backend)
@@ -33,6 +37,15 @@ size_t plan_place_of(const struct plan *plan, enum event_kind kind)
 	while (place < plan->nr_events - 1 && plan->events[place]->kind != kind)
 		place++;
 	return place;
+}
+
+uint64_t plan_key_of(const struct plan *plan, const struct vm *vm, const struct keyed_row_key *key)
+{
+	const struct event *event = plan->events[plan_place_of(plan, key->kind)];
+
+	if (key->kind >= FIRST_DECODED_EVENT)
+		return plan->namer->name_key(plan->namer, event, vm, key);
+	return reason_canonical(event, key->key);
 }
 
 static uint32_t kinds_of(const struct plan *plan)
@@ -63,7 +76,8 @@ struct finding plan_examine(const struct plan *plan, const struct attach_path *p
 {
 	const bool shares_threads = plan->backend->own_thread_hwcap2 & ~getauxval(AT_HWCAP2);
 	const bool follows_threads = plan->needs_breakdown || plan->slow.is_on ||
-				     kinds_of(plan) & (1 << EVENT_IRQ | 1 << EVENT_FAULT);
+				     kinds_of(plan) &
+					     (1 << EVENT_IRQ | 1 << EVENT_FAULT | SITED_EVENTS);
 	const struct event *event = event_that_needs_raw(plan);
 
 	if (shares_threads && !path->is_raw)
@@ -71,7 +85,7 @@ struct finding plan_examine(const struct plan *plan, const struct attach_path *p
 			"on this CPU one thread runs the vCPUs of several VMs, which trace records cannot tell apart; boot a kernel with BTF for its modules");
 	if (shares_threads && follows_threads)
 		return unmet(
-			"on this CPU one thread runs the vCPUs of several VMs, so there is no --breakdown, 'trace', or event irq or fault; leave those out");
+			"on this CPU one thread runs the vCPUs of several VMs, so there is no --breakdown, 'trace', 'profile', or event irq or fault; leave those out");
 	if (plan->needs_breakdown && !path->is_raw)
 		return unmet(
 			"--breakdown and --stacks read the scheduler's state, which takes raw tracepoints; leave them out, or see what 'kvmstat-bpf check' says of those");
@@ -88,8 +102,9 @@ struct finding plan_examine(const struct plan *plan, const struct attach_path *p
 uint32_t plan_max_rows(const struct plan *plan)
 {
 	const long cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	const long least = kinds_of(plan) & 1 << EVENT_CODE ? MIN_CODE_ROWS : MIN_DEFAULT_ROWS;
 
-	return plan->max_rows ?: (uint32_t)MAX(MIN_DEFAULT_ROWS, cpus * DEFAULT_ROWS_PER_CPU);
+	return plan->max_rows ?: (uint32_t)MAX(least, cpus * DEFAULT_ROWS_PER_CPU);
 }
 
 static void configure_events(struct config *config, const struct plan *plan)
@@ -137,7 +152,7 @@ struct config plan_config(const struct plan *plan, const struct attach_path *pat
 static bool needs_hook(const struct plan *plan, const struct attach_path *path, enum hook hook)
 {
 	if (hook == HOOK_SITE)
-		return plan->slow.is_on;
+		return plan->slow.is_on || kinds_of(plan) & SITED_EVENTS;
 	if (hook == HOOK_SWITCH || hook == HOOK_WAKEUP)
 		return has_breakdown(plan, path);
 	return hook != HOOK_DOORBELL || plan->times_whole_exits;
@@ -158,6 +173,15 @@ const struct tracepoint *plan_tracepoint(const struct plan *plan, const struct a
 	return needs_hook(plan, path, hook) ? tracepoint : NULL;
 }
 
+static uint32_t ring_size(const struct plan *plan)
+{
+	uint32_t size = MIN_RING_SIZE;
+
+	while (size / RING_SIZE_PER_ROW < plan_max_rows(plan))
+		size *= 2;
+	return size;
+}
+
 struct map_sizes plan_map_sizes(const struct plan *plan, const struct config *config,
 				uint32_t nr_slots)
 {
@@ -176,10 +200,11 @@ struct map_sizes plan_map_sizes(const struct plan *plan, const struct config *co
 		{ "spans", config->nr_lanes * nr_slots },
 		{ "hints", has_hints ? nr_slots : 0 },
 		{ "stopwatches", config->has_breakdown ? nr_slots : 0 },
-		{ "scenes", config->is_tracing ? nr_slots : 0 },
+		{ "scenes", config->is_tracing || config->kinds & SITED_EVENTS ? nr_slots : 0 },
 		{ "sleeps", config->has_stacks ? nr_slots : 0 },
 		{ "muted", config->is_tracing ? MAX_MUTED_ROWS : 0 },
 		{ "left_out", config->is_tracing ? MAX_MUTED_ROWS : 0 },
-		{ "slow_ring", config->is_tracing ? SLOW_RING_SIZE : 0 },
+		{ "slow_ring",
+		  config->is_tracing || config->kinds >> FIRST_NOTED_EVENT ? ring_size(plan) : 0 },
 	} };
 }

@@ -20,7 +20,14 @@ struct slow_spec {
 	/* Tending and taking hand each selected exit to the handler, and fail if it does. */
 	const struct selection *selection;
 	slow_exit_handler *handle;
+	single_note_handler *handle_note; /* may be NULL */
 	void *context;
+};
+
+/* For the decoded events. It returns the key of a name, which it has put in the event's glossary. */
+struct key_namer {
+	uint64_t (*name_key)(struct key_namer *namer, const struct event *event,
+			     const struct vm *vm, const struct keyed_row_key *key);
 };
 
 struct plan {
@@ -36,6 +43,7 @@ struct plan {
 	bool times_whole_exits;
 	bool needs_breakdown; /* "trace" has it in any case, if the path does */
 	struct slow_spec slow;
+	struct key_namer *namer;
 	bool is_verbose; /* shows libbpf's log */
 };
 
@@ -44,6 +52,9 @@ struct plan plan_for_exits(const struct backend *backend);
 
 /* Where one of its events is in its list. */
 size_t plan_place_of(const struct plan *plan, enum event_kind kind);
+
+/* What a row of the kernel's is keyed by in a snapshot. */
+uint64_t plan_key_of(const struct plan *plan, const struct vm *vm, const struct keyed_row_key *key);
 
 uint32_t plan_max_rows(const struct plan *plan);
 

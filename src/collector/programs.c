@@ -42,6 +42,14 @@ static const char *const program_names[NR_HOOKS] = {
 	[HOOK_IRQ_VECTOR_C] = "vector_c",
 	[HOOK_IRQ_VECTOR_D] = "vector_d",
 	[HOOK_IRQ_VECTOR_E] = "vector_e",
+	[HOOK_TICK] = "tick",
+	[HOOK_EMULATE] = "emulate",
+	[HOOK_NESTED_EXIT] = "nested",
+	[HOOK_NESTED_INJECTION] = "inject",
+	[HOOK_MMU_GET] = "get",
+	[HOOK_MMU_SYNC] = "sync",
+	[HOOK_MMU_UNSYNC] = "unsync",
+	[HOOK_MMU_ZAP] = "zap",
 };
 
 static int print_libbpf_log(enum libbpf_print_level level, const char *format, va_list args)
@@ -96,10 +104,10 @@ static struct bpf_program *program_named(const struct programs *programs, const 
 	return bpf_object__find_program_by_name(*programs->skeleton->obj, name);
 }
 
-/* Only a classic record has the site, so the raw path borrows one classic tracepoint. */
+/* Only classic records have the site and the notes, so the raw path borrows those tracepoints. */
 static const struct attach_path *path_of(const struct programs *programs, enum hook hook)
 {
-	return hook == HOOK_SITE ? &path_classic : programs->path;
+	return hook == HOOK_SITE || hook >= HOOK_EMULATE ? &path_classic : programs->path;
 }
 
 static struct finding do_without(const struct tracepoint *tracepoint, enum hook hook)
@@ -124,7 +132,9 @@ static struct finding aim(struct programs *programs, const struct plan *plan, en
 	if (!tracepoint)
 		return MET;
 	programs->hooks[hook] = deep ?: program_named(programs, "", hook);
-	found = path_of(programs, hook)->aim(programs, hook, tracepoint, &is_missing);
+	found = hook == HOOK_TICK ?
+			MET :
+			path_of(programs, hook)->aim(programs, hook, tracepoint, &is_missing);
 	if (is_missing) {
 		programs->hooks[hook] = NULL;
 		return do_without(tracepoint, hook);
@@ -176,6 +186,17 @@ static struct finding attach(struct programs *programs, const struct plan *plan,
 		strerror(error));
 }
 
+static struct finding start_ticks(struct programs *programs)
+{
+	const int err = ticker_start(&programs->ticker, programs->hooks[HOOK_TICK], TICK_NS);
+
+	if (!err)
+		return MET;
+	return unmet(
+		"cannot start the sampling timer (%s); it takes perf events on every CPU, so run with sudo, or use 'profile' without --cycles",
+		strerror(-err));
+}
+
 static struct finding try_path(struct programs *programs, const struct plan *plan)
 {
 	struct finding found = plan_examine(plan, programs->path);
@@ -190,7 +211,8 @@ static struct finding try_path(struct programs *programs, const struct plan *pla
 		found = load(programs, plan);
 	for (enum hook hook = 0; hook < NR_HOOKS && found.is_met; hook++)
 		if (programs->hooks[hook])
-			found = attach(programs, plan, hook);
+			found = hook == HOOK_TICK ? start_ticks(programs) :
+						    attach(programs, plan, hook);
 	return found;
 }
 
@@ -235,6 +257,7 @@ void programs_free(struct programs *programs)
 {
 	for (enum hook hook = 0; hook < NR_HOOKS; hook++)
 		detach(programs, hook);
+	ticker_stop(&programs->ticker);
 	if (programs->path)
 		programs->path->close(programs);
 	*programs = (struct programs){};

@@ -4,6 +4,7 @@
 
 #include "bpf/slot.h"
 #include "src/collector/plan.h"
+#include "src/collector/ticker.h"
 
 struct programs {
 	const struct attach_path *path;
@@ -23,6 +24,7 @@ struct programs {
 	struct bpf_program *hooks[NR_HOOKS]; /* NULL for those that are not loaded */
 	struct bpf_program *examiner;	     /* is run, not attached; may be NULL */
 	struct bpf_link *links[NR_HOOKS];
+	struct ticker ticker;
 	uint32_t tracepoint_ids[NR_HOOKS];
 };
 

@@ -155,7 +155,8 @@ int roster_refresh(struct roster *roster)
 
 static uint64_t key_of_row(const struct keyed_row_key *key)
 {
-	return ((uint64_t)key->serial << 32 | key->kind << 28) ^ key->key;
+	return ((uint64_t)key->serial << 32 | key->kind << 28) ^ key->key ^
+	       key->detail * 0x9e3779b97f4a7c15;
 }
 
 static struct known_row *find_row(const struct roster *roster, const struct keyed_row_key *key)

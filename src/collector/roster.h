@@ -14,6 +14,8 @@ struct known_row {
 	struct keyed_row_key key; /* those of "vmexit" too */
 	struct vm *vm;		  /* borrowed from its vCPU's owner */
 	uint32_t vcpu_id;
+	bool has_reason;
+	uint64_t reason; /* what plan_key_of() gave */
 	struct bookmark seen;
 };
 

@@ -28,9 +28,11 @@ static void mute(const struct slow_reader *reader, struct keyed_row_key key)
 }
 
 /* These two return whether the user has asked for @row, and otherwise mute it. */
-static bool judge_key(const struct slow_reader *reader, const struct keyed_row_key *row)
+static bool judge_key(const struct slow_reader *reader, const struct keyed_row_key *row,
+		      const struct vm *vm)
 {
-	if (selection_has_reason(reader->plan->slow.selection, event_of(reader, row), row->key))
+	if (selection_has_reason(reader->plan->slow.selection, event_of(reader, row),
+				 plan_key_of(reader->plan, vm, row)))
 		return true;
 	mute(reader, any_vcpu_with(row));
 	return false;
@@ -43,7 +45,7 @@ static bool judge(const struct slow_reader *reader, const struct keyed_row_key *
 
 	if (selection_has_vm(selection, vcpu->owner->vm) &&
 	    selection_has_vcpu(selection, vcpu->vcpu_id))
-		return judge_key(reader, row);
+		return judge_key(reader, row, vcpu->owner->vm);
 	mute(reader, whole_vcpu_of(row));
 	return false;
 }
@@ -68,19 +70,24 @@ static struct breakdown breakdown_of(const struct slow_record *record)
 	return stats_breakdown(&stats);
 }
 
+static uint64_t realtime_of(const struct slow_reader *reader, uint64_t ns)
+{
+	return clock_ns(CLOCK_REALTIME) - (monotonic_ns() - reader->clock_offset_ns - ns);
+}
+
 static int hand_over(const struct slow_reader *reader, const struct slow_record *record,
 		     const struct known_vcpu *vcpu)
 {
 	const struct event *event = event_of(reader, &record->row);
 	const struct slow_spec *spec = &reader->plan->slow;
 	const struct config *config = reader->programs->config;
-	const uint64_t age_ns = monotonic_ns() - reader->clock_offset_ns - record->end_ns;
 	const struct slow_exit exit = {
-		.end_realtime_ns = clock_ns(CLOCK_REALTIME) - age_ns,
+		.end_realtime_ns = realtime_of(reader, record->end_ns),
 		.vm = vcpu->owner->vm,
 		.vcpu = vcpu->vcpu_id,
 		.event = event,
-		.key = reason_decode(event, record->row.key),
+		.key = reason_decode(event,
+				     plan_key_of(reader->plan, vcpu->owner->vm, &record->row)),
 		.reason = reason_decode(reader->plan->exits, record->reason),
 		.ns = record->ns,
 		.breakdown = breakdown_of(record),
@@ -92,16 +99,62 @@ static int hand_over(const struct slow_reader *reader, const struct slow_record 
 	return spec->handle(spec->context, &exit);
 }
 
+static int show_note(const struct slow_reader *reader, const struct note *note,
+		     const struct row *whose)
+{
+	const struct slow_spec *spec = &reader->plan->slow;
+	const struct event *event = event_of(reader, &note->row);
+	const struct single_note single = {
+		.realtime_ns = realtime_of(reader, note->ns),
+		.vm = whose->vm,
+		.vcpu = whose->vcpu,
+		.event = event,
+		.key = reason_decode(event, whose->reason),
+		.raw = note,
+	};
+
+	return spec->handle_note(spec->context, &single);
+}
+
+/* @vcpu is NULL for a note that has none. */
+static int take_note(struct slow_reader *reader, const struct note *note,
+		     const struct known_vcpu *vcpu)
+{
+	const struct slow_spec *spec = &reader->plan->slow;
+	const bool is_tick = note->row.kind == EVENT_CYCLES;
+	struct row whose = {
+		.vm = vcpu ? vcpu->owner->vm : notes_find_vm(&reader->notes, reader->roster, note),
+		.vcpu = vcpu ? vcpu->vcpu_id : NO_VCPU,
+	};
+	int err = 0;
+
+	if (!whose.vm)
+		return fail_no_memory();
+	whose.reason = plan_key_of(reader->plan, whose.vm, &note->row);
+	if (reader->programs->config->is_counting && (is_tick || !vcpu))
+		err = notes_count(&reader->notes, note->row.kind, whose);
+	if (err || is_tick || !spec->handle_note)
+		return err;
+	if (vcpu ? judge(reader, &note->row, vcpu) :
+		   selection_has(spec->selection, whose.vm, NO_VCPU) &&
+			    judge_key(reader, &note->row, whose.vm))
+		err = show_note(reader, note, &whose);
+	return err;
+}
+
+/* A note and a slow exit both begin with their row and their time. */
 static int read_record(void *context, void *data, size_t size)
 {
 	struct slow_reader *reader = context;
 	const struct slow_record *record = data;
-	const struct known_vcpu *vcpu;
-	int err = find_vcpu(reader, record->row.serial, &vcpu);
+	const struct known_vcpu *vcpu = NULL;
+	int err = record->row.serial ? find_vcpu(reader, record->row.serial, &vcpu) : 0;
 
-	if (!vcpu)
+	if (record->row.serial && !vcpu)
 		reader->nr_retired++;
-	else if (!err && judge(reader, &record->row, vcpu))
+	else if (!err && record->row.kind >= FIRST_NOTED_EVENT)
+		err = take_note(reader, data, vcpu);
+	else if (!err && vcpu && judge(reader, &record->row, vcpu))
 		err = hand_over(reader, record, vcpu);
 	/* Under a flood the ring is never empty. */
 	return err ?: record->end_ns > reader->drain_began_ns ? CAUGHT_UP : 0;
@@ -162,14 +215,14 @@ static void judge_names(const struct slow_reader *reader, const struct event *ev
 				.kind = event->kind,
 			};
 
-			judge_key(reader, &row);
+			judge_key(reader, &row, NULL);
 		}
 	}
 }
 
 int slow_reader_start(struct slow_reader *reader)
 {
-	for (size_t i = 0; i < reader->plan->nr_events; i++)
+	for (size_t i = 0; reader->plan->slow.is_on && i < reader->plan->nr_events; i++)
 		judge_names(reader, reader->plan->events[i]);
 	reader->ring = ring_buffer__new(bpf_map__fd(reader->programs->slow_ring), read_record,
 					reader, NULL);
@@ -179,6 +232,7 @@ int slow_reader_start(struct slow_reader *reader)
 void slow_reader_free(struct slow_reader *reader)
 {
 	ring_buffer__free(reader->ring);
+	notes_free(&reader->notes);
 	*reader = (struct slow_reader){};
 }
 
@@ -190,5 +244,7 @@ int slow_reader_drain(struct slow_reader *reader)
 		return 0;
 	reader->drain_began_ns = monotonic_ns() - reader->clock_offset_ns;
 	result = ring_buffer__consume(reader->ring);
-	return result < 0 && result != CAUGHT_UP ? result : count_left_out(reader);
+	if (result < 0 && result != CAUGHT_UP)
+		return result;
+	return reader->plan->slow.is_on ? count_left_out(reader) : 0;
 }

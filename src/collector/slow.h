@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Reads the ring of slow exits. */
+/* Reads the ring of slow exits and notes. */
 #pragma once
 
+#include "src/collector/notes.h"
 #include "src/collector/programs.h"
 #include "src/collector/roster.h"
 
@@ -12,6 +13,7 @@ struct slow_reader {
 	struct roster *roster;
 	uint64_t clock_offset_ns; /* from the programs' clock to our monotonic one */
 	struct ring_buffer *ring;
+	struct notes notes;
 	uint64_t drain_began_ns; /* on the programs' clock */
 	uint64_t nr_left_out;	 /* in all, as of the last drain */
 	uint64_t nr_retired;	 /* those of them that the kernel no longer counts */

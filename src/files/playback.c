@@ -319,7 +319,7 @@ static int check_reasons(const struct playback *playback)
 
 int playback_run(struct playback *playback, const char *const *paths, size_t nr_paths)
 {
-	int err = 0;
+	int err = guests_init(&playback->reading.guests, &playback->reading.options->guest);
 
 	for (size_t i = 0; i < nr_paths && !err; i++)
 		err = play(playback, paths[i]);

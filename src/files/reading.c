@@ -8,6 +8,7 @@ void reading_free(struct reading *reading)
 {
 	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
 		glossary_free(reading->events[kind].glossary);
+	guests_free(&reading->guests);
 }
 
 int reading_set_origin(struct reading *reading, const struct input *input,

@@ -4,6 +4,7 @@
 
 #include "src/cli/options.h"
 #include "src/files/input.h"
+#include "src/inside/guests.h"
 #include "src/model/origin.h"
 
 /* For each event. Further keys are summed as "other". */
@@ -29,6 +30,7 @@ struct reading {
 
 	struct origin origin;		     /* of the latest interval */
 	struct event events[NR_EVENT_KINDS]; /* by kind, each with its glossary */
+	struct guests guests;		     /* for code that was recorded without names */
 	uint32_t last_vm_id;
 	bool is_damaged; /* so something was left out, and a warning said so */
 };

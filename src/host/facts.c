@@ -39,7 +39,7 @@ static const struct {
 	{ "clocksource", "/sys/devices/system/clocksource/clocksource0/current_clocksource" },
 };
 
-_Static_assert(ARRAY_SIZE(sources) <= MAX_SETTINGS, "a recording could not hold them all");
+_Static_assert(ARRAY_SIZE(sources) < MAX_SETTINGS, "a recording could not hold them all");
 
 static void copy_until(char fact[FACT_SIZE], char *text, const char *ends)
 {

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "arch/glossary.h"
 #include "src/base/array.h"
 #include "src/base/printable.h"
 #include "src/host/irq_names.h"
@@ -103,7 +104,10 @@ struct event *named_event_new(const struct event *event, const char *events)
 			read_names(&named->kernels, events, &event->hooks[hook]);
 	for (size_t i = 0; i < named->kernels.nr_items; i++)
 		adopt_name(named, &named->kernels.items[i]);
-	if (event->kind == EVENT_IRQ && describe_irqs(named)) {
+	if (event->kind >= FIRST_DECODED_EVENT)
+		named->event.glossary = glossary_new();
+	if ((event->kind == EVENT_IRQ && describe_irqs(named)) ||
+	    (event->kind >= FIRST_DECODED_EVENT && !named->event.glossary)) {
 		named_event_free(&named->event);
 		return NULL;
 	}
@@ -115,7 +119,9 @@ void named_event_free(struct event *event)
 {
 	struct named_event *named = (struct named_event *)event;
 
-	if (named)
-		irq_names_free(&named->irqs);
+	if (!named)
+		return;
+	irq_names_free(&named->irqs);
+	glossary_free(event->glossary);
 	free(named);
 }

@@ -23,7 +23,8 @@ void kernel_names_add(struct kernel_names *names, const struct tep_event *event,
 /*
  * Returns a copy of @event whose table also has the kernel's names for the codes that it lacked,
  * or NULL if memory is out. @events is tracefs's folder, or NULL. What cannot be read adds nothing.
- * The copy of "irq" describes each IRQ by the handlers that it has now.
+ * The copy of "irq" describes each IRQ by the handlers that it has now, and that of a decoded event
+ * has an empty glossary.
  */
 struct event *named_event_new(const struct event *event, const char *events);
 void named_event_free(struct event *event);

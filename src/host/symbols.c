@@ -6,12 +6,15 @@
 #include "src/base/array.h"
 #include "src/base/file.h"
 #include "src/base/log.h"
+#include "src/base/prefix.h"
 #include "src/base/printable.h"
 
 #define KALLSYMS "/proc/kallsyms"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t\r\n"
 
 enum {
+	MAX_LINES = 1 << 21,
 	MAX_NAME_SIZE = 512, /* the kernel's KSYM_NAME_LEN */
 	/* The list has no sizes. What lies further from any function is in code that it lacks. */
 	MAX_FUNCTION_SIZE = 256 * 1024,
@@ -27,56 +30,93 @@ static bool copy_name(char **to, const char *from)
 	return *to;
 }
 
-/* Returns 0 for what is no address, as the kernel does for one that it hides. */
-static uint64_t address_of(const char *word)
+int symbols_add(struct symbols *symbols, uint64_t address, const char *name, const char *module)
 {
-	const size_t nr_digits = strspn(word, "0123456789abcdefABCDEF");
+	struct symbol *symbol = array_push(symbols->items, symbols->nr_items);
 
-	return word[nr_digits] || nr_digits > 16 ? 0 : strtoull(word, NULL, 16);
-}
-
-/* "ffffffffc0a01230 t kvm_vcpu_block	[kvm]" */
-static int add_line(struct symbols *symbols, char *line)
-{
-	char *rest;
-	const char *address = strtok_r(line, BLANKS, &rest);
-	const char *type = address ? strtok_r(NULL, BLANKS, &rest) : NULL;
-	const char *name = type ? strtok_r(NULL, BLANKS, &rest) : NULL;
-	const char *module = name ? strtok_r(NULL, BLANKS "[]", &rest) : NULL;
-	struct symbol *symbol;
-
-	if (!name || type[1] || !strchr("tTwW", *type) || !address_of(address))
-		return 0;
-	symbol = array_push(symbols->items, symbols->nr_items);
 	if (!symbol)
 		return fail_no_memory();
-	*symbol = (struct symbol){ .address = address_of(address), .line = symbols->nr_items };
+	*symbol = (struct symbol){ .address = address };
 	if (!copy_name(&symbol->name, name) || (module && !copy_name(&symbol->module, module)))
 		return fail_no_memory();
 	return 0;
 }
 
-/* A search takes the last at an address, so the first listed goes there. */
+/* Such as _stext or __sched_text_start, which share their address with a function. */
+static bool marks_section(const char *name)
+{
+	return *name == '_' && strstr(name, "text");
+}
+
+/* A search takes the last at an address, so the plainest of its names goes there. */
 static int compare_symbols(const void *first, const void *second)
 {
 	const struct symbol *a = first;
 	const struct symbol *b = second;
 
-	return COMPARE(a->address, b->address) ?: COMPARE(b->line, a->line);
+	return COMPARE(a->address, b->address)				       ?:
+		       COMPARE(marks_section(b->name), marks_section(a->name)) ?:
+		       COMPARE(strspn(b->name, "_"), strspn(a->name, "_"))     ?:
+		       COMPARE(strlen(b->name), strlen(a->name))	       ?:
+		       strcmp(b->name, a->name);
+}
+
+void symbols_sort(struct symbols *symbols)
+{
+	array_sort(symbols->items, symbols->nr_items, compare_symbols);
+}
+
+static bool is_address(const char *word)
+{
+	const size_t nr_digits = strspn(word, "0123456789abcdefABCDEF");
+
+	return !word[nr_digits] && (nr_digits == 8 || nr_digits == 16);
+}
+
+/* "ffffffffc0a01230 t kvm_vcpu_block	[kvm]" */
+static int add_line(struct symbols *symbols, char *line, size_t number)
+{
+	char *rest;
+	const char *address = strtok_r(line, BLANKS, &rest);
+	const char *type = address ? strtok_r(NULL, BLANKS, &rest) : NULL;
+	const char *name = type ? strtok_r(NULL, BLANKS, &rest) : NULL;
+	char *module = name ? strtok_r(NULL, BLANKS, &rest) : NULL;
+	const bool has_more = module && (*module != '[' || strtok_r(NULL, BLANKS, &rest));
+
+	if (!address)
+		return 0;
+	address = after_prefix(address, BYTE_ORDER_MARK) ?: address;
+	if (!name || type[1] || !is_address(address) || has_more) {
+		symbols->first_strange_line = symbols->first_strange_line ?: number;
+		symbols->nr_strange++;
+		return 0;
+	}
+	if (!strchr("tTwW", *type))
+		return 0;
+	if (!strtoull(address, NULL, 16)) {
+		symbols->nr_hidden++;
+		return 0;
+	}
+	if (module)
+		module[strcspn(module, "]")] = '\0';
+	return symbols_add(symbols, strtoull(address, NULL, 16), name, module ? module + 1 : NULL);
 }
 
 int symbols_read(struct symbols *symbols, FILE *stream, const char *name)
 {
-	char *line = NULL;
-	size_t size = 0;
+	char line[4 * MAX_NAME_SIZE];
+	size_t number = 0;
 	int err = 0;
 
-	while (!err && getline(&line, &size, stream) > 0)
-		err = add_line(symbols, line);
-	if (!err && !feof(stream))
+	while (!err && fgets(line, sizeof(line), stream))
+		err = ++number <= MAX_LINES ?
+			      add_line(symbols, line, number) :
+			      fail(-EFBIG,
+				   "%s has over %d lines, which no kernel has; check the path",
+				   name, MAX_LINES);
+	if (!err && ferror(stream))
 		err = fail(-EIO, "cannot read %s (%s)", name, strerror(errno));
-	free(line);
-	array_sort(symbols->items, symbols->nr_items, compare_symbols);
+	symbols_sort(symbols);
 	return err;
 }
 

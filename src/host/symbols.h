@@ -9,14 +9,21 @@ struct symbol {
 	uint64_t address;
 	char *name;   /* printable */
 	char *module; /* printable; NULL for the kernel itself */
-	size_t line;  /* of several names for one address, the first listed wins */
 };
 
 /* Zeroed, it is empty. */
 struct symbols {
 	struct symbol *items; /* by address */
 	size_t nr_items;
+	/* Of the lines that were read. */
+	size_t nr_hidden; /* their address is 0 */
+	size_t nr_strange;
+	size_t first_strange_line;
 };
+
+/* Call symbols_sort() after the last. */
+int symbols_add(struct symbols *symbols, uint64_t address, const char *name, const char *module);
+void symbols_sort(struct symbols *symbols);
 
 /*
  * Takes the lines in any order, and passes over those that give no function's address. @name is

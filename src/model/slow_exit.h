@@ -3,7 +3,7 @@
 #pragma once
 
 #include "arch/arch.h"
-#include "bpf/deep/layout.h"
+#include "bpf/inside/layout.h"
 #include "src/model/stats.h"
 #include "src/model/vm.h"
 
@@ -23,3 +23,15 @@ struct slow_exit {
 
 /* Returns 0 or a negative errno. */
 typedef int slow_exit_handler(void *context, const struct slow_exit *exit);
+
+/* One event that "trace" shows as it happens, whatever its time. */
+struct single_note {
+	uint64_t realtime_ns;
+	const struct vm *vm;
+	uint32_t vcpu; /* or NO_VCPU */
+	const struct event *event;
+	struct reason key;
+	const struct note *raw;
+};
+
+typedef int single_note_handler(void *context, const struct single_note *note);

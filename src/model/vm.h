@@ -7,6 +7,8 @@
 #include <sys/types.h>
 
 #define ALL_VCPUS UINT32_MAX
+/* For what a VM's process does outside its vCPUs. */
+#define NO_VCPU (UINT32_MAX - 1)
 
 enum {
 	VM_NAME_SIZE = 256,

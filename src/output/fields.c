@@ -80,7 +80,8 @@ struct fields line_fields(const struct output *output, const struct group *group
 	const char *description = line->reason.description;
 	struct fields fields = vm_fields(group->vm);
 
-	add(&fields, group->has_vcpu ? number("vcpu", group->vcpu) : null("vcpu"));
+	add(&fields,
+	    group->has_vcpu && group->vcpu != NO_VCPU ? number("vcpu", group->vcpu) : null("vcpu"));
 	add_reason(&fields, &line->reason);
 	add_stats(&fields, line->stats);
 	if (output->shows_breakdown)
@@ -94,7 +95,7 @@ struct fields exit_fields(const struct vm *vm, uint32_t vcpu, const struct reaso
 {
 	struct fields fields = vm_fields(vm);
 
-	add(&fields, number("vcpu", vcpu));
+	add(&fields, vcpu == NO_VCPU ? null("vcpu") : number("vcpu", vcpu));
 	add_reason(&fields, reason);
 	return fields;
 }

@@ -3,7 +3,8 @@
 
 #include "src/base/log.h"
 
-const struct format *const formats[] = { &format_text, &format_json, &format_csv, NULL };
+const struct format *const formats[] = { &format_text, &format_json, &format_csv, &format_folded,
+					 NULL };
 
 int output_report(const struct output *output, const struct snapshot *snapshot,
 		  const struct view_spec *spec)

@@ -30,6 +30,7 @@ struct format {
 extern const struct format format_text;
 extern const struct format format_json;
 extern const struct format format_csv;
+extern const struct format format_folded; /* has no list, and needs the VMs apart */
 
 /* The first is the default, and NULL ends them. */
 extern const struct format *const formats[];

@@ -87,7 +87,9 @@ static void print_title(const struct output *output, const struct view *view,
 		fputs(recorded->vms, stream);
 	else
 		selected_vms_print(stream, &view->spec->selection);
-	if (group->has_vcpu) {
+	if (group->has_vcpu && group->vcpu == NO_VCPU) {
+		fputs(", no VCPU", stream);
+	} else if (group->has_vcpu) {
 		fprintf(stream, ", VCPU %" PRIu32, group->vcpu);
 	} else if (vcpus->nr_ranges) {
 		fputs(", VCPU ", stream);

@@ -7,6 +7,7 @@
 #include "arch/glossary.h"
 #include "src/base/log.h"
 #include "src/base/printable.h"
+#include "src/inside/decoder.h"
 #include "src/output/json.h"
 #include "src/recording/format.h"
 
@@ -289,7 +290,12 @@ static int add_row(struct draft *draft, struct members line)
 	reason.description = *description ? description : NULL;
 	read_stats(&row.stats, draft->origin.has_breakdown, line);
 	member_check(line, "event", snapshot || (*name && !strcmp(name, draft->unknown_event)));
-	if (!snapshot || *line.wrong || !view_reduce_row(&draft->reading->options->view, &row))
+	if (!snapshot || *line.wrong)
+		return 0;
+	if ((event->kind == EVENT_CODE || event->kind == EVENT_CYCLES) &&
+	    guests_rename(&draft->reading->guests, row.vm->pid, &reason))
+		row.reason = key_of_name(&reason);
+	if (!view_reduce_row(&draft->reading->options->view, &row))
 		return 0;
 	return learn_name(draft, event->kind, &row, &reason) ?: snapshot_add_row(snapshot, &row);
 }

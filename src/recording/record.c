@@ -16,6 +16,7 @@
 struct recorder {
 	struct rider rider; /* first, so that it stands for the whole */
 	struct writer writer;
+	struct build_id image; /* of --guestvmlinux */
 };
 
 static struct writer *writer_of(struct rider *rider)
@@ -36,6 +37,7 @@ static int begin(struct rider *rider, const struct session *session)
 	const struct options *options = session->options;
 	struct writer *writer = writer_of(rider);
 
+	((struct recorder *)rider)->image = session->decoder.guests.common.id;
 	writer->origin = (struct origin){
 		.arch = arch_native(),
 		.backend = session->backend,
@@ -49,9 +51,17 @@ static int begin(struct rider *rider, const struct session *session)
 
 static int take(struct rider *rider, struct snapshot *snapshots, size_t nr_events)
 {
+	const char *image_id = ((struct recorder *)rider)->image.text;
 	struct writer *writer = writer_of(rider);
+	struct host_facts *host = &writer->origin.host;
 
-	host_facts_read(&writer->origin.host);
+	host_facts_read(host);
+	if (*image_id) {
+		struct setting *setting = &host->settings[host->nr_settings++];
+
+		snprintf(setting->name, FACT_SIZE, "guest_build_id");
+		snprintf(setting->value, FACT_SIZE, "%.*s", FACT_SIZE - 1, image_id);
+	}
 	return writer_add(writer, snapshots, nr_events);
 }
 

@@ -35,6 +35,7 @@ void session_free(struct session *session)
 	session_detach(session);
 	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
 		named_event_free(session->events[kind]);
+	decoder_free(&session->decoder);
 	waiter_free(&session->waiter);
 	targets_free(&session->targets);
 	*session = (struct session){};
@@ -106,12 +107,14 @@ int session_attach(struct session *session)
 		.times_whole_exits = options->times_whole_exits,
 		.needs_breakdown = options->output.shows_breakdown || session->slow.has_stacks,
 		.slow = session->slow,
+		.namer = &session->decoder.namer,
 		.is_verbose = options->is_verbose,
 	};
 	int err;
 
 	session->backend = plan.backend;
 	err = requirements_enforce(plan.backend) ?: choose_events(session, &plan);
+	err = err ?: decoder_init(&session->decoder, &plan, &options->guest);
 	err = err ?: collector_new(&plan, &session->collector);
 	if (!err)
 		announce(session);

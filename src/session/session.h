@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/collector/collector.h"
+#include "src/inside/decoder.h"
 #include "src/session/child.h"
 #include "src/session/targets.h"
 #include "src/session/waiter.h"
@@ -19,6 +20,7 @@ struct session {
 	const struct backend *backend;
 	struct event *events[NR_EVENT_KINDS]; /* by kind, with the running kernel's names */
 	struct collector *collector;
+	struct decoder decoder;
 	bool is_silent; /* as of the last session_take() */
 	/* For "-- COMMAND". */
 	struct child child;

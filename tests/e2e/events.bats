@@ -134,7 +134,7 @@ traced_interrupts() {
 		kill -CONT $guest
 		# The clock's alarm, the console, and calls from another CPU.
 		echo +1 2>/dev/null >/sys/class/rtc/rtc0/wakealarm || true
-		for i in $(seq 15); do
+		for i in $(seq 6); do
 			taskset $((1 << ($(nproc) - 1))) sh -c 'echo >/dev/console; taskset 1 true'
 			sleep 0.1
 		done

@@ -147,6 +147,6 @@ const struct command command_diff = {
 		    "  kvmstat-bpf diff before.kvmstat after.kvmstat --fail-above 20\n"
 		    "  kvmstat-bpf diff host.kvmstat --vm web-1 --vm web-2\n",
 	.sections = SECTION_WHICH | SECTION_FILES | SECTION_NAMES | SECTION_FORMAT | SECTION_DIFF |
-		    SECTION_GENERAL,
+		    SECTION_GUEST | SECTION_GENERAL,
 	.run = run,
 };

@@ -139,7 +139,7 @@ const struct command command_live = {
 		"  sudo kvmstat-bpf -i 1 --format json | jq .rows   for scripts\n"
 		"  sudo kvmstat-bpf -- qemu-system-x86_64 ...       a boot, from its first exit\n",
 	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_WHEN | SECTION_ORDER | SECTION_HOW |
-		    SECTION_FORMAT | SECTION_KERNEL | SECTION_GENERAL,
+		    SECTION_FORMAT | SECTION_KERNEL | SECTION_GUEST | SECTION_GENERAL,
 	.runs_programs = true,
 	.run = live_run,
 };

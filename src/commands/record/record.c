@@ -20,7 +20,8 @@ const struct command command_record = {
 		    "  sudo kvmstat-bpf record -o boot.kvmstat --event vmexit,mmio -- ./start-vm\n"
 		    "  sudo kvmstat-bpf record -q -o /var/log/exits --rotate 10M --keep 20\n",
 	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_WHEN | SECTION_ORDER | SECTION_HOW |
-		    SECTION_FORMAT | SECTION_RECORD | SECTION_KERNEL | SECTION_GENERAL,
+		    SECTION_FORMAT | SECTION_RECORD | SECTION_KERNEL | SECTION_GUEST |
+		    SECTION_GENERAL,
 	.runs_programs = true,
 	.run = run,
 };

@@ -22,7 +22,7 @@ const struct command command_report = {
 		    "  kvmstat-bpf report perf.data.guest --event mmio --histogram\n"
 		    "  kvmstat-bpf report before.kvmstat --no-idle --heatmap --svg >latency.svg\n",
 	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_WHEN | SECTION_FILES |
-		    SECTION_ORDER | SECTION_HOW | SECTION_FORMAT | SECTION_HEATMAP |
+		    SECTION_ORDER | SECTION_HOW | SECTION_FORMAT | SECTION_HEATMAP | SECTION_GUEST |
 		    SECTION_GENERAL,
 	.run = run,
 };

@@ -18,7 +18,8 @@ void focus_name(char name[VM_NAME_SIZE], const struct focus *focus, enum level l
 	} else if (level == LEVEL_VCPUS && focus->vcpu == ALL_VCPUS) {
 		snprintf(name, VM_NAME_SIZE, "all vCPUs");
 	} else if (level == LEVEL_VCPUS) {
-		snprintf(name, VM_NAME_SIZE, "vCPU %" PRIu32, focus->vcpu);
+		snprintf(name, VM_NAME_SIZE, focus->vcpu == NO_VCPU ? "no vCPU" : "vCPU %" PRIu32,
+			 focus->vcpu);
 	} else if (focus->reason == ALL_REASONS) {
 		snprintf(name, VM_NAME_SIZE, "all %s",
 			 event->kind == EVENT_VMEXIT ? "reasons" : "keys");

@@ -152,6 +152,6 @@ const struct command command_top = {
 		"  sudo kvmstat-bpf top --event mmio,msr   which addresses or MSRs? e switches\n"
 		"  sudo kvmstat-bpf top --vm web-1 -i 5    a longer memory for the heat map\n",
 	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_ORDER | SECTION_BREAKDOWN |
-		    SECTION_NAMES | SECTION_KERNEL | SECTION_GENERAL,
+		    SECTION_NAMES | SECTION_KERNEL | SECTION_GUEST | SECTION_GENERAL,
 	.run = top_run,
 };

@@ -93,6 +93,29 @@ static int json_exit(const struct printer *printer, const struct slow_exit *exit
 	return print_line(printer, line);
 }
 
+static json_t *particular_json(const struct particular *particular)
+{
+	if (particular->type == AS_NUMBER)
+		return number_json(particular->number);
+	if (particular->type == AS_FLAG)
+		return json_boolean(particular->number);
+	return text_or_null(*particular->text ? particular->text : NULL);
+}
+
+static int json_note(const struct printer *printer, const struct single_note *note,
+		     const struct particulars *particulars)
+{
+	json_t *line = object_new("event", note->realtime_ns);
+
+	line = with_member(line, "event", json_string(note->event->name));
+	line = with_fields(line, exit_fields(note->vm, note->vcpu, &note->key));
+	line = with_member(line, "cpu", number_json(note->raw->cpu));
+	for (size_t i = 0; i < particulars->nr_items; i++)
+		line = with_member(line, particulars->items[i].name,
+				   particular_json(&particulars->items[i]));
+	return print_line(printer, line);
+}
+
 static int json_left_out(const struct printer *printer, const struct snapshot *snapshot,
 			 uint64_t count)
 {
@@ -131,6 +154,7 @@ static int json_end(const struct printer *printer, const struct snapshot *last,
 
 const struct trace_format trace_json = {
 	.exit = json_exit,
+	.single = json_note,
 	.left_out = json_left_out,
 	.dropped = json_dropped,
 	.stuck = json_stuck,

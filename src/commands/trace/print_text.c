@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* One line for each exit, in columns. What has no bound on its length comes last. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "src/base/clock.h"
 #include "src/base/number.h"
 #include "src/commands/trace/printer.h"
 #include "src/output/text_standings.h"
 
-#define WHOSE "%-15s %7s %4s %3s  %-18s %8s"
+#define WHEN "%-15s %7s %4s %3s  "
+#define WHOSE WHEN "%-18s %8s"
 #define PART " %8s"
 #define WHERE " %18s %13s  %s"
 
@@ -50,6 +52,11 @@ static void text_begin(const struct printer *printer)
 {
 	FILE *stream = printer->output->stream;
 
+	if (printer->has_only_notes) {
+		fprintf(stream, WHEN "%s\n", "Time", "PID", "VCPU", "CPU",
+			"Event, its fields, and the VM");
+		return;
+	}
 	fprintf(stream, WHOSE, "Time", "PID", "VCPU", "CPU", "Reason", "Latency");
 	for (size_t i = 0; printer->has_breakdown && i < NR_PARTS; i++)
 		fprintf(stream, PART, part_names[i].heading);
@@ -99,6 +106,24 @@ static int text_exit(const struct printer *printer, const struct slow_exit *exit
 	return 0;
 }
 
+static int text_note(const struct printer *printer, const struct single_note *note,
+		     const struct particulars *particulars)
+{
+	FILE *stream = printer->output->stream;
+
+	fprintf(stream, WHEN "%s %s ", time_cell(note->realtime_ns).text,
+		decimal_cell(true, (uint32_t)note->vm->pid).text,
+		decimal_cell(note->vcpu != NO_VCPU, note->vcpu).text,
+		decimal_cell(true, note->raw->cpu).text, note->event->name,
+		reason_label(&note->key).text);
+	for (const struct particular *each = particulars->items;
+	     each < particulars->items + particulars->nr_items; each++)
+		fprintf(stream, strchr(each->text, ' ') ? " %s=\"%s\"" : " %s=%s", each->name,
+			each->text);
+	fprintf(stream, "  %s\n", note->vm->name);
+	return 0;
+}
+
 static int text_left_out(const struct printer *printer, const struct snapshot *snapshot,
 			 uint64_t count)
 {
@@ -143,6 +168,7 @@ static int text_end(const struct printer *printer, const struct snapshot *last,
 const struct trace_format trace_text = {
 	.begin = text_begin,
 	.exit = text_exit,
+	.single = text_note,
 	.left_out = text_left_out,
 	.dropped = text_dropped,
 	.stuck = text_stuck,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/commands/trace/frames.h"
+#include "src/commands/trace/particulars.h"
 #include "src/model/slow_exit.h"
 #include "src/output/output.h"
 
@@ -10,7 +11,8 @@ struct printer {
 	const struct trace_format *format;
 	const struct output *output;
 	const struct symbols *symbols; /* NULL without --stacks */
-	bool has_breakdown;	       /* the classic path has none */
+	bool has_only_notes;
+	bool has_breakdown; /* the classic path has none */
 };
 
 /* Since the start. */
@@ -24,6 +26,8 @@ struct trace_format {
 	void (*begin)(const struct printer *printer); /* optional */
 	int (*exit)(const struct printer *printer, const struct slow_exit *exit);
 
+	int (*single)(const struct printer *printer, const struct single_note *note,
+		      const struct particulars *particulars);
 	/* These tell of the time that a snapshot covers, and only if there is something to tell. */
 	int (*left_out)(const struct printer *printer, const struct snapshot *snapshot,
 			uint64_t count);

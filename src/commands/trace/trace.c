@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Prints slow exits as they end, and once a second what they do not tell. */
+#include <string.h>
+
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/collector/path.h"
@@ -16,27 +18,52 @@ struct trace {
 	struct session session;
 	struct snapshot snapshots[NR_EVENT_KINDS];
 	struct symbols symbols;
+	struct record_places places;
 	struct printer printer;
 	struct trace_totals totals;
 	uint64_t give_up_ns;
 	uint64_t nr_given_up;
 };
 
-static int show_exit(void *context, const struct slow_exit *exit)
+/* Counts the line either way. */
+static bool has_time_for_line(struct trace *trace)
 {
-	struct trace *trace = context;
-	FILE *stream = trace->options->output.stream;
-	int err;
+	bool has_time;
 
 	if (trace->give_up_ns == NEVER && waiter_is_told_to_stop(&trace->session.waiter))
 		trace->give_up_ns = monotonic_ns() + GRACE_NS;
-	if (monotonic_ns() >= trace->give_up_ns) {
-		trace->nr_given_up++;
+	has_time = monotonic_ns() < trace->give_up_ns;
+	trace->totals.nr_shown += has_time;
+	trace->nr_given_up += !has_time;
+	return has_time;
+}
+
+static int check_stream(const struct trace *trace)
+{
+	FILE *stream = trace->options->output.stream;
+
+	return ferror(stream) ? stream_flush(stream) : 0;
+}
+
+static int show_exit(void *context, const struct slow_exit *exit)
+{
+	struct trace *trace = context;
+
+	if (!has_time_for_line(trace))
 		return 0;
-	}
-	trace->totals.nr_shown++;
-	err = trace->printer.format->exit(&trace->printer, exit);
-	return err ?: ferror(stream) ? stream_flush(stream) : 0;
+	return trace->printer.format->exit(&trace->printer, exit) ?: check_stream(trace);
+}
+
+static int show_note(void *context, const struct single_note *note)
+{
+	struct trace *trace = context;
+	struct particulars particulars;
+
+	if (!has_time_for_line(trace))
+		return 0;
+	particulars = particulars_of(&trace->places, note);
+	return trace->printer.format->single(&trace->printer, note, &particulars) ?:
+		       check_stream(trace);
 }
 
 static int show_stuck(const struct trace *trace, const struct snapshot *snapshot)
@@ -113,6 +140,18 @@ static int follow(struct trace *trace)
 	return err ?: stream_flush(stream);
 }
 
+static void prepare_for_notes(struct trace *trace)
+{
+	const struct plan *plan = collector_plan(trace->session.collector);
+
+	trace->places.roles = &trace->session.decoder.roles;
+	trace->printer.has_only_notes = true;
+	for (size_t i = 0; i < plan->nr_events; i++) {
+		record_places_find(&trace->places, plan->events[i]);
+		trace->printer.has_only_notes &= plan->events[i]->kind >= FIRST_NOTED_EVENT;
+	}
+}
+
 static int start(struct trace *trace)
 {
 	const struct options *options = trace->options;
@@ -127,6 +166,7 @@ static int start(struct trace *trace)
 		.min_ns = options->slower_than_ns,
 		.selection = &options->view.selection,
 		.handle = show_exit,
+		.handle_note = show_note,
 		.context = trace,
 	};
 	err = err ?: session_attach(session);
@@ -137,7 +177,8 @@ static int start(struct trace *trace)
 
 	programs = collector_programs(session->collector);
 	trace->printer.has_breakdown = programs->config->has_breakdown;
-	if (!trace->printer.has_breakdown)
+	prepare_for_notes(trace);
+	if (!trace->printer.has_breakdown && !trace->printer.has_only_notes)
 		note("exits are not split into parts, which takes %s",
 		     programs->path->is_raw ?
 			     "a kernel built with CONFIG_SCHEDSTATS=y" :
@@ -154,6 +195,10 @@ static int trace_run(const struct options *options)
 	if (format != &format_text && format != &format_json)
 		return fail_usage("--format: 'trace' has no format '%s'; use text or json",
 				  format->name);
+	for (size_t i = 0; i < options->nr_events; i++)
+		if (!strcmp(options->event_names[i], "cycles"))
+			return fail_usage(
+				"--event: the samples of cycles are no exits to trace; use 'profile --cycles'");
 	trace.printer = (struct printer){
 		.format = format == &format_json ? &trace_json : &trace_text,
 		.output = &options->output,

@@ -16,6 +16,7 @@
  *   mmio           writes 0xd0000000
  *   mmio-read      reads 0x10000000
  *   mmio-rmw       reads and writes 0xd0000020: one exit, which returns to the VMM twice
+ *   unemulated     reads it with an instruction that KVM cannot emulate, so the VMM fails
  *   doorbell       writes 0xd0001000, an ioeventfd of length 0
  *   scatter        writes 0xe0000000 + 4 * TURN, which is coalesced; it wraps after 2^26 turns
  *   fault-write    writes the untouched page at 0x40000000 + TURN * --fault-step

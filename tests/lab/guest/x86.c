@@ -287,9 +287,10 @@ const struct kind kinds[] = {
 	KIND("pio-in", uint8_t, 0xe4, DELAY_PORT), /* in $DELAY_PORT, %al */
 	/* mov $MSR_MCG_STATUS, %ecx; xor %eax, %eax; cltd; wrmsr */
 	KIND("msr-write", uint8_t, 0xb9, BYTES(MSR_MCG_STATUS), 0x31, 0xc0, 0x99, 0x0f, 0x30),
-	KIND("mmio-read", uint8_t, 0xa1, BYTES(DELAY_ADDRESS)),	   /* mov ADDRESS, %eax */
-	KIND("mmio-rmw", uint8_t, 0xff, 0x05, BYTES(RMW_ADDRESS)), /* incl ADDRESS */
-	KIND("doorbell", uint8_t, 0xa3, BYTES(DOORBELL_ADDRESS)),  /* mov %eax, ADDRESS */
+	KIND("mmio-read", uint8_t, 0xa1, BYTES(DELAY_ADDRESS)),	     /* mov ADDRESS, %eax */
+	KIND("mmio-rmw", uint8_t, 0xff, 0x05, BYTES(RMW_ADDRESS)),   /* incl ADDRESS */
+	KIND("unemulated", uint8_t, 0xdd, 0x05, BYTES(RMW_ADDRESS)), /* fldl ADDRESS */
+	KIND("doorbell", uint8_t, 0xa3, BYTES(DOORBELL_ADDRESS)),    /* mov %eax, ADDRESS */
 	KIND("scatter", uint8_t, LOAD_TURN,
 	     /* and $MASK, %eax; mov %eax, ADDRESS(, %eax, 4) */
 	     0x25, BYTES(SCATTER_SIZE / 4 - 1), 0x89, 0x04, 0x85, BYTES(SCATTER_ADDRESS)),

@@ -88,9 +88,9 @@ capture() {
 }
 
 # linux_guest NAME SECONDS QEMU_ARG...: becomes a QEMU in which Linux boots, idles for SECONDS and
-# ends. Its console goes to NAME.console.
+# ends. Its console goes to NAME.console. It first runs $guest_work, which may have no double quotes.
 linux_guest() {
-	local name=$1 script="echo guest is up; /busybox sleep $2; /busybox reboot -f"
+	local name=$1 script="echo guest is up; ${guest_work:-:}; /busybox sleep $2; /busybox reboot -f"
 
 	shift 2
 	exec qemu-system-x86_64 -name "guest=$name,debug-threads=on" -accel kvm -m 256 -nodefaults \
