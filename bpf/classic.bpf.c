@@ -233,9 +233,10 @@ static __always_inline int on_hint(enum hook hook, const __u64 *record)
 	return KEEP_EVENT;
 }
 
+/* Its record is the exit's. */
 static __always_inline int on_site(enum hook hook, const __u64 *record)
 {
-	const struct slot *slot = current_slot();
+	const struct slot *slot = slot_of(HOOK_EXIT, record);
 
 	if (slot)
 		slow_note_site(slot, record);

@@ -93,9 +93,11 @@ static __always_inline int on_hint(enum hook hook, const __u64 *args)
 	return 0;
 }
 
+/* It runs before the exit's own program, so it may be the first to see a vCPU. */
 static __always_inline int on_site(enum hook hook, const __u64 *record)
 {
-	const struct slot *slot = current_slot();
+	const __u64 link = vcpu_link_of(bpf_get_current_task_btf());
+	const struct slot *slot = link ? slot_for_exit(vcpu_of_link(link)) : NULL;
 
 	if (slot)
 		slow_note_site(slot, record);

@@ -5,7 +5,7 @@
 
 FUZZ_SECONDS ?= 600
 FUZZED := $(BUILD)/fuzzed
-FUZZ_TARGETS := fuzz-recording fuzz-perf
+FUZZ_TARGETS := fuzz-recording fuzz-perf fuzz-symbols
 
 .PHONY: bench-files fuzz fuzz-programs $(FUZZ_TARGETS)
 
@@ -26,8 +26,9 @@ $(FUZZ_TARGETS): fuzz-%: fuzz-programs $(BUILD)/forge
 fuzz-programs:
 	+$(Q)$(MAKE) BUILD=$(FUZZED) CC=$(CLANG) \
 		CFLAGS="-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all" \
-		$(FUZZED)/fuzz-files
+		$(FUZZED)/fuzz-files $(FUZZED)/fuzz-symbols
 
-$(BUILD)/fuzz-files: $(BUILD)/tests/files/fuzz.o $(filter-out %/main.o,$(OBJECTS))
+$(BUILD)/fuzz-files $(BUILD)/fuzz-symbols: $(BUILD)/%: $(BUILD)/tests/files/%.o \
+		$(filter-out %/main.o,$(OBJECTS))
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS)

@@ -41,7 +41,7 @@ static __noinline void code_mark(struct slot *slot, bool is_interrupt, __u64 now
 	was_ticked = scene->ticked_serial == slot->key.serial;
 	scene->ticked_serial = 0;
 	if (slot_is_in_guest(slot) || !scene->site.is_known) {
-		drop(EVENT_CODE, DROP_EXIT_UNSEEN);
+		drop(EVENT_CODE, slot_is_in_guest(slot) ? DROP_EXIT_UNSEEN : DROP_MISSED);
 		return;
 	}
 	if (event_is_on(EVENT_CYCLES) && was_ticked && is_interrupt)

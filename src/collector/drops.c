@@ -26,7 +26,7 @@ static void warn_of_drops(const struct programs *programs, enum event_kind kind,
 	if (cause == DROP_ROWS_FULL)
 		warning("exits are lost: all %" PRIu32 " rows are in use; raise --max-rows",
 			bpf_map__max_entries(rows));
-	else if (cause == DROP_MISSED && programs->path->is_raw)
+	else if (cause == DROP_MISSED && programs->path->is_raw && kind < FIRST_DECODED_EVENT)
 		warning("exits are lost: " PREEMPTED_PROGRAM);
 	else
 		warning("exits are lost: %s", explanations[cause]);
@@ -77,7 +77,7 @@ int drops_read(const struct programs *programs, const struct event *event,
 	}
 	if (err)
 		return err;
-	now[DROP_MISSED] = misses_of(programs, event);
+	now[DROP_MISSED] += misses_of(programs, event);
 	/* A missed exit whose entry was seen is in both counts. */
 	if (event->kind == EVENT_VMEXIT)
 		now[DROP_EXIT_UNSEEN] -= MIN(now[DROP_EXIT_UNSEEN], now[DROP_MISSED]);

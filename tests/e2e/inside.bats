@@ -49,7 +49,7 @@ assert_kernel_says() {
 	END
 	assert_kernel_says '"emulate_insn: \(.cs_base | bare):\(.guest_ip | bare):\(.bytes // "") (\(.mode))\(if .failed then " failed" else "" end)"'
 	assert_on_paths 'only("guest") | by_name | [.mov, .inc, (keys | map(select(endswith(":failed"))) | length)]' '[100,50,1]'
-	assert_query trace.out '[.[1].disassembly, (map(.mode // empty) | unique | contains(["prot32", "prot64"]))]' '["incl 0xD0000020",true]'
+	assert_query trace.out '[.[1].disassembly, (map(.mode // empty) | unique | contains(["prot32", "prot64"]))]' '["inc 0xD0000020",true]'
 }
 
 @test "nested: each exit of a nested guest, and those that its parent gets" {

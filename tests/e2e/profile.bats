@@ -28,17 +28,22 @@ setup_file() {
 }
 
 @test "a guest that spins has its address at the top of --cycles, and one that sleeps has none" {
+	[[ $MACHINE != intel ]] || skip "a guest that spins holds Bochs for good"
 	in_lab_with <<-'END'
 		guest -name busy cpuid spin >/dev/null &
-		busy=$!
 		guest -name asleep --loops 0 --delay 900000 --delay-sleeps pio >/dev/null &
 		for path in $PATHS; do
 			capture $path kvmstat-bpf profile --cycles --attach $path --for 1 --by vm --format json
+			capture $path-code kvmstat-bpf profile --attach $path --for 100ms --format json
 		done
 	END
 	assert_on_paths 'only("busy") | rows | [length, (.[0].name | test("^0x100[0-9a-f]$"))]' '[1,true]'
 	assert_on_paths 'total("total_ns") / .[0].duration_ns | above(0.3), below(1.1)' $'true\ntrue'
 	assert_on_paths 'only("asleep") | total("samples") | below(10)' true
+	# The first that is seen of a running vCPU is an exit, which must not be lost.
+	for path in $PATHS; do
+		assert_query "$path-code.out" '[.[0].dropped, (rows[0].name | startswith("[anywhere]:"))]' '[0,true]'
+	done
 }
 
 @test "symbols name it live, in a recording, and in one that was made without them" {
@@ -52,6 +57,7 @@ setup_file() {
 		for run in 'named --guestkallsyms kallsyms -o named.kvmstat' 'bare -o bare.kvmstat' \
 			'folded --guestmount mount --format folded'; do
 			start_tool ${run%% *} profile -p $guest ${run#* }
+			outrank $tool
 			tools="$tools $tool"
 		done
 		release_guest $guest

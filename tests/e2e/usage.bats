@@ -46,7 +46,7 @@ assert_wrong_usage() {
 	assert_wrong_usage "-c: '0' is not a count" -i 1 -c 0
 	assert_wrong_usage "no key 'mean'; use sample, time, total, min, max or p99" -k mean
 	assert_wrong_usage "cannot group by 'pid'; use vm or vcpu" --by pid
-	assert_wrong_usage "no format 'xml'; use text, json or csv" --format xml
+	assert_wrong_usage "no format 'xml'; use text, json, csv or folded" --format xml
 	assert_wrong_usage "--max-rows: '0' is out of range" --max-rows 0
 	assert_wrong_usage '--vm: the name is empty' --vm ''
 	assert_wrong_usage '--reason: a name is empty' --reason hlt,
@@ -85,11 +85,11 @@ assert_wrong_usage() {
 @test "--help has examples, fits 80 columns in line, and the manual has each of its options" {
 	"$tool" --help >help.out
 	assert_contains help.out 'Examples:' 'kvmstat-bpf -p 4711 -i 5' '  list ' '  check '
-	for command in trace record report diff stat; do
+	for command in trace record report diff profile stat; do
 		"$tool" $command --help >>help.out
 	done
 	assert_equal "$(awk 'length > 80' help.out)" ""
-	assert_equal "$(grep -E '^ +(-., )?--' help.out | grep -vE '^.{25} [^ ]')" ""
+	assert_equal "$(grep -E '^ +(-., )?--' help.out | grep -vE '^.{25} [^ ]|^.{22,}[A-Z]$')" ""
 
 	mapfile -t options < <(sed -nE 's/^ +(-., )?(--[a-z-]+) .*/\2/p' help.out)
 	[ "${#options[@]}" -ge 19 ]

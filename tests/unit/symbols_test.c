@@ -28,8 +28,8 @@ static void lines_come_in_any_order_and_with_any_ending(void **state)
 	struct symbols symbols = symbols_of("ffffffffc0000100 t kvm_vcpu_block\t[kvm]\r\n"
 					    "\r\n\n"
 					    "ffffffff81000200 W weak\r\n"
-					    "ffffffff81000000 T first\n"
-					    "ffffffff81000000 T alias\n"
+					    "ffffffff81000000 T _stext\nffffffff81000000 t first\n"
+					    "ffffffff81000000 T __alias\n"
 					    "FFFFFFFF81000100 t \033second");
 
 	assert_string_equal(name_at(&symbols, 0xffffffff80ffffff), "none");
@@ -66,7 +66,7 @@ static void search_agrees_with_a_scan(void **state)
 	random_seed(6);
 	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
 		starts[i] = random_between(10, 1000);
-		fprintf(stream, "%" PRIx64 " t f\n", starts[i]);
+		fprintf(stream, "%016" PRIx64 " t f\n", starts[i]);
 	}
 	symbols = symbols_of(capture_end());
 	for (uint64_t address = 0; address < 1010; address++) {

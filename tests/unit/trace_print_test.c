@@ -9,7 +9,7 @@ static struct symbol functions[] = {
 	{ .address = 0x3000, .name = "kvm_vcpu_block", .module = "kvm" },
 	{ .address = 0x4000, .name = "next" },
 };
-static const struct symbols symbols = { functions, ARRAY_SIZE(functions) };
+static const struct symbols symbols = { .items = functions, .nr_items = ARRAY_SIZE(functions) };
 static const struct stack stack = { { 0x9000000, 0x1010, 0x2020, 0x4000, 0x8000000, 0, 0x1010 } };
 
 /* A write to the APIC, at 2026-01-02T03:04:05.000678901Z. */
@@ -34,8 +34,10 @@ static const char *print(const struct trace_format *format, const struct slow_ex
 			 bool has_extras)
 {
 	const struct output output = { .stream = capture_begin(), .shows_names = has_extras };
-	const struct printer printer = { format, &output, has_extras ? &symbols : NULL,
-					 has_extras };
+	const struct printer printer = { .format = format,
+					 .output = &output,
+					 .symbols = has_extras ? &symbols : NULL,
+					 .has_breakdown = has_extras };
 
 	if (format->begin)
 		format->begin(&printer);
