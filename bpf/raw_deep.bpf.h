@@ -104,15 +104,6 @@ static __always_inline int on_site(enum hook hook, const __u64 *record)
 	return KEEP_EVENT;
 }
 
-static __always_inline int on_tick(enum hook hook, const __u64 *context)
-{
-	const struct slot *slot = current_slot();
-
-	if (slot)
-		code_note_tick(slot);
-	return 0;
-}
-
 static __always_inline __u32 current_pid_if_measured(void)
 {
 	const struct task_struct *thread = (const struct task_struct *)bpf_get_current_task();

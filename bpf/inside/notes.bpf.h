@@ -4,7 +4,8 @@
 
 #include "bpf/deep/deep.bpf.h"
 
-/* The path supplies this: our number for the current process, or 0 if that is not measured. */
+/* The path supplies these. The second gives our number for the process, or 0. */
+static struct slot *current_slot(void);
 static __always_inline __u32 current_pid_if_measured(void);
 
 static __always_inline void key_instruction(struct mark *mark, const __u64 *record)
@@ -111,6 +112,15 @@ static __always_inline int note_take(struct slot *slot, enum hook hook, const __
 	else if (config.is_counting)
 		deep_take_mark(slot, &mark);
 	return KEEP_EVENT;
+}
+
+static __always_inline int on_tick(enum hook hook, const __u64 *context)
+{
+	const struct slot *slot = current_slot();
+
+	if (slot)
+		code_note_tick(slot);
+	return 0;
 }
 
 #define INSIDE_PROGRAMS                                               \

@@ -126,3 +126,13 @@ struct moment_text moment_format(uint64_t realtime_ns, const char *format)
 	strftime(moment.text, sizeof(moment.text), format, localtime_r(&seconds, &local));
 	return moment;
 }
+
+struct moment_text moment_format_clock(uint64_t realtime_ns)
+{
+	struct moment_text moment = moment_format(realtime_ns, "%H:%M:%S");
+	const size_t length = strlen(moment.text);
+
+	snprintf(moment.text + length, sizeof(moment.text) - length, ".%06d",
+		 (int)(realtime_ns % NSEC_PER_SEC / NSEC_PER_USEC));
+	return moment;
+}

@@ -37,3 +37,6 @@ struct moment_text moment_format_exactly(uint64_t realtime_ns);
 struct moment_text moment_format(uint64_t realtime_ns, const char *format);
 
 #define DATE_AND_TIME "%Y-%m-%d %H:%M:%S"
+
+/* "03:04:05.000006", in the local zone. */
+struct moment_text moment_format_clock(uint64_t realtime_ns);

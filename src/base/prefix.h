@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* Windows puts it before UTF-8. */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Returns NULL if @text does not start with @prefix. */
 static inline const char *after_prefix(const char *text, const char *prefix)
 {

@@ -9,99 +9,13 @@
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/base/number.h"
+#include "src/cli/choices.h"
 #include "src/collector/path.h"
 
 enum {
-	MAX_PID = 4 * 1024 * 1024,
 	MAX_RATE = 10 * 1000 * 1000,
 	MAX_ROWS = 2 * 1024 * 1024,
 };
-
-typedef int item_adder(struct options *options, char *item);
-
-/* Empty items reach @add as well: "-p $UNSET" must not come to mean every VM. */
-static int add_items(struct options *options, const char *list, item_adder *add)
-{
-	char *copy = strdup(list);
-	char *rest = copy;
-	char *item;
-	int err = 0;
-
-	if (!copy)
-		return fail_no_memory();
-	while (!err && (item = strsep(&rest, ",")))
-		err = add(options, item);
-	free(copy);
-	return err;
-}
-
-static int add_pid(struct options *options, char *item)
-{
-	uint64_t pid;
-
-	if (!number_parse(item, &pid) || !pid || pid > MAX_PID)
-		return fail_usage(
-			"-p: '%s' is not a pid; give numbers such as 4711,4712, or a name with --vm",
-			item);
-	return id_list_add(&options->view.selection.pids,
-			   (struct id_range){ (uint32_t)pid, (uint32_t)pid });
-}
-
-static int add_vcpus(struct options *options, char *item)
-{
-	char *dash = strchr(item, '-');
-	uint64_t first;
-	uint64_t last;
-	bool is_valid;
-
-	if (dash)
-		*dash = '\0';
-	is_valid = number_parse(item, &first) && number_parse(dash ? dash + 1 : item, &last) &&
-		   first <= last && last <= INT32_MAX;
-	if (dash)
-		*dash = '-';
-	if (!is_valid)
-		return fail_usage(
-			"--vcpu: '%s' is not a vCPU id or a range; give a list such as 0,2,4-7",
-			item);
-	return id_list_add(&options->view.selection.vcpus,
-			   (struct id_range){ (uint32_t)first, (uint32_t)last });
-}
-
-static int add_reason(struct options *options, char *item)
-{
-	if (!*item)
-		return fail_usage("--reason: a name is empty; give a list such as hlt,cpuid");
-	return name_list_add(&options->view.selection.reasons, item);
-}
-
-static int set_pids(struct options *options, const char *value)
-{
-	return add_items(options, value, add_pid);
-}
-
-static int set_vcpus(struct options *options, const char *value)
-{
-	return add_items(options, value, add_vcpus);
-}
-
-static int set_reasons(struct options *options, const char *value)
-{
-	return add_items(options, value, add_reason);
-}
-
-/* Not a list, as a name may hold a comma. */
-static int set_vm(struct options *options, const char *value)
-{
-	if (!*value)
-		return fail_usage("--vm: the name is empty; 'kvmstat-bpf list' shows the names");
-	return name_list_add(&options->view.selection.vm_names, value);
-}
-
-static int set_cgroup(struct options *options, const char *value)
-{
-	return selection_add_cgroup(&options->view.selection, value);
-}
 
 static int parse_duration(const char *option, const char *value, uint64_t *ns)
 {
@@ -198,57 +112,6 @@ static int set_format(struct options *options, const char *value)
 			  value);
 }
 
-static int fail_unknown_event(const struct backend *backend, const char *whose, const char *name)
-{
-	char names[200] = "";
-
-	for (const struct event *const *event = backend->events; *event; event++)
-		snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s%s",
-			 !*names  ? "" :
-			 event[1] ? ", " :
-				    " or ",
-			 (*event)->name);
-	return fail_usage("--event: %s has no event '%s'; use %s", whose, name, names);
-}
-
-int options_check_events(const struct options *options, const struct backend *backend,
-			 const char *whose)
-{
-	for (size_t i = 0; i < options->nr_events; i++)
-		if (!event_find(backend, options->event_names[i]))
-			return fail_unknown_event(backend, whose, options->event_names[i]);
-	return 0;
-}
-
-/* A file may be from any architecture. */
-static const struct event *find_anywhere(const char *name)
-{
-	const struct event *event = event_find(arch_native()->backends[0], name);
-
-	for (const struct arch *const *arch = arches; *arch && !event; arch++)
-		event = event_find((*arch)->backends[0], name);
-	return event;
-}
-
-static int add_event(struct options *options, char *item)
-{
-	const struct event *event = find_anywhere(item);
-
-	if (!event)
-		return fail_unknown_event(arch_native()->backends[0], ARCH_NAME, item);
-	for (size_t i = 0; i < options->nr_events; i++)
-		if (find_anywhere(options->event_names[i])->kind == event->kind)
-			return 0;
-	/* A POWER file is reported under the name that was asked for. */
-	options->event_names[options->nr_events++] = strcmp(item, "hcall") ? event->name : "hcall";
-	return 0;
-}
-
-static int set_events(struct options *options, const char *value)
-{
-	return add_items(options, value, add_event);
-}
-
 static int set_path(struct options *options, const char *value)
 {
 	for (const struct attach_path *const *path = attach_paths; *path; path++) {
@@ -258,12 +121,6 @@ static int set_path(struct options *options, const char *value)
 		}
 	}
 	return fail_usage("--attach: there is no way '%s'; use raw or classic", value);
-}
-
-static int set_listen_address(struct options *options, const char *value)
-{
-	options->listen_address = value;
-	return 0;
 }
 
 static int set_textfile_path(struct options *options, const char *value)
@@ -342,49 +199,26 @@ static int set_gate(struct options *options, const char *value)
 	return 0;
 }
 
-static int set_kallsyms(struct options *options, const char *value)
-{
-	options->guest.kallsyms = value;
-	return 0;
-}
-
-static int set_modules(struct options *options, const char *value)
-{
-	options->guest.modules = value;
-	return 0;
-}
-
-static int set_vmlinux(struct options *options, const char *value)
-{
-	options->guest.vmlinux = value;
-	return 0;
-}
-
-static int set_mount(struct options *options, const char *value)
-{
-	options->guest.mount = value;
-	return 0;
-}
-
 #define VALUE(name, setter) .value_name = (name), .set = (setter)
-#define SWITCH(member) .flag_offset = offsetof(struct options, member)
+#define TEXT(name, member) .value_name = (name), .offset = offsetof(struct options, member)
+#define SWITCH(member) .offset = offsetof(struct options, member)
 
 const struct option_spec option_specs[] = {
-	{ "event", 0, SECTION_WHICH, VALUE("EVENT[,...]", set_events),
+	{ "event", 0, SECTION_WHICH, VALUE("EVENT[,...]", choose_events),
 	  .help = "vmexit (the default), or a list such as mmio,msr,irq" },
 	{ "whole-exit", 0, SECTION_WHICH, SWITCH(times_whole_exits),
 	  .help = "time those from exit to entry, and count doorbells" },
 	{ "all", 'a', SECTION_WHICH, SWITCH(wants_all),
 	  .help = "every VM, those started later too (the default)" },
-	{ "pid", 'p', SECTION_WHICH, VALUE("PID[,PID...]", set_pids),
+	{ "pid", 'p', SECTION_WHICH, VALUE("PID[,PID...]", choose_pids),
 	  .help = "the VMs of these processes; ends with the last" },
-	{ "vm", 0, SECTION_WHICH, VALUE("NAME", set_vm),
+	{ "vm", 0, SECTION_WHICH, VALUE("NAME", choose_vm),
 	  .help = "VMs of this name, id or UUID; may be repeated" },
-	{ "cgroup", 0, SECTION_WHICH, VALUE("PATH", set_cgroup),
+	{ "cgroup", 0, SECTION_WHICH, VALUE("PATH", choose_cgroup),
 	  .help = "VMs in this cgroup or below it; may be repeated" },
-	{ "vcpu", 0, SECTION_WHICH, VALUE("LIST", set_vcpus),
+	{ "vcpu", 0, SECTION_WHICH, VALUE("LIST", choose_vcpus),
 	  .help = "these vCPU ids, such as 0,2,4-7" },
-	{ "reason", 0, SECTION_WHICH, VALUE("LIST", set_reasons),
+	{ "reason", 0, SECTION_WHICH, VALUE("LIST", choose_reasons),
 	  .help = "these exits, by name in any case or by code" },
 	{ "no-idle", 0, SECTION_WHICH, SWITCH(view.selection.omits_idle),
 	  .help = "leave out halts, whose time is the guest's choice" },
@@ -440,13 +274,13 @@ const struct option_spec option_specs[] = {
 	  .help = "rank by CPU time, from a timer's samples" },
 	{ "build-ids", 0, SECTION_PROFILE, SWITCH(wants_build_ids),
 	  .help = "list the images that give the names, and end" },
-	{ "guestkallsyms", 0, SECTION_GUEST, VALUE("FILE", set_kallsyms),
+	{ "guestkallsyms", 0, SECTION_GUEST, TEXT("FILE", guest.kallsyms),
 	  .help = "a copy of the guest's /proc/kallsyms" },
-	{ "guestmodules", 0, SECTION_GUEST, VALUE("FILE", set_modules),
+	{ "guestmodules", 0, SECTION_GUEST, TEXT("FILE", guest.modules),
 	  .help = "and of its /proc/modules" },
-	{ "guestvmlinux", 0, SECTION_GUEST, VALUE("FILE", set_vmlinux),
+	{ "guestvmlinux", 0, SECTION_GUEST, TEXT("FILE", guest.vmlinux),
 	  .help = "its kernel, as ELF with symbols" },
-	{ "guestmount", 0, SECTION_GUEST, VALUE("PATH", set_mount),
+	{ "guestmount", 0, SECTION_GUEST, TEXT("PATH", guest.mount),
 	  .help = "has each guest's root, under its VM's pid" },
 
 	{ "slower-than", 0, SECTION_TRACE, VALUE("TIME", set_threshold),
@@ -456,7 +290,7 @@ const struct option_spec option_specs[] = {
 	{ "stacks", 0, SECTION_TRACE, SWITCH(wants_stacks),
 	  .help = "add the host kernel's stack where each slept longest" },
 
-	{ "listen", 0, SECTION_SERVE, VALUE("IP:PORT", set_listen_address),
+	{ "listen", 0, SECTION_SERVE, TEXT("IP:PORT", listen_address),
 	  .help = "answer scrapes here, not at " DEFAULT_LISTEN_ADDRESS },
 	{ "textfile", 0, SECTION_SERVE, VALUE("PATH", set_textfile_path),
 	  .help = "write this file instead, every 15 s or as -i says" },
@@ -484,13 +318,26 @@ struct options options_new(void)
 	};
 }
 
+int option_apply(const struct option_spec *spec, struct options *options, const char *value)
+{
+	char *member = (char *)options + spec->offset;
+
+	if (spec->set)
+		return spec->set(options, value);
+	if (spec->value_name)
+		*(const char **)member = value;
+	else
+		*(bool *)member = true;
+	return 0;
+}
+
 int options_set(struct options *options, const char *name, const char *value)
 {
 	const struct option_spec *spec = option_specs;
 
 	while (strcmp(spec->name, name) != 0)
 		spec++;
-	return spec->set(options, value);
+	return option_apply(spec, options, value);
 }
 
 int options_add_file(struct options *options, const char *path)

@@ -99,8 +99,8 @@ struct option_spec {
 	enum option_section section;
 	const char *value_name; /* NULL for a switch */
 	const char *help;
-	int (*set)(struct options *options, const char *value); /* for an option with a value */
-	size_t flag_offset;					/* for a switch */
+	int (*set)(struct options *options, const char *value);
+	size_t offset; /* without that, of the flag or the text that it sets */
 };
 
 /* In the order of the help. A NULL name ends them. */
@@ -108,6 +108,8 @@ extern const struct option_spec option_specs[];
 
 /* As with none given. */
 struct options options_new(void);
+
+int option_apply(const struct option_spec *spec, struct options *options, const char *value);
 
 /* As if given as --@name. */
 int options_set(struct options *options, const char *name, const char *value);

@@ -34,12 +34,12 @@ static void getopt_tables_fill(struct getopt_tables *tables, const struct comman
 
 		tables->longs[i] = (struct option){
 			.name = spec->name,
-			.has_arg = spec->set ? required_argument : no_argument,
+			.has_arg = spec->value_name ? required_argument : no_argument,
 			.val = getopt_code(spec),
 		};
 		if (spec->letter)
 			*letter++ = spec->letter;
-		if (spec->letter && spec->set)
+		if (spec->letter && spec->value_name)
 			*letter++ = ':';
 	}
 }
@@ -93,10 +93,7 @@ static int apply(const struct command *command, struct options *options, int cod
 		return fail_usage("--%s takes no value; remove the '=' and what follows",
 				  spec->name);
 
-	if (spec->set)
-		return spec->set(options, optarg);
-	*(bool *)((char *)options + spec->flag_offset) = true;
-	return 0;
+	return option_apply(spec, options, optarg);
 }
 
 static const struct command *find_command(const char *name)

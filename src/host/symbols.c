@@ -10,7 +10,6 @@
 #include "src/base/printable.h"
 
 #define KALLSYMS "/proc/kallsyms"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t\r\n"
 
 enum {

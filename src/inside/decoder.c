@@ -48,10 +48,8 @@ static void name_code(struct decoder *decoder, struct term *term, const struct v
 
 static void name_instruction(struct term *term, const struct keyed_row_key *key)
 {
-	const uint64_t words[] = { key->key, key->detail };
-	struct instruction instruction;
+	const struct instruction instruction = instruction_of(key);
 
-	memcpy(&instruction, words, sizeof(instruction));
 	snprintf(term->reason.name, REASON_NAME_SIZE, "%.64s%s",
 		 instruction_mnemonic(&instruction).text, instruction.has_failed ? ":failed" : "");
 	if (instruction.has_failed)

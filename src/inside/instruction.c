@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/inside/instruction.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #ifdef HAVE_ZYDIS
@@ -12,6 +13,15 @@ const char *x86_mode_name(enum x86_mode mode)
 	static const char *const names[] = { "real", "vm16", "prot16", "prot32", "prot64" };
 
 	return mode <= X86_PROTECTED_64 ? names[mode] : "unknown";
+}
+
+struct instruction instruction_of(const struct keyed_row_key *key)
+{
+	const uint64_t words[] = { key->key, key->detail };
+	struct instruction instruction;
+
+	memcpy(&instruction, words, sizeof(instruction));
+	return instruction;
 }
 
 struct instruction_text instruction_bytes(const struct instruction *instruction)

@@ -10,6 +10,8 @@ struct instruction_text {
 	char text[96];
 };
 
+struct instruction instruction_of(const struct keyed_row_key *key);
+
 /* "0f a2" */
 struct instruction_text instruction_bytes(const struct instruction *instruction);
 

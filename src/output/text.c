@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "src/base/clock.h"
+#include "src/base/moment.h"
 #include "src/base/number.h"
 #include "src/output/chart.h"
 #include "src/output/coverage.h"
@@ -27,13 +28,10 @@ static double microseconds(unsigned __int128 ns)
 static void print_time_and_rate(FILE *stream, const struct view *view)
 {
 	const struct snapshot *snapshot = view->snapshot;
-	const struct timespec end = timespec_of(snapshot->end_realtime_ns);
 	const double seconds = (double)MAX(snapshot->duration_ns, 1) / NSEC_PER_SEC;
-	char date[32];
-	struct tm local;
 
-	strftime(date, sizeof(date), "%Y-%m-%d %H:%M:%S", localtime_r(&end.tv_sec, &local));
-	fprintf(stream, "%s.%03d", date, (int)(end.tv_nsec / NSEC_PER_MSEC));
+	fprintf(stream, "%s.%03d", moment_format(snapshot->end_realtime_ns, DATE_AND_TIME).text,
+		(int)(snapshot->end_realtime_ns % NSEC_PER_SEC / NSEC_PER_MSEC));
 	if (snapshot->state != SOURCE_SILENT)
 		fprintf(stream, "  %.0f exits/s over %s", (double)view->samples / seconds,
 			duration_format(snapshot->duration_ns).text);
@@ -41,15 +39,10 @@ static void print_time_and_rate(FILE *stream, const struct view *view)
 
 static void print_perfs_time(FILE *stream, const struct view *view)
 {
-	const struct timespec end = timespec_of(view->snapshot->end_realtime_ns);
-	char time[16];
-	struct tm local;
-
 	/* From the top of a clear screen. */
 	if (isatty(fileno(stream)))
 		fputs("\033[H\033[2J", stream);
-	strftime(time, sizeof(time), "%H:%M:%S", localtime_r(&end.tv_sec, &local));
-	fprintf(stream, "%s.%06d", time, (int)(end.tv_nsec / NSEC_PER_USEC));
+	fputs(moment_format_clock(view->snapshot->end_realtime_ns).text, stream);
 }
 
 /* Groups go by pid and then by VM, so the two ends of this pid's run tell. */

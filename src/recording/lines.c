@@ -35,7 +35,7 @@ void lines_free(struct lines *lines)
 }
 
 /* A broken frame may have swallowed the start of the next, so the search begins further back. */
-void lines_skip_frame(struct lines *lines)
+static void skip_frame(struct lines *lines)
 {
 	struct input *input = lines->input;
 	const uint64_t position = input_position(input);
@@ -62,7 +62,7 @@ void lines_skip_frame(struct lines *lines)
 static enum line_result broken(struct lines *lines, const char *fault)
 {
 	lines->fault = fault;
-	lines_skip_frame(lines);
+	skip_frame(lines);
 	return LINE_BROKEN;
 }
 
@@ -82,7 +82,7 @@ static enum line_result decompress_more(struct lines *lines)
 	if (ZSTD_isError(left))
 		return broken(lines, ZSTD_getErrorName(left));
 	if (left && !bytes.size && out.pos == lines->end) {
-		lines_skip_frame(lines);
+		skip_frame(lines);
 		lines->fault = "a frame is cut short";
 		return input_peek(lines->input, 1).size ? LINE_BROKEN : LINE_CUT;
 	}

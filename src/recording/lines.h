@@ -38,6 +38,3 @@ void lines_free(struct lines *lines);
 
 /* @line is without its newline, and lasts until the next call. */
 enum line_result lines_next(struct lines *lines, struct bytes *line);
-
-/* Gives up on this frame, and finds the next. In plain text it does nothing. */
-void lines_skip_frame(struct lines *lines);

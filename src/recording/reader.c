@@ -6,10 +6,9 @@
 
 #include "src/base/array.h"
 #include "src/base/log.h"
+#include "src/base/prefix.h"
 #include "src/recording/draft.h"
 #include "src/recording/lines.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
 	MAX_SHOWN_DAMAGE = 10,

@@ -56,6 +56,11 @@ ours_trace() {
 	grep -qi 'ept_violation\|npf' report
 }
 
+ours_profile() {
+	ours_raw profile
+	saw_loop
+}
+
 nothing_to_vmm() {
 	loop_of pio
 	nothing

@@ -98,10 +98,8 @@ static void add_text(struct particulars *all, const char *name, const char *text
 
 static void add_instruction(struct particulars *all, const struct keyed_row_key *key)
 {
-	const uint64_t words[] = { key->key, key->detail };
-	struct instruction instruction;
+	const struct instruction instruction = instruction_of(key);
 
-	memcpy(&instruction, words, sizeof(instruction));
 	add_text(all, "mode", x86_mode_name(instruction.mode));
 	add_text(all, "bytes", instruction_bytes(&instruction).text);
 	add_text(all, "disassembly",

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "src/base/clock.h"
+#include "src/base/moment.h"
 #include "src/base/number.h"
 #include "src/commands/trace/printer.h"
 #include "src/output/text_standings.h"
@@ -16,19 +16,6 @@
 struct cell {
 	char text[24];
 };
-
-static struct cell time_cell(uint64_t realtime_ns)
-{
-	const struct timespec time = timespec_of(realtime_ns);
-	struct cell cell;
-	struct tm local;
-	const size_t length = strftime(cell.text, sizeof(cell.text), "%H:%M:%S",
-				       localtime_r(&time.tv_sec, &local));
-
-	snprintf(cell.text + length, sizeof(cell.text) - length, ".%06d",
-		 (int)(time.tv_nsec / NSEC_PER_USEC));
-	return cell;
-}
 
 static struct cell decimal_cell(bool is_known, uint32_t number)
 {
@@ -85,7 +72,7 @@ static int text_exit(const struct printer *printer, const struct slow_exit *exit
 	const struct site *site = &exit->site;
 	FILE *stream = printer->output->stream;
 
-	fprintf(stream, WHOSE, time_cell(exit->end_realtime_ns).text,
+	fprintf(stream, WHOSE, moment_format_clock(exit->end_realtime_ns).text,
 		decimal_cell(true, (uint32_t)exit->vm->pid).text,
 		decimal_cell(true, exit->vcpu).text, decimal_cell(site->is_known, site->cpu).text,
 		reason_label(&exit->reason).text, duration_format(exit->ns).text);
@@ -111,7 +98,7 @@ static int text_note(const struct printer *printer, const struct single_note *no
 {
 	FILE *stream = printer->output->stream;
 
-	fprintf(stream, WHEN "%s %s ", time_cell(note->realtime_ns).text,
+	fprintf(stream, WHEN "%s %s ", moment_format_clock(note->realtime_ns).text,
 		decimal_cell(true, (uint32_t)note->vm->pid).text,
 		decimal_cell(note->vcpu != NO_VCPU, note->vcpu).text,
 		decimal_cell(true, note->raw->cpu).text, note->event->name,
@@ -129,14 +116,14 @@ static int text_left_out(const struct printer *printer, const struct snapshot *s
 {
 	fprintf(printer->output->stream,
 		"%s Left out: %" PRIu64 "; raise --slower-than or --rate\n",
-		time_cell(snapshot->end_realtime_ns).text, count);
+		moment_format_clock(snapshot->end_realtime_ns).text, count);
 	return 0;
 }
 
 static int text_dropped(const struct printer *printer, const struct snapshot *snapshot)
 {
 	fprintf(printer->output->stream, "%s Lost events: %" PRIu64 " of %s, slow or not\n",
-		time_cell(snapshot->end_realtime_ns).text, snapshot_dropped(snapshot),
+		moment_format_clock(snapshot->end_realtime_ns).text, snapshot_dropped(snapshot),
 		snapshot->event->name);
 	return 0;
 }
@@ -144,7 +131,8 @@ static int text_dropped(const struct printer *printer, const struct snapshot *sn
 static int text_stuck(const struct printer *printer, const struct snapshot *snapshot,
 		      const struct standing *standing)
 {
-	fprintf(printer->output->stream, "%s ", time_cell(snapshot->end_realtime_ns).text);
+	fprintf(printer->output->stream, "%s ",
+		moment_format_clock(snapshot->end_realtime_ns).text);
 	stuck_print(printer->output->stream, standing);
 	return 0;
 }
