@@ -17,6 +17,7 @@ static inline void *array_make_room(void *items, size_t count, size_t item_size)
 }
 
 /* Adds an uninitialized item to a heap array and returns it, or NULL if memory is out. */
+/* NOLINTBEGIN(bugprone-sizeof-expression): the items may be pointers. */
 #define array_push(items, count)                                                        \
 	({                                                                              \
 		typeof(items) grown_ = array_make_room(items, count, sizeof(*(items))); \
@@ -24,6 +25,7 @@ static inline void *array_make_room(void *items, size_t count, size_t item_size)
 			(items) = grown_;                                               \
 		grown_ ? &grown_[(count)++] : NULL;                                     \
 	})
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 /* qsort() that takes an empty array, which may be NULL. */
 #define array_sort(items, count, compare)                               \

@@ -171,7 +171,6 @@ static int fail_lacks(const struct playback *playback, const struct input *input
 static int add_to_sum(struct playback *playback, const struct input *input,
 		      struct interval *interval)
 {
-	struct snapshot *chosen[NR_EVENT_KINDS];
 	struct interval *sum = &playback->sum;
 	int err = 0;
 
@@ -179,17 +178,16 @@ static int add_to_sum(struct playback *playback, const struct input *input,
 		return fail(-ENOTSUP,
 			    "%s has no event that this release knows; install a later kvmstat-bpf",
 			    input->name);
-	for (size_t i = 0; i < playback->nr_kinds; i++) {
-		chosen[i] = interval_find(interval, playback->kinds[i]);
-		if (!chosen[i])
-			return fail_lacks(playback, input, i);
-	}
 	sum->start_ns = sum->nr_events ? sum->start_ns : interval->start_ns;
 	sum->end_ns = interval->end_ns;
 	sum->nr_events = playback->nr_kinds;
-	for (size_t i = 0; i < playback->nr_kinds && !err; i++) {
-		chosen[i]->is_followed = i + 1 < playback->nr_kinds;
-		err = snapshot_merge(&sum->snapshots[i], chosen[i]);
+	for (size_t i = 0; i < sum->nr_events && !err; i++) {
+		struct snapshot *chosen = interval_find(interval, playback->kinds[i]);
+
+		if (!chosen)
+			return fail_lacks(playback, input, i);
+		chosen->is_followed = i + 1 < sum->nr_events;
+		err = snapshot_merge(&sum->snapshots[i], chosen);
 	}
 	playback->has_news = true;
 	return err;

@@ -51,7 +51,7 @@ void interval_free(struct interval *interval)
 struct snapshot *interval_find(struct interval *interval, enum event_kind kind)
 {
 	for (size_t i = 0; i < interval->nr_events; i++)
-		if (interval->snapshots[i].event->kind == kind)
+		if (interval->snapshots[i].event && interval->snapshots[i].event->kind == kind)
 			return &interval->snapshots[i];
 	return NULL;
 }

@@ -48,5 +48,5 @@ size_t reading_max_rows(const struct reading *reading);
 
 void interval_free(struct interval *interval);
 
-/* Returns NULL if it lacks that event. */
+/* Returns NULL if it lacks that event, or that has been taken. */
 struct snapshot *interval_find(struct interval *interval, enum event_kind kind);

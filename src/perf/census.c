@@ -56,16 +56,19 @@ static struct process *find_process(const struct census *census, uint32_t pid)
 static struct process *add_process(struct census *census, uint32_t pid)
 {
 	struct process *process = calloc(1, sizeof(*process));
+	struct process **node;
 
 	if (!process)
 		return NULL;
 	process->pid = pid;
-	if (!tsearch(process, &census->processes, compare_pids)) {
+	node = tsearch(process, &census->processes, compare_pids);
+	if (!node) {
 		free(process);
 		return NULL;
 	}
 	census->nr_processes++;
-	return process;
+	/* It is there already, but gcc's analyzer cannot tell. */
+	return *node = process;
 }
 
 static void forget(struct census *census, struct process *process)
@@ -163,11 +166,10 @@ static struct vcpu *search(const struct process *process, const struct sample *s
 
 static struct vcpu *add_vcpu(struct census *census, struct process *process, uint32_t *last_vm_id)
 {
+	const char *name = *process->name ? process->name : "unknown";
 	struct vcpu *vcpu;
 
-	if (!process->vm)
-		process->vm = vm_new(++*last_vm_id, (pid_t)process->pid,
-				     *process->name ? process->name : "unknown");
+	process->vm = process->vm ?: vm_new(++*last_vm_id, (pid_t)process->pid, name);
 	vcpu = process->vm ? aligned_alloc(_Alignof(struct vcpu), sizeof(*vcpu)) : NULL;
 	if (!vcpu)
 		return NULL;

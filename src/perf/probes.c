@@ -55,17 +55,18 @@ static int bind_hook(const struct binding *binding, enum hook hook, bool is_need
 {
 	const struct tracepoint *tracepoint = &binding->event->hooks[hook];
 	const struct layout *layout = find_layout(binding->header, tracepoint);
+	struct attribute *attribute = layout ? attribute_for(binding->header, layout->id) : NULL;
 	struct probe probe = {};
 
-	if (!tracepoint->name || (!layout && !is_needed))
+	if (!tracepoint->name || (!attribute && !is_needed))
 		return 0;
-	if (!layout)
+	if (!attribute)
 		return fail(
 			-ENODATA,
 			"%s lacks %s:%s, which the event %s needs; record with 'perf kvm stat record -e %s:%s'",
 			binding->file_name, tracepoint->system, tracepoint->name,
 			binding->event->name, tracepoint->system, tracepoint->name);
-	if (!attribute_is_traced(attribute_for(binding->header, layout->id)))
+	if (!attribute_is_traced(attribute))
 		return fail(-ENODATA,
 			    "the samples of %s lack their threads, times or fields; " HOW_TO_RECORD,
 			    binding->file_name);
@@ -85,7 +86,7 @@ static int bind_hook(const struct binding *binding, enum hook hook, bool is_need
 			       0;
 	}
 	binding->probes->by_hook[hook] = probe;
-	attribute_for(binding->header, layout->id)->hooks |= 1ULL << hook;
+	attribute->hooks |= 1ULL << hook;
 	return 0;
 }
 
@@ -131,6 +132,8 @@ int probes_init(struct probes *probes, struct header *header, const struct optio
 	if (!probes->arch)
 		return fail(-ENODATA, "%s has no exit events; " HOW_TO_RECORD, file_name);
 	backends = probes->arch->backends;
+	probes->isa = layout_place(find_layout(header, &backends[0]->events[0]->hooks[HOOK_EXIT]),
+				   "isa");
 
 	/* An architecture's back ends agree on the hooks that they share. */
 	err = options_check_events(options, backends[0], probes->arch->name);
@@ -144,8 +147,6 @@ int probes_init(struct probes *probes, struct header *header, const struct optio
 			err = bind_marks(&binding, options->times_whole_exits);
 	}
 
-	probes->isa = layout_place(find_layout(header, &backends[0]->events[0]->hooks[HOOK_EXIT]),
-				   "isa");
 	return err;
 }
 

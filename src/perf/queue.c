@@ -207,6 +207,8 @@ int queue_release(struct queue *queue, uint64_t limit_ns, sample_handler *handle
 			break;
 	}
 	queue->nr_sorted = queue->nr_samples -= next;
-	memmove(queue->samples, queue->samples + next, queue->nr_samples * sizeof(struct sample));
+	if (next)
+		memmove(queue->samples, queue->samples + next,
+			queue->nr_samples * sizeof(struct sample));
 	return err;
 }

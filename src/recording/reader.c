@@ -14,7 +14,6 @@ enum {
 	MAX_SHOWN_DAMAGE = 10,
 	/* Since the last good interval. Then it is no recording, and could keep us busy for ever. */
 	MAX_FAULTS = 1000,
-	MAX_STRETCHES = 4096,
 };
 
 struct reader {
@@ -35,7 +34,6 @@ struct reader {
 void recordings_free(struct recordings *recordings)
 {
 	cast_free(&recordings->cast);
-	free(recordings->seen);
 }
 
 struct place {
@@ -89,9 +87,8 @@ static bool is_repeat(struct recordings *recordings, uint64_t run, uint64_t sequ
 	if (continued) {
 		continued->last = sequence;
 	} else if (recordings->nr_seen < MAX_STRETCHES) {
-		continued = array_push(recordings->seen, recordings->nr_seen);
-		if (continued)
-			*continued = (struct stretch){ run, sequence, sequence };
+		recordings->seen[recordings->nr_seen++] = (struct stretch){ run, sequence,
+									    sequence };
 	}
 	return false;
 }

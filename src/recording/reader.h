@@ -5,6 +5,9 @@
 #include "src/files/reading.h"
 #include "src/recording/cast.h"
 
+/* Of intervals in a row. Past that many, a repeat can go unnoticed. */
+enum { MAX_STRETCHES = 1024 };
+
 struct stretch {
 	uint64_t run;
 	uint64_t first;
@@ -14,7 +17,7 @@ struct stretch {
 /* What lasts from one file to the next. Zeroed, it is the start. */
 struct recordings {
 	struct cast cast;
-	struct stretch *seen; /* the intervals so far, so that none counts twice */
+	struct stretch seen[MAX_STRETCHES]; /* the intervals so far, so that none counts twice */
 	size_t nr_seen;
 };
 

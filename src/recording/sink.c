@@ -151,7 +151,7 @@ static int create(struct sink *sink)
 
 	if (sink->spec->may_overwrite && !sink->spec->part_size)
 		make_way(sink->spec);
-	strcpy(sink->path, path.text);
+	memcpy(sink->path, path.text, sizeof(sink->path));
 	sink->fd = open(path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	if (sink->fd < 0)
 		return errno == EEXIST ? fail_exists(path.text) : fail_to_create(path.text, errno);
@@ -167,7 +167,7 @@ int sink_open(struct sink *sink)
 
 	if (!is_stdout(sink) && (sink->spec->part_size || !is_stream(path)))
 		return create(sink);
-	strcpy(sink->path, is_stdout(sink) ? "standard output" : path);
+	snprintf(sink->path, sizeof(sink->path), "%s", is_stdout(sink) ? "standard output" : path);
 	sink->fd = is_stdout(sink) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) :
 				     open(path, O_WRONLY | O_CLOEXEC);
 	return sink->fd < 0 ? fail_to_create(sink->path, errno) : 0;

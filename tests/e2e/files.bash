@@ -2,8 +2,7 @@
 # shellcheck shell=bash
 # For tests that read files on the build machine.
 
-data=$BATS_TEST_DIRNAME/../data
-export data
+export DATA=$BATS_TEST_DIRNAME/../data
 
 kvmstat-bpf() {
 	"$BUILD/sanitized/kvmstat-bpf" "$@"

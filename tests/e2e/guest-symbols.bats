@@ -19,7 +19,7 @@ setup() {
 	nm vmlinux | sed 's/^ffffffff810/ffffffff83a/' >kallsyms
 	printf 'ffffffffc0001000 t notify\t[virtio]\n' >>kallsyms
 	printf '%s\n' 'virtio 4096 0 - Live 0xffffffffc0001000' 'blob 8192 0 - Live 0xffffffffc0002000 (O)' >modules
-	zstdcat "$data/version-1.kvmstat" | jq -c '
+	zstdcat "$DATA/version-1.kvmstat" | jq -c '
 		{cpuid: "0xffffffff83a00110", io: "0xffffffff83a00120", hlt: "0xffffffff83a00150", msr: "0xffffffffc0001010",
 			npf: "0xffffffffc0002010", interrupt: "0x401000"} as $at |
 		if .event == "vmexit" then .event = "code" | if .name then .description = .name |

@@ -75,6 +75,7 @@ assert_kernel_says() {
 		}
 	END
 	assert_contains linux.console 'guest is up'
+	# shellcheck disable=SC2016 # They are jq's.
 	assert_kernel_says '(.name | capture("^(?<role>.* !?ad)( .*)?:(?<action>.*)$")) as {$role, $action} |
 		"sp gen \(.generation) gfn \(.gfn | bare) \($role) root \(.root_count) \(if .unsync then "unsync" else "sync" end)" |
 		{new: "mmu_get_page: \(.) new", existing: "mmu_get_page: \(.) existing", zap: "mmu_prepare_zap_page: \(.)"}[$action] //

@@ -17,23 +17,23 @@ times_in() {
 }
 
 @test "x86 files give perf's tables, to the digit" {
-	try amd report "$data/x86-amd-6.1.data" --event vmexit,mmio,ioport,msr
-	assert_same_tables amd.out "$data/x86-amd-6.1.report.txt"
-	try intel report - --event vmexit,mmio,ioport < <(cat "$data/x86-intel-6.1.data")
-	assert_same_tables intel.out "$data/x86-intel-6.1.report.txt"
+	try amd report "$DATA/x86-amd-6.1.data" --event vmexit,mmio,ioport,msr
+	assert_same_tables amd.out "$DATA/x86-amd-6.1.report.txt"
+	try intel report - --event vmexit,mmio,ioport < <(cat "$DATA/x86-intel-6.1.data")
+	assert_same_tables intel.out "$DATA/x86-intel-6.1.report.txt"
 }
 
 @test "so does POWER's, but for a trap that perf has no name for" {
-	try ours report "$data/ppc64le-6.1.data" --event vmexit,hcall
-	sed '/^unknown kvm exit/d; s/UNKNOWN/H_FAC_UNAVAIL/' "$data/ppc64le-6.1.report.txt" >perf.out
+	try ours report "$DATA/ppc64le-6.1.data" --event vmexit,hcall
+	sed '/^unknown kvm exit/d; s/UNKNOWN/H_FAC_UNAVAIL/' "$DATA/ppc64le-6.1.report.txt" >perf.out
 	assert_same_tables ours.out perf.out
 }
 
 @test "on arm64 and riscv64, perf times the guest's runs, and we time what is between them" {
 	for machine in arm64-6.1 riscv64-6.12; do
-		try ours report "$data/$machine.data" --format json
+		try ours report "$DATA/$machine.data" --format json
 		read -r samples time_us < <(sed -nE 's/^Total Samples:([0-9]+).*:([0-9.]+)us\./\1 \2/p' \
-			"$data/$machine.report.txt")
+			"$DATA/$machine.report.txt")
 		# The last exit has no entry.
 		assert_query ours.out 'total("samples")' $((samples - 1))
 		# The two kinds of time make up the file's, to perf's rounding.
@@ -45,7 +45,7 @@ times_in() {
 	for flags in '' --big --pipe --zstd '--big --pipe --zstd'; do
 		for arch in x86 s390x loongarch64; do
 			# shellcheck disable=SC2086 # They are several.
-			"$forge" $flags <"$data/$arch.script" >$arch.data
+			"$forge" $flags <"$DATA/$arch.script" >$arch.data
 		done
 		# The first is stored after its entry. The last has the name that the file's kernel gave it.
 		assert_equal "$(times_in x86.data)" \
@@ -59,7 +59,7 @@ times_in() {
 }
 
 @test "a reused pid is another VM, named after its parent" {
-	"$forge" <"$data/x86.script" >x86.data
+	"$forge" <"$DATA/x86.script" >x86.data
 	try vms report x86.data --by vcpu --format json
 	assert_query vms.out 'rows | map([.vm_id, .pid, .vm, .vcpu]) | unique' '[[1,500,"qemu",3],[2,500,"systemd",0]]'
 	assert_equal "$(times_in x86.data --vm systemd)" '[["IO_INSTRUCTION",1,9000]]'
@@ -93,7 +93,7 @@ times_in() {
 
 @test "lost events are reported, and no time spans them" {
 	"$forge" >perf.data <<-END
-		$(grep ^format "$data/x86.script")
+		$(grep ^format "$DATA/x86.script")
 		kvm_exit 1000 500 501 0 10 0 1 0 0 0
 		kvm_entry 2000 500 501 0 0 0
 		kvm_exit 3000 500 501 0 10 0 1 0 0 0
@@ -112,20 +112,20 @@ times_in() {
 	echo 'format sched sched_switch prev_pid:4' | "$forge" --pipe >other.data
 	try other report other.data
 	assert_refused other 1 'has no exit events' 'perf kvm stat record'
-	try cpuid report "$data/x86-amd-6.1.data" --event cpuid
+	try cpuid report "$DATA/x86-amd-6.1.data" --event cpuid
 	assert_refused cpuid 1 'lacks kvm:kvm_cpuid' '-e kvm:kvm_cpuid'
-	try irq report "$data/x86-amd-6.1.data" --event irq
+	try irq report "$DATA/x86-amd-6.1.data" --event irq
 	assert_refused irq 1 "use 'kvmstat-bpf record --event irq'"
-	try port report "$data/arm64-6.1.data" --event ioport
+	try port report "$DATA/arm64-6.1.data" --event ioport
 	assert_refused port 2 "arm64 has no event 'ioport'"
-	try split report "$data/arm64-6.1.data" --breakdown
+	try split report "$DATA/arm64-6.1.data" --breakdown
 	assert_refused split 1 'has no breakdown'
-	try mixed report "$data"/x86-{amd,intel}-6.1.data
+	try mixed report "$DATA"/x86-{amd,intel}-6.1.data
 	assert_refused mixed 1 'is from Intel VMX, and what came before from AMD SVM'
 }
 
 @test "damage is named with its position, and what came before is reported" {
-	head -c 100000 "$data/x86-amd-6.1.data" >short.data
+	head -c 100000 "$DATA/x86-amd-6.1.data" >short.data
 	try short report short.data
 	assert_refused short 1 'cut short or damaged from byte 100000'
 
@@ -142,16 +142,16 @@ times_in() {
 }
 
 @test "a format that would crash libtraceevent costs only its names" {
-	sed 's|{ 200, "NEWER" }|{ 200 / 0, "NEWER" }, { 1 % 0, 2 }|' "$data/x86.script" | "$forge" >x86.data
+	sed 's|{ 200, "NEWER" }|{ 200 / 0, "NEWER" }, { 1 % 0, 2 }|' "$DATA/x86.script" | "$forge" >x86.data
 	[[ $(times_in x86.data) == '[["CPUID",1,3000],'*'"UNKNOWN(200)",1,7000]]' ]]
 }
 
 @test "\"stat report\" has perf 6.12's habits" {
-	cp "$data/x86-amd-6.1.data" perf.data.guest
+	cp "$DATA/x86-amd-6.1.data" perf.data.guest
 	try default stat report --stdio
 	assert_equal "$(<default.out)" ''
-	assert_same_tables default.err <(head -n 14 "$data/x86-amd-6.1.report.txt")
-	assert_equal "$(grep VM-EXIT default.err)" "$(grep VM-EXIT "$data/riscv64-6.12.report.txt")"
+	assert_same_tables default.err <(head -n 14 "$DATA/x86-amd-6.1.report.txt")
+	assert_equal "$(grep VM-EXIT default.err)" "$(grep VM-EXIT "$DATA/riscv64-6.12.report.txt")"
 
 	for order in 'time npf interrupt io cpuid msr' 'mean_t interrupt npf io cpuid msr' \
 		'max_t npf interrupt cpuid io msr' 'min_t interrupt npf io msr cpuid' \
@@ -159,7 +159,7 @@ times_in() {
 		try sorted --guest stat rep -k "${order%% *}" -f
 		assert_equal "${order%% *} $(awk '/% )$/ { print $1 }' sorted.err | xargs)" "$order"
 	done
-	try one -i "$data/x86-amd-6.1.data" stat report --event=ioport --vcpu 1 --pid 112,7
+	try one -i "$DATA/x86-amd-6.1.data" stat report --event=ioport --vcpu 1 --pid 112,7
 	assert_contains one.err 'Analyze events for pid(s) 112,7, VCPU 1:' 'Total Samples:50,'
 
 	try host --host stat report

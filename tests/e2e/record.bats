@@ -165,7 +165,7 @@ setup_file() {
 	cmp first.kvmstat perf.data.guest.old
 	run ! cmp -s first.kvmstat perf.data.guest
 	assert_equal "$(sed -E '/% \)$/d; s/[0-9.]+/N/g' report.err)" \
-		"$(sed -E '/% \)$/d; /^unknown/d; s/[0-9.]+/N/g' "$data/riscv64-6.12.report.txt")"
+		"$(sed -E '/% \)$/d; /^unknown/d; s/[0-9.]+/N/g' "$DATA/riscv64-6.12.report.txt")"
 	grep -E "^ *$CPUID +[0-9]+( +[0-9.]+%){2}( +[0-9.]+us){3} \( \+- +[0-9.]+% \)$" report.err
 	awk '/% \)$/ { print $4 }' report.err | sort -c -s -r -n
 }

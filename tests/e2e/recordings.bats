@@ -5,7 +5,7 @@
 load support
 load files
 
-sample=$data/version-1.kvmstat
+sample=$DATA/version-1.kvmstat
 
 # edited FILTER: the sample as plain JSON Lines, through jq.
 edited() {
@@ -18,7 +18,7 @@ samples_in() {
 }
 
 @test "each released format version gives the report that was printed when it was recorded" {
-	for recording in "$data"/version-*.kvmstat; do
+	for recording in "$DATA"/version-*.kvmstat; do
 		kvmstat-bpf report "$recording" -i 500ms --breakdown --format json --by vcpu --histogram --names |
 			diff - "${recording%.kvmstat}.report.json"
 	done
@@ -37,7 +37,7 @@ samples_in() {
 }
 
 @test "intervals are joined and chosen by their middles" {
-	read -r first second third < <(query "$data/version-1.report.json" 'of("vmexit")[] | [.] | total("samples")' | xargs)
+	read -r first second third < <(query "$DATA/version-1.report.json" 'of("vmexit")[] | [.] | total("samples")' | xargs)
 	assert_equal "$(samples_in "$sample")" "[$((first + second + third))]"
 	assert_equal "$(samples_in "$sample" -i 1)" "[$((first + second)),$third]"
 	assert_equal "$(samples_in "$sample" -i 500ms -c 2 --cumulative)" "[$first,$((first + second))]"
@@ -76,7 +76,7 @@ samples_in() {
 }
 
 @test "a line that is wrong, missing or doubled costs its interval, and is placed" {
-	read -r _ second third < <(query "$data/version-1.report.json" 'of("vmexit")[] | [.] | total("samples")' | xargs)
+	read -r _ second third < <(query "$DATA/version-1.report.json" 'of("vmexit")[] | [.] | total("samples")' | xargs)
 	edited . >plain
 	for edit in 9d 9p '9s/"samples":/&1/' '9s/"min_ns":/&-/' '9s/"vm_id":/&7/' '9s/"lows_ns":\[/&1/' \
 		'9s/"total_ns"/"total"/' '9s/}$//' '9s/"vcpu":[0-9]*/&.5/' '9s/{/{"samples":1,/' '1s/"time":"/&x/' \
@@ -94,9 +94,9 @@ samples_in() {
 	assert_refused refused 1 'has format version 2' 'install a later'
 	try refused report "$BATS_TEST_FILENAME"x
 	assert_refused refused 1 'there is no file'
-	try refused report "$data/x86.script"
+	try refused report "$DATA/x86.script"
 	assert_refused refused 1 'neither a recording nor'
-	try refused report "$data"
+	try refused report "$DATA"
 	assert_refused refused 1 'is a folder'
 	gzip <"$sample" >packed
 	try refused report packed
@@ -113,7 +113,7 @@ samples_in() {
 	assert_refused refused 2 'name it with -o'
 	try refused record -o x --keep 3
 	assert_refused refused 2 'add --rotate'
-	try report report "$data/version-1.report.json"
+	try report report "$DATA/version-1.report.json"
 	assert_contains report.err 'neither is the output of --format json'
 }
 
@@ -177,7 +177,7 @@ make_after() {
 	try vms diff - --vm web --vm db --format json --event vmexit <"$sample"
 	assert_query vms.out '.[0] | [.a.source, .b.source, (.rows[] | select(.name == "io") | .a_samples, .b_samples)]' \
 		'["VM web","VM db",1200,150]'
-	try kinds diff "$data/x86-amd-6.1.data" "$sample" --format json
+	try kinds diff "$DATA/x86-amd-6.1.data" "$sample" --format json
 	assert_query kinds.out 'named("cpuid") | map(.a_samples, .b_samples)' '[100,1200]'
 	try absent diff "$sample" --vm web --vm nobody
 	assert_contains absent.err 'VM nobody has no exits'

@@ -170,7 +170,7 @@ int terminal_take(void)
 	return err;
 }
 
-void terminal_give_back(void)
+static void terminal_give_back(void)
 {
 	/* In the background, which SIGSTOP can leave us in, this would stop us again. */
 	const sighandler_t on_output = signal(SIGTTOU, SIG_IGN);

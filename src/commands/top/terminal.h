@@ -12,7 +12,6 @@ bool terminal_is_ours(void);
 
 /* Makes the screen ready to draw on, unless it is. From then on a fatal signal restores it. */
 int terminal_take(void);
-void terminal_give_back(void);
 void terminal_close(void);
 
 /* Makes the next terminal_take() trust nothing: not the size, the modes or what is showing. */
