@@ -117,7 +117,7 @@ traced_interrupts() {
 
 @test "irq has each interrupt of the kernel's own trace" {
 	only_on amd intel arm64 riscv64
-	in_lab_with <<-'END'
+	in_lab_with SPIN <<-'END'
 		tracing=/sys/kernel/tracing/instances/irq
 		mkdir $tracing
 		trap 'rmdir $tracing' EXIT
@@ -128,7 +128,7 @@ traced_interrupts() {
 		done
 		for irq in /proc/irq/*/smp_affinity; do echo 1 >$irq || true; done 2>/dev/null
 
-		hold_guest guest spin
+		hold_guest guest $SPIN
 		taskset -p 1 $guest >/dev/null
 		start_on_paths -p $guest --event irq
 		kill -CONT $guest

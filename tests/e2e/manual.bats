@@ -40,14 +40,12 @@ commands_of() {
 		done
 
 		# As a user would, press Ctrl-C after a while, and wait for a server to come up.
-		sudo() {
-			[ -z "${server:-}" ] || while [ -d /proc/$server ]; do sleep 0.2; done
-			timeout -s INT 7 "$@"
-		}
+		sudo() { timeout -s INT 7 "$@"; }
 		curl() { sleep 1; command curl --fail --retry 5 --retry-connrefused "$@"; }
 		echo "$commands" >commands
 		while read -r line; do
 			status=0
+			[ "${line%&}" = "$line" ] || [ -z "${server:-}" ] || wait $server
 			eval "$line" >out 2>err </dev/null || status=$?
 			[ "${line%&}" = "$line" ] || server=$!
 			# A gate may close on the emulator's noise.

@@ -28,9 +28,8 @@ setup_file() {
 }
 
 @test "a guest that spins has its address at the top of --cycles, and one that sleeps has none" {
-	[[ $MACHINE != intel ]] || skip "a guest that spins holds Bochs for good"
-	in_lab_with <<-'END'
-		guest -name busy cpuid spin >/dev/null &
+	in_lab_with SPIN <<-'END'
+		guest -name busy cpuid $SPIN >/dev/null &
 		guest -name asleep --loops 0 --delay 900000 --delay-sleeps pio >/dev/null &
 		for path in $PATHS; do
 			capture $path kvmstat-bpf profile --cycles --attach $path --for 1 --by vm --format json

@@ -19,12 +19,16 @@ riscv64)
 ppc64le) BACKEND=kvm_hv CPUID=SYSCALL PIO=H_DATA_STORAGE MSR=H_FAC_UNAVAIL HLT=H_CEDE ;;
 esac
 
+# Bochs lets no interrupt end a guest's run while the guest has them off.
+SPIN=spin
+[[ $MACHINE != intel ]] || SPIN='--irqchip spin'
+
 # The path that the tool is to choose. These kernels have no BTF, or none for modules.
 case $MACHINE-$KERNEL in
 *-5.10 | ppc64le-6.1 | s390x-6.1 | loongarch64-*) ATTACH=classic ;;
 *) ATTACH=raw ;;
 esac
-export BACKEND CPUID PIO MSR HLT ATTACH
+export BACKEND CPUID PIO MSR HLT SPIN ATTACH
 
 # Where the programs for that machine are.
 programs=$BUILD

@@ -28,8 +28,7 @@
  *   hlt            returns to the VMM; with --irqchip, it sleeps for good
  *   nap            writes the APIC's timer at 0xfee00380, halts, and writes its EOI at 0xfee000b0
  *   nested         on AMD: vmrun, then a nested guest's cpuid and vmmcall
- *   spin           stays in the guest
- *   work           does so for 400,000 instructions, and makes no exit
+ *   spin           stays in the guest; under Bochs for good, unless --irqchip turns interrupts on
  *
  * TURN counts the loops from 0, and for vCPU i from i * --loops. The last write goes to port 0xff,
  * or to 0x10000080 where there are no ports. The first touch of the guest's code and of its stack

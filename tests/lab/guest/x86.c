@@ -283,8 +283,6 @@ const struct kind kinds[] = {
 	KIND("mmio", uint8_t, 0xa3, 0, 0, 0, 0xd0),	       /* mov %eax, 0xd0000000 */
 	KIND("hlt", uint8_t, 0xf4),
 	KIND("spin", uint8_t, 0xeb, 0xfe), /* jmp . */
-	/* mov $200000, %ecx; 1: dec %ecx; jnz 1b */
-	KIND("work", uint8_t, 0xb9, BYTES(200000), 0x49, 0x75, 0xfd),
 	KIND("leaves", uint8_t, CPUID(1, 0), CPUID(7, 1), CPUID(CPUID_EXTENDED, 0)),
 	KIND("pio-in", uint8_t, 0xe4, DELAY_PORT), /* in $DELAY_PORT, %al */
 	/* mov $MSR_MCG_STATUS, %ecx; xor %eax, %eax; cltd; wrmsr */
