@@ -130,13 +130,14 @@ int session_begin(struct session *session)
 
 	if (session->makes_files)
 		kept[nr_kept++] = CAP_DAC_OVERRIDE;
+	if (command || session->options->guest.mount)
+		kept[nr_kept++] = CAP_DAC_READ_SEARCH;
 	if (command && session->owns_stdout && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
 		return fail_errno("redirect the command's output");
 	if (command) {
 		/* To signal the command and find its VMs, whichever user it becomes. */
 		kept[nr_kept++] = CAP_KILL;
 		kept[nr_kept++] = CAP_SYS_PTRACE;
-		kept[nr_kept++] = CAP_DAC_READ_SEARCH;
 		err = child_start(&session->child, command, &session->waiter.original_mask);
 	}
 	return err ?: capabilities_drop(kept, nr_kept);

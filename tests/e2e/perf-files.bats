@@ -108,6 +108,14 @@ times_in() {
 	assert_query lossy.out '[total("samples"), total("total_ns"), .[0].dropped_by.missed, .[0].dropped]' '[2,3000,42,43]'
 }
 
+@test "a sample that comes too late to be sorted is lost, and makes no wrong time" {
+	busy_host 1000 10 >script
+	echo 'kvm_exit 1000000001 500 501 0 99 0 1 0 0 0' >>script
+	"$forge" <script >perf.data
+	try late report perf.data --format json
+	assert_query late.out '[.[0].dropped_by.missed, (rows | map(.code) | index(99)), total("samples")]' '[1,null,1000]'
+}
+
 @test "a file without the events says how to record them" {
 	echo 'format sched sched_switch prev_pid:4' | "$forge" --pipe >other.data
 	try other report other.data

@@ -52,6 +52,8 @@ setup_file() {
 		hold_guest one -name 'web;1' --loops 200 pio cpuid
 		mkdir -p mount/$guest/proc
 		cp kallsyms mount/$guest/proc
+		chown 1000 mount
+		chmod 700 mount
 		tools=
 		for run in 'named --guestkallsyms kallsyms -o named.kvmstat' 'bare -o bare.kvmstat' \
 			'folded --guestmount mount --format folded'; do

@@ -19,7 +19,9 @@ static void label_vm(struct labels *labels, const struct vm *vm, uint32_t vcpu)
 	labels_add(labels, "vm", vm->name);
 	labels_add_number(labels, "pid", (uint32_t)vm->pid);
 	labels_add_number(labels, "vm_id", vm->id);
-	if (vcpu != ALL_VCPUS)
+	if (vcpu == NO_VCPU)
+		labels_add(labels, "vcpu", "none");
+	else if (vcpu != ALL_VCPUS)
 		labels_add_number(labels, "vcpu", vcpu);
 }
 
