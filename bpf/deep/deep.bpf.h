@@ -27,12 +27,12 @@ static __always_inline struct clues clues_of(const struct slot *slot)
 
 static __always_inline bool exits_make_marks(void)
 {
-	return event_is_on(EVENT_EXCEPTION) || event_is_on(EVENT_IRQ);
+	return config.kinds & (1 << EVENT_EXCEPTION | 1 << EVENT_IRQ);
 }
 
 static __always_inline bool exits_have_sites(void)
 {
-	return event_is_on(EVENT_CODE) || event_is_on(EVENT_CYCLES);
+	return config.kinds & (1 << EVENT_CODE | 1 << EVENT_CYCLES);
 }
 
 /* Whatever its vector or line. */
@@ -102,17 +102,23 @@ static __always_inline void exit_book(struct slot *slot, __u64 now_ns)
 		row_add(&slot->key, ns);
 }
 
+static __always_inline void exit_end_spans(struct slot *slot, __u32 intr_info, __u64 now_ns)
+{
+	if (exits_make_marks())
+		exit_make_mark(slot, intr_info, now_ns);
+	if (exits_have_sites())
+		code_mark(slot, exit_is_interrupt(slot), now_ns);
+	if (slot->marked)
+		spans_close(slot, now_ns);
+}
+
 /* @intr_info is 0 unless the path reads it at the entry. */
 static __always_inline void deep_exit_end(struct slot *slot, __u32 intr_info, __u64 now_ns)
 {
 	pause_end(slot, now_ns);
 	stopwatch_catch_up(slot, now_ns);
-	if (exits_make_marks())
-		exit_make_mark(slot, intr_info, now_ns);
-	if (exits_have_sites())
-		code_mark(slot, exit_is_interrupt(slot), now_ns);
-	if (config.nr_lanes && slot->marked)
-		spans_close(slot, now_ns);
+	if (config.nr_lanes)
+		exit_end_spans(slot, intr_info, now_ns);
 
 	if (unlikely(slot_is_in_guest(slot))) {
 		drop(EVENT_VMEXIT, DROP_EXIT_UNSEEN);
@@ -120,7 +126,7 @@ static __always_inline void deep_exit_end(struct slot *slot, __u32 intr_info, __
 	} else if (event_is_on(EVENT_VMEXIT)) {
 		exit_book(slot, now_ns);
 	}
-	if (config.is_tracing || exits_have_sites())
+	if (config.is_tracing)
 		slow_forget_exit(slot);
 	slot->is_disturbed = false;
 	slot->entered_ns = now_ns;

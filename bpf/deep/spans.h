@@ -102,7 +102,7 @@ static __noinline void span_mark(struct slot *slot, const struct mark *mark, __u
 
 static __noinline void spans_close(struct slot *slot, __u64 now_ns)
 {
-	for (__u32 kind = 0; kind < NR_EVENT_KINDS; kind++)
+	for (__u32 kind = 0; kind < NR_EVENT_KINDS && slot->marked >> kind; kind++)
 		if (event_is_on(kind) && slot->marked >> kind & 1)
 			span_close(slot, kind, now_ns);
 	slot->marked = 0;

@@ -44,6 +44,8 @@ static __noinline void code_mark(struct slot *slot, bool is_interrupt, __u64 now
 		drop(EVENT_CODE, slot_is_in_guest(slot) ? DROP_EXIT_UNSEEN : DROP_MISSED);
 		return;
 	}
+	/* "trace" has yet to use it, and forgets it then. */
+	scene->site.is_known = config.is_tracing;
 	if (event_is_on(EVENT_CYCLES) && was_ticked && is_interrupt)
 		tick_send(slot, scene->site.ip, now_ns);
 	mark.key = is_interrupt ? 0 : scene->site.ip;

@@ -113,7 +113,8 @@ times_in() {
 	echo 'kvm_exit 1000000001 500 501 0 99 0 1 0 0 0' >>script
 	"$forge" <script >perf.data
 	try late report perf.data --format json
-	assert_query late.out '[.[0].dropped_by.missed, (rows | map(.code) | index(99)), total("samples")]' '[1,null,1000]'
+	assert_query late.out '[.[0].dropped_by.missed, (rows | map(.code) | index(99)),
+		total("samples") + .[0].dropped_by.entry_unseen]' '[1,null,1000]'
 }
 
 @test "a file without the events says how to record them" {
