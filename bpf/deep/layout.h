@@ -38,7 +38,7 @@ struct share {
 
 enum { MAX_FRAMES = 32 };
 
-/* Return addresses in the host kernel, the innermost first. A zero ends them early. */
+/* Return addresses in the host kernel, the innermost first. A zero is no frame. */
 struct stack {
 	__u64 frames[MAX_FRAMES];
 };

@@ -65,10 +65,8 @@ static __always_inline void slow_note_sleep(const struct slot *slot, const __u64
 {
 	struct sleeps *own = sleeps_of(slot);
 
-	/* The first is perf's. In a vCPU's thread it gives nothing on some architectures, or only
-	 * us. */
-	if (own && bpf_get_stack((void *)context, &own->latest, sizeof(own->latest), 0) <=
-			   2 * (long)sizeof(__u64))
+	/* On arm64 the first is perf's, and gives nothing while a vCPU is loaded. */
+	if (own && bpf_get_stack((void *)context, &own->latest, sizeof(own->latest), 0) <= 0)
 		bpf_get_task_stack(bpf_get_current_task_btf(), &own->latest, sizeof(own->latest),
 				   0);
 }

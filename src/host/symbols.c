@@ -31,8 +31,12 @@ static bool copy_name(char **to, const char *from)
 
 int symbols_add(struct symbols *symbols, uint64_t address, const char *name, const char *module)
 {
-	struct symbol *symbol = array_push(symbols->items, symbols->nr_items);
+	struct symbol *symbol;
 
+	/* The assembler's own, as in the modules of riscv64 and arm64. */
+	if (*name == '$' || after_prefix(name, ".L"))
+		return 0;
+	symbol = array_push(symbols->items, symbols->nr_items);
 	if (!symbol)
 		return fail_no_memory();
 	*symbol = (struct symbol){ .address = address };

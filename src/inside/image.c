@@ -44,12 +44,12 @@ struct build_id build_id_of_notes(const char *path)
 	return find_build_id(notes, (size_t)MAX(size, 0));
 }
 
-/* By its section, as assembly labels have no type. arm64 marks code and data with "$x" and "$d". */
+/* By its section, as assembly labels have no type. */
 static bool is_code(Elf *elf, const GElf_Sym *symbol, const char *name)
 {
 	GElf_Shdr section;
 
-	return name && *name && *name != '$' && GELF_ST_TYPE(symbol->st_info) != STT_SECTION &&
+	return name && *name && GELF_ST_TYPE(symbol->st_info) != STT_SECTION &&
 	       gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) &&
 	       section.sh_flags & SHF_EXECINSTR;
 }

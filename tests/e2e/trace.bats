@@ -63,7 +63,9 @@ assert_part() {
 	assert_exits vmm "map(.time) | . == sort and all(sub(\"[.][0-9]{6}Z\"; \"Z\") | fromdate |
 		. >= $(<began) and . <= $(<ended))" true
 	if [[ $ATTACH == raw ]]; then
-		assert_part vmm vmm_ns .vmm_ns
+		# With one CPU, the tool preempts the VMM, whose own clock runs on.
+		assert_part vmm 'vmm_ns + .runqueue_ns' .vmm_ns
+		assert_exits vmm '(map(.vmm_ns) | add) > 3 * (map(.runqueue_ns) | add)' true
 	fi
 }
 
@@ -82,8 +84,8 @@ assert_part() {
 	local innermost=__schedule
 
 	needs_parts
-	# Elsewhere, a stack has none of the scheduler's functions.
-	[[ $MACHINE == @(amd|intel) ]] || innermost=handle_userfault
+	# There, a stack has none of the scheduler's functions.
+	[[ $MACHINE != arm64 ]] || innermost=handle_userfault
 	# The guest leaves out its pager's own waking, which the emulator makes a tenth of 10 ms.
 	trace_in_lab <<-'END'
 		traced late '--slower-than 10ms --stacks' --loops 30 --late 10000 fault-write

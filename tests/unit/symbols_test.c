@@ -25,12 +25,13 @@ static const char *name_at(const struct symbols *symbols, uint64_t address)
 
 static void lines_come_in_any_order_and_with_any_ending(void **state)
 {
-	struct symbols symbols = symbols_of("ffffffffc0000100 t kvm_vcpu_block\t[kvm]\r\n"
-					    "\r\n\n"
-					    "ffffffff81000200 W weak\r\n"
-					    "ffffffff81000000 T _stext\nffffffff81000000 t first\n"
-					    "ffffffff81000000 T __alias\n"
-					    "FFFFFFFF81000100 t \033second");
+	struct symbols symbols = symbols_of(
+		"ffffffffc0000100 t kvm_vcpu_block\t[kvm]\r\n"
+		"\r\n\n"
+		"ffffffff81000200 W weak\r\nffffffff81000010 t .L0\nffffffff81000020 t $x\n"
+		"ffffffff81000000 T _stext\nffffffff81000000 t first\n"
+		"ffffffff81000000 T __alias\n"
+		"FFFFFFFF81000100 t \033second");
 
 	assert_string_equal(name_at(&symbols, 0xffffffff80ffffff), "none");
 	assert_string_equal(name_at(&symbols, 0xffffffff810000ff), "first");

@@ -10,7 +10,7 @@ static struct symbol functions[] = {
 	{ .address = 0x4000, .name = "next" },
 };
 static const struct symbols symbols = { .items = functions, .nr_items = ARRAY_SIZE(functions) };
-static const struct stack stack = { { 0x9000000, 0x1010, 0x2020, 0x4000, 0x8000000, 0, 0x1010 } };
+static const struct stack stack = { { 0x9000000, 0x1010, 0x2020, 0, 0x4000, 0x8000000 } };
 
 /* A write to the APIC, at 2026-01-02T03:04:05.000678901Z. */
 static struct slow_exit exit_of(const struct scene *scene)

@@ -13,10 +13,13 @@ struct frames frames_of(const struct stack *stack, const struct symbols *symbols
 {
 	struct frames frames = {};
 
-	for (size_t i = 0; stack && i < MAX_FRAMES && stack->frames[i]; i++) {
+	for (size_t i = 0; stack && i < MAX_FRAMES; i++) {
 		/* If a function ends in a call, the return address is in the next one. */
 		const struct symbol *symbol = symbols_find(symbols, stack->frames[i] - 1);
 
+		/* POWER leaves gaps where it is not sure of a frame. */
+		if (!stack->frames[i])
+			continue;
 		/* It fires the tracepoint, so all before it is tracing. */
 		if (symbol && !strcmp(symbol->name, "__schedule"))
 			frames.nr_items = 0;
