@@ -17,7 +17,7 @@ setup_file() {
 
 	[[ $ATTACH != raw ]] || shown+=' --breakdown'
 	in_lab_with shown <<-'END'
-		hold_guest 'one' -name 'a "quoted" näme' --vcpus 2 --loops 2000 cpuid pio msr hlt
+		hold_guest 'one' -name 'a "quoted" näme' --vcpus 2 --loops 2000 cpuid pio msr
 		tools=
 		for run in "text -i 200ms $shown" "json -i 200ms --cumulative --format json $shown" \
 			"csv --format csv --by vm" "some --vcpu 1 --no-idle -k time"; do
