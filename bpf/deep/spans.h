@@ -72,32 +72,44 @@ static __always_inline bool span_touch(struct span *span, struct slot *slot, __u
 	return true;
 }
 
-static __always_inline enum mark_role mark_role_of(const struct slot *slot, const struct mark *mark)
+static __always_inline enum mark_role mark_role_of(const struct slot *slot, __u32 kind,
+						   const struct mark *mark)
 {
 	if (mark->role == MARK_SOLE_CAUSE)
-		return slot->marked >> mark->kind & 1 ? MARK_NONE : MARK_CAUSE;
+		return slot->marked >> kind & 1 ? MARK_NONE : MARK_CAUSE;
 	if (!times_whole_exits(slot) || mark->role == MARK_NONE)
 		return mark->role;
 	return mark->role == MARK_END ? MARK_NONE : MARK_CAUSE;
 }
 
-/* The caller has brought the stopwatch up to @now_ns. */
-static __noinline void span_mark(struct slot *slot, const struct mark *mark, __u64 now_ns)
+/*
+ * The kind comes in a register. The verifier of Linux 6.1 loses track of a constant that is read
+ * from the caller's stack, takes one kind's path for another's, and removes what only the other
+ * needs.
+ */
+static __noinline void span_mark_as(struct slot *slot, __u32 kind, const struct mark *mark,
+				    __u64 now_ns)
 {
-	const enum mark_role role = mark_role_of(slot, mark);
-	struct span *span = span_of(slot, mark->kind);
+	const enum mark_role role = mark_role_of(slot, kind, mark);
+	struct span *span = span_of(slot, kind);
 
 	if (!span || role == MARK_NONE || is_stopping())
 		return;
-	if (span_touch(span, slot, mark->kind) && (role == MARK_CAUSE || role == MARK_ANSWER)) {
+	if (span_touch(span, slot, kind) && (role == MARK_CAUSE || role == MARK_ANSWER)) {
 		span_open_at_exit(span, mark);
 		if (role == MARK_CAUSE)
 			return;
 	}
 	if (role != MARK_BEGIN)
-		span_close(slot, mark->kind, now_ns);
+		span_close(slot, kind, now_ns);
 	if (role == MARK_BEGIN || role == MARK_CAUSE)
 		span_open(span, slot, mark, now_ns);
+}
+
+/* The caller has brought the stopwatch up to @now_ns. */
+static __always_inline void span_mark(struct slot *slot, const struct mark *mark, __u64 now_ns)
+{
+	span_mark_as(slot, mark->kind, mark, now_ns);
 }
 
 static __noinline void spans_close(struct slot *slot, __u64 now_ns)

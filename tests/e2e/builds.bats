@@ -39,7 +39,7 @@ setup_file() {
 	env -u MAKEFLAGS -u BUILD tests/lab/cross-make ppc64le -s -j 2 install PREFIX="$OLDPWD"
 	cd "$OLDPWD"
 	[[ $(readelf -h bin/kvmstat-bpf) == *PowerPC64* ]]
-	assert_contains share/bash-completion/completions/kvmstat-bpf 'words vmexit hcall'
+	assert_contains share/bash-completion/completions/kvmstat-bpf 'items vmexit hcall'
 	assert_contains share/man/man1/kvmstat-bpf.1 '\-\-histogram'
 }
 

@@ -12,11 +12,13 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/bpf.h>
+#include <linux/perf_event.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -70,4 +72,19 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 	    !access("hour-has-passed", F_OK))
 		time->tv_sec += 3600;
 	return result;
+}
+
+/* The older way to attach to a perf event. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
+int ioctl(int fd, unsigned long request, ...)
+{
+	va_list list;
+	long argument;
+
+	va_start(list, request);
+	argument = va_arg(list, long);
+	va_end(list);
+	if (request == PERF_EVENT_IOC_SET_BPF && sabotage_is("silent-attach"))
+		return 0;
+	return (int)syscall(SYS_ioctl, fd, request, argument);
 }
