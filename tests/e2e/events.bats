@@ -37,6 +37,21 @@ measure() {
 	assert_on_paths 'rows | all(is_possible)' true
 }
 
+# The verifier removes other code for each set of events.
+@test "each event counts alone what it does among the others" {
+	local plan='--loops 9 pio mmio msr cpuid hypercall exception' all event
+
+	only_on amd intel
+	measure '--event mmio,ioport,msr,cpuid,hypercall,exception,fault,userspace' "$plan"
+	cp classic.out all.out
+	for event in mmio ioport msr cpuid hypercall exception fault userspace; do
+		all=$(query all.out "of(\"$event\") | by_name")
+		[[ $all != null ]]
+		measure "--event $event" "$plan"
+		assert_on_paths by_name "$all"
+	done
+}
+
 @test "vCPUs that preempt each other have each access either counted or shown as lost" {
 	only_on amd
 	in_lab <<-'END'
