@@ -9,7 +9,7 @@ FUZZ_TARGETS := fuzz-recording fuzz-perf fuzz-symbols
 
 .PHONY: bench-files fuzz fuzz-programs $(FUZZ_TARGETS)
 
-test-programs: $(BUILD)/forge
+check-programs: $(BUILD)/forge
 
 $(BUILD)/forge: $(BUILD)/tests/files/forge.o
 	$(call step,LINK)

@@ -2,7 +2,8 @@
 #
 #   make setup          install what the build, the lab and the linters need (Debian)
 #   make demo           watch a Linux guest boot, in the lab
-#   make test           unit tests, command-line tests, and real KVM on AMD and arm64
+#   make check          unit tests and tests on files, with no emulator
+#   make test           those, and real KVM on AMD and arm64
 #   make test-kernels   the lab's tests on every x86 machine and kernel
 #   make test-arches    the same on the other architectures, cross-built
 #   make test-stress    many short VMs, held-up readers and counters that wrap, on four CPUs
@@ -35,7 +36,8 @@ BPF_SOURCES = $(filter %.bpf.c,$(TREE))
 HOST_SOURCES = $(filter-out %.bpf.c $(FOREIGN_ARCHES:%=tests/lab/guest/%.c),$(filter %.c,$(TREE)))
 SCRIPTS = $(shell grep -lE '^#(!| shellcheck shell=)' $(TREE))
 
-.PHONY: setup demo test test-kernels test-arches test-stress bench bench-cpu lint format unit-programs test-programs lab-programs
+.PHONY: setup demo check test test-kernels test-arches test-stress bench bench-cpu lint format
+.PHONY: unit-programs check-programs test-programs lab-programs
 
 setup:
 	@tests/setup
@@ -43,8 +45,11 @@ setup:
 demo: $(TOOL)
 	@tests/lab/demo $(BUILD)
 
+check: check-programs
+	@tests/run $(BUILD) check
+
 test: test-programs cross-programs/arm64
-	@tests/run $(BUILD) quick
+	@tests/run $(BUILD) check quick
 
 test-kernels: test-programs
 	@tests/run $(BUILD) kernels
@@ -67,7 +72,9 @@ bench-cpu: $(BUILD)/pair
 lab-programs: $(TOOL) $(LAB_TOOLS) $(if $(GUEST_SOURCE),$(BUILD)/guest)
 	$(Q)$(MAKE) BUILD=$(BUILD)/crowded BPF_CPPFLAGS="-DSLOT_BITS=1 -DTENANT_BITS=4" all
 
-test-programs: lab-programs $(BUILD)/sabotage.so
+test-programs: check-programs lab-programs $(BUILD)/sabotage.so
+
+check-programs: $(TOOL)
 	$(Q)$(MAKE) BUILD=$(SANITIZED) CFLAGS="-O1 -g $(SANITIZE)" all unit-programs
 
 cross-programs/%:

@@ -1,19 +1,65 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 # shellcheck shell=dash disable=SC2154
-# Runs in the lab. Each candidate watches the same loop, and fails unless it saw the exits.
+# Runs in the lab. A load_ function chooses the guest's loop. A candidate then watches that loop,
+# and fails unless it saw the exits.
 
-loops=50000
-
-# The pause lets the work that attaching has deferred come to an end.
-loop_of() {
-	echo "cat /proc/uptime >attached; sleep 1; guest --loops $loops $1 >guest.json" >/tmp/loop
+# load LOOPS EXITS_PER_LOOP KNOWN_COUNT GUEST_ARG...: one reason has KNOWN_COUNT exits in all.
+load() {
+	loops=$1
+	echo "$2" >exits_per_loop
+	known_count=$3
+	shift 3
+	# The pause lets the work that attaching has deferred come to an end.
+	echo "cat /proc/uptime >attached; sleep 1; guest --loops $loops $* >guest.json" >/tmp/loop
+	cat /proc/uptime >started
 }
 
-loop_of cpuid
-cat /proc/uptime >started
+load_cpuid() {
+	load 50000 1 50000 cpuid
+}
+
+load_vmm() {
+	load 50000 1 50000 pio
+}
+
+load_slow_vmm() {
+	load 10000 1 10000 --delay 70 pio
+}
+
+# shuffled COUNT KIND...: prints each kind COUNT times, in an order that is the same in every run.
+shuffled() {
+	local count=$1
+
+	shift
+	for _ in $(seq "$count"); do printf '%s\n' "$@"; done |
+		awk 'BEGIN { srand(1) } { print rand(), $0 }' | sort | cut -d ' ' -f 2 | xargs
+}
+
+# Eight kinds with a reason each, all handled in KVM. AMD has one reason for both MSR kinds, and
+# Intel one for all exceptions.
+kinds_in_kvm() {
+	echo cpuid msr hypercall exception doorbell invd wbinvd
+	if grep -q GenuineIntel /proc/cpuinfo; then echo msr-write; else echo debug; fi
+}
+
+# shellcheck disable=SC2046 # The kinds are words.
+load_mixed() {
+	load 400 128 6400 "$(shuffled 16 $(kinds_in_kvm))"
+}
+
+# shellcheck disable=SC2046
+load_mixed_vmm() {
+	load 300 128 3600 --delay 20 --delay-up-to 200 "$(shuffled 4 $(kinds_in_kvm) $(kinds_in_kvm) \
+		$(kinds_in_kvm) pio pio pio pio pio pio pio pio)"
+}
+
+# Its candidates run sample_vcpus in place of the loop.
+load_many_vcpus() {
+	echo 1 >exits_per_loop
+}
 
 saw_loop() {
-	grep -qi "cpuid  *$loops " report
+	grep -q " $known_count " report
 }
 
 nothing() {
@@ -61,21 +107,10 @@ ours_profile() {
 	saw_loop
 }
 
-nothing_to_vmm() {
-	loop_of pio
-	nothing
-}
-
-ours_to_vmm() {
-	loop_of pio
-	ours_raw
-	grep -q " $loops " report
-}
-
-ours_to_vmm_breakdown() {
-	loop_of pio
-	ours_raw --breakdown
-	grep -q " $loops " report
+# The guest's first fault takes the only row.
+ours_with_full_rows() {
+	ours_raw --max-rows 1
+	[ "$(sed -n 's/^Lost events: //p' report)" -ge "$loops" ]
 }
 
 ours_classic() {
@@ -93,9 +128,13 @@ classic_counter() {
 	with-floor count sh /tmp/loop
 }
 
+nr_exits() {
+	echo $((loops * $(cat exits_per_loop)))
+}
+
 perf_stat() {
 	perf stat -a -x, -e kvm:kvm_exit -o report sh /tmp/loop
-	[ "$(awk -F, '/kvm_exit/ { print $1 }' report)" -ge $loops ]
+	[ "$(awk -F, '/kvm_exit/ { print $1 }' report)" -ge "$(nr_exits)" ]
 }
 
 perf_record() {
@@ -108,7 +147,7 @@ perf_record() {
 bpftrace_script() {
 	bpftrace -c "/bin/sh /tmp/loop" /exits.bt >report 2>log
 	[ "$(awk -F '|' '/^\[/ { sub(/.*[])] */, "", $1); sum += $1 } END { print sum }' report)" \
-		-ge $loops ]
+		-ge "$(nr_exits)" ]
 }
 
 # One at a time, and each stays, so that they land in different slots.
@@ -119,7 +158,7 @@ sample_vcpus() {
 	done
 }
 
-# A host with 4,096 vCPUs, whose rows nearly fill the hash. The tool is stopped, as its reading
+# A host with 4,096 vCPUs, whose rows nearly fill the map. The tool is stopped, as its reading
 # would share the one CPU.
 ours_on_full_host() {
 	start_tool full --max-rows 16384 --by vcpu --format json

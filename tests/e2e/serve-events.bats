@@ -4,6 +4,7 @@
 
 load support
 load serving
+load released
 
 setup_file() {
 	boot curl
@@ -125,4 +126,28 @@ setup_file() {
 			'[20060,["0x10000000:R","0xd0000000:W"]]'
 	done
 	assert_metrics both.prom '[of("info")[].event, (of("dropped_events_total") | total)]' '["mmio",0]'
+}
+
+@test "the metrics have the names, the types and the labels of the last release" {
+	[[ $ATTACH == raw ]] || skip "the breakdown takes raw tracepoints"
+	serve_in_lab <<-'END'
+		for by in vm vcpu; do
+			start_serving serve outrank kvmstat-bpf serve --event vmexit,ioport,cpuid --names \
+				--breakdown --by $by
+			linger_guest web -name web --loops 20 cpuid pio hlt nested
+			guest -name blocked --loops 1 --delay 60000000 --delay-sleeps pio >blocked.json &
+			await has_series 'vcpu_stuck_seconds{vm="blocked"'
+			scrape $by
+			kill -KILL $! $guest
+			stop_tool
+		done
+	END
+	# The values stay for the labels that have a fixed set of them.
+	for by in vm vcpu; do
+		grep '^# TYPE' $by.prom
+		metrics $by.prom '.[] | del(.value) | to_entries | map(
+			if .key | IN("metric", "le", "cause", "part", "map", "state") then .value else .key end) |
+			join(" ")' | tr -d '"'
+	done | sort -u >metrics.list
+	assert_as_released metrics.list
 }

@@ -7,6 +7,10 @@ bats_require_minimum_version 1.5.0
 : "${BUILD:=$BATS_TEST_DIRNAME/../../build}" "${MACHINE:=amd}" "${KERNEL:=6.1}"
 lab=$BATS_TEST_DIRNAME/../lab/lab
 
+# A machine such as arm64-vhe is booted by its full name. The tests treat it as they do arm64.
+export MACHINE_VARIANT=${MACHINE_VARIANT:-$MACHINE}
+MACHINE=${MACHINE%%-*}
+
 # The guest's kinds of exit, as each machine names them.
 case $MACHINE in
 amd) BACKEND=kvm_amd CPUID=cpuid PIO=io MSR=msr HLT=hlt ;;
@@ -38,7 +42,7 @@ programs=$BUILD
 boot() {
 	export LAB=$BATS_FILE_TMPDIR/lab
 	[[ ! -e $programs/guest ]] || set -- "$programs/guest" "$@"
-	"$lab" start "$MACHINE" "$KERNEL" "$programs"/{kvmstat-bpf,outrank} "$@" 2>&1 |
+	"$lab" start "$MACHINE_VARIANT" "$KERNEL" "$programs"/{kvmstat-bpf,outrank} "$@" 2>&1 |
 		sed -u 's/^/# /' >&3
 	return "${PIPESTATUS[0]}"
 }

@@ -25,6 +25,7 @@
  *   hv-hypercall   Hyper-V's code 8, NOTIFY_LONG_SPIN_WAIT, as a fast call
  *   exception      #UD, vector 6
  *   debug          #DB, vector 1
+ *   invd, wbinvd   the instructions of those names
  *   hlt            returns to the VMM; with --irqchip, it sleeps for good
  *   nap            writes the APIC's timer at 0xfee00380, halts, and writes its EOI at 0xfee000b0
  *   nested         on AMD: vmrun, then a nested guest's cpuid and vmmcall
@@ -40,6 +41,7 @@
  *   --vms N           side by side in this process (1)
  *   --rounds N        create, run and destroy the VMs this often (1)
  *   --delay US        the VMM takes this long over a pio, pio-in or mmio-read...
+ *   --delay-up-to US  ...or any time from that up to this...
  *   --delay-every N   ...on every Nth one (1)...
  *   --delay-sleeps    ...and sleeps meanwhile, where it would spin
  *   --fault-step N    bytes from one fault to the next (65536, so 32 to a region of 2 MiB)

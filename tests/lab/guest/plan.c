@@ -9,10 +9,8 @@
 #include "src/base/array.h"
 #include "tests/lab/guest/guest.h"
 
-enum {
-	MAX_KINDS = 12,	      /* their code has to fit in a page */
-	MAX_NAP_US = 2000000, /* what 31 bits hold of a timer that ticks each nanosecond */
-};
+/* What 31 bits hold of a timer that ticks each nanosecond. */
+enum { MAX_NAP_US = 2000000 };
 
 bool plan_has_kind(const struct plan *plan, const char *name)
 {
@@ -41,6 +39,7 @@ static void parse_options(struct plan *plan, int argc, char *const *argv)
 		{ "vms", required_argument, &plan->vms },
 		{ "rounds", required_argument, &plan->rounds },
 		{ "delay", required_argument, &plan->delay_us },
+		{ "delay-up-to", required_argument, &plan->max_delay_us },
 		{ "delay-every", required_argument, &plan->delay_every },
 		{ "delay-sleeps", no_argument, &plan->delay_sleeps },
 		{ "fault-step", required_argument, &plan->fault_step },
@@ -66,8 +65,8 @@ static void parse_options(struct plan *plan, int argc, char *const *argv)
 			exit(2);
 		*specs[code].value = optarg ? strtol(optarg, NULL, 10) : 1;
 	}
-	if (argc - optind > MAX_KINDS || plan->vcpus < 1 || plan->vms < 1 || plan->delay_every < 1)
-		errx(2, "too many kinds, or a count below 1");
+	if (plan->vcpus < 1 || plan->vms < 1 || plan->delay_every < 1)
+		errx(2, "a count is below 1");
 	plan->kind_names = &argv[optind];
 }
 

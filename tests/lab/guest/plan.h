@@ -8,7 +8,7 @@ enum { KERNEL_DEFAULT = -1 };
 
 struct plan {
 	long loops, vcpus, stride, vms, rounds, hop;
-	long delay_us, delay_every, delay_sleeps;
+	long delay_us, max_delay_us, delay_every, delay_sleeps;
 	long fault_step, late_us;
 	long irqchip, nap_us, halt_poll_ns;
 	long hold, hold_early, linger, outlives;

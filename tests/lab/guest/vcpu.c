@@ -20,6 +20,14 @@ static void spin_until(uint64_t end_ns)
 		continue;
 }
 
+/* Steps through the range by a prime, so that each run has the same delays, in no plain order. */
+static long delay_us_of(const struct plan *plan, long nr_pios)
+{
+	if (plan->max_delay_us <= plan->delay_us)
+		return plan->delay_us;
+	return plan->delay_us + nr_pios * 7919 % (plan->max_delay_us - plan->delay_us + 1);
+}
+
 static void delay(struct vcpu *vcpu)
 {
 	const struct plan *plan = vcpu->plan;
@@ -28,7 +36,7 @@ static void delay(struct vcpu *vcpu)
 	if (!plan->delay_us || ++vcpu->nr_pios % plan->delay_every)
 		return;
 	start_ns = monotonic_ns();
-	end_ns = start_ns + (uint64_t)plan->delay_us * NSEC_PER_USEC;
+	end_ns = start_ns + (uint64_t)delay_us_of(plan, vcpu->nr_pios) * NSEC_PER_USEC;
 	if (plan->delay_sleeps)
 		monitor_sleep_until(end_ns);
 	else

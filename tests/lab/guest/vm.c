@@ -7,7 +7,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SCRATCH_ADDRESS = 0x2000 };
+enum {
+	SCRATCH_ADDRESS = 0x2000,
+	/* The rest is for loop_close(). */
+	MAX_CODE_SIZE = SCRATCH_ADDRESS - CODE_ADDRESS - 64,
+};
 enum slot { MAIN_SLOT, FAULT_SLOT };
 
 #define FAULT_SLOT_SIZE (2 * (size_t)FAULT_AREA_SIZE)
@@ -27,6 +31,8 @@ static void assemble(uint8_t *start, char *const *kind_names)
 	for (; *kind_names; kind_names++) {
 		const struct kind *kind = find_kind(*kind_names);
 
+		if ((size_t)(next - start) + kind->size > MAX_CODE_SIZE)
+			errx(2, "the code of these kinds is over %d bytes", MAX_CODE_SIZE);
 		next = mempcpy(next, kind->code, kind->size);
 	}
 	loop_close(next, (size_t)(next - start));

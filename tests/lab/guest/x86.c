@@ -282,6 +282,8 @@ const struct kind kinds[] = {
 	KIND("msr", uint8_t, 0xb9, 0x1b, 0, 0, 0, 0x0f, 0x32), /* mov $APIC_BASE, %ecx; rdmsr */
 	KIND("mmio", uint8_t, 0xa3, 0, 0, 0, 0xd0),	       /* mov %eax, 0xd0000000 */
 	KIND("hlt", uint8_t, 0xf4),
+	KIND("invd", uint8_t, 0x0f, 0x08),
+	KIND("wbinvd", uint8_t, 0x0f, 0x09),
 	KIND("spin", uint8_t, 0xeb, 0xfe), /* jmp . */
 	KIND("leaves", uint8_t, CPUID(1, 0), CPUID(7, 1), CPUID(CPUID_EXTENDED, 0)),
 	KIND("pio-in", uint8_t, 0xe4, DELAY_PORT), /* in $DELAY_PORT, %al */
