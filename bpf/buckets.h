@@ -14,7 +14,6 @@ enum {
 	BUCKET_UNIT_SHIFT = 3,
 	/* 65 us. Most exits are quicker. */
 	SHORT_NS = 1 << 16,
-	NR_SHORT_UNITS = SHORT_NS >> BUCKET_UNIT_SHIFT,
 };
 
 static __always_inline __u64 bucket_low_ns(__u32 bucket)
@@ -27,39 +26,40 @@ static __always_inline __u64 bucket_low_ns(__u32 bucket)
 	return (BUCKETS_PER_OCTAVE + step) << (octave - 1 + BUCKET_UNIT_SHIFT);
 }
 
-/* One step of a binary search for the top bit: BPF cannot count leading zeros. */
-static __always_inline void bucket_narrow(__u64 *units, __u64 *bucket, const __u32 octaves)
+/* For user space. BPF cannot count leading zeros, and uses the table below. */
+static __always_inline __u32 bucket_of(__u64 ns)
 {
-	if (*units >= (__u64)BUCKETS_PER_OCTAVE << octaves) {
-		*units >>= octaves;
-		*bucket += (__u64)octaves * BUCKETS_PER_OCTAVE;
-		opaque(*units);
-	}
+	const __u64 units = ns >> BUCKET_UNIT_SHIFT;
+	/* How far to shift the units, so that their top four bits are left. */
+	const __u32 octaves = 60 - __builtin_clzll(units | BUCKETS_PER_OCTAVE);
+	const __u32 bucket = octaves * BUCKETS_PER_OCTAVE + (__u32)(units >> octaves);
+
+	return bucket < NR_BUCKETS ? bucket : NR_BUCKETS - 1;
 }
 
-static __always_inline __u64 bucket_of(__u64 ns)
+/* bucket_of() for each time below SHORT_NS. */
+struct bucket_table {
+	__u8 buckets[SHORT_NS >> BUCKET_UNIT_SHIFT];
+};
+
+static __always_inline void bucket_table_fill(struct bucket_table *table)
 {
-	__u64 units = ns >> BUCKET_UNIT_SHIFT;
+	for (__u64 units = 0; units < sizeof(table->buckets); units++)
+		table->buckets[units] = (__u8)bucket_of(units << BUCKET_UNIT_SHIFT);
+}
+
+static __always_inline __u64 bucket_of_short(const struct bucket_table *table, __u64 ns)
+{
+	return table->buckets[ns >> BUCKET_UNIT_SHIFT];
+}
+
+/* From 64 ns on, a time that is 1,024 times as long has the same bucket ten octaves higher. */
+static __always_inline __u64 bucket_of_long(const struct bucket_table *table, __u64 ns)
+{
 	__u64 bucket = 0;
 
-	if (unlikely(units >= BUCKETS_PER_OCTAVE << 8)) {
-		if (ns >= bucket_low_ns(NR_BUCKETS - 1))
-			return NR_BUCKETS - 1;
-		bucket_narrow(&units, &bucket, 16);
-		bucket_narrow(&units, &bucket, 8);
-	}
-	bucket_narrow(&units, &bucket, 4);
-	bucket_narrow(&units, &bucket, 2);
-	bucket_narrow(&units, &bucket, 1);
-	bucket += units;
-
-	/* The mask changes nothing. It shows the verifier the bound. */
-	opaque(bucket);
-	return bucket & (NR_BUCKETS - 1);
-}
-
-static __always_inline void short_buckets_fill(__u8 table[NR_SHORT_UNITS])
-{
-	for (__u64 units = 0; units < NR_SHORT_UNITS; units++)
-		table[units] = (__u8)bucket_of(units << BUCKET_UNIT_SHIFT);
+	for (; ns >= SHORT_NS; ns >>= 10)
+		bucket += 10UL * BUCKETS_PER_OCTAVE;
+	bucket += bucket_of_short(table, ns);
+	return bucket < NR_BUCKETS ? bucket : NR_BUCKETS - 1;
 }

@@ -111,18 +111,20 @@ static __noinline struct slot *slot_claim_for(const struct caller *caller, enum 
  */
 static __noinline struct slot *slot_search(const struct caller *caller, enum hook hook)
 {
-	struct slot *home = slot_at_home(caller->owner);
+	for (__u32 step = 0; step < SLOT_WINDOW; step++) {
+		struct slot *slot = &slots[slot_probe(caller->owner, step)];
 
-	for (int i = 0; i < SLOT_WINDOW; i++) {
-		if (home[i].owner == caller->owner && home[i].thread == caller->thread)
-			return &home[i];
-		if (home[i].owner == (caller->owner | OWNER_IGNORED))
+		if (slot->owner == caller->owner && slot->thread == caller->thread)
+			return slot;
+		if (slot->owner == (caller->owner | OWNER_IGNORED))
 			return NULL;
 	}
-	for (int i = 0; i < SLOT_WINDOW; i++)
-		if (home[i].owner == caller->owner &&
-		    slot_is_in_guest(&home[i]) == (hook == HOOK_EXIT))
-			return &home[i];
+	for (__u32 step = 0; step < SLOT_WINDOW; step++) {
+		struct slot *slot = &slots[slot_probe(caller->owner, step)];
+
+		if (slot->owner == caller->owner && slot_is_in_guest(slot) == (hook == HOOK_EXIT))
+			return slot;
+	}
 	if (hook == HOOK_EXIT || hook == HOOK_ENTRY || hook == HOOK_REENTRY)
 		return slot_claim_for(caller, hook);
 	return NULL;
@@ -155,7 +157,7 @@ static __always_inline int on_exit(enum hook hook, const __u64 *record)
 	struct slot *slot = slot_of(hook, record);
 
 	if (slot) {
-		slot->key.reason = code_of(hook, record);
+		slot->reason = code_of(hook, record);
 		exit_begin(slot);
 	}
 	return KEEP_EVENT;
@@ -166,7 +168,7 @@ static __always_inline int on_entry(enum hook hook, const __u64 *record)
 	struct slot *slot = slot_of(hook, record);
 
 	if (slot)
-		exit_end(slot);
+		exit_end(slot, bpf_ktime_get_ns());
 	return KEEP_EVENT;
 }
 
@@ -179,7 +181,7 @@ static __always_inline int on_deep_exit(enum hook hook, const __u64 *record)
 	/* One thread may run several vCPUs in turn. */
 	if (unlikely(!slot_is_bound(slot)))
 		slot_bind(slot, slot->thread);
-	slot->key.reason = code_of(hook, record);
+	slot->reason = code_of(hook, record);
 	deep_exit_begin(slot);
 	return KEEP_EVENT;
 }

@@ -13,6 +13,9 @@
 /* Makes the compiler forget what it knows of a value, so that it keeps the code as written. */
 #define opaque(variable) asm volatile("" : "+r"(variable))
 
+/* Keeps the compiler from moving a load or a store across it. */
+#define compiler_barrier() asm volatile("" ::: "memory")
+
 #ifndef __noinline
 #define __noinline __attribute__((noinline))
 #endif

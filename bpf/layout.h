@@ -3,7 +3,7 @@
 #pragma once
 
 #include "arch/keys.h"
-#include "bpf/tally.h"
+#include "bpf/row_counters.h"
 
 enum {
 	MAX_VCPUS = 16384,
@@ -11,14 +11,18 @@ enum {
 };
 
 /*
- * The key of the rows: (pid, vcpu, reason). The first two travel as one serial number, given
- * when a vCPU is first seen and spelled out in the "vcpus" map. That keeps the key short, tells
- * the VMs of one process apart, and leaves nothing for a reused pid to inherit.
+ * The key of the rows: pid, vCPU, and in the id the reason. The id also has the vCPU's serial, a
+ * number that it gets when first seen. That tells apart the VMs of one process, and leaves nothing
+ * for a reused pid to inherit.
  */
 struct row_key {
-	__u32 reason;
-	__u32 serial;
+	__u32 pid;
+	__u32 vcpu_id;
+	struct row_id id;
 };
+
+/* The other events' rows are a pool apart, so that the keys a guest makes up crowd out no exit. */
+enum row_pool { POOL_EXITS, POOL_KEYED, NR_ROW_POOLS };
 
 /* A process as /proc shows it to the user. A reused pid has a later start. */
 struct process_id {
@@ -86,13 +90,13 @@ struct config {
 
 /* What the programs and the collector tell each other while they run. */
 struct control {
-	/* The epoch times EPOCH_STAMPS. Advanced before each read; 0 until all are attached. */
-	__u64 epoch_stamp;
+	__u32 has_started; /* all the programs are attached */
 	__u32 is_stopping; /* the entry program is about to go, so exits will not end */
 	__u32 has_seen_vcpu;
+	__u32 zero;
+	__s64 nr_free_rows[NR_ROW_POOLS];
 	__s64 nr_taken_rows; /* of the shared ones */
-	/* bucket_of() for short times. Not in the config, so that one address serves both. */
-	__u8 short_buckets[NR_SHORT_UNITS];
+	struct bucket_table bucket_table;
 };
 
 /* Why an exit is in no row. */
@@ -108,8 +112,8 @@ enum drop_cause {
 /* The "losses" map has each event's causes in turn, and then this. */
 enum { LEFT_OUT_OF_TRACE = NR_EVENT_KINDS * NR_DROP_CAUSES };
 
-_Static_assert(sizeof(struct row_key) == 8, "struct row_key has padding");
+_Static_assert(sizeof(struct row_key) == 32, "struct row_key has padding");
 _Static_assert(sizeof(struct process_id) == 16, "struct process_id has padding");
 _Static_assert(sizeof(struct vcpu_identity) == 72, "struct vcpu_identity has padding");
 _Static_assert(sizeof(struct config) == 100 + 12 * NR_HOOKS, "struct config has padding");
-_Static_assert(sizeof(struct control) == 24 + 8192, "struct control has padding");
+_Static_assert(sizeof(struct control) == 40 + 8192, "struct control has padding");

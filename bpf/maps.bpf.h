@@ -15,13 +15,8 @@
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
 const volatile struct config config SEC(".rodata");
-struct control control = {};
-
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__type(key, struct row_key);
-	__type(value, struct tally);
-} rows SEC(".maps");
+/* Not in .bss, which the slots fill. */
+struct control control SEC(".data") = {};
 
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);

@@ -8,11 +8,11 @@
 #include "bpf/pause.h"
 
 /* Whoever includes this defines these. */
-static __always_inline void slot_book(const struct slot *slot, __u64 ns);
+static __always_inline void slot_book(struct slot *slot, __u64 ns);
 static __always_inline void slot_drop(const struct slot *slot, __u32 kind, enum drop_cause cause);
 static __always_inline bool is_stopping(void);
 
-/* The caller has put the reason in the slot's key. */
+/* The caller has put the reason in the slot. */
 static __always_inline void exit_begin(struct slot *slot)
 {
 	if (unlikely(!slot_is_in_guest(slot)) && !is_stopping())
@@ -23,21 +23,30 @@ static __always_inline void exit_begin(struct slot *slot)
 static __always_inline void exit_refine(struct slot *slot, __u32 detail)
 {
 	if (detail != NO_DETAIL)
-		slot->key.reason = detail;
+		slot->reason = detail;
 }
 
-static __always_inline void exit_end(struct slot *slot)
+/*
+ * Most exits are short, which rules out all that is rare: an entry with no exit pending (the clock
+ * is never below SHORT_NS), a pause, and a clock that stepped back.
+ */
+static __always_inline bool exit_is_short(const struct slot *slot, __u64 now_ns)
 {
-	__u64 now_ns;
-	__u64 ns;
+	return now_ns - slot->exit_ns < SHORT_NS;
+}
 
-	if (unlikely(slot_is_in_guest(slot))) {
-		slot_drop(slot, EVENT_VMEXIT, DROP_EXIT_UNSEEN);
-		return;
+static __always_inline void exit_end(struct slot *slot, __u64 now_ns)
+{
+	__u64 ns = now_ns - slot->exit_ns;
+
+	if (unlikely(!exit_is_short(slot, now_ns))) {
+		if (slot_is_in_guest(slot)) {
+			slot_drop(slot, EVENT_VMEXIT, DROP_EXIT_UNSEEN);
+			return;
+		}
+		pause_end(slot, now_ns);
+		ns = elapsed_ns(slot->exit_ns, now_ns);
 	}
-	now_ns = slot_now_ns(slot);
-	pause_end(slot, now_ns);
-	ns = elapsed_ns(slot->exit_ns, now_ns);
 	slot->exit_ns = IN_GUEST;
 	slot_book(slot, ns);
 }

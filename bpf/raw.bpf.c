@@ -3,60 +3,25 @@
 #include "bpf/programs.bpf.h"
 #include "bpf/raw_deep.bpf.h"
 
-static __always_inline void exit_read(struct slot *slot, const __u64 *args,
-				      const struct kvm_vcpu *vcpu)
-{
-	arch_read_code(&slot->key.reason, HOOK_EXIT, args, vcpu);
-	exit_begin(slot);
-}
-
-/* The "any" functions would do alone. The others are short cuts for the usual case. */
-static __noinline void on_any_exit(const __u64 *args)
-{
-	const struct kvm_vcpu *vcpu = arch_vcpu(HOOK_EXIT, args);
-	struct slot *slot = slot_for_exit(vcpu);
-
-	if (slot)
-		exit_read(slot, args, vcpu);
-}
-
 static __always_inline int on_exit(enum hook hook, const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
-	struct slot *slot = slot_at_home(address_of(vcpu));
+	struct slot *slot = slot_for_exit(vcpu);
 
-	if (unlikely(slot->owner != address_of(vcpu))) {
-		if (slot->owner == (address_of(vcpu) | OWNER_IGNORED))
-			return 0;
-		slot = slot_next_door(slot, address_of(vcpu));
+	if (slot) {
+		arch_read_code(&slot->reason, hook, args, vcpu);
+		exit_begin(slot);
 	}
-	if (likely(slot))
-		exit_read(slot, args, vcpu);
-	else
-		on_any_exit(args);
 	return 0;
 }
 
-static __noinline void on_any_entry(enum hook hook, const __u64 *args)
-{
-	struct slot *slot = slot_for_entry(hook, arch_vcpu(hook, args));
-
-	if (slot)
-		exit_end(slot);
-}
-
-/* After a short exit the vCPU is not new: no VM is destroyed and another made that fast. */
 static __always_inline int on_entry(enum hook hook, const __u64 *args)
 {
-	const __u64 address = address_of(arch_vcpu(hook, args));
-	struct slot *slot = slot_at_home(address);
-	/* On the stack it costs less than in a register that we would have to save. */
-	const __u64 *volatile kept_args = args;
+	__u64 now_ns = 0;
+	struct slot *slot = slot_for_entry(hook, arch_vcpu(hook, args), &now_ns);
 
-	if (unlikely(slot->owner != address))
-		slot = slot_next_door(slot, address);
-	if (unlikely(!slot || !exit_end_if_short(slot)))
-		on_any_entry(hook, kept_args);
+	if (slot)
+		exit_end(slot, now_ns);
 	return 0;
 }
 
@@ -76,9 +41,10 @@ static __always_inline int on_detail(enum hook hook, const __u64 *args)
 static __always_inline int on_birth(enum hook hook, const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
+	struct slot *slot = slot_search(address_of(vcpu));
 
-	if (vcpu && arch_vcpu_is_new(hook, vcpu))
-		slot_disown(address_of(vcpu));
+	if (slot && vcpu && arch_vcpu_is_new(hook, vcpu))
+		slot_disown(slot, address_of(vcpu));
 	return 0;
 }
 

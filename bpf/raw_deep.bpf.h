@@ -44,7 +44,7 @@ static __always_inline int on_deep_exit(enum hook hook, const __u64 *args)
 	struct slot *slot = slot_for_exit(vcpu);
 
 	if (slot) {
-		arch_read_code(&slot->key.reason, hook, args, vcpu);
+		arch_read_code(&slot->reason, hook, args, vcpu);
 		deep_exit_begin(slot);
 	}
 	return 0;
@@ -52,14 +52,10 @@ static __always_inline int on_deep_exit(enum hook hook, const __u64 *args)
 
 static __always_inline int on_deep_entry(enum hook hook, const __u64 *args)
 {
-	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
-	struct slot *slot = slot_if_measured(vcpu);
-	const __u64 now_ns = slot ? bpf_ktime_get_ns() : 0;
+	__u64 now_ns = 0;
+	struct slot *slot = slot_for_entry(hook, arch_vcpu(hook, args), &now_ns);
 	struct clues clues;
 
-	/* After a short exit the vCPU is not new. */
-	if (unlikely(!slot || now_ns - slot->exit_ns >= SHORT_NS))
-		slot = slot_for_entry(hook, vcpu);
 	if (!slot)
 		return 0;
 	clues = clues_of(slot);
@@ -131,7 +127,7 @@ static __always_inline int on_leave(enum hook hook, const __u64 *args)
 		return 0;
 	/* It has left once already, unless this is a new vCPU that has yet to enter. */
 	if (event_is_on(EVENT_USERSPACE) && slot->marked >> EVENT_USERSPACE & 1)
-		slot_disown(address);
+		slot_disown(slot, address);
 	if (slot->owner == address)
 		vcpu_leave(slot, result);
 	return 0;

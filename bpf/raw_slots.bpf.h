@@ -8,8 +8,6 @@
 /* The arch_ functions, which arch/arch.h describes. */
 #include ARCH_READER
 
-enum { NR_NEXT_DOOR = 2 };
-
 static __always_inline bool owner_is(__u64 owner, __u64 address)
 {
 	return (owner & ~(__u64)OWNER_IGNORED) == address;
@@ -18,11 +16,9 @@ static __always_inline bool owner_is(__u64 owner, __u64 address)
 /* Not static, or the verifier would follow each of the 32 results to the program's end. */
 __noinline __u64 slot_index_of(__u64 address)
 {
-	const __u64 home = slot_home(address);
-
-	for (int i = 0; i < SLOT_WINDOW; i++)
-		if (owner_is(slots[home + i].owner, address))
-			return home + i;
+	for (__u32 step = 0; step < SLOT_WINDOW; step++)
+		if (owner_is(slots[slot_probe(address, step)].owner, address))
+			return slot_probe(address, step);
 	return NR_SLOTS;
 }
 
@@ -32,27 +28,10 @@ static __always_inline struct slot *slot_search(__u64 address)
 	return slot_at(slot_index_of(address));
 }
 
-/* The same, but quicker for one that lives at home. */
-static __always_inline struct slot *slot_of(__u64 address)
+/* The same, but quicker for an ignored vCPU that lives at @home. */
+static __always_inline struct slot *slot_search_from(struct slot *home, __u64 address)
 {
-	struct slot *home = slot_at_home(address);
-
-	if (likely(owner_is(home->owner, address)))
-		return home;
-	return slot_search(address);
-}
-
-/* Where nearly every vCPU lives that found its home taken. */
-static __always_inline struct slot *slot_next_door(struct slot *slot, __u64 address)
-{
-	for (int i = 0; i < NR_NEXT_DOOR; i++) {
-		slot++;
-		/* Or clang keeps a copy of the home, at a cost to those who live there. */
-		opaque(slot);
-		if (slot->owner == address)
-			return slot;
-	}
-	return NULL;
+	return home->owner == (address | OWNER_IGNORED) ? home : slot_search(address);
 }
 
 static __always_inline __u64 vcpu_polled_ns(__u64 address)
@@ -79,57 +58,113 @@ __noinline bool vcpu_admit(__u64 address, enum hook hook)
 /* A vCPU can look new twice, as after an entry that was called off. It lives as long as its VM. */
 static __always_inline bool slot_is_of_vm(const struct slot *slot, __u64 inode)
 {
-	const struct vcpu_identity *tenant = bpf_map_lookup_elem(&vcpus, &slot->key.serial);
+	const struct vcpu_identity *tenant = bpf_map_lookup_elem(&vcpus, &slot->serial);
 
 	return tenant && tenant->vm_life == inode;
 }
 
-/* The slab hands a dead vCPU's address to the next one, which must not find the old slot. */
-static __noinline void slot_disown(__u64 address)
+/*
+ * The slab hands a dead vCPU's address to the next one, which must not find the old slot. Returns
+ * whether @slot was a dead vCPU's.
+ */
+static __noinline bool slot_disown(struct slot *slot, __u64 address)
 {
 	const __u64 inode = vm_inode((const struct kvm_vcpu *)address);
-	struct slot *slot = slot_search(address);
-	__u64 owner;
+	const __u64 owner = *(volatile __u64 *)&slot->owner;
 
-	if (!slot)
-		return;
+	if (!owner_is(owner, address))
+		return true;
+	if (slot_is_of_vm(slot, inode))
+		return false;
 	/* Compare and swap, as another vCPU may be moving in. */
-	owner = *(volatile __u64 *)&slot->owner;
-	if (owner_is(owner, address) && !slot_is_of_vm(slot, inode))
-		__sync_val_compare_and_swap(&slot->owner, owner, 0);
+	__sync_val_compare_and_swap(&slot->owner, owner, 0);
+	return true;
 }
 
-/* These return NULL for a vCPU that is not measured. */
+static __noinline bool slot_replace(struct slot *slot, enum hook hook, const struct kvm_vcpu *vcpu)
+{
+	if (!slot_disown(slot, address_of(vcpu)))
+		return false;
+	vcpu_admit(address_of(vcpu), hook);
+	return true;
+}
+
+/* Gives a vCPU that has never run a slot of its own, if @slot is a dead one's. Returns if it did. */
+static __always_inline bool slot_renew(struct slot *slot, enum hook hook,
+				       const struct kvm_vcpu *vcpu)
+{
+	/* The vCPU is never NULL, here or elsewhere, but newer verifiers cannot tell. */
+	return vcpu && unlikely(arch_vcpu_is_new(hook, vcpu)) && slot_replace(slot, hook, vcpu);
+}
+
+/*
+ * All the functions below return NULL for a vCPU that is not measured. Those that are not inlined
+ * are for a vCPU that is not at home: it is new, or ignored, or found its home taken.
+ */
+static __always_inline struct slot *slot_if_owned(struct slot *slot, __u64 address)
+{
+	return slot && slot->owner == address ? slot : NULL;
+}
+
 static __always_inline struct slot *slot_if_measured(const struct kvm_vcpu *vcpu)
 {
-	struct slot *slot = slot_of(address_of(vcpu));
+	const __u64 address = address_of(vcpu);
+	struct slot *home = slot_at_home(address);
 
-	return slot && slot->owner == address_of(vcpu) ? slot : NULL;
+	if (likely(home->owner == address))
+		return home;
+	return slot_if_owned(slot_search_from(home, address), address);
+}
+
+static __noinline struct slot *slot_search_at_exit(struct slot *home, __u64 address)
+{
+	struct slot *slot = slot_search_from(home, address);
+
+	/* A function that is not static cannot return the pointer. */
+	if (!slot && vcpu_admit(address, HOOK_EXIT))
+		slot = slot_search(address);
+	return slot_if_owned(slot, address);
 }
 
 static __always_inline struct slot *slot_for_exit(const struct kvm_vcpu *vcpu)
 {
 	const __u64 address = address_of(vcpu);
-	struct slot *slot = slot_of(address);
+	struct slot *home = slot_at_home(address);
 
-	/* A function that is not static cannot return the pointer. */
-	if (unlikely(!slot) && vcpu_admit(address, HOOK_EXIT))
-		slot = slot_search(address);
-	return slot && slot->owner == address ? slot : NULL;
+	return likely(home->owner == address) ? home : slot_search_at_exit(home, address);
 }
 
-/* NULL also for one that it admits, which has no exit to end. */
-static __always_inline struct slot *slot_for_entry(enum hook hook, const struct kvm_vcpu *vcpu)
+static __noinline struct slot *slot_search_at_entry(struct slot *home, enum hook hook,
+						    const struct kvm_vcpu *vcpu)
 {
 	const __u64 address = address_of(vcpu);
-	struct slot *slot;
+	struct slot *slot = slot_search_from(home, address);
 
-	/* The vCPU is never NULL, here or elsewhere, but newer verifiers cannot tell. */
-	if (vcpu && unlikely(arch_vcpu_is_new(hook, vcpu)))
-		slot_disown(address);
-	slot = slot_of(address);
+	if (slot_if_owned(slot, address))
+		return slot;
 	/* Not only at an exit: the kernel may trace none, and they must be counted as lost. */
 	if (!slot)
 		vcpu_admit(address, hook);
-	return slot && slot->owner == address ? slot : NULL;
+	else
+		slot_renew(slot, hook, vcpu);
+	return NULL;
+}
+
+/* Also reads the clock. Returns NULL too for a vCPU that is new, and so has no exit to end. */
+static __always_inline struct slot *slot_for_entry(enum hook hook, const struct kvm_vcpu *vcpu,
+						   __u64 *now_ns)
+{
+	const __u64 address = address_of(vcpu);
+	struct slot *slot = slot_at_home(address);
+
+	if (unlikely(slot->owner != address)) {
+		slot = slot_search_at_entry(slot, hook, vcpu);
+		if (!slot)
+			return NULL;
+	}
+	*now_ns = bpf_ktime_get_ns();
+	/* After a short exit the vCPU is not new: no VM is destroyed and another made that fast. */
+	if (unlikely(!exit_is_short(slot, *now_ns)) && slot_renew(slot, hook, vcpu))
+		return NULL;
+	return slot;
 }

@@ -13,14 +13,14 @@
 #include "bpf/slot.h"
 
 /* The tests build with fewer, to make vCPUs collide and serials wrap. */
-#ifndef SLOT_BITS
-#define SLOT_BITS 14
+#ifndef HOME_BITS
+#define HOME_BITS 14
 #define TENANT_BITS 17
 #endif
 
 enum {
 	SLOT_WINDOW = 32,
-	NR_SLOTS = (1 << SLOT_BITS) + SLOT_WINDOW,
+	NR_SLOTS = MAX_VCPUS,
 	/* A serial is its slot's number, from 1, plus this for each tenant so far. */
 	SERIAL_STEP = 1 << (32 - TENANT_BITS),
 	/* Set in the owner of a vCPU that is not measured, so one test decides the hot path. */
@@ -30,6 +30,8 @@ enum {
 _Static_assert(NR_SLOTS < SERIAL_STEP, "two slots would share serials");
 
 struct slot slots[NR_SLOTS] = {};
+
+_Static_assert(sizeof(slots) <= 4 << 20, "Linux 5.10 allows a map no larger value than 4 MiB");
 
 /* For what only some options keep of a vCPU. The collector gives it its size. */
 #define PER_SLOT_MAP(name, value_type)            \
@@ -43,7 +45,7 @@ struct slot slots[NR_SLOTS] = {};
 
 static __always_inline __u32 slot_index(const struct slot *slot)
 {
-	return slot->key.serial % SERIAL_STEP - 1;
+	return slot->serial % SERIAL_STEP - 1;
 }
 
 /* Returns NULL past the last. */
@@ -60,7 +62,13 @@ static __always_inline __u64 slot_home(__u64 owner)
 {
 	/* Only the low half counts. The golden ratio spreads evenly spaced numbers, like the slab's
 	 * addresses, evenly. */
-	return (__u32)owner * 0x9e3779b9U >> (32 - SLOT_BITS);
+	return (__u32)owner * 0x9e3779b9U >> (32 - HOME_BITS);
+}
+
+/* The index of each slot where @owner may live, for each @step below SLOT_WINDOW. */
+static __always_inline __u64 slot_probe(__u64 owner, __u32 step)
+{
+	return (slot_home(owner) + step) % NR_SLOTS;
 }
 
 static __always_inline struct slot *slot_at_home(__u64 owner)
@@ -74,7 +82,7 @@ static __always_inline struct slot *slot_at_home(__u64 owner)
 
 static __always_inline bool slot_take(__u64 index, const struct vcpu_identity *identity)
 {
-	volatile __u32 *held = &slots[index].key.serial;
+	volatile __u32 *held = &slots[index].serial;
 	const __u32 last = *held;
 	const __u32 next = last / SERIAL_STEP * SERIAL_STEP + SERIAL_STEP + index + 1;
 	const struct vcpu_identity *tenant = bpf_map_lookup_elem(&vcpus, &last);
@@ -95,11 +103,9 @@ static __always_inline bool slot_take(__u64 index, const struct vcpu_identity *i
 
 static __always_inline struct slot *slot_take_any(__u64 owner, const struct vcpu_identity *identity)
 {
-	const __u64 home = slot_home(owner);
-
-	for (int i = 0; i < SLOT_WINDOW; i++)
-		if (slot_take(home + i, identity))
-			return &slots[home + i];
+	for (__u32 step = 0; step < SLOT_WINDOW; step++)
+		if (slot_take(slot_probe(owner, step), identity))
+			return &slots[slot_probe(owner, step)];
 	return NULL;
 }
 
@@ -109,7 +115,7 @@ static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identit
 {
 	struct slot *slot;
 
-	if (!control.epoch_stamp)
+	if (!control.has_started)
 		return NULL;
 	control.has_seen_vcpu = true;
 
@@ -123,6 +129,8 @@ static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identit
 		slot->owner = owner | OWNER_IGNORED;
 		return NULL;
 	}
+	slot->pid = identity->process.pid;
+	slot->vcpu_id = identity->vcpu_id;
 	slot->exit_ns = IN_GUEST;
 	slot->paused_ns = 0;
 	slot->entered_ns = identity->first_seen_ns;

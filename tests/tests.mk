@@ -70,7 +70,7 @@ bench-cpu: $(BUILD)/pair
 
 # The second build has so few home slots that vCPUs collide, and serials that wrap.
 lab-programs: $(TOOL) $(LAB_TOOLS) $(if $(GUEST_SOURCE),$(BUILD)/guest)
-	$(Q)$(MAKE) BUILD=$(BUILD)/crowded BPF_CPPFLAGS="-DSLOT_BITS=1 -DTENANT_BITS=4" all
+	$(Q)$(MAKE) BUILD=$(BUILD)/crowded BPF_CPPFLAGS="-DHOME_BITS=1 -DTENANT_BITS=4" all
 
 test-programs: check-programs lab-programs $(BUILD)/sabotage.so
 

@@ -22,7 +22,7 @@ PER_SLOT_MAP(hints, struct hints);
 
 static __always_inline struct clues clues_of(const struct slot *slot)
 {
-	return (struct clues){ .reason = slot->key.reason, .reader = config.reader };
+	return (struct clues){ .reason = slot->reason, .reader = config.reader };
 }
 
 static __always_inline bool exits_make_marks(void)
@@ -44,7 +44,7 @@ static __always_inline bool exit_is_interrupt(const struct slot *slot)
 	return arch_mark(HOOK_ENTRY, &clues).kind == EVENT_IRQ;
 }
 
-/* The caller has put the reason in the slot's key. */
+/* The caller has put the reason in the slot. */
 static __always_inline void deep_exit_begin(struct slot *slot)
 {
 	const bool was_in_guest = slot_is_in_guest(slot);
@@ -68,7 +68,7 @@ static __noinline void exit_make_mark(struct slot *slot, __u32 intr_info, __u64 
 	if (!own)
 		return;
 	clues.first = intr_info ?: own->intr_info;
-	clues.second = own->irq_serial == slot->key.serial ? own->irq : 0;
+	clues.second = own->irq_serial == slot->serial ? own->irq : 0;
 	*own = (struct hints){};
 	if (slot_is_in_guest(slot))
 		return;
@@ -76,18 +76,16 @@ static __noinline void exit_make_mark(struct slot *slot, __u32 intr_info, __u64 
 	span_mark(slot, &mark, now_ns);
 }
 
-static __noinline void exit_book_in_parts(const struct slot *slot, __u64 ns, __u64 now_ns)
+static __noinline void exit_book_in_parts(struct slot *slot, __u64 ns, __u64 now_ns)
 {
-	const struct keyed_row_key row = { .key = slot->key.reason, .serial = slot->key.serial };
+	const struct row_id row = exit_row_id(slot);
 	struct parts parts = stopwatch_parts(slot);
-	struct tally *tally;
 
 	parts_fit(&parts, ns);
 	if (config.is_tracing)
 		slow_send(slot, &row, now_ns, ns, &parts);
-	tally = config.is_counting ? row_add(&slot->key, ns) : NULL;
-	if (tally)
-		tally_add_parts(tally, &parts);
+	if (config.is_counting)
+		row_add(exit_row_of(slot), EVENT_VMEXIT, ns, &parts);
 }
 
 static __always_inline void exit_book(struct slot *slot, __u64 now_ns)
@@ -99,7 +97,7 @@ static __always_inline void exit_book(struct slot *slot, __u64 now_ns)
 	if (config.is_tracing || unlikely(slot->is_disturbed))
 		exit_book_in_parts(slot, ns, now_ns);
 	else
-		row_add(&slot->key, ns);
+		slot_book(slot, ns);
 }
 
 static __always_inline void exit_end_spans(struct slot *slot, __u32 intr_info, __u64 now_ns)
@@ -159,9 +157,9 @@ static __always_inline void deep_hint(const struct slot *slot, enum hook hook, _
 		return;
 	if (hook == HOOK_INTR_INFO) {
 		own->intr_info = number;
-	} else if (own->irq_serial != slot->key.serial) {
+	} else if (own->irq_serial != slot->serial) {
 		own->irq = key_with(hook == HOOK_IRQ_LINE ? IRQ_LINE : IRQ_VECTOR, number);
-		own->irq_serial = slot->key.serial;
+		own->irq_serial = slot->serial;
 	}
 }
 

@@ -1,19 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The rows whose keys a guest chooses. They have a map of their own, in which each vCPU has a few
+ * The rows whose keys a guest chooses. They have a pool of their own, in which each vCPU has a few
  * for itself. The rest are shared, and a VM gets another only while it has less than a quarter of
  * what is free. So the greedy stop early, and leave most to those who come later.
  */
 #pragma once
 
 #include "bpf/deep/layout.h"
+#include "bpf/deep/span.h"
 #include "bpf/pairing.bpf.h"
 
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__type(key, struct keyed_row_key);
-	__type(value, struct tally);
-} keyed_rows SEC(".maps");
+struct index_queue free_keyed_rows SEC(".maps");
 
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
@@ -23,7 +20,7 @@ struct {
 
 static __always_inline bool share_take_row(const struct vcpu_identity *vcpu, __u32 kind)
 {
-	static struct share none;
+	static const struct share none;
 	const struct share_key vm = { vcpu->vm_key, vcpu->vm_life };
 	const __s64 nr_free = (__s64)config.nr_shared_rows - control.nr_taken_rows;
 	struct share *share = bpf_map_lookup_elem(&shares, &vm);
@@ -40,36 +37,47 @@ static __always_inline bool share_take_row(const struct vcpu_identity *vcpu, __u
 	return true;
 }
 
-/* Gives the row for KEY_OTHER if there is no room. @nr_own is the vCPU's count for this event. */
-static __noinline struct tally *keyed_row_insert(struct keyed_row_key *row, __u16 *nr_own)
+/* Takes one of the vCPU's own rows for this event, or else one of the shared. */
+static __always_inline bool quota_take_row(struct span *span, const struct row_id *id)
 {
-	const struct vcpu_identity *vcpu = bpf_map_lookup_elem(&vcpus, &row->serial);
-	struct tally *tally;
+	const struct vcpu_identity *vcpu;
 
-	/* The collector has given the vCPU up, and would never delete the row. */
-	if (!vcpu)
-		return NULL;
-	if (*nr_own < NR_OWN_ROWS - 1)
-		++*nr_own;
-	else if (!share_take_row(vcpu, row->kind))
-		*row = (struct keyed_row_key){ KEY_OTHER, 0, row->serial, row->kind };
-
-	tally = row->key == KEY_OTHER ? bpf_map_lookup_elem(&keyed_rows, row) : NULL;
-	return tally ?: tally_insert(&keyed_rows, row);
+	if (pool_is_empty(POOL_KEYED))
+		return false;
+	if (span->nr_own_rows < NR_OWN_ROWS - 1) {
+		span->nr_own_rows++;
+		return true;
+	}
+	vcpu = bpf_map_lookup_elem(&vcpus, &id->serial);
+	return vcpu && share_take_row(vcpu, id->kind);
 }
 
-static __always_inline void keyed_row_add(struct keyed_row_key *row, __u16 *nr_own, __u64 ns,
-					  const struct parts *parts)
+/* Returns the index of the row for KEY_OTHER if there is no room, and NO_ROW if not even for that. */
+static __noinline __u32 keyed_row_find(const struct slot *slot, struct span *span,
+				       const struct row_id *id)
 {
-	struct tally *tally = bpf_map_lookup_elem(&keyed_rows, row);
+	struct row_key key = row_key_of(slot, *id);
+	const __u32 *found = bpf_map_lookup_elem(&rows, &key);
 
-	if (unlikely(!tally))
-		tally = keyed_row_insert(row, nr_own);
-	if (!tally) {
-		drop(row->kind, DROP_ROWS_FULL);
-		return;
+	if (!found && !quota_take_row(span, &key.id)) {
+		key.id.key = KEY_OTHER;
+		key.id.detail = 0;
+		found = bpf_map_lookup_elem(&rows, &key);
 	}
-	tally_add(tally, ns, control.epoch_stamp / EPOCH_STAMPS);
-	if (config.has_breakdown)
-		tally_add_parts(tally, parts);
+	return found ? *found : row_create(&key, POOL_KEYED, &free_keyed_rows);
+}
+
+/* Returns NULL if the rows are full. @span is the vCPU's for this event. */
+static __always_inline struct row_counters *keyed_row_of(const struct slot *slot, struct span *span,
+							 const struct row_id *id)
+{
+	const __u64 hash = (id->key ^ id->detail) * 0x9e3779b97f4a7c15;
+	__u32 *recent = &span->recent_rows[hash >> (64 - RECENT_KEY_BITS)];
+	struct row_counters *row = bpf_map_lookup_elem(&counters, recent);
+
+	if (likely(row && row->id.key == id->key && row->id.detail == id->detail &&
+		   row->id.serial == id->serial && row->id.kind == id->kind))
+		return row;
+	*recent = keyed_row_find(slot, span, id);
+	return bpf_map_lookup_elem(&counters, recent);
 }

@@ -4,23 +4,15 @@
 
 #include "bpf/layout.h"
 
-/* The key of the rows of every event but "vmexit". */
-struct keyed_row_key {
-	__u64 key;
-	__u64 detail; /* 0 but for the decoded events */
-	__u32 serial;
-	__u32 kind; /* enum event_kind */
-};
-
 /* The two kinds of key that "trace" mutes. No vCPU has the serial 0. */
-static __always_inline struct keyed_row_key whole_vcpu_of(const struct keyed_row_key *row)
+static __always_inline struct row_id whole_vcpu_of(const struct row_id *row)
 {
-	return (struct keyed_row_key){ .serial = row->serial, .kind = NR_EVENT_KINDS };
+	return (struct row_id){ .serial = row->serial, .kind = NR_EVENT_KINDS };
 }
 
-static __always_inline struct keyed_row_key any_vcpu_with(const struct keyed_row_key *row)
+static __always_inline struct row_id any_vcpu_with(const struct row_id *row)
 {
-	return (struct keyed_row_key){ .key = row->key, .detail = row->detail, .kind = row->kind };
+	return (struct row_id){ .key = row->key, .detail = row->detail, .kind = row->kind };
 }
 
 /* A vCPU is sure of this many rows for each event. The last is the one for KEY_OTHER. */
@@ -53,7 +45,7 @@ struct site {
 
 /* What "trace" gets. Without --stacks it ends before the stack. */
 struct slow_record {
-	struct keyed_row_key row; /* for "vmexit" the key is the reason */
+	struct row_id row;
 	__u64 end_ns;
 	__u64 ns;
 	struct parts parts;
@@ -63,6 +55,5 @@ struct slow_record {
 	struct stack stack;
 };
 
-_Static_assert(sizeof(struct keyed_row_key) == 24, "struct keyed_row_key has padding");
 _Static_assert(sizeof(struct slow_record) == 112 + 8 * MAX_FRAMES,
 	       "struct slow_record has padding");

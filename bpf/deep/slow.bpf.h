@@ -27,14 +27,14 @@ PER_SLOT_MAP(sleeps, struct sleeps);
 /* The vCPUs and keys that the user's filters rule out, lest they use up the limit. */
 struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
-	__type(key, struct keyed_row_key);
+	__type(key, struct row_id);
 	__type(value, __u8);
 } muted SEC(".maps");
 
 /* Counted by row, as a row is muted only once the collector has seen it. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
-	__type(key, struct keyed_row_key);
+	__type(key, struct row_id);
 	__type(value, __u64);
 } left_out SEC(".maps");
 
@@ -92,15 +92,15 @@ static __always_inline void slow_forget_exit(const struct slot *slot)
 		own->longest_ns = 0;
 }
 
-static __always_inline bool row_is_muted(const struct keyed_row_key *row)
+static __always_inline bool row_is_muted(const struct row_id *row)
 {
-	const struct keyed_row_key vcpu = whole_vcpu_of(row);
-	const struct keyed_row_key key = any_vcpu_with(row);
+	const struct row_id vcpu = whole_vcpu_of(row);
+	const struct row_id key = any_vcpu_with(row);
 
 	return bpf_map_lookup_elem(&muted, &vcpu) || bpf_map_lookup_elem(&muted, &key);
 }
 
-static __always_inline void row_leave_out(const struct keyed_row_key *row)
+static __always_inline void row_leave_out(const struct row_id *row)
 {
 	__u64 *count = bpf_map_lookup_elem(&left_out, row);
 	const __u64 one = 1;
@@ -131,7 +131,7 @@ static __always_inline void slow_fill_stack(struct slow_record *record, const st
 		record->stack.frames[0] = 0;
 }
 
-static __noinline void slow_send(const struct slot *slot, const struct keyed_row_key *row,
+static __noinline void slow_send(const struct slot *slot, const struct row_id *row,
 				 __u64 now_ns, __u64 ns, const struct parts *parts)
 {
 	const __u64 size = sizeof(struct slow_record) -
@@ -153,7 +153,7 @@ static __noinline void slow_send(const struct slot *slot, const struct keyed_row
 	record->ns = ns;
 	record->parts = *parts;
 	record->site = scene->site;
-	record->reason = slot->key.reason;
+	record->reason = slot->reason;
 	slow_fill_stack(record, slot);
 	/* A wake-up interrupts this CPU, which would make the guest exit again. */
 	bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);

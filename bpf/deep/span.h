@@ -6,6 +6,8 @@
 
 #include "bpf/parts.h"
 
+enum { RECENT_KEY_BITS = 4 };
+
 /* It is valid while its event's bit is set in the slot's "marked". */
 struct span {
 	__u64 key;
@@ -16,4 +18,6 @@ struct span {
 	__u16 nr_own_rows;
 	bool is_open;
 	bool begins_at_exit; /* whose tracepoint may yet be to come, as on AMD's fast path */
+	/* The indexes in "counters" of recent keys' rows. They outlast the span. */
+	__u32 recent_rows[1 << RECENT_KEY_BITS];
 };

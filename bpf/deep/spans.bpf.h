@@ -38,7 +38,7 @@ static __always_inline struct span *span_of(struct slot *slot, __u64 kind)
 static __always_inline void span_book(const struct slot *slot, struct span *span, __u32 kind,
 				      __u64 now_ns)
 {
-	struct keyed_row_key row = { span->key, span->detail, slot->key.serial, kind };
+	const struct row_id row = { span->key, span->detail, slot->serial, kind };
 	const __u64 ns = span_ns(slot, span, now_ns);
 	struct parts parts = stopwatch_parts(slot);
 
@@ -50,7 +50,7 @@ static __always_inline void span_book(const struct slot *slot, struct span *span
 	if (config.is_tracing && kind < FIRST_NOTED_EVENT)
 		slow_send(slot, &row, now_ns, ns, &parts);
 	if (config.is_counting)
-		keyed_row_add(&row, &span->nr_own_rows, ns, &parts);
+		row_add(keyed_row_of(slot, span, &row), kind, ns, config.has_breakdown ? &parts : NULL);
 }
 
 /*

@@ -66,9 +66,9 @@ static __always_inline bool span_touch(struct span *span, struct slot *slot, __u
 		return false;
 	slot->marked |= 1 << kind;
 	span->is_open = false;
-	if (span->serial != slot->key.serial)
+	if (span->serial != slot->serial)
 		span->nr_own_rows = 0;
-	span->serial = slot->key.serial;
+	span->serial = slot->serial;
 	return true;
 }
 

@@ -46,7 +46,7 @@ static __always_inline bool exit_is_idle(const struct slot *slot)
 {
 	for (__u32 i = 0; i < MAX_IDLE_REASONS; i++)
 		if (i < config.nr_idle_reasons &&
-		    (slot->key.reason & config.reason_mask) == config.idle_reasons[i])
+		    (slot->reason & config.reason_mask) == config.idle_reasons[i])
 			return true;
 	return false;
 }

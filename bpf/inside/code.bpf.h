@@ -11,7 +11,7 @@ static __always_inline void code_note_tick(const struct slot *slot)
 	struct scene *scene = lookup_by_slot(&scenes, slot);
 
 	if (scene)
-		scene->ticked_serial = slot->key.serial;
+		scene->ticked_serial = slot->serial;
 }
 
 /* They are few, and have too many addresses for the rows. */
@@ -24,7 +24,7 @@ static __always_inline void tick_send(const struct slot *slot, __u64 ip, __u64 n
 		drop(EVENT_CYCLES, DROP_ROWS_FULL);
 		return;
 	}
-	note->row = (struct keyed_row_key){ ip, slot->key.reason, slot->key.serial, EVENT_CYCLES };
+	note->row = (struct row_id){ ip, slot->reason, slot->serial, EVENT_CYCLES };
 	note->ns = now_ns;
 	bpf_ringbuf_submit(note, BPF_RB_NO_WAKEUP);
 }
@@ -33,12 +33,12 @@ static __always_inline void tick_send(const struct slot *slot, __u64 ip, __u64 n
 static __noinline void code_mark(struct slot *slot, bool is_interrupt, __u64 now_ns)
 {
 	struct scene *scene = lookup_by_slot(&scenes, slot);
-	struct mark mark = { .kind = EVENT_CODE, .role = MARK_CAUSE, .detail = slot->key.reason };
+	struct mark mark = { .kind = EVENT_CODE, .role = MARK_CAUSE, .detail = slot->reason };
 	bool was_ticked;
 
 	if (!scene)
 		return;
-	was_ticked = scene->ticked_serial == slot->key.serial;
+	was_ticked = scene->ticked_serial == slot->serial;
 	scene->ticked_serial = 0;
 	if (slot_is_in_guest(slot) || !scene->site.is_known) {
 		drop(EVENT_CODE, slot_is_in_guest(slot) ? DROP_EXIT_UNSEEN : DROP_MISSED);

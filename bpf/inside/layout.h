@@ -54,7 +54,7 @@ enum { NOTE_FIELDS_SIZE = 72 };
 
 /* One event, on the ring of slow exits. Its kind tells it from those. A tick ends before "pid". */
 struct note {
-	struct keyed_row_key row; /* with the serial 0 it has no vCPU, and no row has counted it */
+	struct row_id row; /* with the serial 0 it has no vCPU, and no row has counted it */
 	__u64 ns;
 	__u32 pid; /* only then */
 	__u32 cpu;

@@ -44,7 +44,7 @@ static __always_inline struct mark mark_of_record(enum hook hook, const __u64 *r
 	return mark;
 }
 
-static __always_inline void note_send(const struct keyed_row_key *row, __u32 pid, enum hook hook,
+static __always_inline void note_send(const struct row_id *row, __u32 pid, enum hook hook,
 				      const __u64 *record)
 {
 	struct note *note = bpf_ringbuf_reserve(&slow_ring, sizeof(*note), 0);
@@ -66,17 +66,17 @@ static __always_inline void note_send(const struct keyed_row_key *row, __u32 pid
 }
 
 /* Shadow pages also come and go outside any exit, so they have no time. */
-static __always_inline void count_untimed(struct slot *slot, struct keyed_row_key row)
+static __always_inline void count_untimed(struct slot *slot, struct row_id row)
 {
 	struct span *span = span_of(slot, row.kind);
 
 	if (!span || is_stopping())
 		return;
 	span_touch(span, slot, row.kind);
-	keyed_row_add(&row, &span->nr_own_rows, 0, &(struct parts){});
+	row_add(keyed_row_of(slot, span, &row), row.kind, 0, NULL);
 }
 
-static __always_inline void trace_note(const struct slot *slot, const struct keyed_row_key *row,
+static __always_inline void trace_note(const struct slot *slot, const struct row_id *row,
 				       enum hook hook, const __u64 *record)
 {
 	struct scene *scene = lookup_by_slot(&scenes, slot);
@@ -93,11 +93,11 @@ static __always_inline void trace_note(const struct slot *slot, const struct key
 static __always_inline int note_take(struct slot *slot, enum hook hook, const __u64 *record)
 {
 	const struct mark mark = mark_of_record(hook, record);
-	const struct keyed_row_key row = { mark.key, mark.detail, slot ? slot->key.serial : 0,
+	const struct row_id row = { mark.key, mark.detail, slot ? slot->serial : 0,
 					   mark.kind };
 
 	if (!slot) {
-		const __u32 pid = control.epoch_stamp && !is_stopping() ?
+		const __u32 pid = control.has_started && !is_stopping() ?
 					  current_pid_if_measured() :
 					  0;
 

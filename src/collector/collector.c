@@ -7,10 +7,10 @@
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/base/number.h"
-#include "src/collector/batch.h"
 #include "src/collector/drops.h"
 #include "src/collector/path.h"
 #include "src/collector/pending.h"
+#include "src/collector/rows.h"
 #include "src/collector/slow.h"
 #include "src/host/host.h"
 
@@ -23,7 +23,9 @@
 #define DRAIN_PERIOD_NS (100 * NSEC_PER_MSEC)
 
 enum {
-	ROWS_PER_BATCH = 128,
+	/* How many rows ahead their first cache line is fetched, and then the rest. */
+	FIRST_LINE_AHEAD = 8,
+	REST_AHEAD = 2,
 	/* Ended VMs must not fill the rows: sweep once new vCPUs may have taken a quarter. */
 	ROWS_PER_NEW_VCPU = 4 * 16,
 	/* More guest time than a rounding error. */
@@ -35,6 +37,7 @@ struct collector {
 	struct programs programs;
 	struct ring_buffer *doorbell;
 	struct roster roster;
+	struct rows rows;
 	const struct view_spec *spec; /* NULL to keep every row apart */
 	struct slow_reader slow;
 	/* These two go by the plan's events. */
@@ -51,23 +54,12 @@ struct collector {
 	bool warned_of_silence;
 	bool warned_of_hidden_vm;
 	bool warned_of_missed_pause;
-	struct row_key plain_keys[ROWS_PER_BATCH];
-	struct keyed_row_key keys[ROWS_PER_BATCH];
-	struct tally tallies[ROWS_PER_BATCH];
 };
 
 /* The ring only wakes us. It can overflow, so the news itself is in the "vcpus" map. */
 static int discard_ring(void *context, void *data, size_t size)
 {
 	return 0;
-}
-
-/* Returns the epoch that has ended. */
-static uint64_t advance_epoch(const struct collector *collector)
-{
-	__u64 *stamp = &collector->programs.control->epoch_stamp;
-
-	return __atomic_fetch_add(stamp, EPOCH_STAMPS, __ATOMIC_SEQ_CST) / EPOCH_STAMPS;
 }
 
 int collector_new(const struct plan *plan, struct collector **result)
@@ -80,6 +72,7 @@ int collector_new(const struct plan *plan, struct collector **result)
 		return fail_no_memory();
 	collector->plan = *plan;
 	err = programs_start(&collector->programs, plan);
+	err = err ?: rows_start(&collector->rows, &collector->programs);
 	if (err)
 		return err;
 	collector->doorbell = ring_buffer__new(bpf_map__fd(collector->programs.doorbell),
@@ -88,8 +81,6 @@ int collector_new(const struct plan *plan, struct collector **result)
 		return fail_errno("map the BPF ring buffer");
 	collector->roster = (struct roster){
 		.vcpus_map = collector->programs.vcpus,
-		.rows_map = collector->programs.rows,
-		.keyed_rows_map = collector->programs.keyed_rows,
 		.shares_map = collector->programs.shares,
 		.nr_taken_rows = &collector->programs.control->nr_taken_rows,
 	};
@@ -107,7 +98,7 @@ int collector_new(const struct plan *plan, struct collector **result)
 	collector->started_ns = monotonic_ns();
 	collector->swept_ns = collector->started_ns;
 	collector->due_ns = collector->swept_ns + FIRST_SWEEP_NS;
-	advance_epoch(collector);
+	__atomic_store_n(&collector->programs.control->has_started, true, __ATOMIC_SEQ_CST);
 	collector->guest_ticks_at_start = host_guest_ticks();
 	return 0;
 }
@@ -120,6 +111,7 @@ void collector_free(struct collector *collector)
 		snapshot_free(&collector->untaken[i]);
 	slow_reader_free(&collector->slow);
 	roster_free(&collector->roster);
+	rows_free(&collector->rows);
 	ring_buffer__free(collector->doorbell);
 	programs_free(&collector->programs);
 	free(collector);
@@ -140,74 +132,73 @@ uint64_t collector_left_out(const struct collector *collector)
 	return collector->slow.nr_left_out;
 }
 
-static int read_row(const struct collector *collector, struct known_row *known,
-		    const struct tally *tally, uint64_t epoch, struct snapshot *snapshots)
+static int read_row(const struct collector *collector, struct vm *vm, struct known_row *known,
+		    struct snapshot *snapshots)
 {
-	const size_t place = plan_place_of(&collector->plan, known->key.kind);
-	struct row row = { .vm = known->vm, .vcpu = known->vcpu_id };
-	struct news news;
+	const size_t place = plan_place_of(&collector->plan, known->key.id.kind);
+	struct row row = { .vm = vm, .vcpu = known->key.vcpu_id };
+	struct row_delta delta;
 	int err;
 
 	if (collector->spec && !view_reduce_row(collector->spec, &row))
 		return 0;
 	if (!known->has_reason)
-		known->reason = plan_key_of(&collector->plan, known->vm, &known->key);
+		known->reason = plan_key_of(&collector->plan, vm, &known->key.id);
 	known->has_reason = true;
 	row.reason = known->reason;
-	err = bookmark_catch_up(&known->seen, tally, epoch, &news);
-	row.stats = news.stats;
+	err = row_delta_take(&known->baseline, known->counters, &delta);
+	row.stats = delta.stats;
 	if (collector->bucket_step)
-		row.stats.histogram.nr_bins = histogram_join(&news.stats.histogram,
-							     collector->bucket_step, news.bins);
+		row.stats.histogram.nr_bins = histogram_join(&delta.stats.histogram,
+							     collector->bucket_step, delta.bins);
 	if (!err && !stats_are_empty(&row.stats))
 		err = snapshot_add_row(&snapshots[place], &row);
 	return err;
 }
 
-static int read_batch(struct collector *collector, size_t count, uint64_t epoch,
-		      struct snapshot *snapshots)
+static bool may_have_changed(const struct known_row *row)
 {
-	struct known_row *known[ROWS_PER_BATCH];
-	int err = roster_find_rows(&collector->roster, collector->keys, count, known);
+	return row_may_have_changed(&row->baseline, row->counters);
+}
 
-	/* A vCPU that came during this sweep is not known. The next sweep will read it whole. */
-	for (size_t i = 0; i < count && !err; i++)
-		if (known[i])
-			err = read_row(collector, known[i], &collector->tallies[i], epoch,
-				       snapshots);
+/* The guests have pushed the rows out of the caches. Fetching ahead lets the misses overlap. */
+static int read_rows_of_vm(const struct collector *collector, const struct known_vm *vm,
+			   struct snapshot *snapshots)
+{
+	const struct known_row *end = vm->rows + vm->nr_rows;
+	int err = 0;
+
+	for (struct known_row *row = vm->rows; row < end && !err; row++) {
+		if (end - row > FIRST_LINE_AHEAD)
+			__builtin_prefetch(row[FIRST_LINE_AHEAD].counters);
+		if (end - row > REST_AHEAD && may_have_changed(&row[REST_AHEAD]))
+			row_delta_prefetch(&row[REST_AHEAD].baseline, row[REST_AHEAD].counters);
+		if (may_have_changed(row))
+			err = read_row(collector, vm->vm, row, snapshots);
+	}
 	return err;
 }
 
-static void widen_keys(struct collector *collector, size_t count)
+/* The rows go straight to their sums, so that there is no second copy of them. */
+static int read_rows(struct collector *collector, struct snapshot *snapshots)
 {
-	for (size_t i = 0; i < count; i++)
-		collector->keys[i] = (struct keyed_row_key){
-			.key = collector->plain_keys[i].reason,
-			.serial = collector->plain_keys[i].serial,
-			.kind = EVENT_VMEXIT,
-		};
+	int err = rows_refresh(&collector->rows, &collector->roster);
+
+	for (const struct known_vm *vm = collector->roster.vms; vm && !err; vm = vm->next)
+		err = read_rows_of_vm(collector, vm, snapshots);
+	return err;
 }
 
-/* Takes either map of rows, or NULL. */
-static int read_rows(struct collector *collector, const struct bpf_map *map, uint64_t epoch,
-		     struct snapshot *snapshots)
+static int remove_ended(struct collector *collector)
 {
-	const bool is_keyed = map == collector->programs.keyed_rows;
-	struct batch batch = {
-		.map = map,
-		.keys = is_keyed ? (void *)collector->keys : collector->plain_keys,
-		.values = collector->tallies,
-		.capacity = ROWS_PER_BATCH,
-	};
-	int count = 0;
-	int err = 0;
+	int err;
 
-	while (map && !err && (count = batch_next(&batch)) > 0) {
-		if (!is_keyed)
-			widen_keys(collector, (size_t)count);
-		err = read_batch(collector, (size_t)count, epoch, snapshots);
-	}
-	return err ?: count;
+	if (!roster_has_any_ended(&collector->roster))
+		return 0;
+	err = rows_remove_ended(&collector->rows, &collector->roster);
+	if (!err)
+		roster_remove_ended(&collector->roster);
+	return err;
 }
 
 const struct plan *collector_plan(const struct collector *collector)
@@ -222,16 +213,13 @@ const struct programs *collector_programs(const struct collector *collector)
 
 struct collector_fill collector_fill(const struct collector *collector)
 {
-	const struct bpf_map *keyed_rows = collector->programs.keyed_rows;
-	size_t nr_keyed_rows = 0;
+	const struct rows *rows = &collector->rows;
 
-	for (size_t i = 0; keyed_rows && i < collector->roster.nr_rows; i++)
-		nr_keyed_rows += collector->roster.rows[i].key.kind != EVENT_VMEXIT;
 	return (struct collector_fill){
-		.keyed_rows = nr_keyed_rows,
-		.max_keyed_rows = keyed_rows ? bpf_map__max_entries(keyed_rows) : 0,
-		.rows = collector->roster.nr_rows - nr_keyed_rows,
-		.max_rows = bpf_map__max_entries(collector->programs.rows),
+		.rows = rows->nr_known[POOL_EXITS],
+		.max_rows = rows->pool_sizes[POOL_EXITS],
+		.keyed_rows = rows->nr_known[POOL_KEYED],
+		.max_keyed_rows = rows->pool_sizes[POOL_KEYED],
 		.vcpus = collector->roster.nr_vcpus,
 		.max_vcpus = bpf_map__max_entries(collector->programs.vcpus),
 	};
@@ -313,7 +301,6 @@ static int sweep(struct collector *collector, struct snapshot *snapshots)
 {
 	const struct programs *programs = &collector->programs;
 	const uint64_t now_ns = collector->stopped_ns ?: monotonic_ns();
-	const uint64_t epoch = advance_epoch(collector);
 	struct snapshot swept = {
 		.end_realtime_ns = clock_ns(CLOCK_REALTIME),
 		.duration_ns = now_ns - collector->swept_ns,
@@ -334,16 +321,14 @@ static int sweep(struct collector *collector, struct snapshot *snapshots)
 	err = err   ?:
 		      notes_settle(&collector->slow.notes, &collector->roster, &collector->plan,
 				   collector->spec, snapshots);
-	/* The rows go straight to their sums, so that there is no second copy of them. */
-	err = err ?: read_rows(collector, programs->rows, epoch, snapshots);
-	err = err ?: read_rows(collector, programs->keyed_rows, epoch, snapshots);
+	err = err ?: read_rows(collector, snapshots);
 	swept.state = current_state(collector);
 	err = err ?: close_snapshots(collector, &swept, snapshots);
 	warn_of_blind_spots(collector, &swept);
 	standings_free(&swept.standings);
+	err = err ?: remove_ended(collector);
 	if (err)
 		return err;
-	roster_remove_ended(&collector->roster);
 
 	if (swept.duration_ns > SAFE_UNREAD_NS)
 		warning("the rows went unread for %s, so a count beyond 4 billion in one bucket is too low; do not stop this process or block its output for so long",

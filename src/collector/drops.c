@@ -21,7 +21,7 @@ static void warn_of_drops(const struct programs *programs, enum event_kind kind,
 		[DROP_MISSED] =
 			"the kernel skipped our program while other BPF work was preempted; if that was our own reading, run under 'chrt -Rf 1'",
 	};
-	const struct bpf_map *rows = kind == EVENT_VMEXIT ? programs->rows : programs->keyed_rows;
+	const struct bpf_map *rows = programs->free_rows[kind == EVENT_VMEXIT ? POOL_EXITS : POOL_KEYED];
 
 	if (cause == DROP_ROWS_FULL)
 		warning("exits are lost: all %" PRIu32 " rows are in use; raise --max-rows",

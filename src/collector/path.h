@@ -38,7 +38,7 @@ extern const struct attach_path *const attach_paths[];
 	do {                                                             \
 		(programs)->skeleton = (object)->skeleton;               \
 		(programs)->config = &(object)->rodata->config;          \
-		(programs)->control = &(object)->bss->control;           \
+		(programs)->control = &(object)->data->control;          \
 		(programs)->slots = (object)->bss->slots;                \
 		(programs)->nr_slots = ARRAY_SIZE((object)->bss->slots); \
 	} while (0)

@@ -18,7 +18,7 @@ static void find_slots(const struct pending_reader *reader)
 		is_any_new |= !roster->vcpus[i].slot;
 	for (size_t i = 0; is_any_new && i < reader->programs->nr_slots; i++) {
 		const struct slot *slot = &reader->programs->slots[i];
-		const uint32_t serial = slot->key.serial;
+		const uint32_t serial = slot->serial;
 		struct known_vcpu *vcpu = serial ? roster_find_vcpu(roster, serial) : NULL;
 
 		if (vcpu)
@@ -32,7 +32,7 @@ static bool copy_slot(const struct known_vcpu *vcpu, struct slot *copy)
 	if (!vcpu->slot)
 		return false;
 	*copy = *(const volatile struct slot *)vcpu->slot;
-	return copy->key.serial == vcpu->serial;
+	return copy->serial == vcpu->serial;
 }
 
 static uint64_t exited_for_ns(const struct slot *slot, uint64_t now_ns)
@@ -91,7 +91,7 @@ static void read_stall(const struct pending_reader *reader, struct standing *sta
 
 	if (ns < STUCK_NS || slot_is_stopped(slot))
 		return;
-	standing->stuck_in = reason_decode(reader->exits, slot->key.reason);
+	standing->stuck_in = reason_decode(reader->exits, slot->reason);
 	known = reason_find_code(reader->exits, standing->stuck_in.code);
 	if (!known || !(known->is_idle || known->may_power_off))
 		standing->stalled_ns = ns;

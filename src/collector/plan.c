@@ -39,7 +39,7 @@ size_t plan_place_of(const struct plan *plan, enum event_kind kind)
 	return place;
 }
 
-uint64_t plan_key_of(const struct plan *plan, const struct vm *vm, const struct keyed_row_key *key)
+uint64_t plan_key_of(const struct plan *plan, const struct vm *vm, const struct row_id *key)
 {
 	const struct event *event = plan->events[plan_place_of(plan, key->kind)];
 
@@ -190,12 +190,16 @@ struct map_sizes plan_map_sizes(const struct plan *plan, const struct config *co
 	const bool has_hints = config->kinds & (1 << EVENT_EXCEPTION | 1 << EVENT_IRQ);
 	/* The default has 32 for each vCPU, so this gives each event NR_OWN_ROWS. */
 	const uint32_t nr_own_rows = config->nr_lanes * howmany(plan_max_rows(plan), 2);
+	const uint32_t nr_exit_rows = counts_exits ? plan_max_rows(plan) : 1;
+	const uint32_t nr_keyed_rows = counts_keys ? config->nr_shared_rows + nr_own_rows : 0;
 
 	return (struct map_sizes){ {
-		{ "rows", counts_exits ? plan_max_rows(plan) : 1 },
+		{ "rows", nr_exit_rows + nr_keyed_rows },
+		{ "counters", nr_exit_rows + nr_keyed_rows },
+		{ "free_exit_rows", nr_exit_rows },
+		{ "free_keyed_rows", nr_keyed_rows },
 		{ "doorbell", (uint32_t)getpagesize() },
 		{ "listed", (uint32_t)MAX(plan->nr_listed, 1) },
-		{ "keyed_rows", counts_keys ? config->nr_shared_rows + nr_own_rows : 0 },
 		{ "shares", counts_keys ? MAX_SHARING_VMS : 0 },
 		{ "spans", config->nr_lanes * nr_slots },
 		{ "hints", has_hints ? nr_slots : 0 },

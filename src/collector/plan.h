@@ -27,7 +27,7 @@ struct slow_spec {
 /* For the decoded events. It returns the key of a name, which it has put in the event's glossary. */
 struct key_namer {
 	uint64_t (*name_key)(struct key_namer *namer, const struct event *event,
-			     const struct vm *vm, const struct keyed_row_key *key);
+			     const struct vm *vm, const struct row_id *key);
 };
 
 struct plan {
@@ -54,7 +54,7 @@ struct plan plan_for_exits(const struct backend *backend);
 size_t plan_place_of(const struct plan *plan, enum event_kind kind);
 
 /* What a row of the kernel's is keyed by in a snapshot. */
-uint64_t plan_key_of(const struct plan *plan, const struct vm *vm, const struct keyed_row_key *key);
+uint64_t plan_key_of(const struct plan *plan, const struct vm *vm, const struct row_id *key);
 
 uint32_t plan_max_rows(const struct plan *plan);
 
@@ -74,7 +74,7 @@ struct map_size {
 	uint32_t nr_entries;
 };
 
-enum { NR_SIZED_MAPS = 13 };
+enum { NR_SIZED_MAPS = 15 };
 
 struct map_sizes {
 	struct map_size maps[NR_SIZED_MAPS];

@@ -4,6 +4,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "src/base/log.h"
 #include "src/collector/path.h"
@@ -71,7 +72,7 @@ static void configure(struct programs *programs, const struct plan *plan)
 	struct map_sizes sizes;
 
 	*programs->config = plan_config(plan, programs->path);
-	short_buckets_fill(programs->control->short_buckets);
+	bucket_table_fill(&programs->control->bucket_table);
 	bpf_object__for_each_program(program, *programs->skeleton->obj)
 		bpf_program__set_autoload(program, program == programs->examiner);
 
@@ -88,7 +89,8 @@ static void configure(struct programs *programs, const struct plan *plan)
 	programs->vcpus = map_named(programs, "vcpus");
 	programs->doorbell = map_named(programs, "doorbell");
 	programs->losses = map_named(programs, "losses");
-	programs->keyed_rows = map_named(programs, "keyed_rows");
+	programs->free_rows[POOL_EXITS] = map_named(programs, "free_exit_rows");
+	programs->free_rows[POOL_KEYED] = map_named(programs, "free_keyed_rows");
 	programs->shares = map_named(programs, "shares");
 	programs->muted = map_named(programs, "muted");
 	programs->left_out = map_named(programs, "left_out");
@@ -157,11 +159,26 @@ static int list_processes(const struct programs *programs, const struct plan *pl
 	return err;
 }
 
+static int map_counters(struct programs *programs)
+{
+	const struct bpf_map *map = map_named(programs, "counters");
+	const uint32_t nr_counters = bpf_map__max_entries(map);
+	struct row_counters *counters = mmap(NULL, nr_counters * sizeof(*counters),
+					     PROT_READ | PROT_WRITE, MAP_SHARED, bpf_map__fd(map), 0);
+
+	if (counters == MAP_FAILED)
+		return -errno;
+	programs->counters = counters;
+	programs->nr_counters = nr_counters;
+	return 0;
+}
+
 static struct finding load(struct programs *programs, const struct plan *plan)
 {
 	int err = bpf_object__load_skeleton(programs->skeleton);
 
 	err = err ?: list_processes(programs, plan);
+	err = err ?: map_counters(programs);
 	return err ? requirements_explain(err) : MET;
 }
 
@@ -258,9 +275,17 @@ void programs_free(struct programs *programs)
 	for (enum hook hook = 0; hook < NR_HOOKS; hook++)
 		detach(programs, hook);
 	ticker_stop(&programs->ticker);
+	if (programs->counters)
+		munmap(programs->counters, programs->nr_counters * sizeof(*programs->counters));
 	if (programs->path)
 		programs->path->close(programs);
 	*programs = (struct programs){};
+}
+
+size_t programs_mapped_bytes(const struct programs *programs)
+{
+	return programs->nr_counters * sizeof(*programs->counters) +
+	       programs->nr_slots * sizeof(*programs->slots);
 }
 
 uint64_t programs_misses(const struct programs *programs, enum hook hook)

@@ -13,9 +13,11 @@ struct programs {
 	struct control *control;
 	const struct slot *slots;
 	uint32_t nr_slots;
+	struct row_counters *counters;
+	uint32_t nr_counters;
 	struct bpf_map *rows, *vcpus, *doorbell, *losses;
-	struct bpf_map *keyed_rows, *shares, *muted, *left_out,
-		*slow_ring; /* NULL unless the plan needs them */
+	/* NULL unless the plan needs them. */
+	struct bpf_map *free_rows[NR_ROW_POOLS], *shares, *muted, *left_out, *slow_ring;
 
 	/* The rest is the paths' own. */
 	struct raw_bpf *raw;
@@ -28,7 +30,7 @@ struct programs {
 	uint32_t tracepoint_ids[NR_HOOKS];
 };
 
-/* On success they are attached, and count from the moment that their epoch is set. */
+/* On success they are attached, and count from the moment that control.has_started is set. */
 int programs_start(struct programs *programs, const struct plan *plan);
 
 /* Nothing is counted after this. The maps stay. */
@@ -36,6 +38,9 @@ void programs_stop(struct programs *programs);
 
 /* Takes programs that are zeroed, or that did not start. */
 void programs_free(struct programs *programs);
+
+/* How much of this process's resident memory is the kernel's counters and slots. */
+size_t programs_mapped_bytes(const struct programs *programs);
 
 /* How often the kernel has skipped a hook's program, as far as it keeps count. */
 uint64_t programs_misses(const struct programs *programs, enum hook hook);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/collector/roster.h"
 
-#include <string.h>
-
 #include "src/base/array.h"
 #include "src/base/log.h"
 #include "src/collector/batch.h"
@@ -110,6 +108,7 @@ static int admit(struct roster *roster, uint32_t serial, const struct vcpu_ident
 		return fail_no_memory();
 	*vcpu = (struct known_vcpu){
 		.serial = serial,
+		.pid = identity->process.pid,
 		.vcpu_id = identity->vcpu_id,
 		.address = identity->address,
 		.first_seen_ns = identity->first_seen_ns,
@@ -153,63 +152,6 @@ int roster_refresh(struct roster *roster)
 	return err ?: count;
 }
 
-static uint64_t key_of_row(const struct keyed_row_key *key)
-{
-	return ((uint64_t)key->serial << 32 | key->kind << 28) ^ key->key ^
-	       key->detail * 0x9e3779b97f4a7c15;
-}
-
-static struct known_row *find_row(const struct roster *roster, const struct keyed_row_key *key)
-{
-	struct index_search search = index_search(&roster->by_key, key_of_row(key));
-
-	for (size_t place; index_next(&search, &place);)
-		if (!memcmp(&roster->rows[place].key, key, sizeof(*key)))
-			return &roster->rows[place];
-	return NULL;
-}
-
-static int add_row(struct roster *roster, const struct keyed_row_key *key)
-{
-	const struct known_vcpu *vcpu = roster_find_vcpu(roster, key->serial);
-	struct known_row *row;
-	int err;
-
-	if (!vcpu)
-		return 0;
-	err = index_reserve(&roster->by_key, roster->nr_rows + 1);
-	if (err)
-		return err;
-	row = array_push(roster->rows, roster->nr_rows);
-	if (!row)
-		return fail_no_memory();
-	*row = (struct known_row){ .key = *key, .vm = vcpu->owner->vm, .vcpu_id = vcpu->vcpu_id };
-	index_add(&roster->by_key, key_of_row(key), roster->nr_rows - 1);
-	return 0;
-}
-
-/* Nearly every step misses the caches. Taking it for all keys at once lets the misses overlap. */
-int roster_find_rows(struct roster *roster, const struct keyed_row_key *keys, size_t nr_keys,
-		     struct known_row **rows)
-{
-	const size_t nr_known = roster->nr_rows;
-	int err = 0;
-
-	for (size_t i = 0; i < nr_keys; i++)
-		index_prefetch(&roster->by_key, key_of_row(&keys[i]));
-	for (size_t i = 0; i < nr_keys && !err; i++) {
-		rows[i] = find_row(roster, &keys[i]);
-		if (rows[i])
-			bookmark_prefetch(&rows[i]->seen);
-		else
-			err = add_row(roster, &keys[i]);
-	}
-	/* Adding a row may have moved the others. */
-	for (size_t i = 0; i < nr_keys && roster->nr_rows > nr_known; i++)
-		rows[i] = find_row(roster, &keys[i]);
-	return err;
-}
-
 void roster_mark_ended(struct roster *roster)
 {
 	for (struct known_vm *known = roster->vms; known; known = known->next)
@@ -244,11 +186,14 @@ static void forget_empty_vms(struct roster *roster)
 		return_share(roster, &known->first_vcpu);
 		known->vm->has_ended = true;
 		vm_put(known->vm);
+		for (size_t i = 0; i < known->nr_rows; i++)
+			row_baseline_free(&known->rows[i].baseline);
+		free(known->rows);
 		free(known);
 	}
 }
 
-static bool has_any_ended(const struct roster *roster)
+bool roster_has_any_ended(const struct roster *roster)
 {
 	for (size_t i = 0; i < roster->nr_vcpus; i++)
 		if (vcpu_has_ended(&roster->vcpus[i]))
@@ -256,37 +201,7 @@ static bool has_any_ended(const struct roster *roster)
 	return false;
 }
 
-static void delete_row(const struct roster *roster, const struct keyed_row_key *key)
-{
-	const struct row_key plain = { .reason = (uint32_t)key->key, .serial = key->serial };
-
-	if (key->kind == EVENT_VMEXIT)
-		bpf_map__delete_elem(roster->rows_map, &plain, sizeof(plain), 0);
-	else
-		bpf_map__delete_elem(roster->keyed_rows_map, key, sizeof(*key), 0);
-}
-
-static void remove_ended_rows(struct roster *roster)
-{
-	size_t kept = 0;
-
-	index_clear(&roster->by_key);
-	for (size_t i = 0; i < roster->nr_rows; i++) {
-		struct known_row *row = &roster->rows[i];
-		const struct known_vcpu *vcpu = roster_find_vcpu(roster, row->key.serial);
-
-		if (!vcpu || vcpu_has_ended(vcpu)) {
-			delete_row(roster, &row->key);
-			bookmark_free(&row->seen);
-		} else {
-			index_add(&roster->by_key, key_of_row(&row->key), kept);
-			roster->rows[kept++] = *row;
-		}
-	}
-	roster->nr_rows = kept;
-}
-
-static void remove_ended_vcpus(struct roster *roster)
+void roster_remove_ended(struct roster *roster)
 {
 	size_t kept = 0;
 
@@ -305,24 +220,11 @@ static void remove_ended_vcpus(struct roster *roster)
 		}
 	}
 	roster->nr_vcpus = kept;
-}
-
-void roster_remove_ended(struct roster *roster)
-{
-	if (!has_any_ended(roster))
-		return;
-	remove_ended_rows(roster);
-	remove_ended_vcpus(roster);
 	forget_empty_vms(roster);
 }
 
 void roster_free(struct roster *roster)
 {
-	for (size_t i = 0; i < roster->nr_rows; i++)
-		bookmark_free(&roster->rows[i].seen);
-	free(roster->rows);
-	index_free(&roster->by_key);
-
 	for (size_t i = 0; i < roster->nr_vcpus; i++)
 		roster->vcpus[i].owner->nr_vcpus--;
 	free(roster->vcpus);

@@ -7,16 +7,15 @@
 #include "bpf/deep/layout.h"
 #include "bpf/slot.h"
 #include "src/base/index.h"
-#include "src/model/bookmark.h"
+#include "src/model/row_delta.h"
 #include "src/model/vm.h"
 
 struct known_row {
-	struct keyed_row_key key; /* those of "vmexit" too */
-	struct vm *vm;		  /* borrowed from its vCPU's owner */
-	uint32_t vcpu_id;
-	bool has_reason;
+	struct row_key key;
+	struct row_counters *counters;
+	struct row_baseline baseline;
 	uint64_t reason; /* what plan_key_of() gave */
-	struct bookmark seen;
+	bool has_reason;
 };
 
 struct known_vm {
@@ -25,6 +24,9 @@ struct known_vm {
 	struct vcpu_identity first_vcpu;
 	uint32_t nr_vcpus;
 	bool has_ended;
+	/* Of all its vCPUs. Read in this order, they add to few rows of a snapshot at a time. */
+	struct known_row *rows;
+	size_t nr_rows;
 	/* The least among its vCPUs, while their standings are read. */
 	uint64_t paused_ns;
 	uint64_t stopped_for_ns;
@@ -33,6 +35,7 @@ struct known_vm {
 
 struct known_vcpu {
 	uint32_t serial;
+	uint32_t pid;
 	uint32_t vcpu_id;
 	uint64_t address;
 	uint64_t first_seen_ns;
@@ -48,18 +51,13 @@ struct known_vcpu {
 /* Starts zeroed, but for the maps. */
 struct roster {
 	const struct bpf_map *vcpus_map;
-	const struct bpf_map *rows_map;
-	const struct bpf_map *keyed_rows_map; /* these three only if there are such rows */
-	const struct bpf_map *shares_map;
+	const struct bpf_map *shares_map; /* these two only if there are keyed rows */
 	__s64 *nr_taken_rows;
 	struct known_vcpu *vcpus;
 	size_t nr_vcpus;
 	struct index by_serial;
 	struct index by_address;
 	struct index by_vm; /* has one vCPU of each */
-	struct known_row *rows;
-	size_t nr_rows;
-	struct index by_key;
 	struct known_vm *vms;
 	uint32_t last_vm_id;
 	uint64_t nr_admitted;
@@ -80,15 +78,10 @@ static inline bool vcpu_has_ended(const struct known_vcpu *vcpu)
 	return vcpu->owner->has_ended || vcpu->is_gone;
 }
 
-/*
- * Finds or adds the row of each key, or gives NULL if its vCPU came after the last refresh. The
- * pointers last until the roster is next called.
- */
-int roster_find_rows(struct roster *roster, const struct keyed_row_key *keys, size_t nr_keys,
-		     struct known_row **rows);
-
 /* Call before reading the rows: what is marked by then can count no more. */
 void roster_mark_ended(struct roster *roster);
+
+bool roster_has_any_ended(const struct roster *roster);
 
 /* Call after reading them, with no refresh in between: forgets what was marked, here and in the
  * kernel. */

@@ -13,13 +13,13 @@ enum {
 };
 
 static const struct event *event_of(const struct slow_reader *reader,
-				    const struct keyed_row_key *row)
+				    const struct row_id *row)
 {
 	return reader->plan->events[plan_place_of(reader->plan, row->kind)];
 }
 
 /* If it fails, the row is only judged again. */
-static void mute(const struct slow_reader *reader, struct keyed_row_key key)
+static void mute(const struct slow_reader *reader, struct row_id key)
 {
 	const uint8_t nothing = 0;
 
@@ -28,7 +28,7 @@ static void mute(const struct slow_reader *reader, struct keyed_row_key key)
 }
 
 /* These two return whether the user has asked for @row, and otherwise mute it. */
-static bool judge_key(const struct slow_reader *reader, const struct keyed_row_key *row,
+static bool judge_key(const struct slow_reader *reader, const struct row_id *row,
 		      const struct vm *vm)
 {
 	if (selection_has_reason(reader->plan->slow.selection, event_of(reader, row),
@@ -38,7 +38,7 @@ static bool judge_key(const struct slow_reader *reader, const struct keyed_row_k
 	return false;
 }
 
-static bool judge(const struct slow_reader *reader, const struct keyed_row_key *row,
+static bool judge(const struct slow_reader *reader, const struct row_id *row,
 		  const struct known_vcpu *vcpu)
 {
 	const struct selection *selection = reader->plan->slow.selection;
@@ -161,7 +161,7 @@ static int read_record(void *context, void *data, size_t size)
 }
 
 /* Adds to *@sum, unless the count can grow no more: then it is retired. */
-static int count_row(struct slow_reader *reader, const struct keyed_row_key *row, uint64_t count,
+static int count_row(struct slow_reader *reader, const struct row_id *row, uint64_t count,
 		     uint64_t *sum)
 {
 	const struct known_vcpu *vcpu;
@@ -182,7 +182,7 @@ static int count_row(struct slow_reader *reader, const struct keyed_row_key *row
 
 static int count_left_out(struct slow_reader *reader)
 {
-	struct keyed_row_key rows[ROWS_PER_BATCH];
+	struct row_id rows[ROWS_PER_BATCH];
 	uint64_t counts[ROWS_PER_BATCH];
 	struct batch batch = {
 		.map = reader->programs->left_out,
@@ -210,7 +210,7 @@ static void judge_names(const struct slow_reader *reader, const struct event *ev
 							   &event->reasons;
 
 		for (size_t i = 0; i < table->nr_names; i++) {
-			const struct keyed_row_key row = {
+			const struct row_id row = {
 				.key = variant << KEY_CODE_BITS | table->names[i].code,
 				.kind = event->kind,
 			};

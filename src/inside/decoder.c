@@ -26,7 +26,7 @@ static void describe(struct term *term, const char *description)
 }
 
 static void name_code(struct decoder *decoder, struct term *term, const struct vm *vm,
-		      const struct keyed_row_key *key)
+		      const struct row_id *key)
 {
 	const struct reason exit = reason_decode(decoder->exits, key->detail);
 	char suffix[REASON_NAME_SIZE / 2] = "";
@@ -46,7 +46,7 @@ static void name_code(struct decoder *decoder, struct term *term, const struct v
 		guests_name(&decoder->guests, vm->pid, key->key, suffix, term->reason.name);
 }
 
-static void name_instruction(struct term *term, const struct keyed_row_key *key)
+static void name_instruction(struct term *term, const struct row_id *key)
 {
 	const struct instruction instruction = instruction_of(key);
 
@@ -57,7 +57,7 @@ static void name_instruction(struct term *term, const struct keyed_row_key *key)
 }
 
 static void name_nested(const struct decoder *decoder, struct term *term,
-			const struct keyed_row_key *key)
+			const struct row_id *key)
 {
 	const bool is_injected = key->detail == HOOK_NESTED_INJECTION;
 	char *name = term->reason.name;
@@ -70,7 +70,7 @@ static void name_nested(const struct decoder *decoder, struct term *term,
 }
 
 static void name_page(const struct decoder *decoder, struct term *term,
-		      const struct keyed_row_key *key)
+		      const struct row_id *key)
 {
 	static const char *const actions[MMU_GET_NEW + 1] = {
 		[MMU_GET_NEW] = "new",	      [HOOK_MMU_GET] = "existing", [HOOK_MMU_SYNC] = "sync",
@@ -96,7 +96,7 @@ uint64_t key_of_name(const struct reason *reason)
 }
 
 static uint64_t name_key(struct key_namer *namer, const struct event *event, const struct vm *vm,
-			 const struct keyed_row_key *key)
+			 const struct row_id *key)
 {
 	struct decoder *decoder = (struct decoder *)namer;
 	struct term term = {};

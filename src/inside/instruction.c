@@ -15,7 +15,7 @@ const char *x86_mode_name(enum x86_mode mode)
 	return mode <= X86_PROTECTED_64 ? names[mode] : "unknown";
 }
 
-struct instruction instruction_of(const struct keyed_row_key *key)
+struct instruction instruction_of(const struct row_id *key)
 {
 	const uint64_t words[] = { key->key, key->detail };
 	struct instruction instruction;

@@ -10,7 +10,7 @@ struct instruction_text {
 	char text[96];
 };
 
-struct instruction instruction_of(const struct keyed_row_key *key);
+struct instruction instruction_of(const struct row_id *key);
 
 /* "0f a2" */
 struct instruction_text instruction_bytes(const struct instruction *instruction);

@@ -8,7 +8,7 @@
 #include "src/model/histogram.h"
 
 /*
- * Zeroed, it is empty. A tally can be copied in mid-update, so the sums may be a sample ahead of
+ * Zeroed, it is empty. A row is read while its vCPU counts, so the sums may be a little ahead of
  * the histogram or behind it. They stay as read, so that intervals add up; the functions below
  * keep what they derive from them within the possible.
  */

@@ -174,7 +174,7 @@ static struct vcpu *add_vcpu(struct census *census, struct process *process, uin
 	if (!vcpu)
 		return NULL;
 	*vcpu = (struct vcpu){
-		.slot.key.serial = ++census->last_serial,
+		.slot.serial = ++census->last_serial,
 		.process = process,
 		.sibling = process->vcpus,
 		.vm = process->vm,

@@ -8,20 +8,15 @@
 #include "arch/glossary.h"
 #include "bpf/deep/spans.h"
 #include "src/base/log.h"
-#include "src/model/bookmark.h"
+#include "src/model/row_delta.h"
 
 /* When they are used up, they move to the interval, where a row takes a fraction of the memory. */
 enum { MAX_COUNTS = 8192 };
 
-/* Nothing here is read in mid-update, so one will do. */
-enum { EPOCH = 1 };
-
 struct count {
 	struct vm *vm;
 	uint32_t vcpu;
-	enum event_kind kind;
-	uint64_t key;
-	struct tally tally;
+	struct row_counters row;
 };
 
 static struct vcpu *vcpu_of(const struct slot *slot)
@@ -81,6 +76,7 @@ int pairing_begin(struct pairing *pairing)
 		pairing->kinds |= 1U << pairing->events[i]->kind;
 	}
 	open_interval(pairing, 0);
+	bucket_table_fill(&pairing->bucket_table);
 	pairing->counts = malloc(MAX_COUNTS * sizeof(*pairing->counts));
 	return pairing->counts ? index_reserve(&pairing->index, MAX_COUNTS) : fail_no_memory();
 }
@@ -110,16 +106,16 @@ static int learn_name(struct pairing *pairing, const struct event *event, uint64
 	return err;
 }
 
-static int settle(struct pairing *pairing, const struct count *count)
+static int settle(struct pairing *pairing, struct count *count)
 {
-	struct snapshot *snapshot = interval_find(&pairing->interval, count->kind);
-	struct row row = { .vm = count->vm, .vcpu = count->vcpu, .reason = count->key };
-	struct bookmark start = {};
-	struct news news;
-	int err = bookmark_catch_up(&start, &count->tally, EPOCH, &news);
+	struct snapshot *snapshot = interval_find(&pairing->interval, count->row.id.kind);
+	struct row row = { .vm = count->vm, .vcpu = count->vcpu, .reason = count->row.id.key };
+	struct row_baseline start = {};
+	struct row_delta delta;
+	int err = row_delta_take(&start, &count->row, &delta);
 
-	bookmark_free(&start);
-	row.stats = news.stats;
+	row_baseline_free(&start);
+	row.stats = delta.stats;
 	if (err || !view_reduce_row(&pairing->reading->options->view, &row))
 		return err;
 	return learn_name(pairing, snapshot->event, row.reason) ?: snapshot_add_row(snapshot, &row);
@@ -135,27 +131,34 @@ static int settle_all(struct pairing *pairing)
 	return err;
 }
 
-static struct tally *tally_of(const struct vcpu *vcpu, enum event_kind kind, uint64_t key)
+static struct row_counters *row_of(const struct vcpu *vcpu, enum event_kind kind, uint64_t key)
 {
 	struct pairing *pairing = vcpu->pairing;
-	const uint64_t folded = key ^ (uint64_t)vcpu->slot.key.serial << 36 ^ (uint64_t)kind << 32;
+	const uint64_t folded = key ^ (uint64_t)vcpu->slot.serial << 36 ^ (uint64_t)kind << 32;
 	struct index_search search = index_search(&pairing->index, folded);
 	struct count *count;
 
 	for (size_t place; index_next(&search, &place);) {
 		count = &pairing->counts[place];
-		if (count->key == key && count->vcpu == vcpu->id && count->vm == vcpu->vm &&
-		    count->kind == kind)
-			return &count->tally;
+		if (count->row.id.key == key && count->vcpu == vcpu->id && count->vm == vcpu->vm &&
+		    count->row.id.kind == kind)
+			return &count->row;
 	}
 	if (pairing->nr_counts == MAX_COUNTS)
 		pairing->error = settle_all(pairing);
 	index_add(&pairing->index, folded, pairing->nr_counts);
 	count = &pairing->counts[pairing->nr_counts++];
 	*count = (struct count){
-		.vm = vm_get(vcpu->vm), .vcpu = vcpu->id, .kind = kind, .key = key
+		.vm = vm_get(vcpu->vm),
+		.vcpu = vcpu->id,
+		.row = { .id = { .key = key, .kind = kind }, .min_ns = NO_MIN_NS },
 	};
-	return &count->tally;
+	return &count->row;
+}
+
+static void add_sample(const struct vcpu *vcpu, enum event_kind kind, uint64_t key, uint64_t ns)
+{
+	row_counters_add(row_of(vcpu, kind, key), ns, &vcpu->pairing->bucket_table);
 }
 
 static void drop(struct pairing *pairing, uint32_t kinds, enum drop_cause cause, uint64_t count)
@@ -165,21 +168,20 @@ static void drop(struct pairing *pairing, uint32_t kinds, enum drop_cause cause,
 			pairing->interval.snapshots[i].drops[cause] += count;
 }
 
-/* What the rules ask of whoever follows them. A time below SHORT_NS would mean "in the guest". */
+/* What the rules ask of whoever follows them. Their clock must not be below SHORT_NS. */
 
 static __always_inline __u64 slot_now_ns(const struct slot *slot)
 {
 	return vcpu_of(slot)->last_ns + SHORT_NS;
 }
 
-static __always_inline void slot_book(const struct slot *slot, __u64 ns)
+static __always_inline void slot_book(struct slot *slot, __u64 ns)
 {
 	const struct vcpu *vcpu = vcpu_of(slot);
 	const struct event *exits = vcpu->pairing->reading->origin.backend->events[0];
 
 	if (vcpu->pairing->kinds & 1 << EVENT_VMEXIT)
-		tally_add(tally_of(vcpu, EVENT_VMEXIT, reason_canonical(exits, slot->key.reason)),
-			  ns, EPOCH);
+		add_sample(vcpu, EVENT_VMEXIT, reason_canonical(exits, slot->reason), ns);
 }
 
 static __always_inline void slot_drop(const struct slot *slot, __u32 kind, enum drop_cause cause)
@@ -215,7 +217,7 @@ static __always_inline struct parts stopwatch_parts(const struct slot *slot)
 static __always_inline void span_book(const struct slot *slot, struct span *span, __u32 kind,
 				      __u64 now_ns)
 {
-	tally_add(tally_of(vcpu_of(slot), kind, span->key), span_ns(slot, span, now_ns), EPOCH);
+	add_sample(vcpu_of(slot), kind, span->key, span_ns(slot, span, now_ns));
 }
 
 static __always_inline void span_close(struct slot *slot, __u32 kind, __u64 now_ns)
@@ -242,19 +244,19 @@ static void follow(struct vcpu *vcpu, const struct sample *sample)
 	if (hook == HOOK_EXIT) {
 		if (!slot_is_in_guest(slot))
 			spans_close(slot, 0);
-		slot->key.reason = origin->arch->code(hook, sample->first, sample->second);
+		slot->reason = origin->arch->code(hook, sample->first, sample->second);
 		exit_begin(slot);
 		vcpu->is_known = true;
 	} else if (hook == HOOK_ENTRY || hook == HOOK_REENTRY) {
 		if (slot->marked)
 			spans_close(slot, slot_now_ns(slot));
 		if (vcpu->is_known)
-			exit_end(slot);
+			exit_end(slot, slot_now_ns(slot));
 		vcpu->is_known = true;
 	} else if (hook < HOOK_ENTRY) {
 		exit_refine(slot, origin->arch->code(hook, sample->first, sample->second));
 	} else if (vcpu->is_known) {
-		const struct clues clues = { sample->first, sample->second, slot->key.reason,
+		const struct clues clues = { sample->first, sample->second, slot->reason,
 					     origin->backend->events[0]->reader };
 		const struct mark mark = origin->arch->mark(hook, &clues);
 
@@ -333,7 +335,7 @@ int pairing_take(void *context, const struct sample *sample)
 	if (sample->kind != SAMPLE_HOOK && sample->kind != SAMPLE_LOSS)
 		return census_note(&pairing->census, sample);
 	err = advance(pairing, (sample->ns + pairing->realtime_offset_ns) & MAX_SAMPLE_NS);
-	/* A tally's buckets have 32 bits. */
+	/* A row's buckets have 32 bits. */
 	if (!err && !++pairing->nr_taken)
 		err = settle_all(pairing);
 	if (err || sample->kind == SAMPLE_HOOK)

@@ -26,6 +26,7 @@ struct pairing {
 	struct count *counts;
 	size_t nr_counts;
 	struct index index;
+	struct bucket_table bucket_table;
 	int error; /* from the rules, which cannot return one */
 };
 

@@ -15,7 +15,7 @@ load() {
 }
 
 load_cpuid() {
-	load 50000 1 50000 cpuid
+	load 200000 1 200000 cpuid
 }
 
 load_vmm() {

@@ -17,14 +17,14 @@
 
 #include "src/base/array.h"
 #include "src/base/log.h"
-#include "src/collector/batch.h"
 #include "src/output/output.h"
 #include "tests/bench/stand.h"
 
 enum {
 	VCPUS_PER_VM = 20,
 	NR_ROUNDS = 8,
-	FLOOR_BATCH = 128,
+	/* Stepping by a prime takes the rows in no plain order, as guests create them. */
+	ROW_STEP = 7919,
 };
 
 static const struct host {
@@ -45,12 +45,14 @@ static const struct report {
 	const char *count_label; /* what comes before each count in the output */
 	enum grouping grouping;
 	bool is_cumulative;
+	bool is_mostly_idle; /* in each round but the first, another tenth of the rows has exits */
 } reports[] = {
-	{ "text", &format_text, "Total Samples:", BY_NOTHING, false },
-	{ "cumulative", &format_text, "Total Samples:", BY_NOTHING, true },
-	{ "vm-text", &format_text, "Total Samples:", BY_VM, false },
-	{ "vcpu-json", &format_json, "\"samples\":", BY_VCPU, false },
-	{ "vcpu-cumul", &format_json, "\"samples\":", BY_VCPU, true },
+	{ "text", &format_text, "Total Samples:", BY_NOTHING, false, false },
+	{ "idle", &format_text, "Total Samples:", BY_NOTHING, false, true },
+	{ "cumulative", &format_text, "Total Samples:", BY_NOTHING, true, false },
+	{ "vm-text", &format_text, "Total Samples:", BY_VM, false, false },
+	{ "vcpu-json", &format_json, "\"samples\":", BY_VCPU, false, false },
+	{ "vcpu-cumul", &format_json, "\"samples\":", BY_VCPU, true, false },
 };
 
 struct bench {
@@ -62,7 +64,6 @@ struct bench {
 	struct snapshot snapshot;
 	struct sums (*expected)[NR_REASONS]; /* for each group of the view */
 	uint64_t best_ns;
-	uint64_t floor_ns;
 	uint64_t peak_bytes;
 };
 
@@ -78,16 +79,21 @@ static size_t expected_size(const struct bench *bench)
 	return bench->host->nr_vcpus * sizeof(*bench->expected);
 }
 
-static int run_guests(struct bench *bench)
+static int run_guests(struct bench *bench, int round)
 {
+	const uint64_t nr_rows = (uint64_t)bench->host->nr_vcpus * NR_REASONS;
 	int err = 0;
 
 	if (!bench->report->is_cumulative)
 		memset(bench->expected, 0, expected_size(bench));
-	for (uint32_t vcpu = 0; vcpu < bench->host->nr_vcpus; vcpu++)
-		for (uint32_t reason = 0; reason < NR_REASONS && !err; reason++)
+	for (uint64_t i = 0; i < nr_rows && !err; i++) {
+		const uint32_t vcpu = (uint32_t)(i * ROW_STEP % nr_rows / NR_REASONS);
+		const uint32_t reason = i * ROW_STEP % NR_REASONS;
+
+		if (round == 1 || !bench->report->is_mostly_idle || drand48() < 0.1)
 			err = stand_add_exits(&bench->stand, vcpu, reason,
 					      &bench->expected[group_of(bench, vcpu)][reason]);
+	}
 	return err;
 }
 
@@ -158,28 +164,6 @@ static int check_output(const struct bench *bench, const struct view *view)
 	return err;
 }
 
-/* What no collector can avoid: to have the kernel copy the rows out. */
-static int time_floor(struct bench *bench)
-{
-	static struct row_key keys[FLOOR_BATCH];
-	static struct tally tallies[FLOOR_BATCH];
-	struct batch batch = {
-		.map = collector_programs(bench->stand.collector)->rows,
-		.keys = keys,
-		.values = tallies,
-		.capacity = FLOOR_BATCH,
-	};
-	uint64_t spent_ns = -cpu_ns();
-	int count;
-
-	do
-		count = batch_next(&batch);
-	while (count > 0);
-	spent_ns += cpu_ns();
-	bench->floor_ns = MIN(bench->floor_ns, spent_ns);
-	return count;
-}
-
 /* The steps of the live command's report, with the clock stopped for the checks. */
 static int time_report(struct bench *bench, bool is_last)
 {
@@ -193,7 +177,8 @@ static int time_report(struct bench *bench, bool is_last)
 	err = err ?: stream_flush(bench->output.stream);
 	spent_ns += cpu_ns();
 
-	peak_bytes = number_after("VmHWM:", "/proc/self/status") * KIB - expected_size(bench);
+	peak_bytes = number_after("VmHWM:", "/proc/self/status") * KIB - expected_size(bench) -
+		     programs_mapped_bytes(collector_programs(bench->stand.collector));
 	bench->peak_bytes = MAX(bench->peak_bytes, peak_bytes);
 	err = err ?: check_view(bench, &view);
 	if (!err && is_last)
@@ -221,7 +206,7 @@ static int read_kernel_memory(const struct bench *bench, uint64_t *bytes)
 		snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", bpf_map__fd(map));
 		*bytes += number_after("memlock:", path);
 	}
-	if (*bytes < bench->host->max_rows * sizeof(struct tally))
+	if (*bytes < bench->host->max_rows * sizeof(struct row_counters))
 		return fail(-ERANGE, "this kernel's memlock is less than its maps hold");
 	return 0;
 }
@@ -238,9 +223,9 @@ static int print_result(const struct bench *bench, uint64_t held_bytes)
 
 	if (err)
 		return err;
-	printf("%-7s %5.0f %-10s %7.1f %7.1f %7.1f %6.0f", bench->host->name, vcpus,
+	printf("%-7s %5.0f %-10s %7.1f %7.1f %6.0f", bench->host->name, vcpus,
 	       bench->report->name, (double)bench->stand.nr_occupied / rows / NR_ROUNDS,
-	       (double)bench->floor_ns / NSEC_PER_MSEC, (double)bench->best_ns / NSEC_PER_MSEC,
+	       (double)bench->best_ns / NSEC_PER_MSEC,
 	       (double)bench->best_ns / rows);
 	printf(" %7.1f %6.1f %6.1f %6.1f", kernel / MIB, held / MIB, peak / MIB,
 	       (kernel + peak) / MIB);
@@ -277,8 +262,7 @@ static int measure(struct bench *bench)
 	if (!err)
 		collector_reduce_to(bench->stand.collector, &bench->spec);
 	for (int round = 1; round <= NR_ROUNDS && !err; round++) {
-		err = run_guests(bench) ?: flush_caches() ?: time_floor(bench);
-		err = err ?: flush_caches() ?: reset_peak_memory();
+		err = run_guests(bench, round) ?: flush_caches() ?: reset_peak_memory();
 		err = err ?: time_report(bench, round == NR_ROUNDS);
 	}
 	err = err ?: print_result(bench, heap_bytes() - heap_before);
@@ -302,7 +286,6 @@ static int run(const struct host *host, const struct report *report)
 		.output.is_periodic = true,
 		.expected = calloc(host->nr_vcpus, sizeof(*bench.expected)),
 		.best_ns = NEVER,
-		.floor_ns = NEVER,
 	};
 	int err = bench.expected && bench.output.stream ? 0 : fail_no_memory();
 
@@ -331,8 +314,8 @@ int main(int argc, char **argv)
 {
 	int nr_run = 0;
 
-	printf("%32s %22s %28s %28s\n", "", "ms of CPU", "MiB", "KiB per vCPU");
-	printf("%-7s %5s %-10s %7s %7s %7s %6s", "host", "vCPUs", "report", "buckets", "floor",
+	printf("%32s %14s %28s %28s\n", "", "ms of CPU", "MiB", "KiB per vCPU");
+	printf("%-7s %5s %-10s %7s %7s %6s", "host", "vCPUs", "report", "buckets",
 	       "report", "ns/row");
 	for (int i = 0; i < 2; i++)
 		printf(" %7s %6s %6s %6s", "kernel", "held", "peak", "both");
@@ -352,7 +335,6 @@ int main(int argc, char **argv)
 	}
 	if (!nr_run)
 		return fail(EXIT_FAILURE, "there is no such host or report; run with no arguments");
-	printf("\nfloor: only copying the rows out of the kernel.\n");
-	printf("held: the heap between reports. peak: the process's RSS in a report. both: kernel + peak.\n");
+	printf("\nheld: the heap between reports. peak: the RSS in a report, less the maps. both: kernel + peak.\n");
 	return EXIT_SUCCESS;
 }

@@ -148,25 +148,47 @@ static uint64_t random_latency_ns(uint32_t reason)
 	return (uint64_t)(300 * exp2(reason / 2.0 + bell + tail));
 }
 
-int stand_add_exits(struct stand *stand, uint32_t vcpu, uint32_t reason, struct sums *expected)
+/* As row_create() in BPF. Returns NULL if it fails. */
+static struct row_counters *row_of(const struct stand *stand, uint32_t vcpu, uint32_t reason)
 {
 	const struct programs *programs = collector_programs(stand->collector);
-	const struct row_key key = { .serial = serial_of(vcpu), .reason = reason };
-	bool is_occupied[NR_BUCKETS] = {};
-	struct tally tally = {};
+	const struct row_key key = {
+		.pid = stand->vms[vcpu / stand->vcpus_per_vm].pid,
+		.vcpu_id = vcpu % stand->vcpus_per_vm,
+		.id = { .key = reason, .serial = serial_of(vcpu) },
+	};
+	const int rows = bpf_map__fd(programs->rows);
+	uint32_t index;
 
-	bpf_map_lookup_elem(bpf_map__fd(programs->rows), &key, &tally);
+	if (!bpf_map_lookup_elem(rows, &key, &index))
+		return &programs->counters[index];
+	if (bpf_map_lookup_and_delete_elem(bpf_map__fd(programs->free_rows[POOL_EXITS]), NULL,
+					   &index) ||
+	    bpf_map_update_elem(rows, &key, &index, BPF_NOEXIST))
+		return NULL;
+	programs->control->nr_free_rows[POOL_EXITS]--;
+	programs->counters[index].id = key.id;
+	programs->counters[index].min_ns = NO_MIN_NS;
+	return &programs->counters[index];
+}
+
+int stand_add_exits(struct stand *stand, uint32_t vcpu, uint32_t reason, struct sums *expected)
+{
+	const struct control *control = collector_programs(stand->collector)->control;
+	struct row_counters *row = row_of(stand, vcpu, reason);
+	bool is_occupied[NR_BUCKETS] = {};
+
+	if (!row)
+		return fail_errno("create a row");
 	for (long left = 15 + lrand48() % 120; left; left--) {
 		const uint64_t ns = random_latency_ns(reason);
 
-		tally_add(&tally, ns, programs->control->epoch_stamp / EPOCH_STAMPS);
+		row_counters_add(row, ns, &control->bucket_table);
 		expected->samples++;
 		expected->total_ns += ns;
 		stand->nr_occupied += !is_occupied[bucket_of(ns)];
 		is_occupied[bucket_of(ns)] = true;
 	}
-	if (bpf_map_update_elem(bpf_map__fd(programs->rows), &key, &tally, BPF_ANY))
-		return fail_errno("fill a row");
 	return 0;
 }
 

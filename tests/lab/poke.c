@@ -3,7 +3,7 @@
  * Changes the maps of the one running kvmstat-bpf, to stand in for what would take hours.
  *
  *   poke age SECONDS      each pending exit began this much earlier
- *   poke count SAMPLES    each row has had this many more exits like its shortest
+ *   poke count SAMPLES    each row has had this many more exits of 1 us
  */
 #include <bpf/bpf.h>
 #include <err.h>
@@ -15,51 +15,51 @@
 #include "bpf/slot.h"
 #include "src/base/clock.h"
 
-static int open_map(const char *name, struct bpf_map_info *info)
+/* Maps the array of this name, and sets @size to that of all its values. */
+static void *map_array(const char *name, size_t *size)
 {
 	for (uint32_t id = 0; !bpf_map_get_next_id(id, &id);) {
 		const int fd = bpf_map_get_fd_by_id(id);
-		uint32_t size = sizeof(*info);
+		struct bpf_map_info info = {};
+		uint32_t info_size = sizeof(info);
+		void *values;
 
-		*info = (struct bpf_map_info){};
-		if (!bpf_obj_get_info_by_fd(fd, info, &size) && !strcmp(info->name, name))
-			return fd;
-		close(fd);
+		if (bpf_obj_get_info_by_fd(fd, &info, &info_size) || strcmp(info.name, name) != 0) {
+			close(fd);
+			continue;
+		}
+		*size = (size_t)info.max_entries * info.value_size;
+		values = mmap(NULL, *size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		if (values == MAP_FAILED)
+			err(1, "mmap");
+		return values;
 	}
 	errx(1, "there is no map '%s'", name);
 }
 
 static void age(uint64_t ns)
 {
-	struct bpf_map_info info;
-	const int fd = open_map("raw_bpf.bss", &info);
-	struct slot *slots = mmap(NULL, info.value_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	size_t size;
+	struct slot *slots = map_array("raw_bpf.bss", &size);
 
-	if (slots == MAP_FAILED)
-		err(1, "mmap");
-	/* Of all that is in this map, only a slot has an address there. */
-	for (size_t i = 0; i < info.value_size / sizeof(*slots); i++)
-		if ((int64_t)slots[i].owner < 0 && !slot_is_in_guest(&slots[i]))
+	for (size_t i = 0; i < size / sizeof(*slots); i++)
+		if (!slot_is_in_guest(&slots[i]))
 			slots[i].exit_ns -= ns;
 }
 
 static void count(uint32_t samples)
 {
-	struct bpf_map_info info;
-	const int fd = open_map("rows", &info);
-	struct row_key keys[64];
-	struct tally tallies[64];
-	uint32_t nr_rows = 64;
-	uint32_t cursor;
+	static struct bucket_table table;
+	size_t size;
+	struct row_counters *rows = map_array("counters", &size);
 
-	bpf_map_lookup_batch(fd, NULL, &cursor, keys, tallies, &nr_rows, NULL);
-	for (uint32_t i = 0; i < nr_rows; i++) {
-		const uint64_t ns = tallies[i].current.min_ns;
-
-		tallies[i].buckets[bucket_of(ns)] += samples;
-		tallies[i].total_ns += samples * ns;
-		if (bpf_map_update_elem(fd, &keys[i], &tallies[i], BPF_EXIST))
-			err(1, "a row");
+	bucket_table_fill(&table);
+	for (struct row_counters *row = rows; row < rows + size / sizeof(*rows); row++) {
+		if (!row->id.serial)
+			continue;
+		row->buckets[bucket_of(NSEC_PER_USEC)] += samples - 1;
+		row->total_ns += (samples - 1) * NSEC_PER_USEC;
+		row_counters_add(row, NSEC_PER_USEC, &table);
 	}
 }
 

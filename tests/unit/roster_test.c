@@ -75,7 +75,7 @@ static struct known_row *row_of(uint32_t serial, uint32_t reason)
 	struct known_row *row;
 
 	assert_int_equal(roster_find_rows(&roster,
-					  &(struct keyed_row_key){ .serial = serial,
+					  &(struct row_id){ .serial = serial,
 								   .key = reason },
 					  1, &row),
 			 0);
@@ -86,10 +86,10 @@ static struct known_row *row_of(uint32_t serial, uint32_t reason)
 static void sweep(void)
 {
 	struct known_row *rows[NR_SERIALS * NR_REASONS];
-	struct keyed_row_key keys[NR_SERIALS * NR_REASONS];
+	struct row_id keys[NR_SERIALS * NR_REASONS];
 
 	for (uint32_t i = 0; i < ARRAY_SIZE(keys); i++)
-		keys[i] = (struct keyed_row_key){ .serial = i % NR_SERIALS, .key = i / NR_SERIALS };
+		keys[i] = (struct row_id){ .serial = i % NR_SERIALS, .key = i / NR_SERIALS };
 	assert_int_equal(roster_refresh(&roster), 0);
 	roster_mark_ended(&roster);
 	assert_int_equal(roster_find_rows(&roster, keys, ARRAY_SIZE(keys), rows), 0);

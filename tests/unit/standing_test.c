@@ -33,7 +33,7 @@ static int host_setup(void **state)
 	host.vm.first_vcpu.process.pid = (uint32_t)getpid();
 	host.read_ns = AT(0);
 	for (uint32_t i = 0; i < 2; i++) {
-		host.slots[i] = (struct slot){ .key.serial = i + 1, .entered_ns = AT(0) };
+		host.slots[i] = (struct slot){ .serial = i + 1, .entered_ns = AT(0) };
 		host.vcpus[i] = (struct known_vcpu){ .serial = i + 1,
 						     .vcpu_id = i,
 						     .first_seen_ns = AT(0),
@@ -63,7 +63,7 @@ static void read_at(struct scene *scene, uint64_t now_ns)
 
 static void exit_at(size_t vcpu, uint32_t reason, uint64_t ns)
 {
-	host.slots[vcpu].key.reason = reason;
+	host.slots[vcpu].reason = reason;
 	host.slots[vcpu].exit_ns = ns;
 }
 

@@ -19,7 +19,7 @@
 #include "src/base/array.h"
 #include "src/base/clock.h"
 #include "src/base/log.h"
-#include "src/model/bookmark.h"
+#include "src/model/row_delta.h"
 #include "src/output/output.h"
 
 #define NSEC_PER_HOUR (3600 * NSEC_PER_SEC)

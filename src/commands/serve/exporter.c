@@ -142,18 +142,21 @@ static void expose_fill(struct exposition *out, struct collector_fill fill)
 		expose_labelled(out, "map", "keyed_rows", fill.max_keyed_rows);
 }
 
-static uint64_t resident_bytes(void)
+static uint64_t resident_bytes(const struct collector *collector)
 {
+	const size_t mapped = collector ? programs_mapped_bytes(collector_programs(collector)) : 0;
 	char pages[128];
+	uint64_t bytes;
 	char *second;
 
 	file_read(pages, sizeof(pages), "/proc/self/statm");
 	strtoull(pages, &second, 10);
-	return strtoull(second, NULL, 10) * (uint64_t)getpagesize();
+	bytes = strtoull(second, NULL, 10) * (uint64_t)getpagesize();
+	return bytes - MIN(bytes, mapped);
 }
 
 /* Not as process_*: in a textfile, those would clash with node_exporter's own. */
-static void expose_cost(struct exposition *out)
+static void expose_cost(struct exposition *out, const struct collector *collector)
 {
 	const struct labels none = {};
 
@@ -162,7 +165,7 @@ static void expose_cost(struct exposition *out)
 	expose_seconds(out, &none, clock_ns(CLOCK_PROCESS_CPUTIME_ID));
 	expose_family(out, "kvmstat_resident_memory_bytes", "gauge",
 		      "Memory of the exporter, without that of its BPF maps.");
-	expose_number(out, &none, resident_bytes());
+	expose_number(out, &none, resident_bytes(collector));
 }
 
 static void expose_all(const struct exporter *exporter, FILE *stream)
@@ -174,7 +177,7 @@ static void expose_all(const struct exporter *exporter, FILE *stream)
 	expose_state(&out, exporter);
 	if (exporter->collector)
 		expose_fill(&out, collector_fill(exporter->collector));
-	expose_cost(&out);
+	expose_cost(&out, exporter->collector);
 }
 
 int exporter_render(struct exporter *exporter, char **text, size_t *size)

@@ -96,7 +96,7 @@ static void add_text(struct particulars *all, const char *name, const char *text
 	snprintf(one->text, sizeof(one->text), "%s", text);
 }
 
-static void add_instruction(struct particulars *all, const struct keyed_row_key *key)
+static void add_instruction(struct particulars *all, const struct row_id *key)
 {
 	const struct instruction instruction = instruction_of(key);
 

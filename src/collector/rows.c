@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/collector/rows.h"
+
+#include <bpf/bpf.h>
+#include <string.h>
+
+#include "src/base/array.h"
+#include "src/base/log.h"
+
+static enum row_pool pool_of(const struct rows *rows, uint32_t index)
+{
+	return index < rows->pool_sizes[POOL_EXITS] ? POOL_EXITS : POOL_KEYED;
+}
+
+/* The counters at @index must be zeros. */
+static int push_free_row(const struct rows *rows, uint32_t index)
+{
+	const enum row_pool pool = pool_of(rows, index);
+
+	if (bpf_map_update_elem(bpf_map__fd(rows->programs->free_rows[pool]), NULL, &index, BPF_ANY))
+		return fail_errno("free a row");
+	__atomic_fetch_add(&rows->programs->control->nr_free_rows[pool], 1, __ATOMIC_RELAXED);
+	return 0;
+}
+
+int rows_start(struct rows *rows, const struct programs *programs)
+{
+	const uint32_t nr_counters = programs->nr_counters;
+	int err = 0;
+
+	*rows = (struct rows){
+		.programs = programs,
+		.is_known = calloc(nr_counters, sizeof(*rows->is_known)),
+	};
+	if (!rows->is_known)
+		return fail_no_memory();
+	rows->pool_sizes[POOL_EXITS] = bpf_map__max_entries(programs->free_rows[POOL_EXITS]);
+	rows->pool_sizes[POOL_KEYED] = nr_counters - rows->pool_sizes[POOL_EXITS];
+	for (uint32_t index = 0; index < nr_counters && !err; index++)
+		err = push_free_row(rows, index);
+	return err;
+}
+
+void rows_free(struct rows *rows)
+{
+	free(rows->is_known);
+	*rows = (struct rows){};
+}
+
+/* We may have read @id while it was being written. It is whole if the hash agrees. */
+static bool is_in_hash(const struct rows *rows, const struct row_key *key, uint32_t index)
+{
+	uint32_t found;
+
+	return !bpf_map_lookup_elem(bpf_map__fd(rows->programs->rows), key, &found) &&
+	       found == index;
+}
+
+static int add_if_in_use(struct rows *rows, const struct roster *roster, uint32_t index)
+{
+	struct row_counters *counters = &rows->programs->counters[index];
+	const struct row_id id = *(const volatile struct row_id *)&counters->id;
+	const struct known_vcpu *vcpu = id.serial ? roster_find_vcpu(roster, id.serial) : NULL;
+	struct known_row *row;
+	struct row_key key;
+
+	if (!vcpu)
+		return 0;
+	key = (struct row_key){ .pid = vcpu->pid, .vcpu_id = vcpu->vcpu_id, .id = id };
+	if (!is_in_hash(rows, &key, index))
+		return 0;
+	row = array_push(vcpu->owner->rows, vcpu->owner->nr_rows);
+	if (!row)
+		return fail_no_memory();
+	*row = (struct known_row){ .key = key, .counters = counters };
+	rows->is_known[index] = true;
+	rows->nr_known[pool_of(rows, index)]++;
+	return 0;
+}
+
+static bool pool_has_new_rows(const struct rows *rows, enum row_pool pool)
+{
+	const int64_t nr_free =
+		__atomic_load_n(&rows->programs->control->nr_free_rows[pool], __ATOMIC_RELAXED);
+
+	return rows->nr_known[pool] + nr_free != rows->pool_sizes[pool];
+}
+
+int rows_refresh(struct rows *rows, const struct roster *roster)
+{
+	uint32_t first = 0;
+	int err = 0;
+
+	for (enum row_pool pool = 0; pool < NR_ROW_POOLS; first += rows->pool_sizes[pool++]) {
+		if (!pool_has_new_rows(rows, pool))
+			continue;
+		for (uint32_t index = first; index < first + rows->pool_sizes[pool] && !err; index++)
+			if (!rows->is_known[index])
+				err = add_if_in_use(rows, roster, index);
+	}
+	return err;
+}
+
+static int remove_row(struct rows *rows, struct known_row *row)
+{
+	const uint32_t index = (uint32_t)(row->counters - rows->programs->counters);
+
+	row_baseline_free(&row->baseline);
+	rows->is_known[index] = false;
+	rows->nr_known[pool_of(rows, index)]--;
+	if (bpf_map_delete_elem(bpf_map__fd(rows->programs->rows), &row->key))
+		return fail_errno("delete a row");
+	memset(row->counters, 0, sizeof(*row->counters));
+	return push_free_row(rows, index);
+}
+
+static int remove_ended_of_vm(struct rows *rows, const struct roster *roster, struct known_vm *vm)
+{
+	size_t nr_kept = 0;
+	int err = 0;
+
+	for (size_t i = 0; i < vm->nr_rows; i++) {
+		struct known_row *row = &vm->rows[i];
+
+		if (!err && vcpu_has_ended(roster_find_vcpu(roster, row->key.id.serial)))
+			err = remove_row(rows, row);
+		else
+			vm->rows[nr_kept++] = *row;
+	}
+	vm->nr_rows = nr_kept;
+	return err;
+}
+
+int rows_remove_ended(struct rows *rows, const struct roster *roster)
+{
+	int err = 0;
+
+	for (struct known_vm *vm = roster->vms; vm && !err; vm = vm->next)
+		err = remove_ended_of_vm(rows, roster, vm);
+	return err;
+}
