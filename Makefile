@@ -35,7 +35,8 @@ PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
 endif
 BUILD ?= build
 
-# A folder is a command. Its build.mk sets LIBRARIES_name to the libraries that only it needs.
+# A folder is a command. Its build.mk sets LIBRARIES_name to the libraries that only it needs,
+# and SOURCES_name to those of its sources that are in a folder below.
 include $(wildcard src/commands/*/build.mk)
 ALL_COMMANDS := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard src/commands/*/*.c)))))
 OPTIONAL_COMMANDS := $(filter-out live,$(ALL_COMMANDS))
@@ -65,7 +66,8 @@ BPF_CFLAGS = -target $(or $(BPF_TARGET_$(ARCH)),bpfel) -mcpu=v3 -std=gnu11 -O2 -
 	-DARCH_TYPES='"vmlinux-headers/$(ARCH).h"' -DARCH_READER='"arch/$(ARCH)/reader.bpf.h"' \
 	-DARCH_MARKS='"arch/$(ARCH)/marks.h"' $(call library_cflags,libbpf)
 
-SOURCES := $(sort $(wildcard arch/*.c arch/*/*.c src/*.c src/*/*.c $(COMMANDS:%=src/commands/%/*.c)))
+SOURCES := $(sort $(wildcard arch/*.c arch/*/*.c src/*.c src/*/*.c $(COMMANDS:%=src/commands/%/*.c)) \
+	$(foreach c,$(COMMANDS),$(SOURCES_$c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PATHS := raw classic
 SKELETONS := $(PATHS:%=$(BUILD)/skeletons/%.skel.h)

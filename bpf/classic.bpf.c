@@ -168,7 +168,7 @@ static __always_inline int on_entry(enum hook hook, const __u64 *record)
 	struct slot *slot = slot_of(hook, record);
 
 	if (slot)
-		exit_end(slot, bpf_ktime_get_ns());
+		exit_end(slot, exit_time_ns(slot, bpf_ktime_get_ns()));
 	return KEEP_EVENT;
 }
 

@@ -112,6 +112,11 @@ enum drop_cause {
 /* The "losses" map has each event's causes in turn, and then this. */
 enum { LEFT_OUT_OF_TRACE = NR_EVENT_KINDS * NR_DROP_CAUSES };
 
+static __always_inline __u32 loss_place(__u32 kind, enum drop_cause cause)
+{
+	return kind * NR_DROP_CAUSES + cause;
+}
+
 _Static_assert(sizeof(struct row_key) == 32, "struct row_key has padding");
 _Static_assert(sizeof(struct process_id) == 16, "struct process_id has padding");
 _Static_assert(sizeof(struct vcpu_identity) == 72, "struct vcpu_identity has padding");

@@ -44,7 +44,7 @@ struct {
 	__type(value, __u64);
 } losses SEC(".maps");
 
-static __noinline void count_loss(__u32 place)
+static __always_inline void count_loss(__u32 place)
 {
 	__u64 *count = bpf_map_lookup_elem(&losses, &place);
 
@@ -53,9 +53,9 @@ static __noinline void count_loss(__u32 place)
 		__atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
 }
 
-static __always_inline void drop(__u32 kind, enum drop_cause cause)
+static __noinline void drop(__u32 kind, enum drop_cause cause)
 {
-	count_loss(kind * NR_DROP_CAUSES + cause);
+	count_loss(loss_place(kind, cause));
 }
 
 /* A time since boot, as the collector's /proc would show it. */

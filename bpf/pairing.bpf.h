@@ -12,6 +12,15 @@
 
 #include "bpf/pairing.h"
 
+/*
+ * Most exits are short, and that rules out all that is rare: an entry with no exit pending, a
+ * pause, a clock that stepped back, and a new vCPU that has found a dead one's slot.
+ */
+static __always_inline bool exit_is_short(const struct slot *slot, __u64 now_ns)
+{
+	return now_ns - slot->exit_ns < SHORT_NS;
+}
+
 static __always_inline __u64 slot_now_ns(const struct slot *slot)
 {
 	return bpf_ktime_get_ns();

@@ -26,27 +26,24 @@ static __always_inline void exit_refine(struct slot *slot, __u32 detail)
 		slot->reason = detail;
 }
 
-/*
- * Most exits are short, which rules out all that is rare: an entry with no exit pending (the clock
- * is never below SHORT_NS), a pause, and a clock that stepped back.
- */
-static __always_inline bool exit_is_short(const struct slot *slot, __u64 now_ns)
+/* What stands for an exit's time if there is no exit to count. */
+enum { NO_EXIT = -1 };
+
+/* At an entry: returns how long the pending exit has taken, less any pause, or NO_EXIT. */
+static __always_inline __s64 exit_time_ns(struct slot *slot, __u64 now_ns)
 {
-	return now_ns - slot->exit_ns < SHORT_NS;
+	if (unlikely(slot_is_in_guest(slot))) {
+		slot_drop(slot, EVENT_VMEXIT, DROP_EXIT_UNSEEN);
+		return NO_EXIT;
+	}
+	pause_end(slot, now_ns);
+	return (__s64)elapsed_ns(slot->exit_ns, now_ns);
 }
 
-static __always_inline void exit_end(struct slot *slot, __u64 now_ns)
+static __always_inline void exit_end(struct slot *slot, __s64 ns)
 {
-	__u64 ns = now_ns - slot->exit_ns;
-
-	if (unlikely(!exit_is_short(slot, now_ns))) {
-		if (slot_is_in_guest(slot)) {
-			slot_drop(slot, EVENT_VMEXIT, DROP_EXIT_UNSEEN);
-			return;
-		}
-		pause_end(slot, now_ns);
-		ns = elapsed_ns(slot->exit_ns, now_ns);
-	}
+	if (unlikely(ns == NO_EXIT))
+		return;
 	slot->exit_ns = IN_GUEST;
-	slot_book(slot, ns);
+	slot_book(slot, (__u64)ns);
 }

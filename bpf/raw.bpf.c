@@ -15,13 +15,26 @@ static __always_inline int on_exit(enum hook hook, const __u64 *args)
 	return 0;
 }
 
+static __noinline __s64 long_exit_time_ns(struct slot *slot, enum hook hook,
+					  const struct kvm_vcpu *vcpu, __u64 now_ns)
+{
+	return slot_renew(slot, hook, vcpu) ? NO_EXIT : exit_time_ns(slot, now_ns);
+}
+
 static __always_inline int on_entry(enum hook hook, const __u64 *args)
 {
-	__u64 now_ns = 0;
-	struct slot *slot = slot_for_entry(hook, arch_vcpu(hook, args), &now_ns);
+	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
+	struct slot *slot = slot_for_entry(hook, vcpu);
+	__u64 now_ns;
+	__s64 ns;
 
-	if (slot)
-		exit_end(slot, now_ns);
+	if (!slot)
+		return 0;
+	now_ns = bpf_ktime_get_ns();
+	ns = (__s64)(now_ns - slot->exit_ns);
+	if (unlikely(!exit_is_short(slot, now_ns)))
+		ns = long_exit_time_ns(slot, hook, vcpu, now_ns);
+	exit_end(slot, ns);
 	return 0;
 }
 

@@ -52,11 +52,15 @@ static __always_inline int on_deep_exit(enum hook hook, const __u64 *args)
 
 static __always_inline int on_deep_entry(enum hook hook, const __u64 *args)
 {
-	__u64 now_ns = 0;
-	struct slot *slot = slot_for_entry(hook, arch_vcpu(hook, args), &now_ns);
+	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
+	struct slot *slot = slot_for_entry(hook, vcpu);
 	struct clues clues;
+	__u64 now_ns;
 
 	if (!slot)
+		return 0;
+	now_ns = bpf_ktime_get_ns();
+	if (unlikely(!exit_is_short(slot, now_ns)) && slot_renew(slot, hook, vcpu))
 		return 0;
 	clues = clues_of(slot);
 	if (exits_make_marks())
@@ -117,19 +121,26 @@ static __always_inline int on_note(enum hook hook, const __u64 *record)
 	return note_take(inode && !slot_is_of_vm(slot, inode) ? NULL : slot, hook, record);
 }
 
-static __always_inline int on_leave(enum hook hook, const __u64 *args)
+static __noinline void current_vcpu_leave(__u32 result)
 {
-	const __u32 result = run_result_of((__u32)argument(args, 0), (__s32)argument(args, 1));
-	struct slot *slot = unlikely(leave_matters(result)) ? slot_of_ioctl() : NULL;
+	struct slot *slot = slot_of_ioctl();
 	const __u64 address = slot ? slot->owner : 0;
 
 	if (!slot)
-		return 0;
+		return;
 	/* It has left once already, unless this is a new vCPU that has yet to enter. */
-	if (event_is_on(EVENT_USERSPACE) && slot->marked >> EVENT_USERSPACE & 1)
-		slot_disown(slot, address);
-	if (slot->owner == address)
-		vcpu_leave(slot, result);
+	if (event_is_on(EVENT_USERSPACE) && slot->marked >> EVENT_USERSPACE & 1 &&
+	    slot_disown(slot, address))
+		return;
+	vcpu_leave(slot, result);
+}
+
+static __always_inline int on_leave(enum hook hook, const __u64 *args)
+{
+	const __u32 result = run_result_of((__u32)argument(args, 0), (__s32)argument(args, 1));
+
+	if (unlikely(leave_matters(result)))
+		current_vcpu_leave(result);
 	return 0;
 }
 

@@ -28,12 +28,6 @@ static __always_inline struct slot *slot_search(__u64 address)
 	return slot_at(slot_index_of(address));
 }
 
-/* The same, but quicker for an ignored vCPU that lives at @home. */
-static __always_inline struct slot *slot_search_from(struct slot *home, __u64 address)
-{
-	return home->owner == (address | OWNER_IGNORED) ? home : slot_search(address);
-}
-
 static __always_inline __u64 vcpu_polled_ns(__u64 address)
 {
 	const struct kvm_vcpu *vcpu = (const struct kvm_vcpu *)address;
@@ -97,13 +91,23 @@ static __always_inline bool slot_renew(struct slot *slot, enum hook hook,
 	return vcpu && unlikely(arch_vcpu_is_new(hook, vcpu)) && slot_replace(slot, hook, vcpu);
 }
 
+static __always_inline bool slot_ignores(const struct slot *slot, __u64 address)
+{
+	return slot->owner == (address | OWNER_IGNORED);
+}
+
 /*
- * All the functions below return NULL for a vCPU that is not measured. Those that are not inlined
- * are for a vCPU that is not at home: it is new, or ignored, or found its home taken.
+ * The functions below return NULL for a vCPU that is not measured. They search only for one that
+ * does not live at home: it is new, or has found its home taken.
  */
 static __always_inline struct slot *slot_if_owned(struct slot *slot, __u64 address)
 {
 	return slot && slot->owner == address ? slot : NULL;
+}
+
+static __noinline struct slot *slot_search_measured(__u64 address)
+{
+	return slot_if_owned(slot_search(address), address);
 }
 
 static __always_inline struct slot *slot_if_measured(const struct kvm_vcpu *vcpu)
@@ -113,12 +117,12 @@ static __always_inline struct slot *slot_if_measured(const struct kvm_vcpu *vcpu
 
 	if (likely(home->owner == address))
 		return home;
-	return slot_if_owned(slot_search_from(home, address), address);
+	return slot_ignores(home, address) ? NULL : slot_search_measured(address);
 }
 
-static __noinline struct slot *slot_search_at_exit(struct slot *home, __u64 address)
+static __noinline struct slot *slot_search_at_exit(__u64 address)
 {
-	struct slot *slot = slot_search_from(home, address);
+	struct slot *slot = slot_search(address);
 
 	/* A function that is not static cannot return the pointer. */
 	if (!slot && vcpu_admit(address, HOOK_EXIT))
@@ -131,40 +135,36 @@ static __always_inline struct slot *slot_for_exit(const struct kvm_vcpu *vcpu)
 	const __u64 address = address_of(vcpu);
 	struct slot *home = slot_at_home(address);
 
-	return likely(home->owner == address) ? home : slot_search_at_exit(home, address);
+	if (likely(home->owner == address))
+		return home;
+	return slot_ignores(home, address) ? NULL : slot_search_at_exit(address);
 }
 
-static __noinline struct slot *slot_search_at_entry(struct slot *home, enum hook hook,
-						    const struct kvm_vcpu *vcpu)
+static __noinline struct slot *slot_search_at_entry(enum hook hook, const struct kvm_vcpu *vcpu)
 {
 	const __u64 address = address_of(vcpu);
-	struct slot *slot = slot_search_from(home, address);
+	struct slot *slot = slot_search(address);
 
-	if (slot_if_owned(slot, address))
-		return slot;
 	/* Not only at an exit: the kernel may trace none, and they must be counted as lost. */
 	if (!slot)
 		vcpu_admit(address, hook);
+	else if (slot->owner == address)
+		return slot;
 	else
 		slot_renew(slot, hook, vcpu);
 	return NULL;
 }
 
-/* Also reads the clock. Returns NULL too for a vCPU that is new, and so has no exit to end. */
-static __always_inline struct slot *slot_for_entry(enum hook hook, const struct kvm_vcpu *vcpu,
-						   __u64 *now_ns)
+/* Returns NULL too for a vCPU that it admits, which has no exit to end. */
+static __always_inline struct slot *slot_for_entry(enum hook hook, const struct kvm_vcpu *vcpu)
 {
 	const __u64 address = address_of(vcpu);
-	struct slot *slot = slot_at_home(address);
+	struct slot *home = slot_at_home(address);
 
-	if (unlikely(slot->owner != address)) {
-		slot = slot_search_at_entry(slot, hook, vcpu);
-		if (!slot)
-			return NULL;
-	}
-	*now_ns = bpf_ktime_get_ns();
-	/* After a short exit the vCPU is not new: no VM is destroyed and another made that fast. */
-	if (unlikely(!exit_is_short(slot, *now_ns)) && slot_renew(slot, hook, vcpu))
-		return NULL;
-	return slot;
+	if (likely(home->owner == address))
+		return home;
+	if (!slot_ignores(home, address))
+		return slot_search_at_entry(hook, vcpu);
+	slot_renew(home, hook, vcpu);
+	return NULL;
 }

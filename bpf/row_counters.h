@@ -27,8 +27,8 @@ struct row_counters {
 	__u64 max_ns;
 	__u64 total_ns;
 	/*
-	 * The sum of squares. The part of the times below SHORT_NS takes at least three days to wrap.
-	 * That of the others has 128 bits, as a single halt of 4.3 s overflows 64.
+	 * The sum of squares. The part of the times below SHORT_NS takes at least three days to
+	 * wrap. That of the others has 128 bits, as a single halt of 4.3 s overflows 64.
 	 */
 	__u64 short_squares;
 	__u64 long_squares_low;

@@ -117,7 +117,8 @@ static __always_inline void row_add(struct row_counters *row, __u32 kind, __u64 
 				    const struct parts *parts)
 {
 	if (unlikely(!row)) {
-		drop(kind, DROP_ROWS_FULL);
+		/* Not by a call to drop(): once the rows are full, this is a hot path. */
+		count_loss(loss_place(kind, DROP_ROWS_FULL));
 		return;
 	}
 	if (parts)

@@ -10,7 +10,12 @@ enum { IN_GUEST };
 /* A VMM that holds a vCPU for this long has paused it. */
 #define MIN_PAUSE_NS 100000000
 
-enum { RECENT_ROW_BITS = 5 };
+enum { NR_RECENT_ROWS = 32 };
+
+/* The tests build with fewer, to make reasons collide. */
+#ifndef RECENT_PLACE_BITS
+#define RECENT_PLACE_BITS 5
+#endif
 
 struct slot {
 	__u32 reason; /* first, so that reading it from the vCPU needs no second pointer */
@@ -28,7 +33,7 @@ struct slot {
 	bool is_disturbed; /* this exit has a stopwatch */
 
 	/* The indexes in "counters" of recent reasons' rows, each at its recent_place(). */
-	__u32 recent_rows[1 << RECENT_ROW_BITS];
+	__u32 recent_rows[NR_RECENT_ROWS];
 	__u32 pid;
 	__u32 vcpu_id;
 } __attribute__((aligned(64)));
@@ -46,7 +51,7 @@ static __always_inline __u32 reason_hash(__u32 reason)
 
 static __always_inline __u32 recent_place(__u32 reason)
 {
-	return reason_hash(reason) >> (32 - RECENT_ROW_BITS);
+	return reason_hash(reason) >> (32 - RECENT_PLACE_BITS);
 }
 
 static __always_inline struct row_id exit_row_id(const struct slot *slot)

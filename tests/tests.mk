@@ -33,7 +33,10 @@ LAB_TOOLS := $(BUILD)/replay $(BUILD)/outrank $(BUILD)/poke $(BUILD)/kernel-name
 TREE = $(shell find .ci arch bpf packaging/manual/*.c src tests vmlinux-headers -type f | sort)
 C_FILES = $(filter %.c %.h,$(TREE))
 BPF_SOURCES = $(filter %.bpf.c,$(TREE))
-HOST_SOURCES = $(filter-out %.bpf.c $(FOREIGN_ARCHES:%=tests/lab/guest/%.c),$(filter %.c,$(TREE)))
+# The sources that only architecture $(1) can compile.
+sources_only_of = $(wildcard tests/lab/guest/$(1).c src/commands/check/guests/$(1).c)
+HOST_SOURCES = $(filter-out %.bpf.c $(foreach a,$(FOREIGN_ARCHES),$(call sources_only_of,$a)),\
+	$(filter %.c,$(TREE)))
 SCRIPTS = $(shell grep -lE '^#(!| shellcheck shell=)' $(TREE))
 
 .PHONY: setup demo check test test-kernels test-arches test-stress bench bench-cpu lint format
@@ -68,9 +71,11 @@ bench: $(TOOL) $(BUILD)/guest $(BUILD)/with-floor
 bench-cpu: $(BUILD)/pair
 	@$<
 
-# The second build has so few home slots that vCPUs collide, and serials that wrap.
+# The second build has vCPUs that collide in their slots, reasons that collide in a slot, and
+# serials that wrap.
 lab-programs: $(TOOL) $(LAB_TOOLS) $(if $(GUEST_SOURCE),$(BUILD)/guest)
-	$(Q)$(MAKE) BUILD=$(BUILD)/crowded BPF_CPPFLAGS="-DHOME_BITS=1 -DTENANT_BITS=4" all
+	$(Q)$(MAKE) BUILD=$(BUILD)/crowded \
+		BPF_CPPFLAGS="-DHOME_BITS=1 -DRECENT_PLACE_BITS=1 -DTENANT_BITS=4" all
 
 test-programs: check-programs lab-programs $(BUILD)/sabotage.so
 
@@ -120,7 +125,7 @@ lint: $(SKELETONS) $(BENCH_SKELETONS)
 tidy-arch/%:
 	+$(Q)$(MAKE) ARCH=$* PKG_CONFIG=$(PKG_CONFIG) \
 		$(foreach path,$(PATHS),tidy/bpf/$(path).bpf.c) \
-		$(addprefix tidy/,$(wildcard tests/lab/guest/$*.c))
+		$(addprefix tidy/,$(call sources_only_of,$*))
 
 tidy/%.bpf.c:
 	@printf '  %-8s %s\n' TIDY $*.bpf.c

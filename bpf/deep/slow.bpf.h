@@ -131,8 +131,8 @@ static __always_inline void slow_fill_stack(struct slow_record *record, const st
 		record->stack.frames[0] = 0;
 }
 
-static __noinline void slow_send(const struct slot *slot, const struct row_id *row,
-				 __u64 now_ns, __u64 ns, const struct parts *parts)
+static __noinline void slow_send(const struct slot *slot, const struct row_id *row, __u64 now_ns,
+				 __u64 ns, const struct parts *parts)
 {
 	const __u64 size = sizeof(struct slow_record) -
 			   (config.has_stacks ? 0 : sizeof(struct stack));

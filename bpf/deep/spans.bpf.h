@@ -50,7 +50,8 @@ static __always_inline void span_book(const struct slot *slot, struct span *span
 	if (config.is_tracing && kind < FIRST_NOTED_EVENT)
 		slow_send(slot, &row, now_ns, ns, &parts);
 	if (config.is_counting)
-		row_add(keyed_row_of(slot, span, &row), kind, ns, config.has_breakdown ? &parts : NULL);
+		row_add(keyed_row_of(slot, span, &row), kind, ns,
+			config.has_breakdown ? &parts : NULL);
 }
 
 /*

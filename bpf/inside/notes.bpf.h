@@ -93,8 +93,7 @@ static __always_inline void trace_note(const struct slot *slot, const struct row
 static __always_inline int note_take(struct slot *slot, enum hook hook, const __u64 *record)
 {
 	const struct mark mark = mark_of_record(hook, record);
-	const struct row_id row = { mark.key, mark.detail, slot ? slot->serial : 0,
-					   mark.kind };
+	const struct row_id row = { mark.key, mark.detail, slot ? slot->serial : 0, mark.kind };
 
 	if (!slot) {
 		const __u32 pid = control.has_started && !is_stopping() ?

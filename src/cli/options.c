@@ -297,6 +297,9 @@ const struct option_spec option_specs[] = {
 	{ "buckets", 0, SECTION_SERVE, VALUE("COUNT", set_bounds),
 	  .help = "to a histogram: 12 (the default), 24, 48, 96 or 192" },
 
+	{ "cost", 0, SECTION_CHECK, SWITCH(wants_cost),
+	  .help = "time a test guest's exits, with and without the tool" },
+
 	{ "attach", 0, SECTION_KERNEL, VALUE("WAY", set_path),
 	  .help = "raw or classic tracepoints, not the first that work" },
 	{ "max-rows", 0, SECTION_KERNEL | SECTION_FILES, VALUE("COUNT", set_max_rows),

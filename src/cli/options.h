@@ -47,6 +47,7 @@ struct options {
 	bool wants_stacks;
 	bool wants_cycles;
 	bool wants_build_ids;
+	bool wants_cost;
 	uint32_t rate;
 	double gate_percent;
 	uint64_t slower_than_ns;
@@ -91,6 +92,7 @@ enum option_section {
 	SECTION_DIFF = 1 << 17,
 	SECTION_GUEST = 1 << 18,
 	SECTION_PROFILE = 1 << 19,
+	SECTION_CHECK = 1 << 20,
 };
 
 struct option_spec {

@@ -21,7 +21,8 @@ static void warn_of_drops(const struct programs *programs, enum event_kind kind,
 		[DROP_MISSED] =
 			"the kernel skipped our program while other BPF work was preempted; if that was our own reading, run under 'chrt -Rf 1'",
 	};
-	const struct bpf_map *rows = programs->free_rows[kind == EVENT_VMEXIT ? POOL_EXITS : POOL_KEYED];
+	const struct bpf_map *rows =
+		programs->free_rows[kind == EVENT_VMEXIT ? POOL_EXITS : POOL_KEYED];
 
 	if (cause == DROP_ROWS_FULL)
 		warning("exits are lost: all %" PRIu32 " rows are in use; raise --max-rows",
@@ -73,7 +74,7 @@ int drops_read(const struct programs *programs, const struct event *event,
 		/* Any exit of a vCPU that has no slot may have been this event's. */
 		const enum event_kind kind = cause == DROP_VCPUS_FULL ? EVENT_VMEXIT : event->kind;
 
-		err = losses_read(programs, kind * NR_DROP_CAUSES + cause, &now[cause]);
+		err = losses_read(programs, loss_place(kind, cause), &now[cause]);
 	}
 	if (err)
 		return err;

@@ -164,7 +164,8 @@ static int map_counters(struct programs *programs)
 	const struct bpf_map *map = map_named(programs, "counters");
 	const uint32_t nr_counters = bpf_map__max_entries(map);
 	struct row_counters *counters = mmap(NULL, nr_counters * sizeof(*counters),
-					     PROT_READ | PROT_WRITE, MAP_SHARED, bpf_map__fd(map), 0);
+					     PROT_READ | PROT_WRITE, MAP_SHARED, bpf_map__fd(map),
+					     0);
 
 	if (counters == MAP_FAILED)
 		return -errno;

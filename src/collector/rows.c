@@ -17,7 +17,8 @@ static int push_free_row(const struct rows *rows, uint32_t index)
 {
 	const enum row_pool pool = pool_of(rows, index);
 
-	if (bpf_map_update_elem(bpf_map__fd(rows->programs->free_rows[pool]), NULL, &index, BPF_ANY))
+	if (bpf_map_update_elem(bpf_map__fd(rows->programs->free_rows[pool]), NULL, &index,
+				BPF_ANY))
 		return fail_errno("free a row");
 	__atomic_fetch_add(&rows->programs->control->nr_free_rows[pool], 1, __ATOMIC_RELAXED);
 	return 0;
@@ -80,8 +81,8 @@ static int add_if_in_use(struct rows *rows, const struct roster *roster, uint32_
 
 static bool pool_has_new_rows(const struct rows *rows, enum row_pool pool)
 {
-	const int64_t nr_free =
-		__atomic_load_n(&rows->programs->control->nr_free_rows[pool], __ATOMIC_RELAXED);
+	const int64_t nr_free = __atomic_load_n(&rows->programs->control->nr_free_rows[pool],
+						__ATOMIC_RELAXED);
 
 	return rows->nr_known[pool] + nr_free != rows->pool_sizes[pool];
 }
@@ -94,7 +95,8 @@ int rows_refresh(struct rows *rows, const struct roster *roster)
 	for (enum row_pool pool = 0; pool < NR_ROW_POOLS; first += rows->pool_sizes[pool++]) {
 		if (!pool_has_new_rows(rows, pool))
 			continue;
-		for (uint32_t index = first; index < first + rows->pool_sizes[pool] && !err; index++)
+		for (uint32_t index = first; index < first + rows->pool_sizes[pool] && !err;
+		     index++)
 			if (!rows->is_known[index])
 				err = add_if_in_use(rows, roster, index);
 	}

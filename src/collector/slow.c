@@ -12,8 +12,7 @@ enum {
 	CAUGHT_UP = -EINPROGRESS,
 };
 
-static const struct event *event_of(const struct slow_reader *reader,
-				    const struct row_id *row)
+static const struct event *event_of(const struct slow_reader *reader, const struct row_id *row)
 {
 	return reader->plan->events[plan_place_of(reader->plan, row->kind)];
 }

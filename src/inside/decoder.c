@@ -56,8 +56,7 @@ static void name_instruction(struct term *term, const struct row_id *key)
 		describe(term, "failed");
 }
 
-static void name_nested(const struct decoder *decoder, struct term *term,
-			const struct row_id *key)
+static void name_nested(const struct decoder *decoder, struct term *term, const struct row_id *key)
 {
 	const bool is_injected = key->detail == HOOK_NESTED_INJECTION;
 	char *name = term->reason.name;
@@ -69,8 +68,7 @@ static void name_nested(const struct decoder *decoder, struct term *term,
 	describe(term, "injected");
 }
 
-static void name_page(const struct decoder *decoder, struct term *term,
-		      const struct row_id *key)
+static void name_page(const struct decoder *decoder, struct term *term, const struct row_id *key)
 {
 	static const char *const actions[MMU_GET_NEW + 1] = {
 		[MMU_GET_NEW] = "new",	      [HOOK_MMU_GET] = "existing", [HOOK_MMU_SYNC] = "sync",

@@ -116,16 +116,16 @@ static uint64_t advance(__u64 *seen, uint64_t now)
 static void subtract_sums(struct row_baseline *baseline, const struct row_counters *row,
 			  struct stats *delta)
 {
-	const unsigned __int128 long_squares =
-		join_halves(read_once(row->long_squares_high), read_once(row->long_squares_low));
+	const unsigned __int128 long_squares = join_halves(read_once(row->long_squares_high),
+							   read_once(row->long_squares_low));
 
 	delta->squares = long_squares - baseline->long_squares +
 			 advance(&baseline->short_squares, read_once(row->short_squares));
 	baseline->long_squares = long_squares;
 	delta->total_ns = advance(&baseline->total_ns, read_once(row->total_ns));
 	for (size_t part = 0; part < NR_STORED_PARTS; part++)
-		delta->parts_ns[part] =
-			advance(&baseline->parts.ns[part], read_once(row->parts.ns[part]));
+		delta->parts_ns[part] = advance(&baseline->parts.ns[part],
+						read_once(row->parts.ns[part]));
 }
 
 static uint64_t clamp_to_bucket(uint64_t ns, uint32_t bucket)

@@ -168,11 +168,11 @@ static void drop(struct pairing *pairing, uint32_t kinds, enum drop_cause cause,
 			pairing->interval.snapshots[i].drops[cause] += count;
 }
 
-/* What the rules ask of whoever follows them. Their clock must not be below SHORT_NS. */
+/* What the rules ask of whoever follows them. The time 0 would mean "in the guest". */
 
 static __always_inline __u64 slot_now_ns(const struct slot *slot)
 {
-	return vcpu_of(slot)->last_ns + SHORT_NS;
+	return vcpu_of(slot)->last_ns + 1;
 }
 
 static __always_inline void slot_book(struct slot *slot, __u64 ns)
@@ -251,7 +251,7 @@ static void follow(struct vcpu *vcpu, const struct sample *sample)
 		if (slot->marked)
 			spans_close(slot, slot_now_ns(slot));
 		if (vcpu->is_known)
-			exit_end(slot, slot_now_ns(slot));
+			exit_end(slot, exit_time_ns(slot, slot_now_ns(slot)));
 		vcpu->is_known = true;
 	} else if (hook < HOOK_ENTRY) {
 		exit_refine(slot, origin->arch->code(hook, sample->first, sample->second));

@@ -223,10 +223,9 @@ static int print_result(const struct bench *bench, uint64_t held_bytes)
 
 	if (err)
 		return err;
-	printf("%-7s %5.0f %-10s %7.1f %7.1f %6.0f", bench->host->name, vcpus,
-	       bench->report->name, (double)bench->stand.nr_occupied / rows / NR_ROUNDS,
-	       (double)bench->best_ns / NSEC_PER_MSEC,
-	       (double)bench->best_ns / rows);
+	printf("%-7s %5.0f %-10s %7.1f %7.1f %6.0f", bench->host->name, vcpus, bench->report->name,
+	       (double)bench->stand.nr_occupied / rows / NR_ROUNDS,
+	       (double)bench->best_ns / NSEC_PER_MSEC, (double)bench->best_ns / rows);
 	printf(" %7.1f %6.1f %6.1f %6.1f", kernel / MIB, held / MIB, peak / MIB,
 	       (kernel + peak) / MIB);
 	printf(" %7.1f %6.1f %6.1f %6.1f\n", kernel / vcpus / KIB, held / vcpus / KIB,
@@ -315,8 +314,8 @@ int main(int argc, char **argv)
 	int nr_run = 0;
 
 	printf("%32s %14s %28s %28s\n", "", "ms of CPU", "MiB", "KiB per vCPU");
-	printf("%-7s %5s %-10s %7s %7s %6s", "host", "vCPUs", "report", "buckets",
-	       "report", "ns/row");
+	printf("%-7s %5s %-10s %7s %7s %6s", "host", "vCPUs", "report", "buckets", "report",
+	       "ns/row");
 	for (int i = 0; i < 2; i++)
 		printf(" %7s %6s %6s %6s", "kernel", "held", "peak", "both");
 	putchar('\n');

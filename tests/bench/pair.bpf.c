@@ -41,6 +41,6 @@ int pair(struct xdp_md *unused)
 
 	slot = slot_at_home(owner);
 	if (slot->owner == owner)
-		exit_end(slot, bpf_ktime_get_ns());
+		exit_end(slot, exit_time_ns(slot, bpf_ktime_get_ns()));
 	return XDP_PASS;
 }

@@ -59,7 +59,8 @@ static struct pair_bpf *load(uint32_t nr_vcpus)
 	if (pair_bpf__load(programs))
 		err(1, "load (it takes root)");
 	for (uint32_t index = 0; index < NR_ROWS; index++)
-		if (bpf_map_update_elem(bpf_map__fd(programs->maps.free_exit_rows), NULL, &index, 0))
+		if (bpf_map_update_elem(bpf_map__fd(programs->maps.free_exit_rows), NULL, &index,
+					0))
 			err(1, "free row %u", index);
 	return programs;
 }

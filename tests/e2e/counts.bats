@@ -150,12 +150,13 @@ setup_file() {
 	assert_query report.out '[(map(.dropped) | add), samples(env.CPUID) > 0]' '[0,true]'
 }
 
-@test "vCPUs whose slots collide lose nothing" {
+@test "vCPUs whose slots collide, and reasons that collide in a slot, lose nothing" {
 	in_lab <<-'END'
 		capture report crowded-kvmstat-bpf --by vcpu --format json -- \
-			sh -c 'for i in 1 2; do guest --vcpus 16 --loops 40 cpuid pio; done >guest.json'
+			sh -c 'for i in 1 2; do guest --vcpus 16 --loops 40 cpuid pio msr; done >guest.json'
 	END
 	assert_every_exit report.out guest.json
+	assert_query report.out '[samples(env.CPUID), samples(env.PIO) >= 1280]' '[1280,true]'
 }
 
 @test "exits of vCPUs that find no slot are counted as dropped" {
@@ -189,6 +190,58 @@ setup_file() {
 	assert_query json.out '.[0].dropped_by.rows_full + (rows | map(.samples) | add)' \
 		"$(query guest.json ".[0].exits - 1 + $(query roomy.out uncounted_samples)")"
 	assert_contains text.out "Lost events: $(query json.out '.[0].dropped')"
+}
+
+@test "a freed row brings nothing to the vCPU that gets it next" {
+	in_lab <<-'END'
+		start_tool report --max-rows 8 --by vcpu --format json -i 200ms
+		outrank $tool
+		for loops in 11 12 13 14 15 16; do
+			guest --loops $loops cpuid pio >>guest.json
+			await has_lines report.out $(($(wc -l <report.out) + 2))
+		done
+		stop_tool
+	END
+	assert_every_exit report.out guest.json
+	assert_query report.out 'named(env.CPUID) | group_by(.pid) | map(map(.samples) | add) | sort' \
+		'[11,12,13,14,15,16]'
+}
+
+@test "a vCPU that found the rows full gets one as soon as another VM has ended" {
+	in_lab <<-'END'
+		start_tool report --max-rows 3 --by vm --format json -i 200ms
+		guest -name early --linger --loops 5 cpuid pio msr >/dev/null &
+		early=$!
+		await is_stopped $early
+		guest -name late --loops 0 --delay 20000 --delay-sleeps pio >/dev/null &
+		await grep -q '"rows_full":[1-9]' report.out
+		cp report.out before.out
+		release_guest $early
+		await grep -q '"vm":"late"[^}]*"samples"' report.out
+		kill -HUP $!
+		stop_tool
+	END
+	assert_query before.out 'rows | map(.vm) | unique' '["early"]'
+}
+
+@test "check --cost counts the exits of its own guest, and of no other" {
+	[[ $MACHINE == @(amd|intel|arm64) ]] || skip "it has no guest here"
+	in_lab <<-'END'
+		guest --loops 0 --delay 20000 --delay-sleeps cpuid pio >/dev/null &
+		capture check outrank kvmstat-bpf check --cost
+		kvmstat-bpf list --format json >list.out
+	END
+	sed -n 's/^ok  *cost */# /p' check.out >&3
+	assert_equal "$(<check.status)" 0
+	grep -qE '^ok +counting +all [1-9][0-9]*000 \w+ exits of the test guest were counted' check.out
+	grep -qE '^ok +cost +adds -?[0-9]+ ns to an exit that takes [1-9][0-9]* ns alone \(.* in 5 rounds\)' check.out
+	assert_query list.out length 1
+}
+
+@test "check --cost says where it has no guest" {
+	only_on riscv64 ppc64le
+	in_lab <<<'capture check kvmstat-bpf check --cost'
+	assert_refused check 2 'only for x86 and arm64'
 }
 
 @test "check names the back end and sees the tracepoints fire" {

@@ -188,6 +188,21 @@ only_two_capabilities='/usr/bin/setpriv --bounding-set -all,+bpf,+perfmon'
 	assert_contains second.err 'does not trace some entries'
 }
 
+@test "check --cost fails if exits go uncounted, or if it may not make a VM" {
+	in_lab <<-'END'
+		capture silent env LD_PRELOAD=/sabotage.so SABOTAGE=silent-attach kvmstat-bpf check --cost
+		mv /dev/kvm /dev/kvm.away
+		mkdir /dev/kvm
+		capture closed kvmstat-bpf check --cost
+		rmdir /dev/kvm
+		mv /dev/kvm.away /dev/kvm
+	END
+	assert_equal "$(<silent.status) $(<closed.status)" '1 1'
+	assert_contains silent.out "FAIL  counting     0 of the test guest's"
+	assert_contains closed.err 'cannot open /dev/kvm for the test guest' 'leave out --cost'
+	run ! grep adds silent.out closed.out
+}
+
 # Lockdown cannot be lifted, so these come last.
 
 @test "lockdown at integrity works" {

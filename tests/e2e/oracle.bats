@@ -14,7 +14,7 @@ setup_file() {
 
 	[[ $MACHINE == intel ]] ||
 		mapfile -t items < <("$BATS_TEST_DIRNAME/../lab/linux-guest-items" "$BATS_FILE_TMPDIR")
-	LAB_CPUS=1 boot perf "${items[@]}"
+	boot perf "${items[@]}"
 }
 
 # Runs the script in $1 under perf and both paths, for tables in perf.out, ours.out and classic.out.
@@ -85,11 +85,11 @@ assert_file_gives_perfs_tables() {
 	assert_file_gives_perfs_tables
 }
 
-@test "a Linux guest's boot has perf's counts" {
+@test "the boot of a Linux guest with two vCPUs has perf's counts" {
 	[[ $MACHINE != intel ]] || skip "a Linux guest takes too long under Bochs"
-	measure_with_both 'linux_guest linux 1'
+	measure_with_both 'guest_work="/busybox nproc" linux_guest linux 1 -smp 2'
 
-	assert_contains linux.console 'guest is up'
+	assert_equal "$(grep -A 1 'guest is up' linux.console | tr -d '\r' | xargs)" 'guest is up 2'
 	table_counts perf.out >perf.counts
 	[ "$(wc -l <perf.counts)" -ge 6 ]
 	assert_equal "$(table_counts ours.out)" "$(<perf.counts)"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* An exit's parts, from the tally to each output. */
+/* An exit's parts, from the counters to each output. */
 #include "tests/unit/support.h"
 
 /* 2 ms: 1% KVM, 60% VMM, 20% run queue, 10% asleep, 5% polling, 4% halted. */
@@ -10,19 +10,19 @@ static struct stats split_stats(void)
 					     [PART_ASLEEP] = 200000,
 					     [PART_POLLING] = 100000,
 					     [PART_HALTED] = 80000 } };
-	struct bookmark seen = {};
-	struct tally tally = {};
+	struct row_counters row = EMPTY_ROW;
+	struct row_baseline baseline = {};
 	struct stats stats = {};
-	struct news news;
+	struct row_delta delta;
 
 	/* The first read must not be in the second. */
-	for (uint64_t epoch = 1; epoch <= 2; epoch++) {
-		tally_add(&tally, 2000000, epoch);
-		tally_add_parts(&tally, &parts);
-		assert_int_equal(bookmark_catch_up(&seen, &tally, epoch, &news), 0);
+	for (int read = 0; read < 2; read++) {
+		row_counters_add_parts(&row, &parts);
+		count_sample(&row, 2000000);
+		assert_int_equal(row_delta_take(&baseline, &row, &delta), 0);
 	}
-	assert_int_equal(stats_add(&stats, &news.stats), 0);
-	bookmark_free(&seen);
+	assert_int_equal(stats_add(&stats, &delta.stats), 0);
+	row_baseline_free(&baseline);
 	return stats;
 }
 

@@ -59,6 +59,22 @@ static void last_bucket_takes_everything_from_129_s_on(void **state)
 	assert_int_equal(bucket_of(UINT64_MAX), LAST_BUCKET);
 }
 
+static void table_gives_any_time_the_bucket_of_the_formula(void **state)
+{
+	struct bucket_table table;
+
+	bucket_table_fill(&table);
+	for (uint32_t bucket = 0; bucket < NR_BUCKETS; bucket++) {
+		const uint64_t edges_ns[] = { bucket_low_ns(bucket), bucket_high_ns(bucket) - 1 };
+
+		for (size_t i = 0; i < ARRAY_SIZE(edges_ns); i++)
+			assert_int_equal(edges_ns[i] < SHORT_NS ?
+						 bucket_of_short(&table, edges_ns[i]) :
+						 bucket_of_long(&table, edges_ns[i]),
+					 bucket);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -68,6 +84,7 @@ int main(void)
 		cmocka_unit_test(longer_time_never_has_a_lower_bucket_nor_skips_one),
 		cmocka_unit_test(any_time_gets_the_bucket_that_a_linear_search_finds),
 		cmocka_unit_test(last_bucket_takes_everything_from_129_s_on),
+		cmocka_unit_test(table_gives_any_time_the_bucket_of_the_formula),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -38,7 +38,7 @@ static void a_plain_report_has_only_the_exits_and_the_pauses(void **state)
 
 	assert_false(plan_config(&plan, &path_raw).is_deep);
 	assert_string_equal(tracepoints(&plan, &path_raw), PLAIN);
-	assert_string_equal(maps(&plan), "rows ");
+	assert_string_equal(maps(&plan), "rows counters free_exit_rows ");
 }
 
 static void each_event_adds_its_own_and_doorbells_need_whole_exits(void **state)
@@ -49,7 +49,7 @@ static void each_event_adds_its_own_and_doorbells_need_whole_exits(void **state)
 	plan.events[plan.nr_events++] = &vmx_exception;
 	assert_string_equal(tracepoints(&plan, &path_raw), PLAIN "kvm_mmio ");
 	assert_string_equal(tracepoints(&plan, &path_classic), PLAIN "kvm_mmio kvm_exit ");
-	assert_string_equal(maps(&plan), "keyed_rows shares spans hints ");
+	assert_string_equal(maps(&plan), "rows counters free_keyed_rows shares spans hints ");
 	plan.times_whole_exits = true;
 	assert_string_equal(tracepoints(&plan, &path_raw), PLAIN "kvm_mmio kvm_fast_mmio ");
 }

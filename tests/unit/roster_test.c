@@ -1,26 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The roster, with a model in the place of the kernel's maps. */
+/* The roster and its rows, with a model in the place of the kernel's maps. */
 #include "tests/unit/support.h"
 
 #include <bpf/bpf.h>
 #include <unistd.h>
 
-#include "src/collector/roster.h"
+#include "src/collector/rows.h"
 #include "src/host/process.h"
 
-enum { NR_SERIALS = 100, NR_REASONS = 3 };
+enum { NR_SERIALS = 100, NR_REASONS = 3, NR_ROWS = NR_SERIALS * NR_REASONS };
 
 static struct {
 	struct vcpu_identity vcpus[NR_SERIALS]; /* by serial; only measured ones are there */
-	uint32_t nr_rows_deleted[NR_SERIALS];
+	uint32_t rows[NR_SERIALS][NR_REASONS];	/* the hash; each is an index plus 1, or 0 */
+	struct row_counters counters[NR_ROWS];
+	uint32_t free_rows[NR_ROWS]; /* a stack, so that a freed row is the next to be used */
+	uint32_t nr_free_rows;
+	struct control control;
 } kernel;
 
-static struct roster roster;
+static const struct programs programs = {
+	.control = &kernel.control,
+	.counters = kernel.counters,
+	.nr_counters = NR_ROWS,
+};
 
-/* These three hide libbpf's. */
+static struct roster roster;
+static struct rows rows;
+
+/* The functions named bpf_ hide libbpf's. */
 int bpf_map__fd(const struct bpf_map *map)
 {
 	return -1;
+}
+
+__u32 bpf_map__max_entries(const struct bpf_map *map)
+{
+	return NR_ROWS;
+}
+
+static uint32_t *hash_entry(const struct row_key *key)
+{
+	assert_int_equal(key->pid, getpid());
+	assert_int_equal(key->vcpu_id, key->id.serial);
+	return &kernel.rows[key->id.serial][key->id.key];
+}
+
+int bpf_map_lookup_elem(int fd, const void *key, void *value)
+{
+	*(uint32_t *)value = *hash_entry(key) - 1;
+	return *hash_entry(key) ? 0 : -ENOENT;
+}
+
+int bpf_map_delete_elem(int fd, const void *key)
+{
+	assert_int_not_equal(*hash_entry(key), 0);
+	*hash_entry(key) = 0;
+	return 0;
+}
+
+/* The push to the free rows. */
+int bpf_map_update_elem(int fd, const void *key, const void *value, __u64 flags)
+{
+	const uint32_t index = *(const uint32_t *)value;
+
+	assert_memory_equal(&kernel.counters[index], &(struct row_counters){},
+			    sizeof(struct row_counters));
+	assert_in_range(kernel.nr_free_rows, 0, NR_ROWS - 1);
+	kernel.free_rows[kernel.nr_free_rows++] = index;
+	return 0;
 }
 
 int bpf_map_lookup_batch(int fd, void *in_batch, void *out_batch, void *keys, void *values,
@@ -38,21 +86,35 @@ int bpf_map_lookup_batch(int fd, void *in_batch, void *out_batch, void *keys, vo
 
 int bpf_map__delete_elem(const struct bpf_map *map, const void *key, size_t key_sz, __u64 flags)
 {
-	if (key_sz == sizeof(struct row_key))
-		kernel.nr_rows_deleted[((const struct row_key *)key)->serial]++;
-	else
-		kernel.vcpus[*(const uint32_t *)key].is_measured = false;
+	kernel.vcpus[*(const uint32_t *)key].is_measured = false;
 	return 0;
+}
+
+static int roster_setup(void **state)
+{
+	return rows_start(&rows, &programs);
 }
 
 static int roster_teardown(void **state)
 {
 	roster_free(&roster);
+	rows_free(&rows);
 	memset(&kernel, 0, sizeof(kernel));
 	return 0;
 }
 
-#define roster_test(test) cmocka_unit_test_teardown(test, roster_teardown)
+#define roster_test(test) cmocka_unit_test_setup_teardown(test, roster_setup, roster_teardown)
+
+/* As BPF does. Its count of time is its serial, to show that it stays the vCPU's own. */
+static void add_row_of(uint32_t serial, uint32_t reason)
+{
+	const uint32_t index = kernel.free_rows[--kernel.nr_free_rows];
+
+	kernel.control.nr_free_rows[POOL_EXITS]--;
+	kernel.counters[index].id = (struct row_id){ .key = reason, .serial = serial };
+	kernel.counters[index].total_ns += serial;
+	kernel.rows[serial][reason] = index + 1;
+}
 
 /* Its id is its serial, and its process is ours. */
 static void add_vcpu(uint32_t serial, uint64_t vm_key, uint64_t address, uint64_t first_seen_ns)
@@ -68,55 +130,93 @@ static void add_vcpu(uint32_t serial, uint64_t vm_key, uint64_t address, uint64_
 		.vcpu_id = serial,
 		.is_measured = true,
 	};
+	for (uint32_t reason = 0; reason < NR_REASONS; reason++)
+		add_row_of(serial, reason);
 }
 
 static struct known_row *row_of(uint32_t serial, uint32_t reason)
 {
-	struct known_row *row;
-
-	assert_int_equal(roster_find_rows(&roster,
-					  &(struct row_id){ .serial = serial,
-								   .key = reason },
-					  1, &row),
-			 0);
-	return row;
+	for (const struct known_vm *vm = roster.vms; vm; vm = vm->next)
+		for (size_t i = 0; i < vm->nr_rows; i++)
+			if (vm->rows[i].key.id.serial == serial && vm->rows[i].key.id.key == reason)
+				return &vm->rows[i];
+	return NULL;
 }
 
-/* Adds 1 to the bookmark of each row, to show that it stays the row's own. */
+static uint32_t vm_id_of(uint32_t serial)
+{
+	return roster_find_vcpu(&roster, serial)->owner->vm->id;
+}
+
+/* Adds 1 to the baseline of each row, to show that it stays the row's own. */
 static void sweep(void)
 {
-	struct known_row *rows[NR_SERIALS * NR_REASONS];
-	struct row_id keys[NR_SERIALS * NR_REASONS];
-
-	for (uint32_t i = 0; i < ARRAY_SIZE(keys); i++)
-		keys[i] = (struct row_id){ .serial = i % NR_SERIALS, .key = i / NR_SERIALS };
 	assert_int_equal(roster_refresh(&roster), 0);
 	roster_mark_ended(&roster);
-	assert_int_equal(roster_find_rows(&roster, keys, ARRAY_SIZE(keys), rows), 0);
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		assert_int_equal(rows[i] != NULL, kernel.vcpus[keys[i].serial].is_measured);
-		if (!rows[i])
+	assert_int_equal(rows_refresh(&rows, &roster), 0);
+	for (uint32_t i = 0; i < NR_ROWS; i++) {
+		const uint32_t serial = i % NR_SERIALS;
+		struct known_row *row = row_of(serial, i / NR_SERIALS);
+
+		assert_int_equal(row != NULL, kernel.vcpus[serial].is_measured);
+		if (!row)
 			continue;
-		assert_int_equal(rows[i]->vcpu_id, keys[i].serial);
-		assert_int_equal(rows[i]->key.key, keys[i].key);
-		rows[i]->seen.total_ns++;
+		assert_int_equal(row->counters->total_ns, serial);
+		row->baseline.total_ns++;
 	}
+	assert_int_equal(rows_remove_ended(&rows, &roster), 0);
 	roster_remove_ended(&roster);
+	assert_int_equal(kernel.control.nr_free_rows[POOL_EXITS], kernel.nr_free_rows);
+	assert_int_equal(rows.nr_known[POOL_EXITS], NR_ROWS - kernel.nr_free_rows);
 }
 
 static void assert_ended(uint32_t serial, bool has_ended)
 {
 	assert_int_equal(kernel.vcpus[serial].is_measured, !has_ended);
-	assert_int_equal(kernel.nr_rows_deleted[serial], has_ended ? NR_REASONS : 0);
-	assert_int_equal(row_of(serial, 0) == NULL, has_ended);
+	for (uint32_t reason = 0; reason < NR_REASONS; reason++) {
+		assert_int_equal(!kernel.rows[serial][reason], has_ended);
+		assert_int_equal(!row_of(serial, reason), has_ended);
+	}
 }
 
 static void row_of_a_vcpu_that_came_after_the_refresh_waits_for_the_next(void **state)
 {
 	add_vcpu(1, 7, 0x1000, 1);
+	assert_int_equal(rows_refresh(&rows, &roster), 0);
 	assert_null(row_of(1, 0));
+	sweep();
+	assert_ended(1, false);
+}
+
+static void row_whose_id_is_half_written_waits_until_the_hash_agrees(void **state)
+{
+	struct row_id *id;
+
+	add_vcpu(1, 7, 0x1000, 1);
+	id = &kernel.counters[kernel.rows[1][2] - 1].id;
+	/* The serial is visible, and the key not yet: it looks like a second row of reason 0. */
+	id->key = 0;
 	assert_int_equal(roster_refresh(&roster), 0);
-	assert_non_null(row_of(1, 0));
+	assert_int_equal(rows_refresh(&rows, &roster), 0);
+	assert_int_equal(roster.vms->nr_rows, NR_REASONS - 1);
+
+	id->key = 2;
+	sweep();
+	assert_ptr_equal(&row_of(1, 2)->counters->id, id);
+}
+
+static void reused_row_starts_from_nothing_and_is_the_new_vcpus(void **state)
+{
+	const struct row_counters *reused;
+
+	add_vcpu(1, 7, 0x1000, 10);
+	add_vcpu(2, 8, 0x1000, 20);
+	reused = &kernel.counters[kernel.rows[1][0] - 1];
+	sweep();
+	add_vcpu(3, 9, 0x2000, 30);
+	sweep();
+	assert_int_equal(reused->id.serial, 3);
+	assert_int_equal(row_of(3, (uint32_t)reused->id.key)->baseline.total_ns, 1);
 }
 
 static void latest_vcpu_at_an_address_outlives_the_others_in_any_order(void **state)
@@ -156,8 +256,8 @@ static void ended_process_takes_its_rows_and_leaves_the_others_theirs(void **sta
 	for (uint32_t serial = 1; serial < NR_SERIALS; serial++)
 		assert_ended(serial, serial % 2);
 	for (uint32_t serial = 2; serial < NR_SERIALS; serial += 2)
-		assert_int_equal(row_of(serial, 1)->seen.total_ns, 2);
-	assert_int_equal(roster.nr_rows, (NR_SERIALS / 2 - 1) * NR_REASONS);
+		assert_int_equal(row_of(serial, 1)->baseline.total_ns, 2);
+	assert_int_equal(roster.vms->nr_rows, (NR_SERIALS / 2 - 1) * NR_REASONS);
 	assert_null(roster.vms->next);
 }
 
@@ -171,15 +271,17 @@ static void vm_is_still_known_after_its_first_vcpu_has_ended(void **state)
 
 	add_vcpu(4, 7, 0x3000, 30);
 	sweep();
-	assert_int_equal(row_of(2, 0)->vm->id, 1);
-	assert_int_equal(row_of(3, 0)->vm->id, 2);
-	assert_int_equal(row_of(4, 0)->vm->id, 1);
+	assert_int_equal(vm_id_of(2), 1);
+	assert_int_equal(vm_id_of(3), 2);
+	assert_int_equal(vm_id_of(4), 1);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		roster_test(row_of_a_vcpu_that_came_after_the_refresh_waits_for_the_next),
+		roster_test(row_whose_id_is_half_written_waits_until_the_hash_agrees),
+		roster_test(reused_row_starts_from_nothing_and_is_the_new_vcpus),
 		roster_test(latest_vcpu_at_an_address_outlives_the_others_in_any_order),
 		roster_test(vcpus_without_an_address_do_not_replace_each_other),
 		roster_test(ended_process_takes_its_rows_and_leaves_the_others_theirs),

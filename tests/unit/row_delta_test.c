@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* bookmark_catch_up(): from a tally that BPF keeps writing to the statistics of each interval. */
+/* From counters that BPF keeps writing to the statistics of each interval. */
 #include "tests/unit/support.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <sys/param.h>
 
 /* Both sides of one row, and what truly happened to it. */
 struct reader {
-	struct tally tally;
-	uint64_t epoch;
-	uint8_t short_buckets[NR_SHORT_UNITS];
-	struct bookmark seen;
-	struct news news;   /* of the last read */
-	struct stats sum;   /* of every read */
-	struct stats truth; /* has no histogram */
+	struct row_counters row;
+	struct row_baseline baseline;
+	struct row_delta delta; /* of the last read */
+	struct stats sum;	/* of every read */
+	struct stats truth;	/* has no histogram */
 	uint64_t true_buckets[NR_BUCKETS];
 };
 
@@ -21,8 +20,7 @@ static int reader_setup(void **state)
 {
 	static struct reader reader;
 
-	reader = (struct reader){ .epoch = 1, .truth.min_ns = UINT64_MAX };
-	short_buckets_fill(reader.short_buckets);
+	reader = (struct reader){ .row = EMPTY_ROW, .truth.min_ns = UINT64_MAX };
 	*state = &reader;
 	return 0;
 }
@@ -31,18 +29,15 @@ static int reader_teardown(void **state)
 {
 	struct reader *reader = *state;
 
-	bookmark_free(&reader->seen);
+	row_baseline_free(&reader->baseline);
 	stats_free(&reader->sum);
 	return 0;
 }
 
 #define reader_test(test) cmocka_unit_test_setup_teardown(test, reader_setup, reader_teardown)
 
-static void count_exit(struct reader *reader, uint64_t ns)
+static void note_exit(struct reader *reader, uint64_t ns)
 {
-	if (ns >= SHORT_NS || !tally_add_if_usual(&reader->tally, ns, reader->epoch * EPOCH_STAMPS,
-						  reader->short_buckets))
-		tally_add(&reader->tally, ns, reader->epoch);
 	reader->truth.samples++;
 	reader->truth.total_ns += ns;
 	reader->truth.squares += (unsigned __int128)ns * ns;
@@ -51,27 +46,29 @@ static void count_exit(struct reader *reader, uint64_t ns)
 	reader->true_buckets[bucket_of(ns)]++;
 }
 
-/* The second half of a sweep. The first is to advance the epoch. */
-static const struct stats *read_copy(struct reader *reader, const struct tally *copy)
+static void count_exit(struct reader *reader, uint64_t ns)
 {
-	assert_int_equal(bookmark_catch_up(&reader->seen, copy, reader->epoch - 1, &reader->news),
-			 0);
-	assert_int_equal(stats_add(&reader->sum, &reader->news.stats), 0);
-	return &reader->news.stats;
+	count_sample(&reader->row, ns);
+	note_exit(reader, ns);
 }
 
+/* As the collector does. */
 static const struct stats *sweep(struct reader *reader)
 {
-	reader->epoch++;
-	return read_copy(reader, &reader->tally);
+	reader->delta.stats = (struct stats){};
+	if (row_may_have_changed(&reader->baseline, &reader->row))
+		assert_int_equal(row_delta_take(&reader->baseline, &reader->row, &reader->delta),
+				 0);
+	assert_int_equal(stats_add(&reader->sum, &reader->delta.stats), 0);
+	return &reader->delta.stats;
 }
 
-static void assert_interval(const struct stats *news, uint64_t samples, uint64_t min_ns,
+static void assert_interval(const struct stats *delta, uint64_t samples, uint64_t min_ns,
 			    uint64_t max_ns)
 {
-	assert_int_equal(news->samples, samples);
-	assert_int_equal(news->min_ns, min_ns);
-	assert_int_equal(news->max_ns, max_ns);
+	assert_int_equal(delta->samples, samples);
+	assert_int_equal(delta->min_ns, min_ns);
+	assert_int_equal(delta->max_ns, max_ns);
 }
 
 static void assert_reads_add_up(const struct reader *reader)
@@ -117,15 +114,28 @@ static void each_interval_has_its_own_extremes(void **state)
 	assert_interval(sweep(reader), 2, 1005, 1010);
 }
 
-static void usual_squares_that_wrap_lose_nothing(void **state)
+static void short_squares_that_wrap_lose_nothing(void **state)
 {
 	struct reader *reader = *state;
 
-	reader->seen.usual_squares = reader->tally.usual_squares = UINT64_MAX - 5;
+	reader->baseline.short_squares = reader->row.short_squares = UINT64_MAX - 5;
 	count_exit(reader, 1000);
 	count_exit(reader, 1000);
-	assert_int_equal(reader->tally.usual_squares, 1000000 - 6);
+	assert_int_equal(reader->row.short_squares, 2000000 - 6);
 	assert_true(sweep(reader)->squares == 2000000);
+}
+
+static void idle_row_is_passed_over_until_any_exit_even_one_of_no_time(void **state)
+{
+	struct reader *reader = *state;
+
+	assert_false(row_may_have_changed(&reader->baseline, &reader->row));
+	count_exit(reader, 1000);
+	sweep(reader);
+	sweep(reader);
+	assert_false(row_may_have_changed(&reader->baseline, &reader->row));
+	count_exit(reader, 0);
+	assert_interval(sweep(reader), 1, 0, 0);
 }
 
 static void interval_without_exits_is_empty(void **state)
@@ -135,8 +145,8 @@ static void interval_without_exits_is_empty(void **state)
 	count_exit(reader, 1000);
 	sweep(reader);
 	assert_interval(sweep(reader), 0, 0, 0);
-	assert_int_equal(reader->news.stats.total_ns, 0);
-	assert_int_equal(reader->news.stats.histogram.nr_bins, 0);
+	assert_int_equal(reader->delta.stats.total_ns, 0);
+	assert_int_equal(reader->delta.stats.histogram.nr_bins, 0);
 }
 
 static void any_intervals_are_exact_and_add_up_to_the_total(void **state)
@@ -159,7 +169,7 @@ static void any_intervals_are_exact_and_add_up_to_the_total(void **state)
 			total_ns += ns;
 		}
 		assert_interval(sweep(reader), count, min_ns, max_ns);
-		assert_int_equal(reader->news.stats.total_ns, total_ns);
+		assert_int_equal(reader->delta.stats.total_ns, total_ns);
 	}
 	assert_reads_add_up(reader);
 	assert_interval(&reader->sum, reader->truth.samples, reader->truth.min_ns,
@@ -169,7 +179,7 @@ static void any_intervals_are_exact_and_add_up_to_the_total(void **state)
 static void bucket_that_wraps_at_32_bits_loses_no_exit(void **state)
 {
 	struct reader *reader = *state;
-	__u32 *bucket = &reader->tally.buckets[bucket_of(1000)];
+	__u32 *bucket = &reader->row.buckets[bucket_of(1000)];
 
 	*bucket = UINT32_MAX - 1;
 	count_exit(reader, 1000);
@@ -179,39 +189,34 @@ static void bucket_that_wraps_at_32_bits_loses_no_exit(void **state)
 	count_exit(reader, 1000);
 	assert_interval(sweep(reader), 1, 1000, 1000);
 
-	*bucket += 3000000000;
-	assert_int_equal(sweep(reader)->samples, 3000000000);
-	*bucket += 3000000000;
-	assert_int_equal(sweep(reader)->samples, 3000000000);
+	for (int i = 0; i < 2; i++) {
+		*bucket += 3000000000 - 1;
+		count_exit(reader, 1000);
+		assert_int_equal(sweep(reader)->samples, 3000000000);
+	}
 	assert_int_equal(reader->sum.samples, 0x100000000 + 6000000000);
 }
 
-static void exit_between_the_new_epoch_and_the_read_counts_once(void **state)
+/* As if the last read had counted exits that came after it had reset the extremes. */
+static void leave_late_extremes(struct reader *reader, uint64_t min_ns, uint64_t max_ns)
 {
-	struct reader *reader = *state;
-
-	count_exit(reader, 1000);
-	reader->epoch++;
-	count_exit(reader, 5000000);
-	assert_interval(read_copy(reader, &reader->tally), 2, 1000, 5000000);
-	assert_interval(sweep(reader), 0, 0, 0);
-	assert_reads_add_up(reader);
+	count_exit(reader, min_ns);
+	count_exit(reader, max_ns);
+	sweep(reader);
+	reader->row.min_ns = min_ns;
+	reader->row.max_ns = max_ns;
 }
 
 static void late_exit_moves_the_next_extremes_by_less_than_a_bucket(void **state)
 {
 	struct reader *reader = *state;
 
-	reader->epoch++;
-	count_exit(reader, 10);
-	count_exit(reader, 5000000);
-	read_copy(reader, &reader->tally);
-
+	leave_late_extremes(reader, 10, 5000000);
 	count_exit(reader, 1000);
 	count_exit(reader, 2000);
 	assert_int_equal(sweep(reader)->samples, 2);
-	assert_in_range(reader->news.stats.min_ns, 960, 1000);
-	assert_in_range(reader->news.stats.max_ns, 2000, 2047);
+	assert_in_range(reader->delta.stats.min_ns, 960, 1000);
+	assert_in_range(reader->delta.stats.max_ns, 2000, 2047);
 	assert_interval(&reader->sum, 4, 10, 5000000);
 }
 
@@ -219,49 +224,106 @@ static void lone_exit_is_its_own_extremes_after_a_late_one(void **state)
 {
 	struct reader *reader = *state;
 
-	reader->epoch++;
-	count_exit(reader, 10);
-	count_exit(reader, 5000000);
-	read_copy(reader, &reader->tally);
-
+	leave_late_extremes(reader, 10, 5000000);
 	count_exit(reader, 1000);
 	assert_interval(sweep(reader), 1, 1000, 1000);
 }
 
-/* Takes each aligned word from before or after an update, as a racing copy may. */
-static struct tally tear(const struct tally *before, const struct tally *after)
-{
-	struct tally torn = *before;
+enum step { STORE_TOTAL, STORE_SQUARES, STORE_BUCKET, STORE_MIN, STORE_MAX, NR_STEPS };
 
-	for (size_t offset = 0; offset < sizeof(torn); offset += sizeof(uint64_t))
-		if (random_next() & 1)
-			memcpy((char *)&torn + offset, (const char *)after + offset,
-			       sizeof(uint64_t));
-	return torn;
+/* One step of row_counters_add(). The reader writes only the extremes, so @after has the rest. */
+static void take_step(struct row_counters *row, const struct row_counters *after, uint64_t ns,
+		      enum step step)
+{
+	if (step == STORE_TOTAL) {
+		row->total_ns = after->total_ns;
+	} else if (step == STORE_SQUARES) {
+		row->short_squares = after->short_squares;
+		row->long_squares_low = after->long_squares_low;
+		row->long_squares_high = after->long_squares_high;
+	} else if (step == STORE_BUCKET) {
+		row->buckets[bucket_of(ns)]++;
+	} else if (step == STORE_MIN) {
+		row->min_ns = MIN(row->min_ns, ns);
+	} else {
+		row->max_ns = MAX(row->max_ns, ns);
+	}
 }
 
-static void torn_copies_give_no_impossible_line_and_still_add_up(void **state)
+static void sweep_and_check(struct reader *reader)
+{
+	assert_possible(sweep(reader));
+	assert_possible(&reader->sum);
+}
+
+static void writer_preempted_for_any_number_of_reads_loses_nothing(void **state)
 {
 	struct reader *reader = *state;
 
 	random_seed(9);
-	for (int interval = 0; interval < 10000; interval++) {
-		const uint64_t high_ns = random_latency_ns(100, NSEC_PER_HOUR);
-		struct tally copy;
+	for (int i = 0; i < 5000; i++) {
+		const uint64_t ns = i % 16 ? random_latency_ns(1, NSEC_PER_HOUR) : 0;
+		struct row_counters after = reader->row;
 
-		for (uint64_t left = random_between(0, 3); left; left--)
-			count_exit(reader, random_latency_ns(1, high_ns));
-		reader->epoch++;
-		if (random_next() & 1)
-			count_exit(reader, random_latency_ns(1, high_ns));
-
-		copy = reader->tally;
-		count_exit(reader, random_latency_ns(1, NSEC_PER_HOUR));
-		copy = tear(&copy, &reader->tally);
-		assert_possible(read_copy(reader, &copy));
-		assert_possible(&reader->sum);
+		count_sample(&after, ns);
+		note_exit(reader, ns);
+		for (enum step step = 0; step < NR_STEPS; step++) {
+			for (uint64_t left = random_next() % 4 ? 0 : random_between(1, 3); left;
+			     left--)
+				sweep_and_check(reader);
+			take_step(&reader->row, &after, ns, step);
+		}
+		if (random_next() % 2)
+			continue;
+		sweep_and_check(reader);
+		assert_reads_add_up(reader);
+		/* A new row, so that the next exit's bucket is one that the baseline lacks. */
+		reader_teardown(state);
+		reader_setup(state);
 	}
-	assert_possible(sweep(reader));
+}
+
+/* A weakly ordered CPU can show the stores in any order, though not for a whole interval. */
+static void read_that_sees_any_part_of_an_exit_is_made_good_by_the_next(void **state)
+{
+	struct reader *reader = *state;
+
+	for (uint32_t seen_steps = 0; seen_steps < 1 << NR_STEPS; seen_steps++) {
+		struct row_counters after = reader->row;
+
+		count_sample(&after, 1000);
+		note_exit(reader, 1000);
+		for (uint32_t is_seen = 2; is_seen--; sweep_and_check(reader))
+			for (enum step step = 0; step < NR_STEPS; step++)
+				if ((seen_steps >> step & 1) == is_seen)
+					take_step(&reader->row, &after, 1000, step);
+		assert_reads_add_up(reader);
+		sweep(reader);
+	}
+}
+
+enum { NR_RACING_EXITS = 2000000 };
+
+static void *count_racing_exits(void *state)
+{
+	struct reader *reader = state;
+
+	for (int i = 0; i < NR_RACING_EXITS; i++)
+		count_exit(reader, random_latency_ns(1, NSEC_PER_SEC));
+	return NULL;
+}
+
+static void reads_beside_a_real_writer_add_up(void **state)
+{
+	struct reader *reader = *state;
+	pthread_t writer;
+
+	random_seed(10);
+	assert_int_equal(pthread_create(&writer, NULL, count_racing_exits, reader), 0);
+	while (pthread_tryjoin_np(writer, NULL))
+		sweep_and_check(reader);
+	sweep_and_check(reader);
+	assert_int_equal(reader->sum.samples, NR_RACING_EXITS);
 	assert_reads_add_up(reader);
 }
 
@@ -269,13 +331,12 @@ static void total_that_wraps_at_64_bits_loses_no_time(void **state)
 {
 	struct reader *reader = *state;
 
-	reader->tally.total_ns = UINT64_MAX - 10;
-	sweep(reader);
+	reader->baseline.total_ns = reader->row.total_ns = UINT64_MAX - 10;
 	count_exit(reader, 1000);
 	assert_int_equal(sweep(reader)->total_ns, 1000);
 }
 
-static void every_bucket_can_be_news_at_once(void **state)
+static void every_bucket_can_change_at_once(void **state)
 {
 	struct reader *reader = *state;
 
@@ -289,16 +350,18 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		reader_test(each_interval_has_its_own_extremes),
-		reader_test(usual_squares_that_wrap_lose_nothing),
+		reader_test(short_squares_that_wrap_lose_nothing),
+		reader_test(idle_row_is_passed_over_until_any_exit_even_one_of_no_time),
 		reader_test(interval_without_exits_is_empty),
 		reader_test(any_intervals_are_exact_and_add_up_to_the_total),
 		reader_test(bucket_that_wraps_at_32_bits_loses_no_exit),
-		reader_test(exit_between_the_new_epoch_and_the_read_counts_once),
 		reader_test(late_exit_moves_the_next_extremes_by_less_than_a_bucket),
 		reader_test(lone_exit_is_its_own_extremes_after_a_late_one),
-		reader_test(torn_copies_give_no_impossible_line_and_still_add_up),
+		reader_test(writer_preempted_for_any_number_of_reads_loses_nothing),
+		reader_test(read_that_sees_any_part_of_an_exit_is_made_good_by_the_next),
+		reader_test(reads_beside_a_real_writer_add_up),
 		reader_test(total_that_wraps_at_64_bits_loses_no_time),
-		reader_test(every_bucket_can_be_news_at_once),
+		reader_test(every_bucket_can_change_at_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -53,18 +53,27 @@ uint64_t random_latency_ns(uint64_t low_ns, uint64_t high_ns)
 	return random_between(MAX(top_ns / 2, low_ns), top_ns);
 }
 
+void count_sample(struct row_counters *row, uint64_t ns)
+{
+	static struct bucket_table table;
+
+	if (!table.buckets[1])
+		bucket_table_fill(&table);
+	row_counters_add(row, ns, &table);
+}
+
 struct stats stats_of(const uint64_t *samples_ns, size_t nr_samples)
 {
-	struct tally tally = {};
-	struct bookmark seen = {};
+	struct row_counters row = EMPTY_ROW;
+	struct row_baseline baseline = {};
 	struct stats stats = {};
-	struct news news;
+	struct row_delta delta;
 
 	for (size_t i = 0; i < nr_samples; i++)
-		tally_add(&tally, samples_ns[i], 1);
-	assert_int_equal(bookmark_catch_up(&seen, &tally, 1, &news), 0);
-	assert_int_equal(stats_add(&stats, &news.stats), 0);
-	bookmark_free(&seen);
+		count_sample(&row, samples_ns[i]);
+	assert_int_equal(row_delta_take(&baseline, &row, &delta), 0);
+	assert_int_equal(stats_add(&stats, &delta.stats), 0);
+	row_baseline_free(&baseline);
 	return stats;
 }
 

@@ -49,6 +49,11 @@ uint64_t random_between(uint64_t low, uint64_t high);
 /* From @low_ns to @high_ns, with each power of two about as likely as the next. */
 uint64_t random_latency_ns(uint64_t low_ns, uint64_t high_ns);
 
+#define EMPTY_ROW ((struct row_counters){ .min_ns = NO_MIN_NS })
+
+/* As BPF does. */
+void count_sample(struct row_counters *row, uint64_t ns);
+
 /* Counts the samples as BPF does and reads them as the collector does. The caller frees it. */
 struct stats stats_of(const uint64_t *samples_ns, size_t nr_samples);
 #define STATS(...) \

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Goes through the requirements, then proves them: it attaches, and watches for a moment. */
+#include <inttypes.h>
 #include <poll.h>
 
 #include "src/base/log.h"
@@ -7,6 +8,8 @@
 #include "src/collector/limits.h"
 #include "src/collector/path.h"
 #include "src/collector/requirements.h"
+#include "src/commands/check/cost.h"
+#include "src/commands/check/guest.h"
 #include "src/commands/command.h"
 #include "src/host/host.h"
 
@@ -65,38 +68,71 @@ static void print_limits(FILE *stream, const struct programs *programs,
 }
 
 /* Returns the path that works, or NULL. */
-static const struct attach_path *check_programs(const struct options *options,
-						const struct backend *backend)
+static const struct attach_path *check_programs(FILE *stream, const struct plan *plan)
 {
-	struct plan plan = plan_for_exits(backend);
-	FILE *stream = options->output.stream;
 	const struct attach_path *path = NULL;
 	struct collector *collector;
-	bool do_start;
+	const bool do_start = !collector_new(plan, &collector);
 
-	plan.path = options->path;
-	plan.max_rows = options->max_rows;
-	plan.is_verbose = options->is_verbose;
-	do_start = !collector_new(&plan, &collector);
 	print_finding(stream, "programs", do_start,
 		      do_start ? "load and attach" : "do not start, for the reason above");
 	if (do_start && check_tracepoints(stream, collector)) {
-		print_limits(stream, collector_programs(collector), backend);
+		print_limits(stream, collector_programs(collector), plan->backend);
 		path = collector_programs(collector)->path;
 	}
 	collector_free(collector);
 	return path;
 }
 
-static int check_run(const struct options *options)
+static bool check_cost(FILE *stream, const struct plan *plan)
+{
+	struct finding found;
+	struct cost cost;
+
+	if (cost_measure(*plan, &cost))
+		return print_finding(stream, "cost", false, "not measured, for the reason above");
+	if (cost.nr_counted != cost.nr_exits) {
+		found = unmet("%" PRIu64 " of the test guest's %" PRIu64 " exits were counted; %s",
+			      cost.nr_counted, cost.nr_exits, "see the notes and warnings above");
+		return print_finding(stream, "counting", false, found.text);
+	}
+	found = finding(true, "all %" PRIu64 " %s exits of the test guest were counted",
+			cost.nr_exits, guest_arch.reason);
+	print_finding(stream, "counting", true, found.text);
+	found = finding(
+		true,
+		"adds %.0f ns to an exit that takes %.0f ns alone (%.0f to %.0f ns in %d rounds)",
+		cost.added_ns, cost.bare_ns, cost.least_added_ns, cost.most_added_ns,
+		NR_COST_ROUNDS);
+	return print_finding(stream, "cost", true, found.text);
+}
+
+/* Returns the path that works, or NULL. */
+static const struct attach_path *check_host(const struct options *options)
 {
 	const struct backend *backend = host_backend(arch_native());
 	FILE *stream = options->output.stream;
-	const struct attach_path *path = check_requirements(stream, backend) ?
-						 check_programs(options, backend) :
-						 NULL;
+	struct plan plan;
+
+	if (!check_requirements(stream, backend))
+		return NULL;
+	plan = plan_for_exits(backend);
+	plan.path = options->path;
+	plan.max_rows = options->max_rows;
+	plan.is_verbose = options->is_verbose;
+	plan.path = check_programs(stream, &plan);
+	return plan.path && options->wants_cost && !check_cost(stream, &plan) ? NULL : plan.path;
+}
+
+static int check_run(const struct options *options)
+{
+	FILE *stream = options->output.stream;
+	const struct attach_path *path;
 	int err;
 
+	if (options->wants_cost && !guest_arch.reason)
+		return fail_usage("--cost has a test guest only for x86 and arm64; leave it out");
+	path = check_host(options);
 	if (path)
 		fprintf(stream, "\nThis host can be measured, by %s tracepoints.\n", path->name);
 	else
@@ -109,7 +145,8 @@ const struct command command_check = {
 	.name = "check",
 	.usage = "check [OPTIONS]",
 	.summary = "Say whether this host can be measured, and if not, what to change.",
-	.examples = "  sudo kvmstat-bpf check\n",
-	.sections = SECTION_KERNEL | SECTION_GENERAL,
+	.examples = "  sudo kvmstat-bpf check\n"
+		    "  sudo kvmstat-bpf check --cost    what does it add to an exit here?\n",
+	.sections = SECTION_CHECK | SECTION_KERNEL | SECTION_GENERAL,
 	.run = check_run,
 };

@@ -25,10 +25,11 @@ await() {
 
 # Levels 0 to 4 are warnings and worse. Two of KVM's are about the guests: Linux probes for MSRs,
 # and on an emulated machine the TSC rate that a new vCPU asks for can be a little off. A timer
-# interrupt takes long if the emulator has to wait for a CPU.
+# interrupt takes long, or one of the RTC's is lost, if the emulator has to wait for a CPU.
 assert_quiet_kernel() {
 	! dmesg -r | grep -E '^<[0-4]>|WARNING:|BUG:|Call Trace' |
-		grep -vE 'Unhandled WRMSR|TSC rate below hardware speed|set_tsc_khz: |hrtimer: interrupt took'
+		grep -vE 'Unhandled WRMSR|TSC rate below hardware speed|set_tsc_khz: ' |
+		grep -vE 'hrtimer: interrupt took|hpet: Lost [0-9]+ RTC interrupts'
 }
 
 is_stopped() {
