@@ -133,5 +133,7 @@ static __always_inline bool run_result_is_a_stop(__u32 result)
 	const __u32 stops = 1 << RUN_DEBUG | 1 << RUN_SHUTDOWN | 1 << RUN_FAIL_ENTRY |
 			    1 << RUN_INTERRUPTED | 1 << RUN_INTERNAL_ERROR | 1 << RUN_SYSTEM_EVENT;
 
-	return result < 32 ? stops >> result & 1 : result >= RUN_AGAIN;
+	if (unlikely(result >= 32))
+		return result >= RUN_AGAIN;
+	return stops >> result & 1;
 }

@@ -260,7 +260,7 @@ static __always_inline int on_return(enum hook hook, const __u64 *record)
 {
 	struct slot *slot = current_slot();
 
-	if (slot)
+	if (slot && return_matters(slot))
 		vcpu_return(slot, field_of(hook, record, RECORD_FIRST));
 	return KEEP_EVENT;
 }

@@ -148,7 +148,7 @@ static __always_inline int on_return(enum hook hook, const __u64 *args)
 {
 	struct slot *slot = current_slot();
 
-	if (slot)
+	if (slot && unlikely(return_matters(slot)))
 		vcpu_return(slot, (__u32)argument(args, 0));
 	return 0;
 }

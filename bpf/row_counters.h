@@ -57,11 +57,14 @@ static __always_inline __u64 square_high(__u64 ns)
 static __always_inline void row_counters_add_long_square(struct row_counters *row, __u64 ns)
 {
 	const __u64 square_low = ns * ns;
+	__u64 sum_low = row->long_squares_low + square_low;
 
-	row->long_squares_low += square_low;
-	if (unlikely(row->long_squares_low < square_low))
+	row->long_squares_low = sum_low;
+	/* Or clang works the carry out as a number, in three times the instructions. */
+	opaque(sum_low);
+	if (unlikely(sum_low < square_low))
 		row->long_squares_high++;
-	if (unlikely(ns >> 32))
+	if (unlikely(ns > __INT32_MAX__))
 		row->long_squares_high += square_high(ns);
 }
 

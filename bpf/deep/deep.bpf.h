@@ -163,7 +163,7 @@ static __always_inline void deep_hint(const struct slot *slot, enum hook hook, _
 	}
 }
 
-/* A plain report has these last two as well, for the pauses. */
+/* A plain report has the hooks below as well, but only for the pauses. */
 static __always_inline bool leave_matters(__u32 result)
 {
 	return config.is_deep || run_result_is_a_stop(result);
@@ -187,8 +187,13 @@ static __always_inline void vcpu_leave(struct slot *slot, __u32 result)
 		pause_begin(slot, now_ns);
 }
 
+static __always_inline bool return_matters(const struct slot *slot)
+{
+	return config.has_breakdown || slot_was_stopped(slot);
+}
+
 /* On x86, KVM_RUN swaps the FPU's state as it begins and as it ends. */
-static __always_inline void vcpu_return(struct slot *slot, bool is_beginning)
+static __noinline void vcpu_return(struct slot *slot, bool is_beginning)
 {
 	pause_note_call(slot, is_beginning);
 	if (config.has_breakdown)

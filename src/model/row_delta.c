@@ -53,13 +53,13 @@ void row_delta_prefetch(const struct row_baseline *baseline, const struct row_co
 	__builtin_prefetch(&row->parts);
 }
 
-/* Widens the baseline, by whole cache lines of the row, until it has the bucket of @ns. */
+/* Widens the baseline, by whole octaves, until it has the bucket of @ns. */
 static int include_time(struct row_baseline *baseline, uint64_t ns)
 {
-	const size_t line = bucket_of(ns) / BUCKETS_PER_CACHE_LINE * BUCKETS_PER_CACHE_LINE;
-	const size_t old_first = baseline->nr_buckets ? baseline->first_bucket : line;
-	const size_t first = MIN(old_first, line);
-	const size_t end = MAX(old_first + baseline->nr_buckets, line + BUCKETS_PER_CACHE_LINE);
+	const size_t wanted = bucket_of(ns) & -BUCKETS_PER_OCTAVE;
+	const size_t old_first = baseline->nr_buckets ? baseline->first_bucket : wanted;
+	const size_t first = MIN(old_first, wanted);
+	const size_t end = MAX(old_first + baseline->nr_buckets, wanted + BUCKETS_PER_OCTAVE);
 	uint32_t *buckets;
 
 	if (end - first == baseline->nr_buckets)

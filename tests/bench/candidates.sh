@@ -23,7 +23,7 @@ load_vmm() {
 }
 
 load_slow_vmm() {
-	load 20000 1 20000 --delay 70 pio
+	load 50000 1 50000 --delay 70 pio
 }
 
 # shuffled COUNT KIND...: prints each kind COUNT times, in an order that is the same in every run.
