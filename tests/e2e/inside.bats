@@ -6,7 +6,7 @@ load support
 
 setup_file() {
 	mapfile -t items < <("$BATS_TEST_DIRNAME/../lab/linux-guest-items" "$BATS_FILE_TMPDIR")
-	LAB_CPUS=1 boot "${items[@]}"
+	boot "${items[@]}"
 }
 
 # observe EVENT TRACEPOINTS <SCRIPT: leaves each path's report in PATH.out, our trace in trace.out,

@@ -10,7 +10,7 @@ setup_file() {
 
 	[[ $MACHINE != amd ]] ||
 		mapfile -t items < <("$BATS_TEST_DIRNAME/../lab/linux-guest-items" "$BATS_FILE_TMPDIR")
-	LAB_CPUS=1 boot "${items[@]}"
+	boot "${items[@]}"
 }
 
 @test "the small guest's addresses are ranked, each with its reason" {

@@ -67,6 +67,7 @@ assert_reports() {
 }
 
 @test "the comparison lets a member or a last column be added, and nothing else" {
+	# shellcheck disable=SC2034 # It is for released.bash.
 	released=$PWD/released
 	mkdir released
 	unset WRITE_RELEASED
