@@ -9,8 +9,8 @@ load() {
 	echo "$2" >exits_per_loop
 	known_count=$3
 	shift 3
-	# The pause lets the work that attaching has deferred come to an end.
-	echo "cat /proc/uptime >attached; sleep 1; guest --loops $loops $* >guest.json" >/tmp/loop
+	# The pause lets the work that attaching has deferred come to an end, and our first read pass.
+	echo "cat /proc/uptime >attached; sleep 3; guest --loops $loops $* >guest.json" >/tmp/loop
 	cat /proc/uptime >started
 }
 

@@ -152,9 +152,12 @@ static double ms(uint64_t ns)
 	return (double)ns / NSEC_PER_MSEC;
 }
 
-static double resident_mib(void)
+/* Without the kernel's maps. */
+static double resident_mib(const struct bench *bench)
 {
-	return (double)number_after("VmRSS:", "/proc/self/status") / KIB;
+	return (double)(number_after("VmRSS:", "/proc/self/status") * KIB -
+			programs_mapped_bytes(collector_programs(bench->stand.collector))) /
+	       MIB;
 }
 
 /* Before each scrape, every row has changed and the caches are cold. The first finds the VMs. */
@@ -178,7 +181,7 @@ static int measure_time(struct bench *bench)
 	array_sort(times_ns, NR_TIMED_SCRAPES, compare_times);
 	nr_series = sum_series(bench->page, "kvmstat_", &sum);
 	printf("  %zu series in %.1f MiB; %.1f MiB resident\n", nr_series,
-	       (double)ftell(bench->page) / MIB, resident_mib());
+	       (double)ftell(bench->page) / MIB, resident_mib(bench));
 	printf("  ms of CPU for a scrape: least %.1f, median %.1f, most %.1f; the first %.1f\n",
 	       ms(times_ns[0]), ms(times_ns[NR_TIMED_SCRAPES / 2]),
 	       ms(times_ns[NR_TIMED_SCRAPES - 1]), ms(first_ns));
@@ -203,7 +206,7 @@ static int measure_memory(struct bench *bench)
 		if (err || i % SCRAPES_PER_LINE)
 			continue;
 		printf("  %7" PRIu32 " %12.2f %12.2f\n", i, (double)heap_bytes() / MIB,
-		       resident_mib());
+		       resident_mib(bench));
 		err = check_sum(bench, "kvmstat_host_exits_total", bench->expected.samples);
 		err = err ?: check_sum(bench, "kvmstat_vm_info", stand->nr_vms);
 	}

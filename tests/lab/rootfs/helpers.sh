@@ -66,8 +66,9 @@ start_tool() {
 	local name=$1
 
 	shift
-	# An earlier tool of this name must not answer for it.
-	rm -f "$name.out" "$name.err"
+	# An earlier tool of this name must not answer for it. A pipe is the caller's, and stays.
+	rm -f "$name.err"
+	[ -p "$name.out" ] || rm -f "$name.out"
 	kvmstat-bpf "$@" >"$name.out" 2>"$name.err" &
 	tool=$!
 	await grep -q '^Tracing' "$name.err"
