@@ -28,9 +28,9 @@ map_lookup=01 clock=05 probe_read=71
 	assert_within kvmstat_exit 91 $clock $probe_read
 }
 
-@test "the entry program is within its budget" {
+@test "the entry program, with the arithmetic for short and long exits, is within its budget" {
 	[[ $(uname -m) == x86_64 ]] || skip "the budget is x86's"
-	assert_within kvmstat_entry 64 $map_lookup $clock
+	assert_within kvmstat_entry 170 $map_lookup $clock
 }
 
 @test "a switch between tasks that are no vCPUs pays one comparison" {
