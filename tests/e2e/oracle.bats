@@ -56,9 +56,29 @@ table_frame() {
 	grep -v '% )$' "$1" | sed -E 's/^ +//; s/time:[0-9]+\.[0-9]{2}us/time:T/'
 }
 
+# Linux 7.3 skips a raw program on a CPU where one vCPU has preempted another inside it. Then no key
+# may have more than perf has, and what the keys lack must be shown as lost.
+assert_keys_lack_only_the_lost() {
+	assert_contains ours-keys.err 'a vCPU was preempted inside it'
+	awk -v lost="$(awk '/^Lost events/ { sum += $3 } END { print sum }' ours-keys.out)" '
+		{ lacking[$1] += NR == FNR ? $2 : -$2 }
+		END {
+			for (key in lacking) { if (lacking[key] < 0) exit 1; sum += lacking[key] }
+			print sum " lacking, " lost " lost"
+			exit sum > lost
+		}' <(table_counts perf-keys.out) <(table_counts ours-keys.out)
+}
+
 assert_keys_are_perfs() {
+	local reports=(classic-keys.out)
+
 	assert_contains ours-keys.err "$ATTACH tracepoints"
-	for report in {ours,classic}-keys.out; do
+	if [[ $KERNEL == newest* ]] && grep -q '^Lost events' ours-keys.out; then
+		assert_keys_lack_only_the_lost
+	else
+		reports+=(ours-keys.out)
+	fi
+	for report in "${reports[@]}"; do
 		diff <(table_counts "$report") <(table_counts perf-keys.out)
 		diff <(table_frame "$report") <(table_frame perf-keys.out)
 	done
