@@ -41,7 +41,12 @@ commands_of() {
 
 		# As a user would, press Ctrl-C after a while, and wait for a server to come up.
 		sudo() { timeout -s INT 7 "$@"; }
-		curl() { sleep 1; command curl --fail --retry 5 --retry-connrefused "$@"; }
+		# Its first page comes the moment it has attached, before it has counted anything.
+		curl() {
+			command curl --retry 5 --retry-connrefused "$@" >/dev/null
+			sleep 1
+			command curl --fail "$@"
+		}
 		echo "$commands" >commands
 		while read -r line; do
 			status=0
