@@ -16,8 +16,8 @@ PKG_CONFIG ?= pkg-config
 # Debian keeps it outside a user's PATH.
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin"; command -v bpftool || echo bpftool)
 
-include $(wildcard arch/*/build.mk)
-ARCHES := $(patsubst arch/%/build.mk,%,$(wildcard arch/*/build.mk))
+include arch/arches.mk
+ARCHES := $(patsubst arch/%/keys.h,%,$(wildcard arch/*/keys.h))
 cpu_of = $(firstword $(subst -, ,$(shell $(1) -dumpmachine 2>/dev/null || uname -m)))
 NATIVE_CPU := $(call cpu_of,$(CC))
 NATIVE_ARCH := $(strip $(foreach a,$(ARCHES),$(if $(filter $(GNU_CPU_$a),$(NATIVE_CPU)),$a)))
@@ -35,9 +35,8 @@ PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
 endif
 BUILD ?= build
 
-# A folder is a command. Its build.mk sets LIBRARIES_name to the libraries that only it needs,
-# and SOURCES_name to those of its sources that are in a folder below.
-include $(wildcard src/commands/*/build.mk)
+# Each folder in src/commands is a command.
+include src/commands/commands.mk
 ALL_COMMANDS := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard src/commands/*/*.c)))))
 OPTIONAL_COMMANDS := $(filter-out live,$(ALL_COMMANDS))
 ifneq ($(filter-out $(OPTIONAL_COMMANDS),$(WITHOUT)),)
@@ -45,8 +44,10 @@ $(error cannot leave out '$(filter-out $(OPTIONAL_COMMANDS),$(WITHOUT))'; \
 	set WITHOUT to some of: $(OPTIONAL_COMMANDS))
 endif
 COMMANDS := $(filter-out $(WITHOUT),$(ALL_COMMANDS))
-CORE_LIBRARIES := libbpf libtraceevent jansson libcap libzstd libelf
-LIBRARIES := $(CORE_LIBRARIES) $(foreach c,$(COMMANDS),$(LIBRARIES_$c))
+CORE_FOLDERS := base cli collector commands decode host model output session
+FOLDERS := $(CORE_FOLDERS) $(foreach c,$(COMMANDS),commands/$c $(FOLDERS_$c))
+CORE_LIBRARIES := libbpf libtraceevent jansson libcap libelf
+LIBRARIES := $(CORE_LIBRARIES) $(sort $(foreach c,$(COMMANDS),$(LIBRARIES_$c)))
 
 # Zydis names the instructions that x86 emulates. It is used if it is there; it has no .pc file.
 ZYDIS ?= $(if $(filter x86,$(ARCH)),$(findstring /libZydis,$(shell $(CC) -print-file-name=libZydis.so)))
@@ -64,13 +65,19 @@ OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(if $(ZYDIS),-lZydis) -
 BPF_CFLAGS = -target $(or $(BPF_TARGET_$(ARCH)),bpfel) -mcpu=v3 -std=gnu11 -O2 -g -I. $(WARNINGS) $(BPF_CPPFLAGS) \
 	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(shell cc -print-multiarch) \
 	-DARCH_TYPES='"vmlinux-headers/$(ARCH).h"' -DARCH_READER='"arch/$(ARCH)/reader.bpf.h"' \
-	-DARCH_MARKS='"arch/$(ARCH)/marks.h"' $(call library_cflags,libbpf)
+	-DARCH_KEYS='"arch/$(ARCH)/keys.h"' $(call library_cflags,libbpf)
 
-SOURCES := $(sort $(wildcard arch/*.c arch/*/*.c src/*.c src/*/*.c $(COMMANDS:%=src/commands/%/*.c)) \
+SOURCES := $(sort $(wildcard arch/*.c arch/*/*.c src/*.c $(FOLDERS:%=src/%/*.c)) \
 	$(foreach c,$(COMMANDS),$(SOURCES_$c)))
+ifneq ($(filter decode/symbols,$(FOLDERS)),)
+SOURCES := $(filter-out src/decode/no_symbols.c,$(SOURCES))
+endif
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-PATHS := raw classic
-SKELETONS := $(PATHS:%=$(BUILD)/skeletons/%.skel.h)
+ATTACH_MODES := raw classic
+BPF_OBJECTS := $(ATTACH_MODES) $(ATTACH_MODES:%=extended/%)
+CORE_SKELETONS := $(ATTACH_MODES:%=$(BUILD)/skeletons/%.skel.h)
+EXTENDED_SKELETONS := $(ATTACH_MODES:%=$(BUILD)/skeletons/%_extended.skel.h)
+SKELETONS := $(CORE_SKELETONS) $(EXTENDED_SKELETONS)
 TOOL := $(BUILD)/kvmstat-bpf
 
 ifeq ($(V),1)
@@ -133,7 +140,10 @@ define make_skeleton
 	$(Q)sed -i -e '1i /* NOLINTBEGIN */' -e '$$a /* NOLINTEND */' $@
 endef
 
-$(SKELETONS): $(BUILD)/skeletons/%.skel.h: $(BUILD)/bpf/%.bpf.o
+$(CORE_SKELETONS): $(BUILD)/skeletons/%.skel.h: $(BUILD)/bpf/%.bpf.o
+	$(make_skeleton)
+
+$(EXTENDED_SKELETONS): $(BUILD)/skeletons/%_extended.skel.h: $(BUILD)/bpf/extended/%.bpf.o
 	$(make_skeleton)
 
 clean:
@@ -142,4 +152,4 @@ clean:
 include packaging/packaging.mk
 include $(sort $(wildcard tests/*.mk))
 
--include $(OBJECTS:.o=.d) $(PATHS:%=$(BUILD)/bpf/%.bpf.d)
+-include $(OBJECTS:.o=.d) $(BPF_OBJECTS:%=$(BUILD)/bpf/%.bpf.d)

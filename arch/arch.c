@@ -10,6 +10,9 @@ const struct arch *const arches[] = {
 	&arch_arm64, &arch_loongarch64, &arch_ppc64le, &arch_riscv64, &arch_s390x, &arch_x86, NULL,
 };
 
+#define HOOK_INFO(hook, name, role, context) [hook] = { #name, role, context },
+const struct hook_info hook_infos[NR_HOOKS] = { CORE_HOOKS(HOOK_INFO) EXTENDED_HOOKS(HOOK_INFO) };
+
 const struct arch *arch_find(const char *name)
 {
 	const struct arch *const *arch = arches;

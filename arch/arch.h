@@ -1,30 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * All that is known of an architecture is in its folder, in three parts.
+ * What an architecture has to provide. Its folder has three files:
  *
- * The tables below are data, and every build has those of every architecture.
+ * NAME.c fills in the structs below. They are constant, and every build has every architecture's,
+ * so that any host can read any recording.
  *
- * codes.h and marks.h are arithmetic that any compiler can take:
+ * keys.h has two pure functions, which are compiled both for BPF and for the host:
  *
  *   arch_code(hook, first, second)
- *	From the fields of an exit's or a detail's record, 32 bits that the event's table names.
- *   arch_mark(hook, clues)
- *	What one of the marking hooks means, or at HOOK_ENTRY the exit's reason (arch/keys.h).
+ *	The exit's reason, in 32 bits, from two fields of a ROLE_EXIT or ROLE_REFINE tracepoint.
+ *   arch_event_hit(hook, args)
+ *	The event, key and timing that a ROLE_EVENT_HIT tracepoint stands for. With HOOK_ENTRY,
+ *	those that follow from the exit's reason (bpf/shared/events.h).
  *
- * reader.bpf.h is compiled into the raw programs. "args" are a raw tracepoint's arguments:
+ * reader.bpf.h is only for the raw programs. Here "args" are a raw tracepoint's arguments:
  *
  *   arch_vcpu(hook, args)
  *	The vCPU, from the arguments or from the current thread. Common code only takes its
  *	address, so the verifier need not let us follow it, and may think it NULL.
  *   arch_read_code(&code, hook, args, vcpu)
- *	Stores what arch_code() gives for this tracepoint's record, and the nested flag.
+ *	Stores what arch_code() would give for this tracepoint's record, and the nested flag.
  *   arch_vcpu_is_new(hook, vcpu)
- *	At an entry or a birth, whether this vCPU may have yet to run. A wrong yes is only slow,
- *	if KVM has debugfs.
- *   arch_read_clues(&clues, hook, args, vcpu)
- *	Stores what a marking hook's record has, or at HOOK_ENTRY what HOOK_INTR_INFO's had.
+ *	At an entry or at HOOK_CREATE_VCPU, whether this vCPU may never have run. A wrong yes
+ *	only costs time, provided that KVM has its folders in debugfs.
+ *   arch_read_hook_args(&out, hook, args, vcpu)
+ *	Stores the two values that a ROLE_EVENT_HIT tracepoint would put in its record. With
+ *	HOOK_ENTRY, the value of HOOK_INTR_INFO's record.
  *   arch_first_argument(regs)
- *	That of the system call which saved these registers.
+ *	The first argument of the system call that saved these registers.
  */
 #pragma once
 
@@ -32,7 +35,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "arch/keys.h"
+#include "bpf/shared/events.h"
 
 struct reason_name {
 	const char *name; /* as the kernel and perf spell it */
@@ -53,18 +56,18 @@ struct reason_table {
 	}
 
 /* What lies at some addresses, ports or numbers. Of two ranges that hold a code, the first wins. */
-struct landmark {
+struct named_range {
 	uint64_t first;
 	uint64_t count;
 	const char *name;
 };
 
-struct landmark_table {
-	const struct landmark *landmarks;
-	size_t nr_landmarks;
+struct named_range_table {
+	const struct named_range *ranges;
+	size_t nr_ranges;
 };
 
-#define LANDMARK_TABLE REASON_TABLE
+#define RANGE_TABLE REASON_TABLE
 
 enum { REASON_NAME_SIZE = 96 };
 
@@ -74,7 +77,7 @@ struct key_style {
 	const char *unnamed; /* in place of the hex: this, with the code in parentheses */
 	void (*spell)(char name[REASON_NAME_SIZE], uint64_t code); /* or this */
 	const char *suffix;
-	struct landmark_table landmarks; /* for --names */
+	struct named_range_table ranges; /* for --names */
 };
 
 /* Where a format file has the kernel's own names for our codes. */
@@ -90,8 +93,9 @@ struct tracepoint {
 	const char *fields[NR_RECORD_FIELDS]; /* without a vCPU id, the thread stands in */
 	struct symbol_source symbols;
 	bool is_optional;
-	bool needs_raw;	   /* its record lacks what the raw programs read */
-	bool only_classic; /* the raw programs read the same without it */
+	bool needs_raw;	   /* its record lacks the key, so the classic mode lacks the event */
+	bool only_classic; /* the raw programs do not need it */
+	bool only_raw;	   /* the classic programs do not need it */
 };
 
 enum { MAX_VARIANTS = 3 };
@@ -111,7 +115,7 @@ struct event {
 	struct reason_table reasons;
 	struct key_style styles[MAX_VARIANTS];
 	bool has_styles;
-	struct glossary *glossary; /* overrules both; only a source's copy of an event has one */
+	struct name_cache *name_cache; /* overrules both; only a source's copy of an event has one */
 };
 
 #define STYLES(...) .has_styles = true, .styles = { __VA_ARGS__ }
@@ -128,8 +132,8 @@ struct backend {
 	const char *module;   /* as in /sys/module */
 	const char *cpu_flag; /* in /proc/cpuinfo, or NULL; tells built-in back ends apart */
 	uint32_t isa; /* in the exit's trace record, if it has that field; 0 goes with any */
-	const char *obstacle; /* why it cannot be measured, or NULL */
-	const char *raw_obstacle;
+	const char *unsupported; /* why it cannot be measured, or NULL */
+	const char *raw_unsupported;
 	/* On a CPU without these bits of AT_HWCAP2, one thread runs several processes' vCPUs. */
 	unsigned long own_thread_hwcap2;
 	struct blind_spot blind_spot;
@@ -139,35 +143,28 @@ struct backend {
 struct arch {
 	const char *name;
 	const struct backend *const *backends; /* the first that the host has is taken */
-	/* arch_code() and arch_mark(), for trace records in a file. */
+	/* arch_code() and arch_event_hit(), for trace records in a file. */
 	__u32 (*code)(enum hook hook, __u64 first, __u64 second);
-	struct mark (*mark)(enum hook hook, const struct clues *clues);
+	struct event_hit (*hit)(enum hook hook, const struct hook_args *args);
 };
 
-#define ARCHITECTURE(arch_name, ...)                                       \
-	{                                                                  \
-		.name = (arch_name), .code = arch_code, .mark = arch_mark, \
-		.backends = (const struct backend *const[])                \
-		{                                                          \
-			__VA_ARGS__, NULL                                  \
-		}                                                          \
+#define ARCHITECTURE(arch_name, ...)                                           \
+	{                                                                      \
+		.name = (arch_name), .code = arch_code, .hit = arch_event_hit, \
+		.backends = (const struct backend *const[])                    \
+		{                                                              \
+			__VA_ARGS__, NULL                                      \
+		}                                                              \
 	}
 
-/* A code with no name is called this, with its number in parentheses. */
-#define REASON_UNKNOWN "UNKNOWN"
-
-/* What KEY_OTHER is called. */
-#define REASON_OTHER "other"
-
-struct reason {
-	uint64_t code;
-	const char *description; /* of the device or register; NULL if there is none to give */
-	bool is_other;		 /* so it has no code */
-	bool is_failed_entry;
-	bool is_nested; /* it came from the guest's own guest */
-	bool is_idle;
-	char name[REASON_NAME_SIZE];
+/* One row of the table in bpf/shared/hooks.h. */
+struct hook_info {
+	const char *name;
+	enum hook_role role;
+	enum hook_context context;
 };
+
+extern const struct hook_info hook_infos[NR_HOOKS];
 
 /* NULL ends them. */
 extern const struct arch *const arches[];
@@ -179,25 +176,3 @@ const struct event *event_find(const struct backend *backend, const char *name);
 
 /* The architecture that this build's BPF programs are for. */
 const struct arch *arch_native(void);
-
-/* Drops the flags that make no difference to a report. Equal results mean the same reason. */
-uint64_t reason_canonical(const struct event *event, uint64_t raw);
-
-/* The canonical reason that @raw is a refinement of, or else its own. */
-uint64_t reason_coarse(const struct event *event, uint64_t raw);
-
-struct reason reason_decode(const struct event *event, uint64_t raw);
-
-/* These return NULL for what the table lacks. Names match in any case. */
-const struct reason_name *reason_find(const struct event *event, const char *name);
-const struct reason_name *reason_find_code(const struct event *event, uint64_t code);
-
-/* Whether some key of @event may have @word as its name or its description, in any case. */
-bool reason_may_be(const struct event *event, const char *word);
-
-/* Its name with its marks, for people to read. */
-struct reason_label {
-	char text[REASON_NAME_SIZE + sizeof("(nested)(failed-entry)")];
-};
-
-struct reason_label reason_label(const struct reason *reason);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "arch/events.h"
 
+#include "bpf/shared/pairing.h"
+
 const struct reason_name unseen_irq[] = { { .name = "untraced" } };
 
 const struct event common_irq = { IRQ, .hooks = { IRQ_LINE_HOOK }, IRQ_STYLES() };
@@ -11,5 +13,64 @@ const struct event common_code = { EVENT(EVENT_CODE, "code", "Guest Code") };
 
 const struct event common_cycles = {
 	EVENT(EVENT_CYCLES, "cycles", "Guest Code"),
-	.hooks[HOOK_TICK] = { .system = "perf", .name = "cpu-clock" },
+	.hooks[HOOK_CPU_CLOCK] = { .system = "perf", .name = "cpu-clock" },
+};
+
+/* Why KVM returned to the VMM. */
+
+static const struct reason_name reasons[] = {
+	{ .code = 0, .name = "KVM_EXIT_UNKNOWN" },
+	{ .code = 1, .name = "KVM_EXIT_EXCEPTION" },
+	{ .code = 2, .name = "KVM_EXIT_IO" },
+	{ .code = 3, .name = "KVM_EXIT_HYPERCALL" },
+	{ .code = 4, .name = "KVM_EXIT_DEBUG" },
+	{ .code = 5, .name = "KVM_EXIT_HLT", .is_idle = true },
+	{ .code = 6, .name = "KVM_EXIT_MMIO" },
+	{ .code = 7, .name = "KVM_EXIT_IRQ_WINDOW_OPEN" },
+	{ .code = 8, .name = "KVM_EXIT_SHUTDOWN" },
+	{ .code = 9, .name = "KVM_EXIT_FAIL_ENTRY" },
+	{ .code = 10, .name = "KVM_EXIT_INTR" },
+	{ .code = 11, .name = "KVM_EXIT_SET_TPR" },
+	{ .code = 12, .name = "KVM_EXIT_TPR_ACCESS" },
+	{ .code = 13, .name = "KVM_EXIT_S390_SIEIC" },
+	{ .code = 14, .name = "KVM_EXIT_S390_RESET" },
+	{ .code = 15, .name = "KVM_EXIT_DCR" },
+	{ .code = 16, .name = "KVM_EXIT_NMI" },
+	{ .code = 17, .name = "KVM_EXIT_INTERNAL_ERROR" },
+	{ .code = 18, .name = "KVM_EXIT_OSI" },
+	{ .code = 19, .name = "KVM_EXIT_PAPR_HCALL" },
+	{ .code = 20, .name = "KVM_EXIT_S390_UCONTROL" },
+	{ .code = 21, .name = "KVM_EXIT_WATCHDOG" },
+	{ .code = 22, .name = "KVM_EXIT_S390_TSCH" },
+	{ .code = 23, .name = "KVM_EXIT_EPR" },
+	{ .code = 24, .name = "KVM_EXIT_SYSTEM_EVENT" },
+	{ .code = 25, .name = "KVM_EXIT_S390_STSI" },
+	{ .code = 26, .name = "KVM_EXIT_IOAPIC_EOI" },
+	{ .code = 27, .name = "KVM_EXIT_HYPERV" },
+	{ .code = 28, .name = "KVM_EXIT_ARM_NISV" },
+	{ .code = 29, .name = "KVM_EXIT_X86_RDMSR" },
+	{ .code = 30, .name = "KVM_EXIT_X86_WRMSR" },
+	{ .code = 31, .name = "KVM_EXIT_DIRTY_RING_FULL" },
+	{ .code = 32, .name = "KVM_EXIT_AP_RESET_HOLD", .is_idle = true },
+	{ .code = 33, .name = "KVM_EXIT_X86_BUS_LOCK" },
+	{ .code = 34, .name = "KVM_EXIT_XEN" },
+	{ .code = 35, .name = "KVM_EXIT_RISCV_SBI" },
+	{ .code = 36, .name = "KVM_EXIT_RISCV_CSR" },
+	{ .code = 37, .name = "KVM_EXIT_NOTIFY" },
+	{ .code = 38, .name = "KVM_EXIT_LOONGARCH_IOCSR" },
+	{ .code = 39, .name = "KVM_EXIT_MEMORY_FAULT" },
+	{ .code = 40, .name = "KVM_EXIT_TDX" },
+	{ .code = 41, .name = "KVM_EXIT_ARM_SEA" },
+	{ .code = 42, .name = "KVM_EXIT_ARM_LDST64B" },
+	{ .code = 43, .name = "KVM_EXIT_SNP_REQ_CERTS" },
+
+	{ .code = RUN_AGAIN, .name = "EAGAIN" },
+	{ .code = RUN_FAILED, .name = "error" },
+};
+
+const struct event common_userspace = {
+	EVENT(EVENT_USERSPACE, "userspace", "KVM_RUN Exit"),
+	.hooks = { [HOOK_USERSPACE_EXIT] = { USERSPACE_EXIT_TRACEPOINT,
+					     .symbols.field = "reason" } },
+	.reasons = REASON_TABLE(reasons),
 };

@@ -13,17 +13,21 @@
 #define IRQ EVENT(EVENT_IRQ, "irq", "Host IRQ")
 #define FAULT EVENT(EVENT_FAULT, "fault", "Guest Region")
 
-/* A tracepoint of the system "kvm" that gives these as the first and second clue. */
+/* A tracepoint of the system "kvm" that gives these as the first and second of struct hook_args. */
 #define KVM_TRACEPOINT(tracepoint, ...) \
 	.system = "kvm", .name = (tracepoint), .fields = { NULL, __VA_ARGS__ }
 
-#define LEAVE_TRACEPOINT KVM_TRACEPOINT("kvm_userspace_exit", "reason", "errno")
+#define USERSPACE_EXIT_TRACEPOINT KVM_TRACEPOINT("kvm_userspace_exit", "reason", "errno")
 
 /* Every "vmexit" has these. */
-#define COMMON_HOOKS                                                    \
-	[HOOK_SWITCH] = { .system = "sched", .name = "sched_switch" },  \
-	[HOOK_WAKEUP] = { .system = "kvm", .name = "kvm_vcpu_wakeup" }, \
-	[HOOK_LEAVE] = { LEAVE_TRACEPOINT, .is_optional = true }
+#define COMMON_HOOKS                                                         \
+	[HOOK_SCHED_SWITCH] = { .system = "sched", .name = "sched_switch" }, \
+	[HOOK_VCPU_WAKEUP] = { .system = "kvm", .name = "kvm_vcpu_wakeup" }, \
+	[HOOK_NEW_TASK] = { .system = "task",                                \
+			    .name = "task_newtask",                          \
+			    .fields = { NULL, "pid", "clone_flags" },        \
+			    .only_classic = true },                          \
+	[HOOK_USERSPACE_EXIT] = { USERSPACE_EXIT_TRACEPOINT, .is_optional = true }
 
 #define MMIO_HOOK [HOOK_MMIO] = { KVM_TRACEPOINT("kvm_mmio", "gpa", "type") }
 #define IRQ_LINE_HOOK                                    \

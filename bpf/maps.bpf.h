@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The state that the programs share with the collector. Every hash is preallocated: one that is
- * not can refuse an insert while interrupts are off, and makes Linux 5.10 warn.
+ * The maps and global variables of the core programs. The collector sets the sizes that are not
+ * given here. Every hash is preallocated: otherwise an insert can fail while interrupts are off,
+ * and Linux 5.10 warns.
  */
 #pragma once
 
@@ -10,7 +11,7 @@
 
 #include <bpf/bpf_helpers.h>
 
-#include "bpf/layout.h"
+#include "bpf/shared/slot.h"
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
@@ -18,6 +19,35 @@ const volatile struct config config SEC(".rodata");
 /* Not in .bss, which the slots fill. */
 struct control control SEC(".data") = {};
 
+/* Each vCPU's pending exit. A global array, so finding a slot takes no helper call. */
+struct slot slots[MAX_VCPUS] = {};
+
+_Static_assert(sizeof(slots) <= 4 << 20, "Linux 5.10 allows a map no larger value than 4 MiB");
+
+/* The table of rows: from (pid, vCPU, reason) to an index in "counters". */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__type(key, struct row_key);
+	__type(value, __u32);
+} rows SEC(".maps");
+
+/* Each row's sums and histogram. The collector maps this array into its memory. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__type(key, __u32);
+	__type(value, struct row_counters);
+} counters SEC(".maps");
+
+struct index_queue {
+	__uint(type, BPF_MAP_TYPE_QUEUE);
+	__type(value, __u32);
+};
+
+/* The indexes in "counters" that a new row of exits may take. */
+struct index_queue free_exit_rows SEC(".maps");
+
+/* From the serial of each vCPU that has a slot, to its process and its VM. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__uint(max_entries, MAX_VCPUS);
@@ -25,37 +55,38 @@ struct {
 	__type(value, struct vcpu_identity);
 } vcpus SEC(".maps");
 
-/* From pid to start_ticks. */
+/* Wakes the collector for a new vCPU, so that it reads the VM's name while the process lives. */
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+} new_vcpus SEC(".maps");
+
+/* The processes that enum scope refers to: from pid to start_ticks. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__type(key, __u32);
 	__type(value, __u64);
 } listed SEC(".maps");
 
-/* Wakes the collector for a new vCPU, so that it reads the VM's name while there is one. */
-struct {
-	__uint(type, BPF_MAP_TYPE_RINGBUF);
-} doorbell SEC(".maps");
-
+/* How many samples are in no row, by drop_index(). */
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, LEFT_OUT_OF_TRACE + 1);
+	__uint(max_entries, NR_DROP_COUNTS);
 	__type(key, __u32);
 	__type(value, __u64);
-} losses SEC(".maps");
+} drops SEC(".maps");
 
-static __always_inline void count_loss(__u32 place)
+static __always_inline void drops_increment(__u32 index)
 {
-	__u64 *count = bpf_map_lookup_elem(&losses, &place);
+	__u64 *count = bpf_map_lookup_elem(&drops, &index);
 
-	/* One program can preempt the other on this CPU. Linux 5.10 has only the relaxed add. */
+	/* One program can preempt another on this CPU. Linux 5.10 has only the relaxed add. */
 	if (count)
 		__atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
 }
 
 static __noinline void drop(__u32 kind, enum drop_cause cause)
 {
-	count_loss(loss_place(kind, cause));
+	drops_increment(drop_index(kind, cause));
 }
 
 /* A time since boot, as the collector's /proc would show it. */

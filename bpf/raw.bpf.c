@@ -1,71 +1,180 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The raw path: the kernel builds no trace record, and a vCPU is known by its address. */
-#include "bpf/programs.bpf.h"
-#include "bpf/raw_deep.bpf.h"
+/*
+ * The core: times every VM exit from the tracepoints kvm_exit and kvm_entry.
+ *
+ *   kvm_exit    slots[vcpu] = { reason, now }
+ *   kvm_entry   ns = now - slots[vcpu].exit_ns
+ *               row = counters[rows[pid, vcpu, reason]]
+ *               row.total_ns += ns, row.buckets[bucket_of(ns)]++, and the squares, min and max
+ *
+ * maps.bpf.h declares the maps, and shared/row_counters.h has the last line. Nothing is sent to
+ * user space for an exit: the collector maps "counters", and subtracts what it read last time.
+ *
+ * These programs run on raw tracepoints, so the kernel builds no trace record, and a vCPU is known
+ * by its address. classic.bpf.c does the same for kernels without BTF. The section names are x86's
+ * tracepoints; the collector attaches each program to the one that arch/ names for its hook.
+ *
+ * The first two programs are the hot path, and on x86 run with interrupts off. The clock is read
+ * last at the exit and first at the entry, so that little of our own work is in the time.
+ */
+#include "bpf/maps.bpf.h"
+#include "bpf/raw_slots.bpf.h"
+#include "bpf/rows.bpf.h"
+#include "bpf/shared/pairing.h"
 
-static __always_inline int on_exit(enum hook hook, const __u64 *args)
+SEC("tp_btf/kvm_exit")
+int kvmstat_exit(const __u64 *args)
 {
-	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
+	const struct kvm_vcpu *vcpu = arch_vcpu(HOOK_EXIT, args);
 	struct slot *slot = slot_for_exit(vcpu);
 
-	if (slot) {
-		arch_read_code(&slot->reason, hook, args, vcpu);
-		exit_begin(slot);
-	}
+	if (!slot)
+		return 0;
+	arch_read_code(&slot->reason, HOOK_EXIT, args, vcpu);
+	if (unlikely(!slot_is_in_guest(slot)) && !control.is_stopping)
+		drop(EVENT_VMEXIT, DROP_ENTRY_UNSEEN);
+	slot->exit_ns = bpf_ktime_get_ns();
 	return 0;
 }
 
-static __noinline __s64 long_exit_time_ns(struct slot *slot, enum hook hook,
-					  const struct kvm_vcpu *vcpu, __u64 now_ns)
+#define NO_EXIT (~0ULL)
+
+/*
+ * Each rare case makes an exit look long, so short exits need none of these checks: a new vCPU
+ * that has found a freed vCPU's slot, an entry with no exit pending, a pause, and a clock that
+ * stepped back. Returns the exit's real duration, or NO_EXIT.
+ */
+static __noinline __u64 long_exit_ns(struct slot *slot, enum hook hook, const struct kvm_vcpu *vcpu,
+				     __u64 now_ns)
 {
-	return slot_renew(slot, hook, vcpu) ? NO_EXIT : exit_time_ns(slot, now_ns);
+	if (slot_renew(slot, hook, vcpu))
+		return NO_EXIT;
+	if (unlikely(slot_is_in_guest(slot))) {
+		drop(EVENT_VMEXIT, DROP_EXIT_UNSEEN);
+		return NO_EXIT;
+	}
+	return exit_duration_ns(slot, now_ns);
 }
 
 static __always_inline int on_entry(enum hook hook, const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
 	struct slot *slot = slot_for_entry(hook, vcpu);
+	struct row_counters *row;
 	__u64 now_ns;
-	__s64 ns;
+	__u64 ns;
 
 	if (!slot)
 		return 0;
 	now_ns = bpf_ktime_get_ns();
-	ns = (__s64)(now_ns - slot->exit_ns);
-	if (unlikely(!exit_is_short(slot, now_ns)))
-		ns = long_exit_time_ns(slot, hook, vcpu, now_ns);
-	exit_end(slot, ns);
+	ns = now_ns - slot->exit_ns;
+	if (unlikely(ns >= SHORT_NS))
+		ns = long_exit_ns(slot, hook, vcpu, now_ns);
+	if (unlikely(ns == NO_EXIT))
+		return 0;
+	slot->exit_ns = IN_GUEST;
+
+	row = exit_row_of(slot);
+	if (likely(row))
+		row_counters_add(row, ns, &control.bucket_table);
+	else
+		drop_for_lack_of_rows(EVENT_VMEXIT);
 	return 0;
 }
 
-static __always_inline int on_detail(enum hook hook, const __u64 *args)
+SEC("tp_btf/kvm_entry")
+int kvmstat_entry(const __u64 *args)
+{
+	return on_entry(HOOK_ENTRY, args);
+}
+
+/* The programs below serve the rarer cases. */
+
+/* LoongArch has a second tracepoint for entries. */
+SEC("tp_btf/kvm_reenter")
+int kvmstat_reentry(const __u64 *args)
+{
+	return on_entry(HOOK_REENTRY, args);
+}
+
+/* A tracepoint that follows the exit has a more precise reason, such as x86's kvm_nested_vmexit. */
+static __always_inline int on_refine(enum hook hook, const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
 	struct slot *slot = slot_if_measured(vcpu);
-	__u32 detail = NO_DETAIL;
+	__u32 reason = NO_REFINEMENT;
 
 	if (slot) {
-		arch_read_code(&detail, hook, args, vcpu);
-		exit_refine(slot, detail);
+		arch_read_code(&reason, hook, args, vcpu);
+		exit_refine(slot, reason);
 	}
 	return 0;
 }
 
-static __always_inline int on_birth(enum hook hook, const __u64 *args)
+#define REFINE_PROGRAM(name, hook)                \
+	SEC("tp_btf") int name(const __u64 *args) \
+	{                                         \
+		return on_refine(hook, args);     \
+	}
+
+REFINE_PROGRAM(kvmstat_refine_a, HOOK_REFINE_A)
+REFINE_PROGRAM(kvmstat_refine_b, HOOK_REFINE_B)
+REFINE_PROGRAM(kvmstat_refine_c, HOOK_REFINE_C)
+REFINE_PROGRAM(kvmstat_refine_d, HOOK_REFINE_D)
+
+static __noinline void stop_current_vcpu(void)
 {
-	const struct kvm_vcpu *vcpu = arch_vcpu(hook, args);
+	struct slot *slot = slot_of_ioctl();
+	__u64 now_ns;
+
+	if (!slot)
+		return;
+	now_ns = bpf_ktime_get_ns();
+	stop_end(slot, now_ns);
+	stop_begin(slot, now_ns);
+}
+
+/* KVM_RUN returns, which may begin a pause: see shared/pairing.h. */
+SEC("raw_tp/kvm_userspace_exit")
+int kvmstat_userspace_exit(const __u64 *args)
+{
+	const __u32 result = run_result_of((__u32)argument(args, 0), (__s32)argument(args, 1));
+
+	if (unlikely(run_result_is_a_stop(result)))
+		stop_current_vcpu();
+	return 0;
+}
+
+/* KVM_RUN begins, which ends a pause. Where there is no such tracepoint, the next entry ends it. */
+SEC("raw_tp/kvm_fpu")
+int kvmstat_fpu(const __u64 *args)
+{
+	struct slot *slot = current_slot();
+
+	if (slot && unlikely(slot_was_stopped(slot)))
+		stop_follow_fpu(slot, (__u32)argument(args, 0), bpf_ktime_get_ns());
+	return 0;
+}
+
+/* On s390x nothing in a vCPU shows that it has yet to run, but a tracepoint reports each new one. */
+SEC("tp_btf/kvm_s390_create_vcpu")
+int kvmstat_create_vcpu(const __u64 *args)
+{
+	const struct kvm_vcpu *vcpu = arch_vcpu(HOOK_CREATE_VCPU, args);
 	struct slot *slot = slot_search(address_of(vcpu));
 
-	if (slot && vcpu && arch_vcpu_is_new(hook, vcpu))
-		slot_disown(slot, address_of(vcpu));
+	if (slot && vcpu && arch_vcpu_is_new(HOOK_CREATE_VCPU, vcpu))
+		slot_invalidate(slot, address_of(vcpu));
 	return 0;
 }
 
 /*
- * The collector runs this for a vCPU that has long been in one exit, as its VM may be gone. The
- * arguments are its address, vm_key and vm_life. Reading freed memory only fails, or gives junk.
+ * This program is not attached. The collector runs it for a vCPU that has long been in one exit,
+ * to learn whether its VM has been destroyed. The arguments are the vCPU's address, vm_key and
+ * vm_generation. Reading freed memory here only fails, or gives values that do not match.
  */
-SEC("raw_tp") int kvmstat_exists(const __u64 *args)
+SEC("raw_tp")
+int kvmstat_vcpu_exists(const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = (const struct kvm_vcpu *)args[0];
 	const struct kvm *kvm = BPF_CORE_READ(vcpu, kvm);
@@ -75,10 +184,3 @@ SEC("raw_tp") int kvmstat_exists(const __u64 *args)
 	bpf_core_read(&nr_users, sizeof(nr_users), &kvm->users_count);
 	return (__u64)kvm == args[1] && nr_users > 0 && (!inode || inode == args[2]);
 }
-
-TYPED_PROGRAMS("tp_btf")
-UNTYPED_PROGRAMS("raw_tp")
-PROGRAM("tp_btf", switch, on_switch, HOOK_SWITCH)
-PROGRAM("raw_tp", wakeup, on_wakeup, HOOK_WAKEUP)
-PROGRAM("tracepoint", site, on_site, HOOK_SITE)
-INSIDE_PROGRAMS

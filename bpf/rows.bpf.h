@@ -1,40 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Finds and creates rows. The hash "rows" is the table of rows: it leads from (pid, vCPU, reason)
- * to an index in the array "counters". A hash lookup would be most of an exit's cost, so the vCPU's
- * slot remembers the indexes of its recent reasons.
+ * Finds and creates rows. The hash "rows" leads from (pid, vCPU, reason) to an index in the array
+ * "counters". A hash lookup would be most of an exit's cost, so the vCPU's slot remembers the
+ * indexes of its recent reasons.
  *
- * The collector maps the counters. When a vCPU has ended, it zeroes those of its rows and pushes
- * their indexes to a queue, from which new rows take theirs. The queue's lock orders the zeroing
- * before the next vCPU's counting, on any CPU.
+ * When a vCPU has ended, the collector zeroes the counters of its rows and pushes their indexes to
+ * a queue, from which new rows take theirs. The queue's lock orders the zeroing before the next
+ * vCPU's counting, on any CPU.
  */
 #pragma once
 
 #include "bpf/maps.bpf.h"
-#include "bpf/slot.h"
 
-/* Past the end of "counters", so that looking it up gives NULL. */
+/* An index past the end of "counters", so that looking it up gives NULL. */
 #define NO_ROW 0x80000000U
-
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__type(key, struct row_key);
-	__type(value, __u32);
-} rows SEC(".maps");
-
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(map_flags, BPF_F_MMAPABLE);
-	__type(key, __u32);
-	__type(value, struct row_counters);
-} counters SEC(".maps");
-
-struct index_queue {
-	__uint(type, BPF_MAP_TYPE_QUEUE);
-	__type(value, __u32);
-};
-
-struct index_queue free_exit_rows SEC(".maps");
 
 static __always_inline bool pool_is_empty(enum row_pool pool)
 {
@@ -81,8 +60,9 @@ static __always_inline __u32 *recent_row_of(struct slot *slot)
 }
 
 /*
- * What the slot remembers in place of an index if the reason got no row. The bit that NO_ROW hides
- * is part of the place in recent_rows, so no other reason has this value there.
+ * What the slot remembers in place of an index if there was no free row for @reason. It differs for
+ * any two reasons with the same recent_place(): the one bit of the hash that NO_ROW overwrites is
+ * also a bit of that place.
  */
 static __always_inline __u32 no_row_for(__u32 reason)
 {
@@ -99,7 +79,7 @@ static __noinline struct row_counters *exit_row_find(struct slot *slot)
 	return bpf_map_lookup_elem(&counters, &index);
 }
 
-/* Returns NULL if the rows are full. */
+/* The row of the pending exit, which is created if need be. Returns NULL if the rows are full. */
 static __always_inline struct row_counters *exit_row_of(struct slot *slot)
 {
 	struct row_counters *row = bpf_map_lookup_elem(&counters, recent_row_of(slot));
@@ -112,16 +92,21 @@ static __always_inline struct row_counters *exit_row_of(struct slot *slot)
 	return exit_row_find(slot);
 }
 
-/* Counts the sample as dropped if there is no @row. @parts is NULL if it has no breakdown. */
+/* Inline, unlike drop(): once the rows are full, this is a hot path. */
+static __always_inline void drop_for_lack_of_rows(__u32 kind)
+{
+	drops_increment(drop_index(kind, DROP_ROWS_FULL));
+}
+
+/* Adds a sample to @row, or drops it if that is NULL. @parts is NULL if there is no breakdown. */
 static __always_inline void row_add(struct row_counters *row, __u32 kind, __u64 ns,
-				    const struct parts *parts)
+				    const struct breakdown *parts)
 {
 	if (unlikely(!row)) {
-		/* Not by a call to drop(): once the rows are full, this is a hot path. */
-		count_loss(loss_place(kind, DROP_ROWS_FULL));
+		drop_for_lack_of_rows(kind);
 		return;
 	}
 	if (parts)
-		row_counters_add_parts(row, parts);
+		row_counters_add_breakdown(row, parts);
 	row_counters_add(row, ns, &control.bucket_table);
 }

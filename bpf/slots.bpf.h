@@ -1,71 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A vCPU's slot is found without a helper call, from a number that stands for the vCPU: its
- * "owner". A vCPU whose home slot is taken lives in one of the next few.
+ * Gives each vCPU a slot in the array "slots". The array is a hash table with linear probing, keyed
+ * by the vCPU's "owner": its address, or in the classic attach mode a number made of its ids. The
+ * first slot that a vCPU probes is its home, and nearly every vCPU gets that one.
  *
- * Only BPF writes here; the collector reads them to find stuck vCPUs.
- * A slot is free once its serial is no longer in the "vcpus" map, and
- * whoever puts the slot's next serial there has it. That takes no atomics, which Linux 5.10 lacks.
+ * Only BPF writes the slots. A slot is free once its serial is no longer in the map "vcpus", and
+ * the vCPU that inserts the slot's next serial there has claimed it. So claiming needs no atomic
+ * exchange, which Linux 5.10 lacks.
  */
 #pragma once
 
 #include "bpf/maps.bpf.h"
-#include "bpf/slot.h"
 
-/* The tests build with fewer, to make vCPUs collide and serials wrap. */
+/* The tests build with fewer bits, to make vCPUs collide and serials wrap. */
 #ifndef HOME_BITS
 #define HOME_BITS 14
-#define TENANT_BITS 17
+#define GENERATION_BITS 17
 #endif
 
 enum {
-	SLOT_WINDOW = 32,
 	NR_SLOTS = MAX_VCPUS,
-	/* A serial is its slot's number, from 1, plus this for each tenant so far. */
-	SERIAL_STEP = 1 << (32 - TENANT_BITS),
-	/* Set in the owner of a vCPU that is not measured, so one test decides the hot path. */
+	MAX_PROBES = 32,
+	/* A serial is its slot's index + 1, plus this times the number of claims of that slot. */
+	SERIAL_STEP = 1 << (32 - GENERATION_BITS),
+	/* Set in the owner of a vCPU that is not measured, so that its filter runs only once. */
 	OWNER_IGNORED = 1,
 };
 
 _Static_assert(NR_SLOTS < SERIAL_STEP, "two slots would share serials");
-
-struct slot slots[NR_SLOTS] = {};
-
-_Static_assert(sizeof(slots) <= 4 << 20, "Linux 5.10 allows a map no larger value than 4 MiB");
-
-/* For what only some options keep of a vCPU. The collector gives it its size. */
-#define PER_SLOT_MAP(name, value_type)            \
-	struct {                                  \
-		__uint(type, BPF_MAP_TYPE_ARRAY); \
-		__type(key, __u32);               \
-		__type(value, value_type);        \
-	} name SEC(".maps")
-
-#define lookup_by_slot(map, slot) bpf_map_lookup_elem(map, &(__u32){ slot_index(slot) })
 
 static __always_inline __u32 slot_index(const struct slot *slot)
 {
 	return slot->serial % SERIAL_STEP - 1;
 }
 
-/* Returns NULL past the last. */
+/* Returns NULL past the last slot. */
 static __always_inline struct slot *slot_at(__u64 index)
 {
 	if (index >= NR_SLOTS)
 		return NULL;
-	/* Or clang works the address out before the test, where the verifier sees no bound. */
+	/* Otherwise clang works out the address before the test, where the verifier sees no bound. */
 	opaque(index);
 	return &slots[index];
 }
 
+/* Fibonacci hashing of the low 32 bits. It spreads evenly spaced slab addresses evenly. */
 static __always_inline __u64 slot_home(__u64 owner)
 {
-	/* Only the low half counts. The golden ratio spreads evenly spaced numbers, like the slab's
-	 * addresses, evenly. */
 	return (__u32)owner * 0x9e3779b9U >> (32 - HOME_BITS);
 }
 
-/* The index of each slot where @owner may live, for each @step below SLOT_WINDOW. */
+/* The index of each slot that @owner may have, for each @step below MAX_PROBES. */
 static __always_inline __u64 slot_probe(__u64 owner, __u32 step)
 {
 	return (slot_home(owner) + step) % NR_SLOTS;
@@ -75,41 +60,42 @@ static __always_inline struct slot *slot_at_home(__u64 owner)
 {
 	struct slot *slot = &slots[slot_home(owner)];
 
-	/* Or clang works the address out anew for each member. */
+	/* Otherwise clang works out the address again for each member. */
 	opaque(slot);
 	return slot;
 }
 
-static __always_inline bool slot_take(__u64 index, const struct vcpu_identity *identity)
+static __always_inline bool slot_try_claim(__u64 index, const struct vcpu_identity *identity)
 {
-	volatile __u32 *held = &slots[index].serial;
-	const __u32 last = *held;
+	volatile __u32 *serial = &slots[index].serial;
+	const __u32 last = *serial;
 	const __u32 next = last / SERIAL_STEP * SERIAL_STEP + SERIAL_STEP + index + 1;
-	const struct vcpu_identity *tenant = bpf_map_lookup_elem(&vcpus, &last);
+	const struct vcpu_identity *holder = bpf_map_lookup_elem(&vcpus, &last);
 
-	/* A tenant that had our address has ended, though the collector may not know yet. */
-	if (tenant && !(tenant->address && tenant->address == identity->address))
+	/* A holder that had our address has been freed, though the collector may not know yet. */
+	if (holder && !(holder->address && holder->address == identity->address))
 		return false;
 	if (bpf_map_update_elem(&vcpus, &next, identity, BPF_NOEXIST))
 		return false;
-	/* If we were preempted for long, a whole tenancy may have come and gone. */
-	if (*held != last) {
+	/* Another vCPU may have claimed and released this slot since we read it. Undo our claim. */
+	if (*serial != last) {
 		bpf_map_delete_elem(&vcpus, &next);
 		return false;
 	}
-	*held = next;
+	*serial = next;
 	return true;
 }
 
-static __always_inline struct slot *slot_take_any(__u64 owner, const struct vcpu_identity *identity)
+static __always_inline struct slot *slot_claim_any(__u64 owner,
+						   const struct vcpu_identity *identity)
 {
-	for (__u32 step = 0; step < SLOT_WINDOW; step++)
-		if (slot_take(slot_probe(owner, step), identity))
+	for (__u32 step = 0; step < MAX_PROBES; step++)
+		if (slot_try_claim(slot_probe(owner, step), identity))
 			return &slots[slot_probe(owner, step)];
 	return NULL;
 }
 
-/* Returns NULL for a vCPU that is ignored or finds no room. */
+/* For a vCPU that has no slot. Returns NULL if it is not measured, or finds no free slot. */
 static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identity *identity,
 					  enum hook hook)
 {
@@ -119,7 +105,7 @@ static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identit
 		return NULL;
 	control.has_seen_vcpu = true;
 
-	slot = slot_take_any(owner, identity);
+	slot = slot_claim_any(owner, identity);
 	if (!slot) {
 		if (hook == HOOK_EXIT && identity->is_measured)
 			drop(EVENT_VMEXIT, DROP_VCPUS_FULL);
@@ -135,9 +121,9 @@ static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identit
 	slot->paused_ns = 0;
 	slot->entered_ns = identity->first_seen_ns;
 	slot->guest_ns = 0;
-	slot->marked = 0;
-	slot->is_disturbed = false;
+	slot->hit_events = 0;
+	slot->has_breakdown = false;
 	slot->owner = owner;
-	bpf_ringbuf_output(&doorbell, &owner, sizeof(owner), 0);
+	bpf_ringbuf_output(&new_vcpus, &owner, sizeof(owner), 0);
 	return slot;
 }

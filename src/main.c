@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Finds the command, runs it, and turns its result into the exit code. */
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 
+#include "src/base/file.h"
 #include "src/base/log.h"
-#include "src/cli/help.h"
-#include "src/cli/parse.h"
+#include "src/commands/commands.h"
 
 enum { EXIT_USAGE = 2 };
 
 static int dispatch(const struct command *command, const struct options *options)
 {
 	if (options->wants_help)
-		help_print(stdout, command);
+		help_print(stdout, commands, command);
 	else if (options->wants_version)
 		puts("kvmstat-bpf " VERSION);
 	else
@@ -22,15 +24,18 @@ static int dispatch(const struct command *command, const struct options *options
 static int run(int argc, char *const *argv)
 {
 	const struct command *command;
-	struct options options;
+	struct options *options;
 	int result;
 
-	for (const struct command *const *other = named_commands; *other; other++)
-		if ((*other)->claims && (*other)->claims(argv))
-			return (*other)->run_words(argv);
+	for (const struct command *const *dialect = commands; *dialect; dialect++)
+		if ((*dialect)->claims && (*dialect)->claims(argv))
+			return (*dialect)->run_words(argv);
 
-	result = cli_parse(argc, argv, &command, &options) ?: dispatch(command, &options);
-	options_free(&options);
+	result = command_line_parse(commands, argc, argv, &command, &options) ?:
+			 dispatch(command, options);
+	if (options)
+		options_free(options);
+	free(options);
 	return result;
 }
 
@@ -40,14 +45,7 @@ int main(int argc, char **argv)
 
 	/* A closed pipe then shows as EPIPE, and we end in good order. */
 	signal(SIGPIPE, SIG_IGN);
-
-	if (argc > 1 && command_is_omitted(argv[1])) {
-		note("this build leaves out '%s'; install a package, or build with plain 'make'",
-		     argv[1]);
-		return EXIT_USAGE;
-	}
-
-	result = run(argc, argv);
+	result = command_check_is_built(argc > 1 ? argv[1] : "") ?: run(argc, argv);
 	if (result == -EPIPE)
 		return EXIT_SUCCESS;
 	if (result == -EUSAGE)

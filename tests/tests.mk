@@ -75,7 +75,7 @@ bench-cpu: $(BUILD)/pair
 # serials that wrap.
 lab-programs: $(TOOL) $(LAB_TOOLS) $(if $(GUEST_SOURCE),$(BUILD)/guest)
 	$(Q)$(MAKE) BUILD=$(BUILD)/crowded \
-		BPF_CPPFLAGS="-DHOME_BITS=1 -DRECENT_PLACE_BITS=1 -DTENANT_BITS=4" all
+		BPF_CPPFLAGS="-DHOME_BITS=1 -DRECENT_PLACE_BITS=1 -DGENERATION_BITS=4" all
 
 test-programs: check-programs lab-programs $(BUILD)/sabotage.so
 
@@ -124,7 +124,7 @@ lint: $(SKELETONS) $(BENCH_SKELETONS)
 # What only another architecture's build compiles. This machine's libraries will do for that.
 tidy-arch/%:
 	+$(Q)$(MAKE) ARCH=$* PKG_CONFIG=$(PKG_CONFIG) \
-		$(foreach path,$(PATHS),tidy/bpf/$(path).bpf.c) \
+		$(ATTACH_MODES:%=tidy/bpf/extended/%.bpf.c) \
 		$(addprefix tidy/,$(call sources_only_of,$*))
 
 tidy/%.bpf.c:
@@ -144,8 +144,8 @@ bench-host bench-serve: %: $(BUILD)/%
 	@$<
 
 $(BUILD)/bench-host $(BUILD)/bench-serve: $(BUILD)/bench-%: $(BUILD)/tests/bench/%.o \
-		$(BUILD)/tests/bench/stand.o \
-		$(filter-out $(PATHS:%=$(BUILD)/src/collector/%.o),$(PRODUCT_OBJECTS))
+		$(BUILD)/tests/bench/fake_host.o \
+		$(filter-out $(ATTACH_MODES:%=$(BUILD)/src/collector/attach_%.o),$(PRODUCT_OBJECTS))
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS)
 

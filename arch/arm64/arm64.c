@@ -1,9 +1,201 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* KVM's exception codes, then the exception classes of traps. */
-#include "arch/arm64/arm64.h"
+/* arm64's events, and the names of their keys. */
+#include <stdio.h>
 
-#include "arch/arm64/codes.h"
-#include "arch/arm64/marks.h"
+#include "arch/arm64/keys.h"
+#include "arch/events.h"
+
+/* The functions of PSCI and of the SMC calling convention, when they are called by HVC. */
+
+/* Bit 30 asks for 64-bit arguments. Where a function has both forms, the name tells. */
+static const struct reason_name functions[] = {
+	{ .code = 0x80000000, .name = "SMCCC_VERSION" },
+	{ .code = 0x80000001, .name = "SMCCC_ARCH_FEATURES" },
+	{ .code = 0x80000002, .name = "SMCCC_ARCH_SOC_ID" },
+	{ .code = 0x80003fff, .name = "SMCCC_ARCH_WORKAROUND_3" },
+	{ .code = 0x80007fff, .name = "SMCCC_ARCH_WORKAROUND_2" },
+	{ .code = 0x80008000, .name = "SMCCC_ARCH_WORKAROUND_1" },
+
+	{ .code = 0x84000000, .name = "PSCI_VERSION" },
+	{ .code = 0x84000001, .name = "PSCI_CPU_SUSPEND", .is_idle = true },
+	{ .code = 0xc4000001, .name = "PSCI_CPU_SUSPEND_64", .is_idle = true },
+	{ .code = 0x84000002, .name = "PSCI_CPU_OFF", .is_idle = true },
+	{ .code = 0x84000003, .name = "PSCI_CPU_ON" },
+	{ .code = 0xc4000003, .name = "PSCI_CPU_ON_64" },
+	{ .code = 0x84000004, .name = "PSCI_AFFINITY_INFO" },
+	{ .code = 0xc4000004, .name = "PSCI_AFFINITY_INFO_64" },
+	{ .code = 0x84000005, .name = "PSCI_MIGRATE" },
+	{ .code = 0xc4000005, .name = "PSCI_MIGRATE_64" },
+	{ .code = 0x84000006, .name = "PSCI_MIGRATE_INFO_TYPE" },
+	{ .code = 0x84000007, .name = "PSCI_MIGRATE_INFO_UP_CPU" },
+	{ .code = 0xc4000007, .name = "PSCI_MIGRATE_INFO_UP_CPU_64" },
+	{ .code = 0x84000008, .name = "PSCI_SYSTEM_OFF" },
+	{ .code = 0x84000009, .name = "PSCI_SYSTEM_RESET" },
+	{ .code = 0x8400000a, .name = "PSCI_FEATURES" },
+	{ .code = 0x8400000e, .name = "PSCI_SYSTEM_SUSPEND", .is_idle = true },
+	{ .code = 0xc400000e, .name = "PSCI_SYSTEM_SUSPEND_64", .is_idle = true },
+	{ .code = 0x8400000f, .name = "PSCI_SET_SUSPEND_MODE" },
+	{ .code = 0x84000012, .name = "PSCI_SYSTEM_RESET2" },
+	{ .code = 0xc4000012, .name = "PSCI_SYSTEM_RESET2_64" },
+	{ .code = 0x84000015, .name = "PSCI_SYSTEM_OFF2" },
+	{ .code = 0xc4000015, .name = "PSCI_SYSTEM_OFF2_64" },
+
+	/* PSCI 0.1 left the numbers to the hypervisor. */
+	{ .code = 0x95c1ba5f, .name = "KVM_PSCI_CPU_OFF", .is_idle = true },
+	{ .code = 0x95c1ba60, .name = "KVM_PSCI_CPU_ON" },
+
+	{ .code = 0x84000050, .name = "TRNG_VERSION" },
+	{ .code = 0x84000051, .name = "TRNG_FEATURES" },
+	{ .code = 0x84000052, .name = "TRNG_GET_UUID" },
+	{ .code = 0x84000053, .name = "TRNG_RND32" },
+	{ .code = 0xc4000053, .name = "TRNG_RND64" },
+	{ .code = 0xc5000020, .name = "PV_TIME_FEATURES" },
+	{ .code = 0xc5000021, .name = "PV_TIME_ST" },
+
+	{ .code = 0x86000000, .name = "KVM_FEATURES" },
+	{ .code = 0x86000001, .name = "KVM_PTP" },
+	{ .code = 0xc6000002, .name = "KVM_HYP_MEMINFO" },
+	{ .code = 0xc6000003, .name = "KVM_MEM_SHARE" },
+	{ .code = 0xc6000004, .name = "KVM_MEM_UNSHARE" },
+	{ .code = 0xc6000007, .name = "KVM_MMIO_GUARD" },
+	{ .code = 0xc6000040, .name = "KVM_DISCOVER_IMPL_VER" },
+	{ .code = 0xc6000041, .name = "KVM_DISCOVER_IMPL_CPUS" },
+	{ .code = 0x8600ff01, .name = "VENDOR_HYP_CALL_UID" },
+};
+
+static const struct event arm64_hypercall = {
+	HYPERCALL,
+	.hooks[HOOK_HYPERCALL_A] = { KVM_TRACEPOINT("kvm_hvc_arm64", "r0") },
+	STYLES({ .names = REASON_TABLE(functions) }),
+};
+
+/* The system registers and instructions that KVM traps. */
+
+static const struct reason_name registers[] = {
+	/* Cache maintenance by set and way, and the controls that KVM then watches. */
+	{ .code = ARM64_SYSREG(1, 0, 7, 6, 2), .name = "DC_ISW" },
+	{ .code = ARM64_SYSREG(1, 0, 7, 10, 2), .name = "DC_CSW" },
+	{ .code = ARM64_SYSREG(1, 0, 7, 14, 2), .name = "DC_CISW" },
+	{ .code = ARM64_SYSREG(3, 0, 1, 0, 0), .name = "SCTLR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 2, 0, 0), .name = "TTBR0_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 2, 0, 1), .name = "TTBR1_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 2, 0, 2), .name = "TCR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 5, 1, 0), .name = "AFSR0_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 5, 1, 1), .name = "AFSR1_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 5, 2, 0), .name = "ESR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 6, 0, 0), .name = "FAR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 10, 2, 0), .name = "MAIR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 10, 3, 0), .name = "AMAIR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 13, 0, 1), .name = "CONTEXTIDR_EL1" },
+
+	/* Debug. */
+	{ .code = ARM64_SYSREG(2, 0, 0, 2, 0), .name = "MDCCINT_EL1" },
+	{ .code = ARM64_SYSREG(2, 0, 0, 2, 2), .name = "MDSCR_EL1" },
+	{ .code = ARM64_SYSREG(2, 0, 1, 0, 4), .name = "OSLAR_EL1" },
+	{ .code = ARM64_SYSREG(2, 0, 1, 1, 4), .name = "OSLSR_EL1" },
+	{ .code = ARM64_SYSREG(2, 0, 1, 3, 4), .name = "OSDLR_EL1" },
+	{ .code = ARM64_SYSREG(2, 3, 0, 1, 0), .name = "MDCCSR_EL0" },
+
+	/* Features. */
+	{ .code = ARM64_SYSREG(3, 0, 0, 0, 0), .name = "MIDR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 0, 6), .name = "REVIDR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 1, 0), .name = "ID_PFR0_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 1, 1), .name = "ID_PFR1_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 1, 2), .name = "ID_DFR0_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 4, 0), .name = "ID_AA64PFR0_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 4, 1), .name = "ID_AA64PFR1_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 4, 2), .name = "ID_AA64PFR2_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 4, 4), .name = "ID_AA64ZFR0_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 4, 5), .name = "ID_AA64SMFR0_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 5, 0), .name = "ID_AA64DFR0_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 5, 1), .name = "ID_AA64DFR1_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 6, 0), .name = "ID_AA64ISAR0_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 6, 1), .name = "ID_AA64ISAR1_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 6, 2), .name = "ID_AA64ISAR2_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 6, 3), .name = "ID_AA64ISAR3_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 7, 0), .name = "ID_AA64MMFR0_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 7, 1), .name = "ID_AA64MMFR1_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 7, 2), .name = "ID_AA64MMFR2_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 7, 3), .name = "ID_AA64MMFR3_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 0, 7, 4), .name = "ID_AA64MMFR4_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 1, 0, 1), .name = "ACTLR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 5, 3, 0), .name = "ERRIDR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 10, 4, 3), .name = "LORC_EL1" },
+	{ .code = ARM64_SYSREG(3, 1, 0, 0, 0), .name = "CCSIDR_EL1" },
+	{ .code = ARM64_SYSREG(3, 1, 0, 0, 1), .name = "CLIDR_EL1" },
+	{ .code = ARM64_SYSREG(3, 1, 0, 0, 7), .name = "AIDR_EL1" },
+	{ .code = ARM64_SYSREG(3, 2, 0, 0, 0), .name = "CSSELR_EL1" },
+	{ .code = ARM64_SYSREG(3, 3, 0, 0, 1), .name = "CTR_EL0" },
+
+	/* The interrupt controller. The three for SGIs send IPIs. */
+	{ .code = ARM64_SYSREG(3, 0, 4, 6, 0), .name = "ICC_PMR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 12, 11, 1), .name = "ICC_DIR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 12, 11, 5), .name = "ICC_SGI1R_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 12, 11, 6), .name = "ICC_ASGI1R_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 12, 11, 7), .name = "ICC_SGI0R_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 12, 12, 0), .name = "ICC_IAR1_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 12, 12, 1), .name = "ICC_EOIR1_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 12, 12, 4), .name = "ICC_CTLR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 12, 12, 5), .name = "ICC_SRE_EL1" },
+
+	/* Timers. */
+	{ .code = ARM64_SYSREG(3, 3, 14, 0, 1), .name = "CNTPCT_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 14, 0, 2), .name = "CNTVCT_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 14, 0, 5), .name = "CNTPCTSS_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 14, 0, 6), .name = "CNTVCTSS_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 14, 2, 0), .name = "CNTP_TVAL_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 14, 2, 1), .name = "CNTP_CTL_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 14, 2, 2), .name = "CNTP_CVAL_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 14, 3, 0), .name = "CNTV_TVAL_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 14, 3, 1), .name = "CNTV_CTL_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 14, 3, 2), .name = "CNTV_CVAL_EL0" },
+
+	/* The PMU. */
+	{ .code = ARM64_SYSREG(3, 0, 9, 14, 1), .name = "PMINTENSET_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 9, 14, 2), .name = "PMINTENCLR_EL1" },
+	{ .code = ARM64_SYSREG(3, 0, 9, 14, 6), .name = "PMMIR_EL1" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 12, 0), .name = "PMCR_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 12, 1), .name = "PMCNTENSET_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 12, 2), .name = "PMCNTENCLR_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 12, 3), .name = "PMOVSCLR_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 12, 4), .name = "PMSWINC_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 12, 5), .name = "PMSELR_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 12, 6), .name = "PMCEID0_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 12, 7), .name = "PMCEID1_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 13, 0), .name = "PMCCNTR_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 13, 1), .name = "PMXEVTYPER_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 13, 2), .name = "PMXEVCNTR_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 14, 0), .name = "PMUSERENR_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 9, 14, 3), .name = "PMOVSSET_EL0" },
+	{ .code = ARM64_SYSREG(3, 3, 14, 15, 7), .name = "PMCCFILTR_EL0" },
+};
+
+/* Registers that come in rows keep their encodings for names. */
+static const struct named_range families[] = {
+	{ ARM64_SYSREG(2, 0, 0, 0, 0), 128, "debug" },
+	{ ARM64_SYSREG(3, 0, 0, 1, 0), 56, "ID register" },
+	{ ARM64_SYSREG(3, 0, 2, 1, 0), 18, "pointer authentication key" },
+	{ ARM64_SYSREG(3, 3, 14, 8, 0), 31, "PMEVCNTRn_EL0" },
+	{ ARM64_SYSREG(3, 3, 14, 12, 0), 31, "PMEVTYPERn_EL0" },
+};
+
+/* As an assembler takes a register that it has no name for. */
+static void spell_encoding(char name[REASON_NAME_SIZE], uint64_t code)
+{
+	const uint16_t bits = (uint16_t)code;
+
+	snprintf(name, REASON_NAME_SIZE, "S%d_%d_C%d_C%d_%d", bits >> 14, bits >> 11 & 7,
+		 bits >> 7 & 15, bits >> 3 & 15, bits & 7);
+}
+
+static const struct event arm64_sysreg = {
+	EVENT(EVENT_SYSREG, "sysreg", "SYSREG Access"),
+	.hooks[HOOK_SYSREG] = { KVM_TRACEPOINT("kvm_handle_sys_reg", "hsr") },
+	STYLES(READS_AND_WRITES(.names = REASON_TABLE(registers), .spell = spell_encoding,
+				.ranges = RANGE_TABLE(families))),
+};
+
+/* KVM's exception codes, then the exception classes of traps. */
 
 static const struct reason_name reasons[] = {
 	{ .code = ARM64_NOT_A_TRAP | 0, .name = "IRQ" },
@@ -68,7 +260,7 @@ static const struct event exits = {
 	VMEXIT,
 	.hooks = {
 		COMMON_HOOKS,
-		[HOOK_SITE] = { KVM_TRACEPOINT("kvm_exit", "vcpu_pc") },
+		[HOOK_EXIT_INFO] = { KVM_TRACEPOINT("kvm_exit", "vcpu_pc") },
 		[HOOK_EXIT] = {
 			.system = "kvm",
 			.name = "kvm_exit",
@@ -76,7 +268,7 @@ static const struct event exits = {
 			.symbols.field = "esr_ec",
 		},
 		[HOOK_ENTRY] = { .system = "kvm", .name = "kvm_entry" },
-		[HOOK_DETAIL_A] = {
+		[HOOK_REFINE_A] = {
 			.system = "kvm",
 			.name = "kvm_wfx_arm64",
 			.fields = { NULL, "is_wfe" },

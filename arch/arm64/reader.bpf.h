@@ -2,8 +2,8 @@
 /* Reads kvm_exit(ret, esr_ec, pc), kvm_entry(pc) and kvm_wfx_arm64(pc, is_wfe). None has a vCPU. */
 #pragma once
 
-#include "arch/arm64/marks.h"
-#include "bpf/vcpu.bpf.h"
+#include "arch/arm64/keys.h"
+#include "bpf/raw_args.bpf.h"
 
 static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
 {
@@ -21,17 +21,17 @@ static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __
 	*code = hook == HOOK_EXIT ? arch_code(hook, args[0], args[1]) : arch_code(hook, args[1], 0);
 }
 
-static __always_inline void arch_read_clues(struct clues *clues, enum hook hook, const __u64 *args,
-					    const struct kvm_vcpu *vcpu)
+static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook hook,
+						const __u64 *args, const struct kvm_vcpu *vcpu)
 {
 	if (hook == HOOK_MMIO) /* (type, len, gpa, val) */
-		clues_from(clues, args, 2, 0);
+		hook_args_from(out, args, 2, 0);
 	else if (hook == HOOK_FAULT) /* (pc, esr, far, ipa) */
-		clues_from(clues, args, 3, 1);
+		hook_args_from(out, args, 3, 1);
 	else if (hook == HOOK_HYPERCALL_A) /* (pc, x0, imm) */
-		clues->first = args[1];
+		out->first = args[1];
 	else if (hook == HOOK_SYSREG)
-		clues->first = args[0];
+		out->first = args[0];
 }
 
 static __always_inline __u64 arch_first_argument(const struct pt_regs *regs)

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Exception codes, by perf's name or else the kernel's; then the sensitive instructions. */
 #include "arch/events.h"
-#include "arch/loongarch64/codes.h"
-#include "arch/loongarch64/marks.h"
+#include "arch/loongarch64/keys.h"
 
 static const struct reason_name reasons[] = {
 	{ .code = 0, .name = "Interrupt" },
@@ -48,7 +47,7 @@ static const struct event exits = {
 	VMEXIT,
 	.hooks = {
 		COMMON_HOOKS,
-		[HOOK_SITE] = { KVM_TRACEPOINT("kvm_exit", "pc") },
+		[HOOK_EXIT_INFO] = { KVM_TRACEPOINT("kvm_exit", "pc") },
 		[HOOK_EXIT] = {
 			.system = "kvm",
 			.name = "kvm_exit",
@@ -61,7 +60,7 @@ static const struct event exits = {
 			.name = "kvm_reenter",
 			.fields = { "vcpu_id" },
 		},
-		[HOOK_DETAIL_A] = {
+		[HOOK_REFINE_A] = {
 			.system = "kvm",
 			.name = "kvm_exit_gspr",
 			.fields = { "vcpu_id", "inst_word" },

@@ -2,8 +2,8 @@
 /* Reads kvm_exit(vcpu, ecode), kvm_exit_gspr(vcpu, word), kvm_enter(vcpu) and kvm_reenter(vcpu). */
 #pragma once
 
-#include "arch/loongarch64/marks.h"
-#include "bpf/vcpu.bpf.h"
+#include "arch/loongarch64/keys.h"
+#include "bpf/raw_args.bpf.h"
 
 static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
 {
@@ -22,11 +22,11 @@ static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __
 	*code = arch_code(hook, args[1], 0);
 }
 
-static __always_inline void arch_read_clues(struct clues *clues, enum hook hook, const __u64 *args,
-					    const struct kvm_vcpu *vcpu)
+static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook hook,
+						const __u64 *args, const struct kvm_vcpu *vcpu)
 {
 	if (hook == HOOK_MMIO) /* (type, len, gpa, val) */
-		clues_from(clues, args, 2, 0);
+		hook_args_from(out, args, 2, 0);
 }
 
 static __always_inline __u64 arch_first_argument(const struct pt_regs *regs)

@@ -2,8 +2,8 @@
 /* Reads kvm_guest_exit, kvm_guest_enter, kvm_hcall_enter and kvm_hcall_exit: each (vcpu, ...). */
 #pragma once
 
-#include "arch/ppc64le/marks.h"
-#include "bpf/vcpu.bpf.h"
+#include "arch/ppc64le/keys.h"
+#include "bpf/raw_args.bpf.h"
 
 static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
 {
@@ -27,14 +27,14 @@ static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __
 		*code |= PPC64_NESTED;
 }
 
-static __always_inline void arch_read_clues(struct clues *clues, enum hook hook, const __u64 *args,
-					    const struct kvm_vcpu *vcpu)
+static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook hook,
+						const __u64 *args, const struct kvm_vcpu *vcpu)
 {
 	if (hook == HOOK_HYPERCALL_A) {
-		clues->first = BPF_CORE_READ(vcpu, arch.regs.gpr[3]);
+		out->first = BPF_CORE_READ(vcpu, arch.regs.gpr[3]);
 	} else if (hook == HOOK_FAULT) {
-		clues->first = BPF_CORE_READ(vcpu, arch.fault_gpa);
-		clues->second = BPF_CORE_READ(vcpu, arch.fault_dsisr);
+		out->first = BPF_CORE_READ(vcpu, arch.fault_gpa);
+		out->second = BPF_CORE_READ(vcpu, arch.fault_dsisr);
 	}
 }
 

@@ -2,8 +2,8 @@
 /* Reads kvm_exit(trap) and kvm_entry(vcpu). The trap is on the stack, and no part of the vCPU. */
 #pragma once
 
-#include "arch/riscv64/marks.h"
-#include "bpf/vcpu.bpf.h"
+#include "arch/riscv64/keys.h"
+#include "bpf/raw_args.bpf.h"
 
 static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
 {
@@ -25,18 +25,18 @@ static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __
 		*code = arch_code(hook, trap->scause, trap->stval);
 }
 
-static __always_inline void arch_read_clues(struct clues *clues, enum hook hook, const __u64 *args,
-					    const struct kvm_vcpu *vcpu)
+static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook hook,
+						const __u64 *args, const struct kvm_vcpu *vcpu)
 {
 	if (hook == HOOK_MMIO) { /* (vcpu_id, sepc, insn, address, is_write, len) */
-		clues_from(clues, args, 3, 4);
+		hook_args_from(out, args, 3, 4);
 	} else if (hook == HOOK_FAULT) {
 		const struct kvm_cpu_trap *trap = (const struct kvm_cpu_trap *)args[0];
 
-		clues->first = BPF_CORE_READ(trap, htval);
-	} else if (hook == HOOK_HYPERCALL_A && clues->reason == RISCV64_SBI_CALL) {
-		clues->first = BPF_CORE_READ(vcpu, arch.guest_context.a7);
-		clues->second = BPF_CORE_READ(vcpu, arch.guest_context.a6);
+		out->first = BPF_CORE_READ(trap, htval);
+	} else if (hook == HOOK_HYPERCALL_A && out->reason == RISCV64_SBI_CALL) {
+		out->first = BPF_CORE_READ(vcpu, arch.guest_context.a7);
+		out->second = BPF_CORE_READ(vcpu, arch.guest_context.a6);
 	}
 }
 

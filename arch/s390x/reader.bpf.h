@@ -5,17 +5,17 @@
  */
 #pragma once
 
-#include "arch/s390x/marks.h"
-#include "bpf/vcpu.bpf.h"
+#include "arch/s390x/keys.h"
+#include "bpf/raw_args.bpf.h"
 
 static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
 {
-	return (const struct kvm_vcpu *)args[hook == HOOK_BIRTH ? 1 : 0];
+	return (const struct kvm_vcpu *)args[hook == HOOK_CREATE_VCPU ? 1 : 0];
 }
 
 static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vcpu *vcpu)
 {
-	return hook == HOOK_BIRTH;
+	return hook == HOOK_CREATE_VCPU;
 }
 
 static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
@@ -28,11 +28,11 @@ static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __
 	*code = arch_code(hook, field, 0);
 }
 
-static __always_inline void arch_read_clues(struct clues *clues, enum hook hook, const __u64 *args,
-					    const struct kvm_vcpu *vcpu)
+static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook hook,
+						const __u64 *args, const struct kvm_vcpu *vcpu)
 {
 	if (hook == HOOK_HYPERCALL_A)
-		clues->first = argument(args, 1);
+		out->first = argument(args, 1);
 }
 
 static __always_inline __u64 arch_first_argument(const struct pt_regs *regs)

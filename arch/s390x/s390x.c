@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* SIE's intercept codes, then the four kinds of detail. */
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "arch/events.h"
-#include "arch/s390x/codes.h"
-#include "arch/s390x/marks.h"
-#include "arch/s390x/diagnose.h"
+#include "arch/s390x/keys.h"
 
 static const struct reason_name reasons[] = {
 	{ .code = 0x00, .name = "Host interruption" },
@@ -237,7 +238,7 @@ static const struct event exits = {
 	VMEXIT,
 	.hooks = {
 		COMMON_HOOKS,
-		[HOOK_SITE] = { KVM_TRACEPOINT("kvm_s390_sie_exit", "pswaddr") },
+		[HOOK_EXIT_INFO] = { KVM_TRACEPOINT("kvm_s390_sie_exit", "pswaddr") },
 		[HOOK_EXIT] = {
 			.system = "kvm",
 			.name = "kvm_s390_sie_exit",
@@ -273,11 +274,28 @@ static const struct event exits = {
 			.fields = { "id", "code" },
 			.symbols = { .field = "code", .base = S390_PROGRAM },
 		},
-		[HOOK_BIRTH] = { .system = "kvm-s390", .name = "kvm_s390_create_vcpu" },
+		[HOOK_CREATE_VCPU] = { .system = "kvm-s390", .name = "kvm_s390_create_vcpu", .only_raw = true },
 	},
 	.code_mask = 0xffffffff,
 	.coarsen = coarsen,
 	.reasons = REASON_TABLE(reasons),
+};
+
+/* A guest calls its hypervisor with DIAGNOSE. */
+
+/* A call has the name of the exit that it makes. */
+static void spell_function(char name[REASON_NAME_SIZE], uint64_t code)
+{
+	snprintf(name, REASON_NAME_SIZE, "DIAG (0x%" PRIx64 ")", code);
+	for (size_t i = 0; code <= UINT16_MAX && i < exits.reasons.nr_names; i++)
+		if (reasons[i].code == (S390_DIAGNOSE | code))
+			snprintf(name, REASON_NAME_SIZE, "%s", reasons[i].name);
+}
+
+static const struct event s390_hypercall = {
+	HYPERCALL,
+	.hooks[HOOK_HYPERCALL_A] = { KVM_TRACEPOINT("kvm_s390_handle_diag", "code") },
+	STYLES({ .spell = spell_function }),
 };
 
 static const struct backend backend = {

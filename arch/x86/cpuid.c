@@ -2,7 +2,7 @@
 /* What a guest asks for with each leaf. Intel and AMD have a leaf each for some things. */
 #include "arch/x86/x86.h"
 
-static const struct landmark leaves[] = {
+static const struct named_range leaves[] = {
 	{ 0, 1, "vendor" },
 	{ 0x1, 1, "model and features" },
 	{ 0x2, 1, "cache descriptors" },
@@ -57,5 +57,5 @@ static const struct landmark leaves[] = {
 const struct event x86_cpuid = {
 	EVENT(EVENT_CPUID, "cpuid", "CPUID Leaf"),
 	.hooks[HOOK_CPUID] = { KVM_TRACEPOINT("kvm_cpuid", "function") },
-	STYLES({ .landmarks = LANDMARK_TABLE(leaves) }),
+	STYLES({ .ranges = RANGE_TABLE(leaves) }),
 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* KVM's own calls, and those of Hyper-V that it emulates. Their numbers overlap. */
-#include "arch/x86/marks.h"
+#include "arch/x86/keys.h"
 #include "arch/x86/x86.h"
 
 static const struct reason_name kvm_calls[] = {

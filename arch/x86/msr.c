@@ -2,7 +2,7 @@
 /* The registers that guests use, by the kernel's names less "MSR_" and "IA32_". */
 #include "arch/x86/x86.h"
 
-static const struct landmark registers[] = {
+static const struct named_range registers[] = {
 	{ 0x10, 1, "TSC" },
 	{ 0x17, 1, "PLATFORM_ID" },
 	{ 0x1b, 1, "APICBASE" },
@@ -153,5 +153,5 @@ static const struct landmark registers[] = {
 const struct event x86_msr = {
 	EVENT(EVENT_MSR, "msr", "MSR Access"),
 	.hooks[HOOK_MSR] = { KVM_TRACEPOINT("kvm_msr", "ecx", "write") },
-	STYLES(READS_AND_WRITES(.landmarks = LANDMARK_TABLE(registers))),
+	STYLES(READS_AND_WRITES(.ranges = RANGE_TABLE(registers))),
 };

@@ -2,8 +2,8 @@
 /* Reads kvm_vmgexit_enter(vcpu_id, ghcb). The other tracepoints of exits begin with the vCPU. */
 #pragma once
 
-#include "arch/x86/marks.h"
-#include "bpf/vcpu.bpf.h"
+#include "arch/x86/keys.h"
+#include "bpf/raw_args.bpf.h"
 
 extern void *bpf_rdonly_cast(const void *object, __u32 type_id) __ksym __weak;
 
@@ -86,36 +86,36 @@ static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __
 }
 
 /* KVM fetches it only on demand. For these two exits, it has by the next entry. */
-static __always_inline __u32 vmx_read_intr_info(const struct clues *clues,
+static __always_inline __u32 vmx_read_intr_info(const struct hook_args *out,
 						const struct kvm_vcpu *vcpu)
 {
 	const struct vcpu_vmx___before_tdx *old = (const struct vcpu_vmx___before_tdx *)vcpu;
 	const struct vcpu_vmx *vmx = (const struct vcpu_vmx *)vcpu;
 
-	if (config.reader != X86_VMX || x86_exit_code(clues) > VMX_EXTERNAL_INTERRUPT)
+	if (config.reader != X86_VMX || x86_exit_code(out) > VMX_EXTERNAL_INTERRUPT)
 		return 0;
 	return bpf_core_field_exists(vmx->vt) ? BPF_CORE_READ(vmx, vt.exit_intr_info) :
 						BPF_CORE_READ(old, exit_intr_info);
 }
 
-static __always_inline void arch_read_clues(struct clues *clues, enum hook hook, const __u64 *args,
-					    const struct kvm_vcpu *vcpu)
+static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook hook,
+						const __u64 *args, const struct kvm_vcpu *vcpu)
 {
 	const struct trace_event_raw_kvm_page_fault *record = NULL;
 
 	if (hook == HOOK_ENTRY)
-		clues->first = vmx_read_intr_info(clues, vcpu);
+		out->first = vmx_read_intr_info(out, vcpu);
 	else if (hook == HOOK_MMIO) /* (type, len, gpa, val) */
-		clues_from(clues, args, 2, 0);
+		hook_args_from(out, args, 2, 0);
 	else if (hook == HOOK_IOPORT || hook == HOOK_MSR) /* (is_write, port or index, ...) */
-		clues_from(clues, args, 1, 0);
+		hook_args_from(out, args, 1, 0);
 	else if (hook != HOOK_FAULT)
-		clues->first = args[0];
+		out->first = args[0];
 	else if (bpf_core_field_exists(
 			 record->vcpu_id)) /* (vcpu, address, error), from Linux 6.1 */
-		clues_from(clues, args, 1, 2);
+		hook_args_from(out, args, 1, 2);
 	else
-		clues_from(clues, args, 0, 1);
+		hook_args_from(out, args, 0, 1);
 }
 
 static __always_inline __u64 arch_first_argument(const struct pt_regs *regs)

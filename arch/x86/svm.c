@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* AMD's exit codes. Those that begin with "vmgexit_" are the requests of an SEV-ES guest. */
-#include "arch/x86/codes.h"
+#include "arch/x86/keys.h"
 #include "arch/x86/x86.h"
 
 static const struct reason_name reasons[] = {
@@ -157,15 +157,4 @@ const struct event svm_exits = {
 	.nested_flag = X86_NESTED,
 	.coarsen = coarsen,
 	.reasons = REASON_TABLE(reasons),
-};
-
-const struct backend backend_svm = {
-	.name = "AMD SVM",
-	.module = "kvm_amd",
-	.cpu_flag = "svm",
-	.isa = 2,
-	.blind_spot.text = "exits on its fast path (timer and IPI writes), as Linux 6.1 does",
-	.blind_spot.gone_by = { .system = "kvm", .name = "kvm_rmp_fault" },
-	.events = EVENTS(&svm_exits, X86_EVENTS, &svm_exception, &svm_irq, &x86_fault,
-			 X86_INSIDE_EVENTS),
 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Intel's basic exit reasons. */
-#include "arch/x86/codes.h"
+#include "arch/x86/keys.h"
 #include "arch/x86/x86.h"
 
 static const struct reason_name reasons[] = {
@@ -87,15 +87,4 @@ const struct event vmx_exits = {
 	.failed_entry_flag = 0x80000000,
 	.nested_flag = X86_NESTED,
 	.reasons = REASON_TABLE(reasons),
-};
-
-const struct backend backend_vmx = {
-	.name = "Intel VMX",
-	.module = "kvm_intel",
-	.cpu_flag = "vmx",
-	.isa = 1,
-	.blind_spot.text = "entries from its fast path (timer and IPI writes), as Linux 5.10 does",
-	.blind_spot.gone_by = { .system = "kvm", .name = "kvm_xen_hypercall" },
-	.events = EVENTS(&vmx_exits, X86_EVENTS, &vmx_exception, &vmx_irq, &x86_fault,
-			 X86_INSIDE_EVENTS),
 };

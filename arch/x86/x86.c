@@ -1,12 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* x86's back ends, and the events that need no table of names. */
 #include "arch/x86/x86.h"
 
-#include "arch/x86/marks.h"
+#include "arch/x86/keys.h"
 
-const struct event x86_fault = {
+static const struct event fault = {
 	FAULT,
 	.hooks[HOOK_FAULT] = { KVM_TRACEPOINT("kvm_page_fault", "fault_address", "error_code") },
 	FAULT_STYLES,
+};
+
+#define MMU_TRACEPOINT(tracepoint, ...) \
+	.system = "kvmmmu", .name = (tracepoint), .fields = { NULL, "role", __VA_ARGS__ }
+
+static const struct event emulate = {
+	EVENT(EVENT_EMULATE, "emulate", "Instruction"),
+	.hooks[HOOK_EMULATE] = { KVM_TRACEPOINT("kvm_emulate_insn", "len", "failed") },
+};
+
+static const struct event nested = {
+	EVENT(EVENT_NESTED, "nested", "Nested Exit"),
+	.hooks = {
+		[HOOK_NESTED_EXIT] = { KVM_TRACEPOINT("kvm_nested_vmexit", "exit_reason") },
+		[HOOK_NESTED_INJECTION] = { KVM_TRACEPOINT("kvm_nested_vmexit_inject", "exit_code") },
+	},
+};
+
+static const struct event mmu = {
+	EVENT(EVENT_MMU, "mmu", "Shadow Page"),
+	.hooks = {
+		[HOOK_MMU_GET] = { MMU_TRACEPOINT("kvm_mmu_get_page", "created") },
+		[HOOK_MMU_SYNC] = { MMU_TRACEPOINT("kvm_mmu_sync_page") },
+		[HOOK_MMU_UNSYNC] = { MMU_TRACEPOINT("kvm_mmu_unsync_page") },
+		[HOOK_MMU_ZAP] = { MMU_TRACEPOINT("kvm_mmu_prepare_zap_page") },
+	},
+};
+
+/* The events that are the same for every back end. */
+#define X86_EVENTS &x86_mmio, &x86_ioport, &x86_msr, &x86_cpuid, &x86_hypercall, &common_userspace
+
+const struct backend backend_vmx = {
+	.name = "Intel VMX",
+	.module = "kvm_intel",
+	.cpu_flag = "vmx",
+	.isa = 1,
+	.blind_spot.text = "entries from its fast path (timer and IPI writes), as Linux 5.10 does",
+	.blind_spot.gone_by = { .system = "kvm", .name = "kvm_xen_hypercall" },
+	.events = EVENTS(&vmx_exits, X86_EVENTS, &vmx_exception, &vmx_irq, &fault, &emulate,
+			 &nested, &mmu),
+};
+
+const struct backend backend_svm = {
+	.name = "AMD SVM",
+	.module = "kvm_amd",
+	.cpu_flag = "svm",
+	.isa = 2,
+	.blind_spot.text = "exits on its fast path (timer and IPI writes), as Linux 6.1 does",
+	.blind_spot.gone_by = { .system = "kvm", .name = "kvm_rmp_fault" },
+	.events = EVENTS(&svm_exits, X86_EVENTS, &svm_exception, &svm_irq, &fault, &emulate,
+			 &nested, &mmu),
 };
 
 /* A paravirtual back end, such as PVM. Any names that its exits get are its kernel's. */
@@ -19,7 +71,7 @@ static const struct event other_exits = {
 const struct backend backend_other = {
 	.name = "neither VMX nor SVM",
 	.module = "kvm",
-	.raw_obstacle = "the raw programs know only VMX and SVM; use --attach classic",
+	.raw_unsupported = "the raw programs know only VMX and SVM; use --attach classic",
 	.events = EVENTS(&other_exits, X86_EVENTS),
 };
 

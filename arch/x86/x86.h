@@ -6,8 +6,8 @@
 /* The back ends share their tracepoints. The format file has a table of names for each. */
 #define X86_HOOKS(nr_tables_before) \
 	COMMON_HOOKS, \
-	[HOOK_RETURN] = { KVM_TRACEPOINT("kvm_fpu", "load"), .is_optional = true }, \
-	[HOOK_SITE] = { KVM_TRACEPOINT("kvm_exit", "guest_rip", "info1") }, \
+	[HOOK_FPU] = { KVM_TRACEPOINT("kvm_fpu", "load"), .is_optional = true }, \
+	[HOOK_EXIT_INFO] = { KVM_TRACEPOINT("kvm_exit", "guest_rip", "info1") }, \
 	[HOOK_EXIT] = { \
 		.system = "kvm", \
 		.name = "kvm_exit", \
@@ -27,9 +27,4 @@ extern const struct arch arch_x86;
 extern const struct backend backend_vmx, backend_svm, backend_other;
 extern const struct event vmx_exits, vmx_exception, vmx_irq;
 extern const struct event svm_exits, svm_exception, svm_irq;
-extern const struct event x86_mmio, x86_ioport, x86_msr, x86_cpuid, x86_hypercall, x86_fault;
-extern const struct event x86_emulate, x86_nested, x86_mmu;
-
-/* Those that are the same for every back end. */
-#define X86_EVENTS &x86_mmio, &x86_ioport, &x86_msr, &x86_cpuid, &x86_hypercall, &common_userspace
-#define X86_INSIDE_EVENTS &x86_emulate, &x86_nested, &x86_mmu
+extern const struct event x86_mmio, x86_ioport, x86_msr, x86_cpuid, x86_hypercall;

@@ -6,31 +6,54 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/base/array.h"
+#include "src/base/file.h"
 #include "src/base/log.h"
-#include "src/cli/help.h"
-#include "src/collector/path.h"
+#include "src/base/macros.h"
+#include "src/collector/programs.h"
+#include "src/commands/commands.h"
 
 static const struct arch *target;
 
-/* The live report, then the named commands, then NULL. */
-static const struct command *command_at(size_t index)
-{
-	return index ? named_commands[index - 1] : &command_live;
-}
+#define for_each_option(spec, command)                                           \
+	for (const struct option_spec *const *next_ = (command)->options, *spec; \
+	     next_ && ((spec) = *next_); next_++)
 
-static bool takes(const struct command *command, const struct option_spec *spec)
-{
-	return command->sections & spec->section;
-}
+/* Those of all commands, each once. */
+static const struct option_spec **all_options;
+static size_t nr_options;
 
-/* The table also has the options of commands that the build leaves out. */
-static bool is_taken(const struct option_spec *spec)
+static bool is_collected(const struct option_spec *spec)
 {
-	for (size_t i = 0; command_at(i); i++)
-		if (takes(command_at(i), spec))
+	for (size_t i = 0; i < nr_options; i++)
+		if (all_options[i] == spec)
 			return true;
 	return false;
+}
+
+static void collect_section(const char *section)
+{
+	for (size_t i = 0; commands[i]; i++) {
+		for_each_option(spec, commands[i]) {
+			const struct option_spec **added;
+
+			if (strcmp(spec->section, section) != 0 || is_collected(spec))
+				continue;
+			added = array_push(all_options, nr_options);
+			if (!added)
+				exit(fail(EXIT_FAILURE, "out of memory"));
+			*added = spec;
+		}
+	}
+}
+
+/* By section, in the order in which the commands have those, but with SECTION_OTHER last. */
+static void collect_options(void)
+{
+	for (size_t i = 0; commands[i]; i++)
+		for_each_option(spec, commands[i])
+			if (strcmp(spec->section, SECTION_OTHER) != 0)
+				collect_section(spec->section);
+	collect_section(SECTION_OTHER);
 }
 
 /* Roff reads a line that starts with a dot or a quote as a request, and prettifies the rest. */
@@ -62,28 +85,26 @@ static void man_span(const char *before, const char *text, const char *after)
 
 static void man_synopsis(void)
 {
-	for (size_t i = 0; command_at(i); i++) {
+	for (size_t i = 0; commands[i]; i++) {
 		fputs(i ? ".br\n" : "", stdout);
-		man_span("\\fBkvmstat\\-bpf\\fR ", command_at(i)->usage, "\n");
+		man_span("\\fBkvmstat\\-bpf\\fR ", commands[i]->usage, "\n");
 	}
 }
 
 static void man_commands(void)
 {
-	for (size_t i = 0; command_at(i); i++) {
-		const struct command *command = command_at(i);
+	for (size_t i = 0; commands[i]; i++) {
+		const struct command *command = commands[i];
 		const char *separator = ".PP\nOptions:\n";
 
 		man_span(".SS ", i ? command->name : "The live report", "\n");
 		man_span("", command->summary, "\n");
-		for (const struct option_spec *spec = option_specs; spec->name; spec++) {
-			if (!takes(command, spec))
-				continue;
+		for_each_option(spec, command) {
 			fputs(separator, stdout);
 			man_span("\\fB\\-\\-", spec->name, "\\fR");
 			separator = ",\n";
 		}
-		fputs(command->sections ? ".\n" : "", stdout);
+		fputs(command->options ? ".\n" : "", stdout);
 		man_span(".PP\n.EX\n", command->examples, ".EE\n");
 	}
 }
@@ -92,11 +113,11 @@ static void man_options(void)
 {
 	const char *title = "";
 
-	for (const struct option_spec *spec = option_specs; spec->name; spec++) {
-		if (!is_taken(spec))
-			continue;
-		if (strcmp(title, help_section_title(spec->section)) != 0) {
-			title = help_section_title(spec->section);
+	for (size_t i = 0; i < nr_options; i++) {
+		const struct option_spec *spec = all_options[i];
+
+		if (strcmp(title, spec->section) != 0) {
+			title = spec->section;
 			man_span(".SS ", title, "\n");
 		}
 		puts(".TP");
@@ -121,10 +142,10 @@ static void print_formats(void)
 		printf(" %s", (*format)->name);
 }
 
-static void print_paths(void)
+static void print_attach_modes(void)
 {
-	for (const struct attach_path *const *path = attach_paths; *path; path++)
-		printf(" %s", (*path)->name);
+	for (const struct attach_mode *const *mode = attach_modes; *mode; mode++)
+		printf(" %s", (*mode)->name);
 }
 
 static void print_events(void)
@@ -146,7 +167,7 @@ static const struct completer {
 	{ .name = "FILE", .kind = "files" },
 	{ .name = "KEY", .kind = "words", .print_words = print_sort_keys },
 	{ .name = "FORMAT", .kind = "words", .print_words = print_formats },
-	{ .name = "WAY", .kind = "words", .print_words = print_paths },
+	{ .name = "MODE", .kind = "words", .print_words = print_attach_modes },
 	{ .name = "event", .kind = "items", .print_words = print_events },
 };
 
@@ -175,21 +196,22 @@ static void print_completer(const struct option_spec *spec)
 
 static void bash_commands(void)
 {
-	for (size_t i = 0; command_at(i); i++) {
-		printf("\t[%s]='", command_at(i)->name);
-		for (const struct option_spec *spec = option_specs; spec->name; spec++)
-			if (takes(command_at(i), spec))
-				printf(" --%s", spec->name);
-		for (size_t named = 1; !i && command_at(named); named++)
-			printf(" %s", command_at(named)->name);
+	for (size_t i = 0; commands[i]; i++) {
+		printf("\t[%s]='", commands[i]->name);
+		for_each_option(spec, commands[i])
+			printf(" --%s", spec->name);
+		for (size_t named = 1; !i && commands[named]; named++)
+			printf(" %s", commands[named]->name);
 		puts("'");
 	}
 }
 
 static void bash_values(void)
 {
-	for (const struct option_spec *spec = option_specs; spec->name; spec++) {
-		if (!spec->value_name || !is_taken(spec))
+	for (size_t i = 0; i < nr_options; i++) {
+		const struct option_spec *spec = all_options[i];
+
+		if (!spec->value_name)
 			continue;
 		putchar('\t');
 		if (spec->letter)
@@ -214,9 +236,9 @@ static void zsh_text(const char *text)
 
 static void zsh_commands(void)
 {
-	for (size_t i = 1; command_at(i); i++) {
-		printf("\t'%s:", command_at(i)->name);
-		zsh_text(command_at(i)->summary);
+	for (size_t i = 1; commands[i]; i++) {
+		printf("\t'%s:", commands[i]->name);
+		zsh_text(commands[i]->summary);
 		puts("'");
 	}
 }
@@ -242,12 +264,11 @@ static void zsh_option(const struct option_spec *spec)
 
 static void zsh_options(void)
 {
-	for (size_t i = 0; command_at(i); i++) {
-		printf("\t%s) specs=(\n", command_at(i)->name);
-		for (const struct option_spec *spec = option_specs; spec->name; spec++)
-			if (takes(command_at(i), spec))
-				zsh_option(spec);
-		if (command_at(i)->sections & SECTION_FILES)
+	for (size_t i = 0; commands[i]; i++) {
+		printf("\t%s) specs=(\n", commands[i]->name);
+		for_each_option(spec, commands[i])
+			zsh_option(spec);
+		if (commands[i]->operands == OPERANDS_FILES)
 			puts("\t\t'*:file:_files'");
 		puts("\t) ;;");
 	}
@@ -282,8 +303,10 @@ int main(int argc, char **argv)
 	target = argc == 2 ? arch_find(argv[1]) : NULL;
 	if (!target)
 		return fail(EXIT_FAILURE, "usage: expand ARCH <TEMPLATE");
+	collect_options();
 	while (getline(&line, &size, stdin) > 0)
 		expand_line(line);
 	free(line);
+	free(all_options);
 	return ferror(stdin) || stream_flush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

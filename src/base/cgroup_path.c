@@ -8,8 +8,7 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
-#include "src/base/prefix.h"
-#include "src/base/printable.h"
+#include "src/base/text.h"
 
 bool cgroup_mount_is_split(void)
 {

@@ -7,6 +7,8 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "src/base/log.h"
+
 ssize_t file_read(char *buffer, size_t size, const char *path_format, ...)
 {
 	char path[PATH_MAX];
@@ -32,4 +34,11 @@ ssize_t file_read(char *buffer, size_t size, const char *path_format, ...)
 	got = got < 0 ? -errno : (ssize_t)length;
 	close(fd);
 	return got;
+}
+
+int stream_flush(FILE *stream)
+{
+	if (!fflush(stream) && !ferror(stream))
+		return 0;
+	return errno == EPIPE ? -EPIPE : fail_errno("write the output");
 }

@@ -10,3 +10,6 @@
  */
 ssize_t file_read(char *buffer, size_t size, const char *path_format, ...)
 	__attribute__((format(printf, 3, 4)));
+
+/* Reports a write error, except for -EPIPE: a reader that has had enough is no fault. */
+int stream_flush(FILE *stream);

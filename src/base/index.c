@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/base/index.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "src/base/log.h"
 
 enum { MIN_CAPACITY = 16 };
 
@@ -55,7 +54,7 @@ int index_reserve(struct index *index, size_t nr_items)
 
 	grown.entries = calloc(grown.capacity, sizeof(*grown.entries));
 	if (!grown.entries)
-		return fail_no_memory();
+		return -ENOMEM;
 	for (size_t i = 0; i < index->capacity; i++)
 		if (index->entries[i].hash)
 			insert(&grown, index->entries[i]);
@@ -69,12 +68,6 @@ void index_add(struct index *index, uint64_t key, size_t place)
 	insert(index, (struct index_entry){ .hash = hash_of(key), .place = (uint32_t)place });
 }
 
-void index_prefetch(const struct index *index, uint64_t key)
-{
-	if (index->entries)
-		__builtin_prefetch(entry_at(index, hash_of(key)));
-}
-
 struct index_search index_search(const struct index *index, uint64_t key)
 {
 	const uint32_t hash = hash_of(key);
@@ -82,7 +75,7 @@ struct index_search index_search(const struct index *index, uint64_t key)
 	return (struct index_search){ .index = index, .hash = hash, .position = hash };
 }
 
-bool index_next(struct index_search *search, size_t *place)
+bool index_next(struct index_search *search)
 {
 	const struct index_entry *entry;
 
@@ -91,6 +84,6 @@ bool index_next(struct index_search *search, size_t *place)
 	do
 		entry = entry_at(search->index, search->position++);
 	while (entry->hash && entry->hash != search->hash);
-	*place = entry->place;
+	search->place = entry->place;
 	return entry->hash;
 }

@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "src/base/macros.h"
+
 struct index_entry {
 	uint32_t hash; /* 0 if the entry is free */
 	uint32_t place;
@@ -23,7 +25,8 @@ struct index {
 struct index_search {
 	const struct index *index;
 	uint32_t hash;
-	size_t position;
+	size_t position; /* in the entries */
+	size_t place;	 /* of the candidate in the caller's array */
 };
 
 void index_free(struct index *index);
@@ -31,16 +34,30 @@ void index_free(struct index *index);
 /* Keeps the room that was reserved. */
 void index_clear(struct index *index);
 
-/* Makes room for @nr_items in all, so that adding them cannot fail. */
+/* Makes room for @nr_items in all, so that adding them cannot fail. Returns -ENOMEM in silence. */
 int index_reserve(struct index *index, size_t nr_items);
 
 /* A key may repeat, though searches slow down if many do. */
 void index_add(struct index *index, uint64_t key, size_t place);
 
-/* Starts to load what a search for @key will read first. */
-void index_prefetch(const struct index *index, uint64_t key);
-
 struct index_search index_search(const struct index *index, uint64_t key);
 
-/* Sets @place to the next candidate's, or returns false. */
-bool index_next(struct index_search *search, size_t *place);
+/* Moves on to the next candidate, or returns false. */
+bool index_next(struct index_search *search);
+
+/* Sets the pointer @item to each of @items that may have @key. The caller compares. */
+#define index_for_each(item, index, key, items)                      \
+	for (struct index_search search_ = index_search(index, key); \
+	     index_next(&search_) && ((item) = &(items)[search_.place], true);)
+
+/* Adds an uninitialized item to the heap array and to @index. Returns it, or NULL if memory is out.
+ */
+#define index_push(index, key, items, count)                               \
+	({                                                                 \
+		typeof(items) added_ = index_reserve(index, (count) + 1) ? \
+					       NULL :                      \
+					       array_push(items, count);   \
+		if (added_)                                                \
+			index_add(index, key, (count)-1);                  \
+		added_;                                                    \
+	})

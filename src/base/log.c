@@ -1,13 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/base/log.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "src/base/progress.h"
+#include "src/base/clock.h"
+#include "src/base/number.h"
 
-static struct log_book *open_book;
+#define PATIENCE_NS (500 * NSEC_PER_MSEC)
+#define REDRAW_NS (100 * NSEC_PER_MSEC)
+
+static uint64_t due_ns = NEVER;
+static bool is_shown;
+
+void progress_begin(void)
+{
+	due_ns = isatty(STDERR_FILENO) ? monotonic_ns() + PATIENCE_NS : NEVER;
+}
+
+void progress_show(const char *name, uint64_t done, uint64_t total)
+{
+	static const char bar[] = "##############################";
+	const int width = sizeof(bar) - 1;
+	const double share = MIN(percent(done, total), 100);
+
+	if (due_ns == NEVER || monotonic_ns() < due_ns)
+		return;
+	due_ns = monotonic_ns() + REDRAW_NS;
+	is_shown = true;
+	if (total)
+		fprintf(stderr, "\r[%-*.*s] %3.0f%% of %.36s\033[K", width,
+			(int)(share * width / 100), bar, share, name);
+	else
+		fprintf(stderr, "\r%" PRIu64 " MiB of %.36s\033[K", done >> 20, name);
+}
+
+void progress_hide(void)
+{
+	if (is_shown)
+		fputs("\r\033[K", stderr);
+	is_shown = false;
+}
+
+static struct log_buffer *open_buffer;
 
 static void print_line(const char *line)
 {
@@ -16,12 +54,13 @@ static void print_line(const char *line)
 	fprintf(stderr, "kvmstat-bpf: %s\n", line);
 }
 
-static void keep_line(struct log_book *book, const char *line)
+static void keep_line(struct log_buffer *buffer, const char *line)
 {
-	if (book->nr_lines == LOG_BOOK_LINES)
-		memmove(book->lines, &book->lines[1], --book->nr_lines * sizeof(*book->lines));
-	snprintf(book->lines[book->nr_lines++], LOG_LINE_SIZE, "%s", line);
-	book->nr_logged++;
+	if (buffer->nr_lines == LOG_BUFFER_LINES)
+		memmove(buffer->lines, &buffer->lines[1],
+			--buffer->nr_lines * sizeof(*buffer->lines));
+	snprintf(buffer->lines[buffer->nr_lines++], LOG_LINE_SIZE, "%s", line);
+	buffer->nr_logged++;
 }
 
 void log_line(const char *prefix, const char *format, ...)
@@ -33,9 +72,9 @@ void log_line(const char *prefix, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(line + used, sizeof(line) - used, format, args);
 	va_end(args);
-	if (open_book)
-		keep_line(open_book, line);
-	if (!open_book || !open_book->holds_back)
+	if (open_buffer)
+		keep_line(open_buffer, line);
+	if (!open_buffer || !open_buffer->holds_back)
 		print_line(line);
 }
 
@@ -46,14 +85,14 @@ int fail_errno(const char *action)
 	return fail(-error, "cannot %s: %s", action, strerror(error));
 }
 
-void log_book_open(struct log_book *book)
+void log_buffer_open(struct log_buffer *buffer)
 {
-	open_book = book;
+	open_buffer = buffer;
 }
 
-void log_book_close(void)
+void log_buffer_close(void)
 {
-	for (size_t i = 0; open_book && open_book->holds_back && i < open_book->nr_lines; i++)
-		print_line(open_book->lines[i]);
-	open_book = NULL;
+	for (size_t i = 0; open_buffer && open_buffer->holds_back && i < open_buffer->nr_lines; i++)
+		print_line(open_buffer->lines[i]);
+	open_buffer = NULL;
 }

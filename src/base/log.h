@@ -5,13 +5,14 @@
 #include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Beside the errnos: the command line is wrong. */
 enum { EUSAGE = 4096 };
 
 void log_line(const char *prefix, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-#define note(...) log_line("", __VA_ARGS__)
+#define notice(...) log_line("", __VA_ARGS__)
 #define warning(...) log_line("warning: ", __VA_ARGS__)
 
 /* Reports the cause and the cure, and yields @error for the callers to pass up in silence. */
@@ -24,17 +25,27 @@ int fail_errno(const char *action);
 
 enum {
 	LOG_LINE_SIZE = 1024,
-	LOG_BOOK_LINES = 32,
+	LOG_BUFFER_LINES = 32,
 };
 
 /* The latest lines, for a command that has the screen to itself. Zeroed, it is empty. */
-struct log_book {
-	char lines[LOG_BOOK_LINES][LOG_LINE_SIZE]; /* the oldest first */
+struct log_buffer {
+	char lines[LOG_BUFFER_LINES][LOG_LINE_SIZE]; /* the oldest first */
 	size_t nr_lines;
 	size_t nr_logged;
 	bool holds_back; /* stderr gets nothing until the book is closed */
 };
 
-/* Copies each line to @book, which it borrows until log_book_close(). */
-void log_book_open(struct log_book *book);
-void log_book_close(void);
+/* Copies each line to @buffer, which it borrows until log_buffer_close(). */
+void log_buffer_open(struct log_buffer *buffer);
+void log_buffer_close(void);
+
+/* A bar on stderr, if that is a terminal and the work takes long enough to need one. */
+
+void progress_begin(void);
+
+/* Cheap enough to call for each buffer. @total is 0 if it is unknown. */
+void progress_show(const char *name, uint64_t done, uint64_t total);
+
+/* Call before printing anything else. The next progress_show() brings the bar back. */
+void progress_hide(void);

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "src/base/array.h"
 #include "src/base/clock.h"
+#include "src/base/macros.h"
 
 #define DIGITS "0123456789"
 #define NSEC_PER_DAY (86400 * NSEC_PER_SEC)

@@ -1,27 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/cli/help.h"
-
 #include <string.h>
 
-const char *help_section_title(enum option_section section)
-{
-	if (section == SECTION_WHICH)
-		return "Which exits";
-	if (section & (SECTION_INTERVAL | SECTION_WHEN) || section == SECTION_FILES)
-		return "When";
-	if (section &
-	    (SECTION_ORDER | SECTION_HOW | SECTION_FORMAT | SECTION_HEATMAP | SECTION_DIFF))
-		return "How";
-	if (section == SECTION_RECORD)
-		return "Recording";
-	if (section & (SECTION_GUEST | SECTION_PROFILE))
-		return "Guest code";
-	if (section == SECTION_TRACE)
-		return "Single exits";
-	if (section == SECTION_SERVE)
-		return "Metrics";
-	return "Other";
-}
+#include "src/cli/command.h"
 
 static void print_option(FILE *stream, const struct option_spec *spec)
 {
@@ -34,28 +14,20 @@ static void print_option(FILE *stream, const struct option_spec *spec)
 		spec->help);
 }
 
-static void print_options(FILE *stream, const struct command *command)
+void help_print(FILE *stream, const struct command *const *commands, const struct command *command)
 {
-	const char *title = "";
+	const char *section = "";
 
-	for (const struct option_spec *spec = option_specs; spec->name; spec++) {
-		if (!(spec->section & command->sections))
-			continue;
-		if (strcmp(title, help_section_title(spec->section)) != 0) {
-			title = help_section_title(spec->section);
-			fprintf(stream, "\n%s:\n", title);
-		}
-		print_option(stream, spec);
-	}
-}
-
-void help_print(FILE *stream, const struct command *command)
-{
 	fprintf(stream, "Usage: kvmstat-bpf %s\n\n%s\n", command->usage, command->summary);
-	print_options(stream, command);
-	if (command == &command_live) {
+	for (const struct option_spec *const *spec = command->options; spec && *spec; spec++) {
+		if (strcmp(section, (*spec)->section) != 0)
+			fprintf(stream, "\n%s:\n", (*spec)->section);
+		section = (*spec)->section;
+		print_option(stream, *spec);
+	}
+	if (command == commands[0] && commands[1]) {
 		fputs("\nOther commands:\n", stream);
-		for (const struct command *const *other = named_commands; *other; other++)
+		for (const struct command *const *other = commands + 1; *other; other++)
 			fprintf(stream, "  %-7s %s\n", (*other)->name, (*other)->summary);
 	}
 	fprintf(stream, "\nExamples:\n%s", command->examples);

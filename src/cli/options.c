@@ -5,17 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/base/array.h"
 #include "src/base/clock.h"
 #include "src/base/log.h"
+#include "src/base/macros.h"
 #include "src/base/number.h"
-#include "src/cli/choices.h"
-#include "src/collector/path.h"
 
-enum {
-	MAX_RATE = 10 * 1000 * 1000,
-	MAX_ROWS = 2 * 1024 * 1024,
-};
+enum { MAX_ROWS = 2 * 1024 * 1024 };
 
 static int parse_duration(const char *option, const char *value, uint64_t *ns)
 {
@@ -29,37 +24,17 @@ static int parse_duration(const char *option, const char *value, uint64_t *ns)
 static int set_interval(struct options *options, const char *value)
 {
 	options->output.is_periodic = true;
-	return parse_duration("-i", value, &options->interval_ns);
+	return parse_duration("-i", value, &options->schedule.interval_ns);
 }
 
 static int set_duration(struct options *options, const char *value)
 {
-	return parse_duration("--for", value, &options->duration_ns);
-}
-
-static int set_threshold(struct options *options, const char *value)
-{
-	if (!duration_parse(value, &options->slower_than_ns))
-		return fail_usage(
-			"--slower-than: '%s' is not a duration; give one such as 50us or 2ms, or 0 for every exit",
-			value);
-	return 0;
-}
-
-static int set_rate(struct options *options, const char *value)
-{
-	uint64_t rate;
-
-	if (!number_parse(value, &rate) || !rate || rate > MAX_RATE)
-		return fail_usage("--rate: '%s' is out of range; give a number from 1 to %d", value,
-				  MAX_RATE);
-	options->rate = (uint32_t)rate;
-	return 0;
+	return parse_duration("--for", value, &options->schedule.duration_ns);
 }
 
 static int set_count(struct options *options, const char *value)
 {
-	if (!number_parse(value, &options->count) || !options->count)
+	if (!number_parse(value, &options->schedule.count) || !options->schedule.count)
 		return fail_usage("-c: '%s' is not a count; give a whole number from 1", value);
 	return 0;
 }
@@ -71,7 +46,7 @@ static int set_max_rows(struct options *options, const char *value)
 	if (!number_parse(value, &rows) || !rows || rows > MAX_ROWS)
 		return fail_usage("--max-rows: '%s' is out of range; give a number from 1 to %d",
 				  value, MAX_ROWS);
-	options->max_rows = (uint32_t)rows;
+	options->source.max_rows = (uint32_t)rows;
 	return 0;
 }
 
@@ -112,33 +87,11 @@ static int set_format(struct options *options, const char *value)
 			  value);
 }
 
-static int set_path(struct options *options, const char *value)
+static int set_attach_mode(struct options *options, const char *value)
 {
-	for (const struct attach_path *const *path = attach_paths; *path; path++) {
-		if (!strcmp((*path)->name, value)) {
-			options->path = *path;
-			return 0;
-		}
-	}
-	return fail_usage("--attach: there is no way '%s'; use raw or classic", value);
-}
-
-static int set_textfile_path(struct options *options, const char *value)
-{
-	if (!*value)
-		return fail_usage("--textfile: the path is empty; give one that ends in .prom");
-	options->textfile_path = value;
-	return 0;
-}
-
-static int set_bounds(struct options *options, const char *value)
-{
-	uint64_t count;
-
-	if (!number_parse(value, &count) || !count || count % DEFAULT_BOUNDS || MAX_BOUNDS % count)
-		return fail_usage("--buckets: there cannot be '%s'; use 12, 24, 48, 96 or 192",
-				  value);
-	options->nr_bounds = (uint32_t)count;
+	if (strcmp(value, "raw") != 0 && strcmp(value, "classic") != 0)
+		return fail_usage("--attach: there is no mode '%s'; use raw or classic", value);
+	options->source.attach_mode = value;
 	return 0;
 }
 
@@ -166,9 +119,9 @@ static int set_nr_kept(struct options *options, const char *value)
 	return 0;
 }
 
-static int parse_moment(const char *option, const char *value, struct moment *moment)
+static int parse_timestamp(const char *option, const char *value, struct timestamp *timestamp)
 {
-	if (!moment_parse(value, moment))
+	if (!timestamp_parse(value, timestamp))
 		return fail_usage(
 			"%s: '%s' is not a time; give one such as 90s from the start, 14:30 or '2026-01-02 14:30:05'",
 			option, value);
@@ -177,147 +130,225 @@ static int parse_moment(const char *option, const char *value, struct moment *mo
 
 static int set_from(struct options *options, const char *value)
 {
-	return parse_moment("--from", value, &options->from);
+	return parse_timestamp("--from", value, &options->window.from);
 }
 
 static int set_to(struct options *options, const char *value)
 {
-	return parse_moment("--to", value, &options->to);
+	return parse_timestamp("--to", value, &options->window.to);
 }
 
-static int set_gate(struct options *options, const char *value)
-{
-	const size_t length = strspn(value, "0123456789.");
-	char *end;
+#define VALUE(name, setter) OPTION_VALUE(name, struct options, setter)
+#define SWITCH(member) OPTION_SWITCH(struct options, member)
+#define TEXT(name, member) OPTION_TEXT(name, struct options, member)
 
-	options->has_gate = true;
-	options->gate_percent = strtod(value, &end);
-	if (!length || end != value + length || (*end && strcmp(end, "%") != 0))
-		return fail_usage(
-			"--fail-above: '%s' is not a percentage; give one such as 20 or 2.5",
-			value);
-	return 0;
-}
+#define SECTION_RECORDING "Recording"
 
-#define VALUE(name, setter) .value_name = (name), .set = (setter)
-#define TEXT(name, member) .value_name = (name), .offset = offsetof(struct options, member)
-#define SWITCH(member) .offset = offsetof(struct options, member)
-
-const struct option_spec option_specs[] = {
-	{ "event", 0, SECTION_WHICH, VALUE("EVENT[,...]", choose_events),
-	  .help = "vmexit (the default), or a list such as mmio,msr,irq" },
-	{ "whole-exit", 0, SECTION_WHICH, SWITCH(times_whole_exits),
-	  .help = "time those from exit to entry, and count doorbells" },
-	{ "all", 'a', SECTION_WHICH, SWITCH(wants_all),
-	  .help = "every VM, those started later too (the default)" },
-	{ "pid", 'p', SECTION_WHICH, VALUE("PID[,PID...]", choose_pids),
-	  .help = "the VMs of these processes; ends with the last" },
-	{ "vm", 0, SECTION_WHICH, VALUE("NAME", choose_vm),
-	  .help = "VMs of this name, id or UUID; may be repeated" },
-	{ "cgroup", 0, SECTION_WHICH, VALUE("PATH", choose_cgroup),
-	  .help = "VMs in this cgroup or below it; may be repeated" },
-	{ "vcpu", 0, SECTION_WHICH, VALUE("LIST", choose_vcpus),
-	  .help = "these vCPU ids, such as 0,2,4-7" },
-	{ "reason", 0, SECTION_WHICH, VALUE("LIST", choose_reasons),
-	  .help = "these exits, by name in any case or by code" },
-	{ "no-idle", 0, SECTION_WHICH, SWITCH(view.selection.omits_idle),
-	  .help = "leave out halts, whose time is the guest's choice" },
-
-	{ "interval", 'i', SECTION_INTERVAL, VALUE("TIME", set_interval),
-	  .help = "report this often, such as 500ms, 5 or 2m" },
-	{ "count", 'c', SECTION_WHEN, VALUE("COUNT", set_count),
-	  .help = "stop after this many intervals" },
-	{ "for", 0, SECTION_WHEN | SECTION_DURATION, VALUE("TIME", set_duration),
-	  .help = "stop after this long" },
-	{ "cumulative", 0, SECTION_WHEN, SWITCH(is_cumulative),
-	  .help = "each report covers everything since the start" },
-
-	{ "from", 0, SECTION_FILES, VALUE("WHEN", set_from),
-	  .help = "start at 90s, at 14:30, or at '2026-01-02 14:30:05'" },
-	{ "to", 0, SECTION_FILES, VALUE("WHEN", set_to), .help = "stop there" },
-
-	{ "key", 'k', SECTION_ORDER, VALUE("KEY", set_sort_key),
-	  .help = "sort by sample, time (the mean), total, min, max, p99" },
-	{ "by", 0, SECTION_HOW | SECTION_GROUPING, VALUE("vm|vcpu", set_grouping),
-	  .help = "keep each VM apart, or each vCPU" },
-	{ "coarse", 0, SECTION_HOW | SECTION_GROUPING | SECTION_DIFF, SWITCH(view.is_coarse),
-	  .help = "unrefined reasons, such as arm64's TRAP" },
-	{ "breakdown", 0, SECTION_HOW | SECTION_GROUPING | SECTION_BREAKDOWN,
-	  SWITCH(output.shows_breakdown),
-	  .help = "split the time: KVM, VMM, run queue, asleep, halts" },
-	{ "names", 0, SECTION_HOW | SECTION_NAMES, SWITCH(output.shows_names),
-	  .help = "add each device's or register's name" },
-	{ "percentiles", 0, SECTION_HOW, SWITCH(output.shows_percentiles),
-	  .help = "add the columns p50, p90, p99 and p99.9" },
-	{ "histogram", 0, SECTION_HOW, SWITCH(output.shows_histograms),
-	  .help = "add each reason's latency distribution" },
-	{ "format", 0, SECTION_FORMAT, VALUE("FORMAT", set_format),
-	  .help = "text, json, csv, or folded for flame graphs" },
-
-	{ "heatmap", 0, SECTION_HEATMAP, SWITCH(wants_heatmap),
-	  .help = "latency over time, in place of the table" },
-	{ "svg", 0, SECTION_HEATMAP, SWITCH(wants_svg), .help = "the heat map as SVG" },
-	{ "fail-above", 0, SECTION_DIFF, VALUE("PCT", set_gate),
-	  .help = "fail if a rate, a mean or a p99 has risen by more" },
-
-	{ "output", 'o', SECTION_RECORD, VALUE("FILE", set_record_path),
-	  .help = "write here, or with - to standard output" },
-	{ "force", 0, SECTION_RECORD, SWITCH(record.may_overwrite),
-	  .help = "replace FILE, or go on after its numbered parts" },
-	{ "rotate", 0, SECTION_RECORD, VALUE("SIZE", set_part_size),
-	  .help = "write parts of this size: FILE.000001 and so on" },
-	{ "keep", 0, SECTION_RECORD, VALUE("COUNT", set_nr_kept),
-	  .help = "delete all but this many of the latest parts" },
-	{ "quiet", 'q', SECTION_RECORD, SWITCH(is_quiet), .help = "print no report" },
-
-	{ "cycles", 0, SECTION_PROFILE, SWITCH(wants_cycles),
-	  .help = "rank by CPU time, from a timer's samples" },
-	{ "build-ids", 0, SECTION_PROFILE, SWITCH(wants_build_ids),
-	  .help = "list the images that give the names, and end" },
-	{ "guestkallsyms", 0, SECTION_GUEST, TEXT("FILE", guest.kallsyms),
-	  .help = "a copy of the guest's /proc/kallsyms" },
-	{ "guestmodules", 0, SECTION_GUEST, TEXT("FILE", guest.modules),
-	  .help = "and of its /proc/modules" },
-	{ "guestvmlinux", 0, SECTION_GUEST, TEXT("FILE", guest.vmlinux),
-	  .help = "its kernel, as ELF with symbols" },
-	{ "guestmount", 0, SECTION_GUEST, TEXT("PATH", guest.mount),
-	  .help = "has each guest's root, under its VM's pid" },
-
-	{ "slower-than", 0, SECTION_TRACE, VALUE("TIME", set_threshold),
-	  .help = "those that take this long (1ms), or 0 for all" },
-	{ "rate", 0, SECTION_TRACE, VALUE("COUNT", set_rate),
-	  .help = "at most this many a second from each vCPU (100)" },
-	{ "stacks", 0, SECTION_TRACE, SWITCH(wants_stacks),
-	  .help = "add the host kernel's stack where each slept longest" },
-
-	{ "listen", 0, SECTION_SERVE, TEXT("IP:PORT", listen_address),
-	  .help = "answer scrapes here, not at " DEFAULT_LISTEN_ADDRESS },
-	{ "textfile", 0, SECTION_SERVE, VALUE("PATH", set_textfile_path),
-	  .help = "write this file instead, every 15 s or as -i says" },
-	{ "buckets", 0, SECTION_SERVE, VALUE("COUNT", set_bounds),
-	  .help = "to a histogram: 12 (the default), 24, 48, 96 or 192" },
-
-	{ "cost", 0, SECTION_CHECK, SWITCH(wants_cost),
-	  .help = "time a test guest's exits, with and without the tool" },
-
-	{ "attach", 0, SECTION_KERNEL, VALUE("WAY", set_path),
-	  .help = "raw or classic tracepoints, not the first that work" },
-	{ "max-rows", 0, SECTION_KERNEL | SECTION_FILES, VALUE("COUNT", set_max_rows),
-	  .help = "room for this many (vCPU, reason) pairs, 1.2 kB each" },
-	{ "verbose", 'v', SECTION_KERNEL | SECTION_FILES, SWITCH(is_verbose),
-	  .help = "show libbpf's log, or where each file is from" },
-	{ "help", 'h', SECTION_GENERAL, SWITCH(wants_help), .help = "show this help" },
-	{ "version", 'V', SECTION_GENERAL, SWITCH(wants_version), .help = "show the version" },
-	{},
+const struct option_spec option_interval = {
+	"interval",
+	'i',
+	SECTION_WHEN,
+	"report this often, such as 500ms, 5 or 2m",
+	VALUE("TIME", set_interval),
 };
 
-struct options options_new(void)
+const struct option_spec option_count = {
+	"count", 'c', SECTION_WHEN, "stop after this many intervals", VALUE("COUNT", set_count),
+};
+
+const struct option_spec option_for = {
+	"for", 0, SECTION_WHEN, "stop after this long", VALUE("TIME", set_duration),
+};
+
+const struct option_spec option_cumulative = {
+	"cumulative",
+	0,
+	SECTION_WHEN,
+	"each report covers everything since the start",
+	SWITCH(schedule.is_cumulative),
+};
+
+const struct option_spec option_from = {
+	"from",
+	0,
+	SECTION_WHEN,
+	"start at 90s, at 14:30, or at '2026-01-02 14:30:05'",
+	VALUE("WHEN", set_from),
+};
+
+const struct option_spec option_to = {
+	"to",
+	0,
+	SECTION_WHEN,
+	"stop at 90s, at 14:30, or at '2026-01-02 14:30:05'",
+	VALUE("WHEN", set_to),
+};
+
+const struct option_spec option_key = {
+	"key",
+	'k',
+	SECTION_HOW,
+	"sort by sample, time (the mean), total, min, max, p99",
+	VALUE("KEY", set_sort_key),
+};
+
+const struct option_spec option_by = {
+	"by", 0, SECTION_HOW, "keep each VM apart, or each vCPU", VALUE("vm|vcpu", set_grouping),
+};
+
+const struct option_spec option_coarse = {
+	"coarse",
+	0,
+	SECTION_HOW,
+	"sum reasons as perf does, such as arm64's TRAP",
+	SWITCH(view.is_coarse),
+};
+
+const struct option_spec option_breakdown = {
+	"breakdown",
+	0,
+	SECTION_HOW,
+	"split the time: KVM, VMM, run queue, asleep, halts",
+	SWITCH(output.shows_breakdown),
+};
+
+const struct option_spec option_names = {
+	"names", 0, SECTION_HOW, "add each device's or register's name", SWITCH(output.shows_names),
+};
+
+const struct option_spec option_percentiles = {
+	"percentiles",
+	0,
+	SECTION_HOW,
+	"add the columns p50, p90, p99 and p99.9",
+	SWITCH(output.shows_percentiles),
+};
+
+const struct option_spec option_histogram = {
+	"histogram",
+	0,
+	SECTION_HOW,
+	"add each reason's latency distribution",
+	SWITCH(output.shows_histograms),
+};
+
+const struct option_spec option_format = {
+	"format",
+	0,
+	SECTION_HOW,
+	"text, json, csv, or folded for flame graphs",
+	VALUE("FORMAT", set_format),
+};
+
+const struct option_spec option_output = {
+	"output",
+	'o',
+	SECTION_RECORDING,
+	"record to this file, or with - to standard output",
+	VALUE("FILE", set_record_path),
+};
+
+const struct option_spec option_force = {
+	"force",
+	0,
+	SECTION_RECORDING,
+	"replace the file, or add to its numbered parts",
+	SWITCH(record.may_overwrite),
+};
+
+const struct option_spec option_rotate = {
+	"rotate",
+	0,
+	SECTION_RECORDING,
+	"record in parts of this size: FILE.000001 and so on",
+	VALUE("SIZE", set_part_size),
+};
+
+const struct option_spec option_keep = {
+	"keep",
+	0,
+	SECTION_RECORDING,
+	"delete all but this many of the latest parts",
+	VALUE("COUNT", set_nr_kept),
+};
+
+const struct option_spec option_quiet = {
+	"quiet",
+	'q',
+	SECTION_RECORDING,
+	"record without printing the report",
+	SWITCH(record.is_quiet),
+};
+
+const struct option_spec option_guestkallsyms = {
+	"guestkallsyms",
+	0,
+	SECTION_GUEST,
+	"a copy of the guest's /proc/kallsyms",
+	TEXT("FILE", guest.kallsyms),
+};
+
+const struct option_spec option_guestmodules = {
+	"guestmodules",
+	0,
+	SECTION_GUEST,
+	"a copy of the guest's /proc/modules",
+	TEXT("FILE", guest.modules),
+};
+
+const struct option_spec option_guestvmlinux = {
+	"guestvmlinux",
+	0,
+	SECTION_GUEST,
+	"the guest's kernel, as an ELF file with symbols",
+	TEXT("FILE", guest.vmlinux),
+};
+
+const struct option_spec option_guestmount = {
+	"guestmount",
+	0,
+	SECTION_GUEST,
+	"a folder with each guest's root, as PATH/PID",
+	TEXT("PATH", guest.mount),
+};
+
+const struct option_spec option_attach = {
+	"attach",
+	0,
+	SECTION_OTHER,
+	"use only raw or only classic tracepoints",
+	VALUE("MODE", set_attach_mode),
+};
+
+const struct option_spec option_max_rows = {
+	"max-rows",
+	0,
+	SECTION_OTHER,
+	"room for this many (vCPU, reason) pairs, 1.2 kB each",
+	VALUE("COUNT", set_max_rows),
+};
+
+const struct option_spec option_verbose = {
+	"verbose",
+	'v',
+	SECTION_OTHER,
+	"show libbpf's log, or the host that each file is from",
+	SWITCH(source.is_verbose),
+};
+
+const struct option_spec option_help = {
+	"help", 'h', SECTION_OTHER, "show this help", SWITCH(wants_help),
+};
+
+const struct option_spec option_version = {
+	"version", 'V', SECTION_OTHER, "show the version", SWITCH(wants_version),
+};
+
+struct options options_default(void)
 {
 	return (struct options){
 		.view.sort_key = sort_keys,
 		.output = { .format = formats[0], .stream = stdout },
-		.slower_than_ns = NSEC_PER_MSEC,
-		.rate = DEFAULT_RATE,
 	};
 }
 
@@ -332,15 +363,6 @@ int option_apply(const struct option_spec *spec, struct options *options, const 
 	else
 		*(bool *)member = true;
 	return 0;
-}
-
-int options_set(struct options *options, const char *name, const char *value)
-{
-	const struct option_spec *spec = option_specs;
-
-	while (strcmp(spec->name, name) != 0)
-		spec++;
-	return option_apply(spec, options, value);
 }
 
 int options_add_file(struct options *options, const char *path)

@@ -1,125 +1,100 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The command line. One table feeds the parser and the help. */
+/*
+ * The options that several commands share. A command lists those that it takes, and defines in its
+ * own folder those that only it takes. The lists feed the parser, --help, the man page and the
+ * shell completions.
+ */
 #pragma once
 
-#include "src/base/moment.h"
+#include "src/model/specs.h"
 #include "src/output/output.h"
 
-#define DEFAULT_LISTEN_ADDRESS "127.0.0.1:9868"
-
-/* The bounds of an exported histogram: the default, or twice, 4, 8 or 16 times as many. */
-enum {
-	DEFAULT_BOUNDS = 12,
-	MAX_BOUNDS = 16 * DEFAULT_BOUNDS,
-};
-
-enum { DEFAULT_RATE = 100 };
-
-struct record_spec {
-	const char *path;
-	uint64_t part_size; /* 0 for one file */
-	uint64_t nr_kept;   /* 0 for all */
-	bool may_overwrite;
-	bool keeps_old; /* then, as FILE.old */
-};
-
-/* Each may be NULL. */
-struct guest_spec {
-	const char *kallsyms;
-	const char *modules;
-	const char *vmlinux;
-	const char *mount;
-};
-
+/*
+ * The values of the shared options. A command with options of its own puts this first in a struct
+ * of its own, as the member "shared". The layers below get only the members that they need.
+ */
 struct options {
 	struct view_spec view;
 	struct output output;
-	bool wants_all;
-	bool times_whole_exits;
-	bool is_cumulative;
-	bool is_verbose;
-	bool is_quiet;
-	bool wants_heatmap;
-	bool wants_svg;
-	bool has_gate;
-	bool wants_help;
-	bool wants_version;
-	bool wants_stacks;
-	bool wants_cycles;
-	bool wants_build_ids;
-	bool wants_cost;
-	uint32_t rate;
-	double gate_percent;
-	uint64_t slower_than_ns;
-	uint64_t interval_ns; /* these five are 0 if not given */
-	uint64_t duration_ns;
-	uint64_t count;
-	uint32_t max_rows;
-	uint32_t nr_bounds;
-	const char *listen_address;		 /* NULL for the default */
-	const char *textfile_path;		 /* NULL to listen */
-	const char *event_names[NR_EVENT_KINDS]; /* no two for one event; none for "vmexit" alone */
-	size_t nr_events;
-	const struct attach_path *path; /* NULL for the first that works */
-	char *const *command;		/* what follows "--", or NULL */
+	struct schedule_spec schedule;
+	struct source_spec source;
+	struct time_window window;
 	struct record_spec record;
-	struct guest_spec guest;
-	struct moment from;
-	struct moment to;
+	struct guest_files guest;
+	char *const *command; /* what follows "--", or NULL */
 	const char **files;
 	size_t nr_files;
-};
-
-/* A command takes an option if it takes one of its sections. */
-enum option_section {
-	SECTION_WHICH = 1 << 0,
-	SECTION_INTERVAL = 1 << 1,
-	SECTION_WHEN = 1 << 2,
-	SECTION_ORDER = 1 << 3,
-	SECTION_HOW = 1 << 4,
-	SECTION_FORMAT = 1 << 5,
-	SECTION_KERNEL = 1 << 6,
-	SECTION_GENERAL = 1 << 7,
-	SECTION_GROUPING = 1 << 8, /* the part of SECTION_HOW that shapes the numbers */
-	SECTION_SERVE = 1 << 9,
-	SECTION_NAMES = 1 << 10,     /* one more part of SECTION_HOW */
-	SECTION_BREAKDOWN = 1 << 11, /* and another */
-	SECTION_DURATION = 1 << 12,  /* a part of SECTION_WHEN */
-	SECTION_TRACE = 1 << 13,
-	SECTION_RECORD = 1 << 14,
-	SECTION_FILES = 1 << 15, /* a command that takes these takes files */
-	SECTION_HEATMAP = 1 << 16,
-	SECTION_DIFF = 1 << 17,
-	SECTION_GUEST = 1 << 18,
-	SECTION_PROFILE = 1 << 19,
-	SECTION_CHECK = 1 << 20,
+	bool wants_help;
+	bool wants_version;
 };
 
 struct option_spec {
 	const char *name;
-	char letter;
-	enum option_section section;
+	char letter;	     /* or 0 */
+	const char *section; /* its heading in the help */
+	const char *help;    /* must make sense alone, as completion shows it alone */
+
+	/* The macros below set the rest. */
 	const char *value_name; /* NULL for a switch */
-	const char *help;
 	int (*set)(struct options *options, const char *value);
-	size_t offset; /* without that, of the flag or the text that it sets */
+	size_t offset;	    /* without set(), that of the bool or the string which it sets */
+	size_t struct_size; /* of the struct that it writes to */
 };
 
-/* In the order of the help. A NULL name ends them. */
-extern const struct option_spec option_specs[];
+/* @type is struct options, or a command's own struct. */
+#define OPTION_SWITCH(type, member) .offset = offsetof(type, member), .struct_size = sizeof(type)
+#define OPTION_TEXT(name, type, member) .value_name = (name), OPTION_SWITCH(type, member)
+#define OPTION_VALUE(name, type, setter) \
+	.value_name = (name), .set = (setter), .struct_size = sizeof(type)
 
-/* As with none given. */
-struct options options_new(void);
+#define SECTION_WHICH "Which exits"
+#define SECTION_WHEN "When"
+#define SECTION_HOW "How"
+#define SECTION_GUEST "Guest code"
+#define SECTION_OTHER "Other"
 
+/* selection_options.c has the first group, and options.c the others. */
+extern const struct option_spec option_event, option_whole_exit, option_all, option_pid, option_vm,
+	option_cgroup, option_vcpu, option_reason, option_no_idle;
+#define SELECTION_OPTIONS                                                                        \
+	&option_event, &option_whole_exit, &option_all, &option_pid, &option_vm, &option_cgroup, \
+		&option_vcpu, &option_reason, &option_no_idle
+
+extern const struct option_spec option_interval, option_count, option_for, option_cumulative;
+#define SCHEDULE_OPTIONS &option_interval, &option_count, &option_for, &option_cumulative
+
+extern const struct option_spec option_from, option_to;
+#define WINDOW_OPTIONS &option_from, &option_to
+
+extern const struct option_spec option_key, option_by, option_coarse, option_breakdown,
+	option_names, option_percentiles, option_histogram, option_format;
+#define REPORT_OPTIONS                                                             \
+	&option_key, &option_by, &option_coarse, &option_breakdown, &option_names, \
+		&option_percentiles, &option_histogram, &option_format
+
+extern const struct option_spec option_output, option_force, option_rotate, option_keep,
+	option_quiet;
+#define RECORD_OPTIONS &option_output, &option_force, &option_rotate, &option_keep, &option_quiet
+
+extern const struct option_spec option_guestkallsyms, option_guestmodules, option_guestvmlinux,
+	option_guestmount;
+#define GUEST_OPTIONS \
+	&option_guestkallsyms, &option_guestmodules, &option_guestvmlinux, &option_guestmount
+
+extern const struct option_spec option_attach, option_max_rows, option_verbose;
+#define KERNEL_OPTIONS &option_attach, &option_max_rows, &option_verbose
+#define FILE_OPTIONS &option_max_rows, &option_verbose
+
+/* A command's list. Every command takes --help and --version. */
+extern const struct option_spec option_help, option_version;
+#define OPTIONS(...) \
+	((const struct option_spec *const[]){ __VA_ARGS__, &option_help, &option_version, NULL })
+
+/* The values when no option is given. */
+struct options options_default(void);
+void options_free(struct options *options);
+
+/* @value is NULL for a switch. */
 int option_apply(const struct option_spec *spec, struct options *options, const char *value);
 
-/* As if given as --@name. */
-int options_set(struct options *options, const char *name, const char *value);
-
 int options_add_file(struct options *options, const char *path);
-
-/* Fails with -EUSAGE if @backend lacks one of the events. The message calls it @whose. */
-int options_check_events(const struct options *options, const struct backend *backend,
-			 const char *whose);
-
-void options_free(struct options *options);

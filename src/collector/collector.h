@@ -1,50 +1,48 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The live source: turns what the BPF programs count into snapshots. */
+/* The live source: starts the BPF programs, and turns what they count into intervals. */
 #pragma once
 
 #include "src/collector/programs.h"
-#include "src/model/view.h"
 
 #define SILENT_TRACEPOINTS \
 	"vCPUs are running, but KVM's tracepoints never fire, as on some paravirtual back ends; measure on a host whose KVM runs on the CPU's own virtualization"
 
 struct collector;
 
-/* Counting starts before this returns. The caller frees @result even if it fails. */
+/*
+ * Counting starts before this returns. It copies @plan, and borrows what that points to. The caller
+ * frees @result even if it fails.
+ */
 int collector_new(const struct plan *plan, struct collector **result);
 void collector_free(struct collector *collector);
 
-/*
- * Makes snapshots keep only what a view with @spec tells apart, so that they need not grow with
- * every vCPU that has ever run. Borrows @spec. Call it before the first sweep.
- */
-void collector_reduce_to(struct collector *collector, const struct view_spec *spec);
-
-/* Puts each row through histogram_join(), which makes it quicker to sum. */
-void collector_join_buckets(struct collector *collector, uint32_t step);
+/* Fills the empty @interval with all that was counted since the last call. The caller frees it. */
+int collector_read(struct collector *collector, struct interval *interval);
 
 /*
- * The collector has work between snapshots. Call collector_tend() when its descriptor is
- * readable, and when the monotonic clock reaches its due time.
+ * The collector has work between intervals too, such as naming new VMs. Call collector_poll() when
+ * its descriptor is readable, and when the monotonic clock reaches its due time.
  */
 int collector_fd(const struct collector *collector);
 uint64_t collector_due_ns(const struct collector *collector);
-int collector_tend(struct collector *collector);
+int collector_poll(struct collector *collector);
 
-/* Merges all that was counted since the last call into @snapshots: one for each of the plan's
- * events. */
-int collector_take(struct collector *collector, struct snapshot *snapshots);
-
-/* How many selected exits were slow enough, but beyond the rate limit or the ring's room. */
-uint64_t collector_left_out(const struct collector *collector);
-
-/* Ends counting, so that the next snapshot is the last. */
+/* Ends counting, so that the next interval is the last. */
 void collector_stop(struct collector *collector);
 
 const struct plan *collector_plan(const struct collector *collector);
 const struct programs *collector_programs(const struct collector *collector);
 
-/* How full the maps were at the last sweep. */
+/* When counting began, on the monotonic clock. */
+uint64_t collector_started_ns(const struct collector *collector);
+
+/* Whether any vCPU, measured or not, has reached the programs. */
+bool collector_has_seen_vcpus(const struct collector *collector);
+
+/* For "trace": how many selected exits were slow enough, but were not sent. */
+uint64_t collector_left_out(const struct collector *collector);
+
+/* How full the maps were when they were last read. */
 struct collector_fill {
 	size_t rows;
 	size_t max_rows;
@@ -56,8 +54,14 @@ struct collector_fill {
 
 struct collector_fill collector_fill(const struct collector *collector);
 
-/* When counting began, on the monotonic clock. */
-uint64_t collector_started_ns(const struct collector *collector);
+/* caveats.c has what the programs will get wrong on this host, or may, although they work. */
+struct caveat {
+	const char *name;
+	/* Is not met, and then has a text, if the caveat holds here. */
+	struct check_result (*check)(const struct programs *programs,
+				     const struct backend *backend);
+	bool is_silent; /* it loses exits without counting them, so every run warns of it */
+};
 
-/* Whether any vCPU, measured or not, has reached the programs. */
-bool collector_has_seen_vcpus(const struct collector *collector);
+/* A NULL name ends them. */
+extern const struct caveat caveats[];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/collector/drops.h"
+#include "src/collector/maps.h"
 
 #include <bpf/libbpf.h>
 #include <inttypes.h>
@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 #include "src/base/log.h"
-#include "src/collector/path.h"
+#include "src/collector/programs.h"
 
 static void warn_of_drops(const struct programs *programs, enum event_kind kind,
 			  enum drop_cause cause)
@@ -27,13 +27,13 @@ static void warn_of_drops(const struct programs *programs, enum event_kind kind,
 	if (cause == DROP_ROWS_FULL)
 		warning("exits are lost: all %" PRIu32 " rows are in use; raise --max-rows",
 			bpf_map__max_entries(rows));
-	else if (cause == DROP_MISSED && programs->path->is_raw && kind < FIRST_DECODED_EVENT)
+	else if (cause == DROP_MISSED && programs->mode->is_raw && !event_has(kind, IS_DECODED))
 		warning("exits are lost: " PREEMPTED_PROGRAM);
 	else
 		warning("exits are lost: %s", explanations[cause]);
 }
 
-int losses_read(const struct programs *programs, uint32_t place, uint64_t *sum)
+int drops_read_count(const struct programs *programs, uint32_t index, uint64_t *sum)
 {
 	const int nr_cpus = libbpf_num_possible_cpus();
 	uint64_t *counts = nr_cpus > 0 ? calloc((size_t)nr_cpus, sizeof(*counts)) : NULL;
@@ -42,7 +42,7 @@ int losses_read(const struct programs *programs, uint32_t place, uint64_t *sum)
 	*sum = 0;
 	if (!counts)
 		return fail_errno("count the CPUs");
-	if (bpf_map__lookup_elem(programs->losses, &place, sizeof(place), counts,
+	if (bpf_map__lookup_elem(programs->drops, &index, sizeof(index), counts,
 				 (size_t)nr_cpus * sizeof(*counts), 0))
 		err = fail_errno("read the count of lost exits");
 	for (int cpu = 0; cpu < nr_cpus; cpu++)
@@ -51,22 +51,25 @@ int losses_read(const struct programs *programs, uint32_t place, uint64_t *sum)
 	return err;
 }
 
-/* Those of the programs that would have made its samples. */
+/* How often the kernel skipped a program that would have made a sample of @event. */
 static uint64_t misses_of(const struct programs *programs, const struct event *event)
 {
 	uint64_t misses = 0;
 
 	if (event->kind == EVENT_VMEXIT)
 		return programs_misses(programs, HOOK_EXIT);
-	for (enum hook hook = HOOK_LEAVE; hook < NR_HOOKS; hook++)
-		if (event->hooks[hook].name && (hook <= HOOK_INTR_INFO || hook >= HOOK_TICK))
+	/* The host's interrupt tracepoints are left out, as they fire whether or not a vCPU runs. */
+	for (enum hook hook = 0; hook < NR_HOOKS; hook++)
+		if (event->hooks[hook].name &&
+		    (hook_infos[hook].role != ROLE_IRQ_STATE || hook == HOOK_INTR_INFO))
 			misses += programs_misses(programs, hook);
 	return misses;
 }
 
-int drops_read(const struct programs *programs, const struct event *event,
-	       uint64_t totals[NR_DROP_CAUSES], uint64_t added[NR_DROP_CAUSES])
+int drops_read(const struct programs *programs, uint64_t totals[NR_DROP_CAUSES],
+	       struct snapshot *snapshot)
 {
+	const struct event *event = snapshot->event;
 	uint64_t now[NR_DROP_CAUSES] = {};
 	int err = 0;
 
@@ -74,7 +77,7 @@ int drops_read(const struct programs *programs, const struct event *event,
 		/* Any exit of a vCPU that has no slot may have been this event's. */
 		const enum event_kind kind = cause == DROP_VCPUS_FULL ? EVENT_VMEXIT : event->kind;
 
-		err = losses_read(programs, loss_place(kind, cause), &now[cause]);
+		err = drops_read_count(programs, drop_index(kind, cause), &now[cause]);
 	}
 	if (err)
 		return err;
@@ -84,10 +87,12 @@ int drops_read(const struct programs *programs, const struct event *event,
 		now[DROP_EXIT_UNSEEN] -= MIN(now[DROP_EXIT_UNSEEN], now[DROP_MISSED]);
 
 	for (enum drop_cause cause = 0; cause < NR_DROP_CAUSES; cause++) {
-		added[cause] = now[cause] - MIN(now[cause], totals[cause]);
-		if (added[cause] && !totals[cause])
+		const uint64_t added = now[cause] - MIN(now[cause], totals[cause]);
+
+		if (added && !totals[cause])
 			warn_of_drops(programs, event->kind, cause);
-		totals[cause] += added[cause];
+		totals[cause] += added;
+		snapshot->drops[cause] += added;
 	}
 	return 0;
 }

@@ -3,151 +3,131 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #include "src/base/log.h"
-#include "src/collector/path.h"
-#include "src/collector/requirements.h"
+#include "src/base/macros.h"
+#include "src/collector/extended.h"
 
-const struct attach_path *const attach_paths[] = { &path_raw, &path_classic, NULL };
-
-/* Each follows "kvmstat_", and for the deep programs "kvmstat_deep_" if there is such a one. */
-static const char *const program_names[NR_HOOKS] = {
-	[HOOK_SITE] = "site",
-	[HOOK_EXIT] = "exit",
-	[HOOK_DETAIL_A] = "detail_a",
-	[HOOK_DETAIL_B] = "detail_b",
-	[HOOK_DETAIL_C] = "detail_c",
-	[HOOK_DETAIL_D] = "detail_d",
-	[HOOK_ENTRY] = "entry",
-	[HOOK_REENTRY] = "reentry",
-	[HOOK_BIRTH] = "birth",
-	[HOOK_SWITCH] = "switch",
-	[HOOK_WAKEUP] = "wakeup",
-	[HOOK_LEAVE] = "leave",
-	[HOOK_RETURN] = "return",
-	[HOOK_MMIO] = "mmio",
-	[HOOK_DOORBELL] = "doorbell",
-	[HOOK_IOPORT] = "ioport",
-	[HOOK_MSR] = "msr",
-	[HOOK_CPUID] = "cpuid",
-	[HOOK_HYPERCALL_A] = "call_a",
-	[HOOK_HYPERCALL_B] = "call_b",
-	[HOOK_FAULT] = "fault",
-	[HOOK_SYSREG] = "sysreg",
-	[HOOK_INTR_INFO] = "intr_info",
-	[HOOK_IRQ_LINE] = "irq",
-	[HOOK_IRQ_VECTOR_A] = "vector_a",
-	[HOOK_IRQ_VECTOR_B] = "vector_b",
-	[HOOK_IRQ_VECTOR_C] = "vector_c",
-	[HOOK_IRQ_VECTOR_D] = "vector_d",
-	[HOOK_IRQ_VECTOR_E] = "vector_e",
-	[HOOK_TICK] = "tick",
-	[HOOK_EMULATE] = "emulate",
-	[HOOK_NESTED_EXIT] = "nested",
-	[HOOK_NESTED_INJECTION] = "inject",
-	[HOOK_MMU_GET] = "get",
-	[HOOK_MMU_SYNC] = "sync",
-	[HOOK_MMU_UNSYNC] = "unsync",
-	[HOOK_MMU_ZAP] = "zap",
-};
+const struct attach_mode *const attach_modes[] = { &attach_raw, &attach_classic, NULL };
 
 static int print_libbpf_log(enum libbpf_print_level level, const char *format, va_list args)
 {
 	return vfprintf(stderr, format, args);
 }
 
-/* Returns NULL for one that is not to be created. */
-static struct bpf_map *map_named(const struct programs *programs, const char *name)
+struct bpf_map *programs_map(const struct programs *programs, const char *name)
 {
 	struct bpf_map *map = bpf_object__find_map_by_name(*programs->skeleton->obj, name);
 
 	return map && bpf_map__autocreate(map) ? map : NULL;
 }
 
+static void size_map(const struct programs *programs, const char *name, uint32_t nr_entries)
+{
+	struct bpf_map *map = programs_map(programs, name);
+
+	if (nr_entries)
+		bpf_map__set_max_entries(map, nr_entries);
+	else
+		bpf_map__set_autocreate(map, false);
+}
+
+static void size_maps(const struct programs *programs, const struct plan *plan)
+{
+	struct map_sizes sizes;
+
+	size_map(programs, "rows", plan_max_rows(plan));
+	size_map(programs, "counters", plan_max_rows(plan));
+	size_map(programs, "free_exit_rows", plan_max_rows(plan));
+	size_map(programs, "new_vcpus", (uint32_t)getpagesize());
+	size_map(programs, "listed", (uint32_t)MAX(plan->nr_listed, 1));
+	if (!programs->extended)
+		return;
+	sizes = extended_map_sizes(plan, programs->extended);
+	for (const struct map_size *size = sizes.maps; size->name; size++)
+		size_map(programs, size->name, size->nr_entries);
+}
+
 static void configure(struct programs *programs, const struct plan *plan)
 {
 	struct bpf_program *program;
-	struct map_sizes sizes;
 
-	*programs->config = plan_config(plan, programs->path);
+	*programs->config = plan_config(plan);
+	if (programs->extended)
+		*programs->extended = extended_config_of(plan, programs->mode->is_raw);
 	bucket_table_fill(&programs->control->bucket_table);
+	size_maps(programs, plan);
+
+	programs->rows = programs_map(programs, "rows");
+	programs->vcpus = programs_map(programs, "vcpus");
+	programs->new_vcpus = programs_map(programs, "new_vcpus");
+	programs->drops = programs_map(programs, "drops");
+	programs->free_rows[POOL_EXITS] = programs_map(programs, "free_exit_rows");
+	programs->free_rows[POOL_KEYED] = programs_map(programs, "free_keyed_rows");
+	programs->vcpu_exists = bpf_object__find_program_by_name(*programs->skeleton->obj,
+								 "kvmstat_vcpu_exists");
+
+	/* set_target() turns on the programs that the plan needs. */
 	bpf_object__for_each_program(program, *programs->skeleton->obj)
-		bpf_program__set_autoload(program, program == programs->examiner);
-
-	sizes = plan_map_sizes(plan, programs->config, programs->nr_slots);
-	for (const struct map_size *size = sizes.maps; size < sizes.maps + NR_SIZED_MAPS; size++) {
-		struct bpf_map *map = map_named(programs, size->name);
-
-		if (size->nr_entries)
-			bpf_map__set_max_entries(map, size->nr_entries);
-		else
-			bpf_map__set_autocreate(map, false);
-	}
-	programs->rows = map_named(programs, "rows");
-	programs->vcpus = map_named(programs, "vcpus");
-	programs->doorbell = map_named(programs, "doorbell");
-	programs->losses = map_named(programs, "losses");
-	programs->free_rows[POOL_EXITS] = map_named(programs, "free_exit_rows");
-	programs->free_rows[POOL_KEYED] = map_named(programs, "free_keyed_rows");
-	programs->shares = map_named(programs, "shares");
-	programs->muted = map_named(programs, "muted");
-	programs->left_out = map_named(programs, "left_out");
-	programs->slow_ring = map_named(programs, "slow_ring");
+		bpf_program__set_autoload(program, program == programs->vcpu_exists);
 }
 
-static struct bpf_program *program_named(const struct programs *programs, const char *prefix,
-					 enum hook hook)
+static struct bpf_program *find_program(const struct programs *programs, const char *prefix,
+					enum hook hook)
 {
-	char name[32];
+	char name[64];
 
-	snprintf(name, sizeof(name), "kvmstat_%s%s", prefix, program_names[hook]);
+	snprintf(name, sizeof(name), "%s%s", prefix, hook_infos[hook].name);
 	return bpf_object__find_program_by_name(*programs->skeleton->obj, name);
 }
 
-/* Only classic records have the site and the notes, so the raw path borrows those tracepoints. */
-static const struct attach_path *path_of(const struct programs *programs, enum hook hook)
+/* A program that takes a trace record is attached the classic way, in either mode. */
+static const struct attach_mode *mode_of(const struct programs *programs, enum hook hook)
 {
-	return hook == HOOK_SITE || hook >= HOOK_EMULATE ? &path_classic : programs->path;
+	return hook_infos[hook].context == CONTEXT_RECORD ? &attach_classic : programs->mode;
 }
 
-static struct finding do_without(const struct tracepoint *tracepoint, enum hook hook)
+static struct check_result check_missing(const struct plan *plan,
+					 const struct tracepoint *tracepoint, enum hook hook)
 {
 	if (tracepoint->is_optional)
 		return MET;
 	return unmet("this kernel lacks the tracepoint %s:%s; boot a newer one, %s",
 		     tracepoint->system, tracepoint->name,
-		     hook < HOOK_LEAVE ? "built with CONFIG_BPF_EVENTS=y" :
-					 "or leave its event out of --event");
+		     tracepoint == &plan->exits->hooks[hook] ? "built with CONFIG_BPF_EVENTS=y" :
+							       "or leave its event out of --event");
 }
 
-static struct finding aim(struct programs *programs, const struct plan *plan, enum hook hook)
+static struct check_result set_target(struct programs *programs, const struct plan *plan,
+				      enum hook hook)
 {
-	const struct tracepoint *tracepoint = plan_tracepoint(plan, programs->path, hook);
-	struct bpf_program *deep = programs->config->is_deep ?
-					   program_named(programs, "deep_", hook) :
-					   NULL;
+	const struct tracepoint *tracepoint = plan_tracepoint(plan, programs->mode->is_raw, hook);
+	struct check_result result = MET;
 	bool is_missing = false;
-	struct finding found;
 
 	if (!tracepoint)
 		return MET;
-	programs->hooks[hook] = deep ?: program_named(programs, "", hook);
-	found = hook == HOOK_TICK ?
-			MET :
-			path_of(programs, hook)->aim(programs, hook, tracepoint, &is_missing);
+	programs->hooks[hook] = find_program(programs, "kvmstat_extended_", hook) ?:
+					find_program(programs, "kvmstat_", hook);
+	if (hook_infos[hook].context != CONTEXT_TIMER)
+		result =
+			mode_of(programs, hook)->set_target(programs, hook, tracepoint, &is_missing);
 	if (is_missing) {
 		programs->hooks[hook] = NULL;
-		return do_without(tracepoint, hook);
+		return check_missing(plan, tracepoint, hook);
 	}
 	bpf_program__set_autoload(programs->hooks[hook], true);
-	return found;
+	return result;
 }
 
 static int list_processes(const struct programs *programs, const struct plan *plan)
 {
-	const struct bpf_map *listed = map_named(programs, "listed");
+	const struct bpf_map *listed = programs_map(programs, "listed");
 	int err = 0;
 
 	for (size_t i = 0; i < plan->nr_listed && !err; i++) {
@@ -161,7 +141,7 @@ static int list_processes(const struct programs *programs, const struct plan *pl
 
 static int map_counters(struct programs *programs)
 {
-	const struct bpf_map *map = map_named(programs, "counters");
+	const struct bpf_map *map = programs_map(programs, "counters");
 	const uint32_t nr_counters = bpf_map__max_entries(map);
 	struct row_counters *counters = mmap(NULL, nr_counters * sizeof(*counters),
 					     PROT_READ | PROT_WRITE, MAP_SHARED, bpf_map__fd(map),
@@ -174,7 +154,7 @@ static int map_counters(struct programs *programs)
 	return 0;
 }
 
-static struct finding load(struct programs *programs, const struct plan *plan)
+static struct check_result load(struct programs *programs, const struct plan *plan)
 {
 	int err = bpf_object__load_skeleton(programs->skeleton);
 
@@ -183,78 +163,85 @@ static struct finding load(struct programs *programs, const struct plan *plan)
 	return err ? requirements_explain(err) : MET;
 }
 
-static struct finding attach(struct programs *programs, const struct plan *plan, enum hook hook)
+static struct check_result attach(struct programs *programs, const struct plan *plan,
+				  enum hook hook)
 {
-	const struct tracepoint *tracepoint = plan_tracepoint(plan, programs->path, hook);
-	const struct attach_path *path = path_of(programs, hook);
-	struct finding found;
+	const struct tracepoint *tracepoint = plan_tracepoint(plan, programs->mode->is_raw, hook);
+	const struct attach_mode *mode = mode_of(programs, hook);
+	struct check_result result;
 	int error;
 
-	programs->links[hook] = path->attach(programs, hook, tracepoint);
+	if (hook_infos[hook].context == CONTEXT_TIMER)
+		return attach_timer(programs);
+	programs->links[hook] = mode->attach(programs, hook, tracepoint);
 	if (programs->links[hook])
 		return MET;
 	error = errno;
-	if (error == ENOENT && hook >= FIRST_UNTYPED_HOOK)
-		return do_without(tracepoint, hook);
-	found = path->explain_attach ? path->explain_attach(error) : MET;
-	if (!found.is_met)
-		return found;
+	/* set_target() cannot tell whether an untyped raw tracepoint exists. */
+	if (error == ENOENT && hook_infos[hook].context != CONTEXT_TYPED)
+		return check_missing(plan, tracepoint, hook);
+	result = mode->explain_attach ? mode->explain_attach(error) : MET;
+	if (!result.is_met)
+		return result;
 	return unmet(
 		"cannot attach to KVM's tracepoints (%s); see that KVM is still loaded and no security policy forbids it, or run with --verbose",
 		strerror(error));
 }
 
-static struct finding start_ticks(struct programs *programs)
-{
-	const int err = ticker_start(&programs->ticker, programs->hooks[HOOK_TICK], TICK_NS);
+/*
+ * Programs that share a tracepoint run in the order in which they were attached. The exit's
+ * information is saved before its clock starts, and the other hooks need the exit's reason.
+ */
+enum attach_stage { BEFORE_EXIT, AT_EXIT, AFTER_EXIT, NR_ATTACH_STAGES };
 
-	if (!err)
-		return MET;
-	return unmet(
-		"cannot start the sampling timer (%s); it takes perf events on every CPU, so run with sudo, or use 'profile' without --cycles",
-		strerror(-err));
+static enum attach_stage stage_of(enum hook hook)
+{
+	if (hook_infos[hook].role == ROLE_EXIT_INFO)
+		return BEFORE_EXIT;
+	return hook_infos[hook].role == ROLE_EXIT ? AT_EXIT : AFTER_EXIT;
 }
 
-static struct finding try_path(struct programs *programs, const struct plan *plan)
+static struct check_result try_mode(struct programs *programs, const struct plan *plan)
 {
-	struct finding found = plan_examine(plan, programs->path);
+	struct check_result result = plan_check(plan, programs->mode->is_raw);
 
-	if (found.is_met)
-		found = programs->path->open(programs, plan->backend);
-	if (found.is_met)
+	if (result.is_met)
+		result = programs->mode->open(programs, plan->backend, plan_is_extended(plan));
+	if (result.is_met)
 		configure(programs, plan);
-	for (enum hook hook = 0; hook < NR_HOOKS && found.is_met; hook++)
-		found = aim(programs, plan, hook);
-	if (found.is_met)
-		found = load(programs, plan);
-	for (enum hook hook = 0; hook < NR_HOOKS && found.is_met; hook++)
-		if (programs->hooks[hook])
-			found = hook == HOOK_TICK ? start_ticks(programs) :
-						    attach(programs, plan, hook);
-	return found;
+	for (enum hook hook = 0; hook < NR_HOOKS && result.is_met; hook++)
+		result = set_target(programs, plan, hook);
+	if (result.is_met)
+		result = load(programs, plan);
+	for (enum attach_stage stage = 0; stage < NR_ATTACH_STAGES; stage++)
+		for (enum hook hook = 0; hook < NR_HOOKS && result.is_met; hook++)
+			if (programs->hooks[hook] && stage_of(hook) == stage)
+				result = attach(programs, plan, hook);
+	return result;
 }
 
-/* No version number tells what a kernel can do, as distributions backport. So we try. */
+/* No version number tells what a kernel can do, as distributions backport. So we try each mode. */
 int programs_start(struct programs *programs, const struct plan *plan)
 {
-	struct finding earlier = {};
-	struct finding found = {};
+	const char *wanted = plan->source.attach_mode;
+	struct check_result earlier = {};
+	struct check_result result = {};
 
-	libbpf_set_print(plan->is_verbose ? print_libbpf_log : NULL);
-	for (const struct attach_path *const *path = attach_paths; *path; path++) {
-		if (plan->path && plan->path != *path)
+	libbpf_set_print(plan->source.is_verbose ? print_libbpf_log : NULL);
+	for (const struct attach_mode *const *mode = attach_modes; *mode; mode++) {
+		if (wanted && strcmp(wanted, (*mode)->name) != 0)
 			continue;
-		earlier = found;
-		*programs = (struct programs){ .path = *path, .passed_over = earlier };
-		found = try_path(programs, plan);
-		if (found.is_met)
+		earlier = result;
+		*programs = (struct programs){ .mode = *mode, .fallback_cause = earlier };
+		result = try_mode(programs, plan);
+		if (result.is_met)
 			return 0;
 		programs_free(programs);
 	}
-	if (!*earlier.text || !strcmp(earlier.text, found.text))
-		return fail(-EOPNOTSUPP, "%s", found.text);
+	if (!*earlier.text || !strcmp(earlier.text, result.text))
+		return fail(-EOPNOTSUPP, "%s", result.text);
 	return fail(-EOPNOTSUPP, "neither way to attach works. Raw: %s. Classic: %s", earlier.text,
-		    found.text);
+		    result.text);
 }
 
 static void detach(struct programs *programs, enum hook hook)
@@ -263,7 +250,7 @@ static void detach(struct programs *programs, enum hook hook)
 	programs->links[hook] = NULL;
 }
 
-/* The entry programs do the counting, and the marks heed the flag. All else can go later. */
+/* Detaching is slow, so this detaches only the entry programs. The others heed is_stopping. */
 void programs_stop(struct programs *programs)
 {
 	__atomic_store_n(&programs->control->is_stopping, true, __ATOMIC_SEQ_CST);
@@ -275,18 +262,21 @@ void programs_free(struct programs *programs)
 {
 	for (enum hook hook = 0; hook < NR_HOOKS; hook++)
 		detach(programs, hook);
-	ticker_stop(&programs->ticker);
+	for (size_t i = 0; i < programs->nr_timer_links; i++)
+		bpf_link__destroy(programs->timer_links[i]);
+	free(programs->timer_links);
 	if (programs->counters)
 		munmap(programs->counters, programs->nr_counters * sizeof(*programs->counters));
-	if (programs->path)
-		programs->path->close(programs);
+	if (programs->skeleton)
+		bpf_object__destroy_skeleton(programs->skeleton);
+	free(programs->skeleton_owner);
 	*programs = (struct programs){};
 }
 
 size_t programs_mapped_bytes(const struct programs *programs)
 {
 	return programs->nr_counters * sizeof(*programs->counters) +
-	       programs->nr_slots * sizeof(*programs->slots);
+	       MAX_VCPUS * sizeof(*programs->slots);
 }
 
 uint64_t programs_misses(const struct programs *programs, enum hook hook)
@@ -297,4 +287,19 @@ uint64_t programs_misses(const struct programs *programs, enum hook hook)
 	if (programs->hooks[hook])
 		bpf_obj_get_info_by_fd(bpf_program__fd(programs->hooks[hook]), &info, &size);
 	return info.recursion_misses;
+}
+
+int map_batch_next(struct map_batch *batch)
+{
+	uint32_t count = batch->capacity;
+	int err;
+
+	if (batch->is_last)
+		return 0;
+	err = bpf_map_lookup_batch(bpf_map__fd(batch->map), &batch->position, &batch->position,
+				   batch->keys, batch->values, &count, NULL);
+	batch->is_last = err == -ENOENT;
+	if (err && !batch->is_last)
+		return fail_errno("read a BPF map");
+	return (int)count;
 }

@@ -2,66 +2,78 @@
 #include "src/collector/requirements.h"
 
 #include <bpf/bpf.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "src/base/array.h"
 #include "src/base/file.h"
 #include "src/base/log.h"
-#include "src/host/capabilities.h"
+#include "src/base/macros.h"
 #include "src/host/host.h"
 
 #define LOCKDOWN_FILE "/sys/kernel/security/lockdown"
 
-struct finding requirements_examine_kvm(const struct backend *backend)
+struct check_result check_result(bool is_met, const char *format, ...)
 {
-	if (backend && backend->obstacle)
-		return unmet("%s", backend->obstacle);
+	struct check_result result = { .is_met = is_met };
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(result.text, sizeof(result.text), format, args);
+	va_end(args);
+	return result;
+}
+
+struct check_result requirements_check_kvm(const struct backend *backend)
+{
+	if (backend && backend->unsupported)
+		return unmet("%s", backend->unsupported);
 	if (backend)
-		return finding(true, "%s (%s)", backend->name, backend->module);
+		return check_result(true, "%s (%s)", backend->name, backend->module);
 
 	/* Only a back end with no obstacle is worth advising. */
 	for (const struct backend *const *each = arch_native()->backends; *each; each++)
-		if (!(*each)->obstacle && !(*each)->raw_obstacle && host_cpu_may_run(*each) &&
+		if (!(*each)->unsupported && !(*each)->raw_unsupported && host_cpu_may_run(*each) &&
 		    !host_has_module((*each)->module))
 			return unmet("KVM is not loaded; run 'sudo modprobe %s'", (*each)->module);
 	return unmet(
 		"KVM is not running, as this CPU offers no virtualization; turn it on in the firmware, or turn on nested virtualization in the hypervisor");
 }
 
-static struct finding examine_privilege(const struct backend *backend)
+static struct check_result check_privilege(const struct backend *backend)
 {
 	if (!host_is_initial_user_namespace())
 		return unmet(
 			"capabilities in a user namespace do not count for BPF; run as the host's root, or in a privileged container");
 	if (capability_is_held(CAP_SYS_ADMIN))
-		return finding(true, "CAP_SYS_ADMIN");
+		return check_result(true, "CAP_SYS_ADMIN");
 	if (!capability_is_held(CAP_BPF) || !capability_is_held(CAP_PERFMON))
 		return unmet(
 			"no privilege to load BPF programs; run with sudo, or grant CAP_BPF, CAP_PERFMON and CAP_SYS_ADMIN");
-	return finding(true, "CAP_BPF and CAP_PERFMON");
+	return check_result(true, "CAP_BPF and CAP_PERFMON");
 }
 
-static struct finding locked_down(void)
+static struct check_result locked_down(void)
 {
 	return unmet(
 		"kernel lockdown is in confidentiality mode, which forbids BPF to read KVM's state; boot with lockdown=integrity");
 }
 
-static struct finding examine_lockdown(const struct backend *backend)
+static struct check_result check_lockdown(const struct backend *backend)
 {
 	char modes[64];
 
 	if (file_read(modes, sizeof(modes), LOCKDOWN_FILE) < 0)
-		return finding(true, "none shown");
+		return check_result(true, "none shown");
 	if (strstr(modes, "[confidentiality]"))
 		return locked_down();
-	return finding(true, "%s", strstr(modes, "[integrity]") ? "integrity" : "none");
+	return check_result(true, "%s", strstr(modes, "[integrity]") ? "integrity" : "none");
 }
 
 /* Otherwise a pid from BPF and the same pid in /proc are two processes. */
-static struct finding examine_proc(const struct backend *backend)
+static struct check_result check_proc(const struct backend *backend)
 {
 	char self[16] = "";
 
@@ -69,22 +81,22 @@ static struct finding examine_proc(const struct backend *backend)
 	    strtol(self, NULL, 10) != getpid())
 		return unmet(
 			"/proc is missing or belongs to another pid namespace; run 'mount -t proc proc /proc' in this one");
-	return finding(true, "shows this pid namespace");
+	return check_result(true, "shows this pid namespace");
 }
 
 const struct requirement requirements[] = {
-	{ .name = "KVM", .examine = requirements_examine_kvm },
-	{ .name = "privilege", .examine = examine_privilege },
-	{ .name = "lockdown", .examine = examine_lockdown },
-	{ .name = "/proc", .examine = examine_proc },
+	{ .name = "KVM", .check = requirements_check_kvm },
+	{ .name = "privilege", .check = check_privilege },
+	{ .name = "lockdown", .check = check_lockdown },
+	{ .name = "/proc", .check = check_proc },
 	{},
 };
 
 static int enforce(const struct backend *backend, bool needs_kvm)
 {
 	for (const struct requirement *each = requirements; each->name; each++) {
-		const bool is_waived = !needs_kvm && each->examine == requirements_examine_kvm;
-		const struct finding found = is_waived ? MET : each->examine(backend);
+		const bool is_waived = !needs_kvm && each->check == requirements_check_kvm;
+		const struct check_result found = is_waived ? MET : each->check(backend);
 
 		if (!found.is_met)
 			return fail(-EOPNOTSUPP, "%s", found.text);
@@ -127,7 +139,7 @@ static bool is_jit_off(void)
 	       setting[0] == '0';
 }
 
-struct finding requirements_examine_bpf(void)
+struct check_result requirements_check_bpf(void)
 {
 	const int trial = try_smallest_program();
 
@@ -140,9 +152,9 @@ struct finding requirements_examine_bpf(void)
 	return MET;
 }
 
-struct finding requirements_explain(int load_error)
+struct check_result requirements_explain(int load_error)
 {
-	const struct finding bpf = requirements_examine_bpf();
+	const struct check_result bpf = requirements_check_bpf();
 
 	if (!bpf.is_met)
 		return bpf;

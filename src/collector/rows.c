@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/collector/rows.h"
+#include "src/collector/maps.h"
 
 #include <bpf/bpf.h>
 #include <string.h>
 
-#include "src/base/array.h"
 #include "src/base/log.h"
+#include "src/base/macros.h"
+
+/* How many rows ahead of the one being read their first cache line is prefetched, and the rest. */
+enum { FIRST_LINE_AHEAD = 8, REST_AHEAD = 2 };
 
 static enum row_pool pool_of(const struct rows *rows, uint32_t index)
 {
@@ -57,11 +60,11 @@ static bool is_in_hash(const struct rows *rows, const struct row_key *key, uint3
 	       found == index;
 }
 
-static int add_if_in_use(struct rows *rows, const struct roster *roster, uint32_t index)
+static int add_if_in_use(struct rows *rows, const struct vcpu_table *vcpus, uint32_t index)
 {
 	struct row_counters *counters = &rows->programs->counters[index];
 	const struct row_id id = *(const volatile struct row_id *)&counters->id;
-	const struct known_vcpu *vcpu = id.serial ? roster_find_vcpu(roster, id.serial) : NULL;
+	const struct known_vcpu *vcpu = id.serial ? vcpu_table_find_vcpu(vcpus, id.serial) : NULL;
 	struct known_row *row;
 	struct row_key key;
 
@@ -87,7 +90,7 @@ static bool pool_has_new_rows(const struct rows *rows, enum row_pool pool)
 	return rows->nr_known[pool] + nr_free != rows->pool_sizes[pool];
 }
 
-int rows_refresh(struct rows *rows, const struct roster *roster)
+int rows_refresh(struct rows *rows, const struct vcpu_table *vcpus)
 {
 	uint32_t first = 0;
 	int err = 0;
@@ -98,8 +101,63 @@ int rows_refresh(struct rows *rows, const struct roster *roster)
 		for (uint32_t index = first; index < first + rows->pool_sizes[pool] && !err;
 		     index++)
 			if (!rows->is_known[index])
-				err = add_if_in_use(rows, roster, index);
+				err = add_if_in_use(rows, vcpus, index);
 	}
+	return err;
+}
+
+static int read_row(const struct plan *plan, struct vm *vm, struct known_row *known,
+		    struct interval *interval)
+{
+	struct row row = { .vm = vm, .vcpu = known->key.vcpu_id };
+	struct row_delta delta;
+	int err;
+
+	if (plan->view && !view_reduce_row(plan->view, &row))
+		return 0;
+	if (!known->has_reason)
+		known->reason = plan_key_of(plan, vm, &known->key.id);
+	known->has_reason = true;
+	row.reason = known->reason;
+	err = row_delta_take(&known->baseline, known->counters, &delta);
+	row.stats = delta.stats;
+	if (plan->bucket_step)
+		row.stats.histogram.nr_bins = histogram_join(&delta.stats.histogram,
+							     plan->bucket_step, delta.bins);
+	if (err || stats_are_empty(&row.stats))
+		return err;
+	return snapshot_add_row(interval_find(interval, known->key.id.kind), &row);
+}
+
+static bool may_have_changed(const struct known_row *row)
+{
+	return row_may_have_changed(&row->baseline, row->counters);
+}
+
+/* The guests have pushed the rows out of the caches. Prefetching lets the misses overlap. */
+static int read_rows_of_vm(const struct plan *plan, const struct known_vm *vm,
+			   struct interval *interval)
+{
+	const struct known_row *end = vm->rows + vm->nr_rows;
+	int err = 0;
+
+	for (struct known_row *row = vm->rows; row < end && !err; row++) {
+		if (end - row > FIRST_LINE_AHEAD)
+			__builtin_prefetch(row[FIRST_LINE_AHEAD].counters);
+		if (end - row > REST_AHEAD && may_have_changed(&row[REST_AHEAD]))
+			row_delta_prefetch(&row[REST_AHEAD].baseline, row[REST_AHEAD].counters);
+		if (may_have_changed(row))
+			err = read_row(plan, vm->vm, row, interval);
+	}
+	return err;
+}
+
+int rows_read(const struct plan *plan, const struct vcpu_table *vcpus, struct interval *interval)
+{
+	int err = 0;
+
+	for (const struct known_vm *vm = vcpus->vms; vm && !err; vm = vm->next)
+		err = read_rows_of_vm(plan, vm, interval);
 	return err;
 }
 
@@ -116,7 +174,8 @@ static int remove_row(struct rows *rows, struct known_row *row)
 	return push_free_row(rows, index);
 }
 
-static int remove_ended_of_vm(struct rows *rows, const struct roster *roster, struct known_vm *vm)
+static int remove_ended_of_vm(struct rows *rows, const struct vcpu_table *vcpus,
+			      struct known_vm *vm)
 {
 	size_t nr_kept = 0;
 	int err = 0;
@@ -124,7 +183,7 @@ static int remove_ended_of_vm(struct rows *rows, const struct roster *roster, st
 	for (size_t i = 0; i < vm->nr_rows; i++) {
 		struct known_row *row = &vm->rows[i];
 
-		if (!err && vcpu_has_ended(roster_find_vcpu(roster, row->key.id.serial)))
+		if (!err && vcpu_has_ended(vcpu_table_find_vcpu(vcpus, row->key.id.serial)))
 			err = remove_row(rows, row);
 		else
 			vm->rows[nr_kept++] = *row;
@@ -133,11 +192,11 @@ static int remove_ended_of_vm(struct rows *rows, const struct roster *roster, st
 	return err;
 }
 
-int rows_remove_ended(struct rows *rows, const struct roster *roster)
+int rows_remove_ended(struct rows *rows, const struct vcpu_table *vcpus)
 {
 	int err = 0;
 
-	for (struct known_vm *vm = roster->vms; vm && !err; vm = vm->next)
-		err = remove_ended_of_vm(rows, roster, vm);
+	for (struct known_vm *vm = vcpus->vms; vm && !err; vm = vm->next)
+		err = remove_ended_of_vm(rows, vcpus, vm);
 	return err;
 }

@@ -9,9 +9,7 @@
 #include <unistd.h>
 
 #include "src/base/log.h"
-#include "src/base/printable.h"
-#include "src/base/progress.h"
-#include "src/base/scratch.h"
+#include "src/base/text.h"
 
 enum { BUFFER_SIZE = 4 * INPUT_LOOKBACK };
 
@@ -126,11 +124,11 @@ int input_make_seekable(struct input *input)
 
 	if (input->is_seekable)
 		return 0;
-	copy = scratch_open();
+	copy = temporary_open();
 	if (copy < 0)
 		return copy;
 	for (; !err && (bytes = input_peek(input, 1)).size; size += bytes.size) {
-		err = scratch_write(copy, bytes.data, bytes.size, size);
+		err = temporary_write(copy, bytes.data, bytes.size, size);
 		input_skip(input, bytes.size);
 	}
 	close(input->fd);

@@ -51,3 +51,10 @@ bool input_seek(struct input *input, uint64_t position);
 
 /* Copies a pipe to a temporary file. Call it before skipping anything. */
 int input_make_seekable(struct input *input);
+
+/* Opens a file with no name in $TMPDIR or /tmp. Returns its descriptor, or a negative errno. */
+int temporary_open(void);
+
+/* These two move all @size bytes, or fail. */
+int temporary_write(int fd, const void *bytes, size_t size, uint64_t offset);
+int temporary_read(int fd, void *bytes, size_t size, uint64_t offset);

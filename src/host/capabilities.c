@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/host/capabilities.h"
+#include "src/host/host.h"
 
 #include "src/base/log.h"
 
@@ -22,7 +22,7 @@ static void keep_if_held(cap_t kept, cap_value_t capability)
 	cap_set_flag(kept, CAP_EFFECTIVE, 1, &capability, CAP_SET);
 }
 
-int capabilities_drop(const cap_value_t *kept, size_t nr_kept)
+int capabilities_drop(uint64_t kept)
 {
 	cap_t remaining = cap_init();
 	int err;
@@ -31,8 +31,8 @@ int capabilities_drop(const cap_value_t *kept, size_t nr_kept)
 		return fail_no_memory();
 	/* Before Linux 5.19, even reading a map that we hold takes one of these. */
 	keep_if_held(remaining, capability_is_held(CAP_BPF) ? CAP_BPF : CAP_SYS_ADMIN);
-	for (size_t i = 0; i < nr_kept; i++)
-		keep_if_held(remaining, kept[i]);
+	for (; kept; kept &= kept - 1)
+		keep_if_held(remaining, __builtin_ctzll(kept));
 	err = cap_set_proc(remaining) ? fail_errno("drop capabilities") : 0;
 	cap_free(remaining);
 	return err;

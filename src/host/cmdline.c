@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/host/cmdline.h"
 
-#include "src/base/prefix.h"
+#include "src/base/text.h"
 
 static const char *next_word(const char *word)
 {

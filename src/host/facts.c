@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What a recording says of its host. */
-#include "src/host/facts.h"
+#include "src/host/host.h"
 
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "src/base/array.h"
 #include "src/base/file.h"
-#include "src/base/printable.h"
+#include "src/base/macros.h"
+#include "src/base/text.h"
 
 #define PARAMETER(module, name) module "." name, "/sys/module/" module "/parameters/" name
 

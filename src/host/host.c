@@ -61,6 +61,18 @@ const struct backend *host_backend(const struct arch *arch)
 	return *backend;
 }
 
+/* A module makes /dev/kvm before it has finished loading. */
+bool host_kvm_is_ready(void)
+{
+	const struct backend *backend = host_backend(arch_native());
+	char state[16];
+
+	if (!backend)
+		return false;
+	file_read(state, sizeof(state), "/sys/module/%s/initstate", backend->module);
+	return strcmp(state, "coming\n") != 0;
+}
+
 uint64_t host_guest_ticks(void)
 {
 	enum { GUEST_COLUMN = 9, GUEST_NICE_COLUMN };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/host/identifier.h"
+#include "src/host/vm_names.h"
 
 #include <ctype.h>
 #include <stdbool.h>

@@ -9,7 +9,7 @@
 
 #include "src/base/file.h"
 #include "src/base/number.h"
-#include "src/base/printable.h"
+#include "src/base/text.h"
 
 static void add_line(struct irq_names *names, const char *folder, uint64_t irq)
 {
@@ -23,7 +23,7 @@ static void add_line(struct irq_names *names, const char *folder, uint64_t irq)
 		*comma = '+';
 	printable_copy(text, IRQ_HANDLERS_SIZE, actions);
 	if (*text)
-		names->lines[names->nr_lines++] = (struct landmark){ irq, 1, text };
+		names->lines[names->nr_lines++] = (struct named_range){ irq, 1, text };
 }
 
 static int add_lines(struct irq_names *names, const char *folder, DIR *entries)

@@ -9,7 +9,7 @@
 enum { IRQ_HANDLERS_SIZE = 128 };
 
 struct irq_names {
-	struct landmark *lines; /* one for each IRQ that has a handler, in no order */
+	struct named_range *lines; /* one for each IRQ that has a handler, in no order */
 	char (*texts)[IRQ_HANDLERS_SIZE];
 	size_t nr_lines;
 };

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "arch/glossary.h"
-#include "src/base/array.h"
-#include "src/base/printable.h"
+#include "src/base/macros.h"
+#include "src/base/text.h"
 #include "src/host/irq_names.h"
+#include "src/model/reason.h"
 
 struct named_event {
 	struct event event;
@@ -80,7 +80,7 @@ static int describe_irqs(struct named_event *named)
 {
 	const int err = irq_names_read(&named->irqs, IRQ_FOLDER);
 
-	named->event.styles[IRQ_LINE].landmarks = (struct landmark_table){ named->irqs.lines,
+	named->event.styles[IRQ_LINE].ranges = (struct named_range_table){ named->irqs.lines,
 									   named->irqs.nr_lines };
 	return err;
 }
@@ -104,10 +104,10 @@ struct event *named_event_new(const struct event *event, const char *events)
 			read_names(&named->kernels, events, &event->hooks[hook]);
 	for (size_t i = 0; i < named->kernels.nr_items; i++)
 		adopt_name(named, &named->kernels.items[i]);
-	if (event->kind >= FIRST_DECODED_EVENT)
-		named->event.glossary = glossary_new();
+	if (event_has(event->kind, IS_DECODED))
+		named->event.name_cache = name_cache_new();
 	if ((event->kind == EVENT_IRQ && describe_irqs(named)) ||
-	    (event->kind >= FIRST_DECODED_EVENT && !named->event.glossary)) {
+	    (event_has(event->kind, IS_DECODED) && !named->event.name_cache)) {
 		named_event_free(&named->event);
 		return NULL;
 	}
@@ -122,6 +122,6 @@ void named_event_free(struct event *event)
 	if (!named)
 		return;
 	irq_names_free(&named->irqs);
-	glossary_free(event->glossary);
+	name_cache_free(event->name_cache);
 	free(named);
 }

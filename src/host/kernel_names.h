@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/host/tracefs.h"
+#include "src/model/reason.h"
 
 /* Twice what any kernel has. */
 enum { MAX_KERNEL_NAMES = 512 };

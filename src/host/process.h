@@ -6,7 +6,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "bpf/layout.h"
+#include "bpf/shared/layout.h"
+#include "src/model/vm.h"
 
 struct process {
 	struct process_id id;
@@ -30,3 +31,10 @@ bool process_has_ended(const struct process_id *id);
 bool process_has_thread(pid_t pid, pid_t thread);
 
 bool process_descends_from(pid_t pid, pid_t ancestor);
+
+/* Finds VMs by the KVM descriptors that their processes hold, never by a program's name. */
+
+/* Returns 1 if the process holds a VM, 0 if not, or a negative errno in silence. */
+int vm_scan_process(pid_t pid, struct vm_process *found);
+
+int vm_scan_host(struct vm_list *list);

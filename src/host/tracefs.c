@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "src/base/array.h"
 #include "src/base/file.h"
+#include "src/base/macros.h"
 
 #define FORMAT_FILE "%s/%s/%s/format"
 
@@ -88,4 +88,15 @@ void trace_format_free(struct trace_format *format)
 {
 	tep_free(format->parser);
 	*format = (struct trace_format){};
+}
+
+struct field_place trace_format_place(const struct trace_format *format, const char *field_name)
+{
+	const struct tep_format_field *field = tep_find_field(format->event, field_name);
+
+	if (!field || field->size > (int)sizeof(uint64_t) ||
+	    __builtin_popcount((unsigned int)field->size) != 1 ||
+	    field->offset != (uint16_t)field->offset)
+		return (struct field_place){};
+	return (struct field_place){ (uint16_t)field->offset, (uint16_t)field->size };
 }

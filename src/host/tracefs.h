@@ -5,6 +5,7 @@
 #include <event-parse.h>
 
 #include "arch/arch.h"
+#include "bpf/shared/layout.h"
 
 /* KVM's longest have about 8 kB. */
 enum { MAX_FORMAT_SIZE = 64 * 1024 };
@@ -29,3 +30,6 @@ int trace_format_read(struct trace_format *format, const char *events,
 /* The same from a format file's @text, which it may cut short. */
 int trace_format_parse(struct trace_format *format, char *text, const char *system);
 void trace_format_free(struct trace_format *format);
+
+/* Where the tracepoint's record has this field. The size is 0 unless it is there and is a number. */
+struct field_place trace_format_place(const struct trace_format *format, const char *field_name);

@@ -4,7 +4,7 @@
  * those who may trace it, and counts its time as a guest only from the first tick there. So we
  * read every thread's, and rely on managers to set threads apart for the sake of vCPUs.
  */
-#include "src/host/vm_cgroups.h"
+#include "src/host/vm_names.h"
 
 #include <dirent.h>
 #include <glob.h>
@@ -14,8 +14,7 @@
 
 #include "src/base/cgroup_path.h"
 #include "src/base/file.h"
-#include "src/base/printable.h"
-#include "src/host/identifier.h"
+#include "src/base/text.h"
 
 /* With v1 there is a line for each of some 14 hierarchies. */
 enum { MAX_CGROUP_FILE = 16 * 1024 };

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/host/vm_manager.h"
+#include "src/host/vm_names.h"
 
 #include <stdio.h>
 
-#include "src/base/array.h"
 #include "src/base/cgroup_path.h"
+#include "src/base/macros.h"
 #include "src/base/number.h"
-#include "src/base/prefix.h"
-#include "src/base/printable.h"
-#include "src/host/identifier.h"
+#include "src/base/text.h"
 
 static const struct item_spec guest_name = { "-name", "guest=", .is_implied = true };
 static const struct item_spec api_socket = { "-api-socket", "path=", .is_implied = true };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/host/vm_scan.h"
+#include "src/host/process.h"
 
 #include <dirent.h>
 #include <linux/kcmp.h>
@@ -8,11 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "src/base/array.h"
 #include "src/base/log.h"
+#include "src/base/macros.h"
 #include "src/base/number.h"
-#include "src/host/process.h"
-#include "src/host/vm_name.h"
+#include "src/host/vm_names.h"
 
 #define VM_LINK "anon_inode:kvm-vm"
 #define VCPU_LINK "anon_inode:kvm-vcpu:"

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "src/base/array.h"
 #include "src/base/log.h"
+#include "src/base/macros.h"
 #include "src/base/number.h"
 
 int heatmap_init(struct heatmap *map, size_t nr_columns)

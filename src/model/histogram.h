@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A latency distribution on the scale of bpf/buckets.h. Only occupied buckets take memory. */
+/* A latency distribution on the scale of bpf/shared/buckets.h. Only occupied buckets take memory. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
-#include "bpf/buckets.h"
+#include "bpf/shared/buckets.h"
 
 struct bin {
 	uint64_t bucket : 8;

@@ -2,7 +2,7 @@
 /* How far a row's counters have been read, and what they have gained since. */
 #pragma once
 
-#include "bpf/row_counters.h"
+#include "bpf/shared/row_counters.h"
 #include "src/model/stats.h"
 
 /*
@@ -13,7 +13,7 @@ struct row_baseline {
 	unsigned __int128 long_squares;
 	__u64 short_squares;
 	__u64 total_ns;
-	struct parts parts;
+	struct breakdown parts;
 	/* Only the buckets between the least and the greatest time that the row has ever had. */
 	uint32_t *buckets;
 	uint16_t first_bucket;

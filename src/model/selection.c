@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "src/base/array.h"
 #include "src/base/cgroup_path.h"
 #include "src/base/log.h"
+#include "src/base/macros.h"
 #include "src/base/number.h"
-#include "src/base/printable.h"
+#include "src/base/text.h"
 
 void selection_free(struct selection *selection)
 {
@@ -69,6 +69,65 @@ int selection_add_cgroup(struct selection *selection, const char *path)
 	return fail_usage(
 		"--cgroup: '%s' %s; give a path such as /machine.slice, as 'kvmstat-bpf list' shows it",
 		parsed, fault);
+}
+
+static int fail_unknown_event(const struct backend *backend, const char *whose, const char *name)
+{
+	char names[200] = "";
+
+	for (const struct event *const *event = backend->events; *event; event++)
+		snprintf(names + strlen(names), sizeof(names) - strlen(names), "%s%s",
+			 !*names  ? "" :
+			 event[1] ? ", " :
+				    " or ",
+			 (*event)->name);
+	return fail_usage("--event: %s has no event '%s'; use %s", whose, name, names);
+}
+
+int selection_check_events(const struct selection *selection, const struct backend *backend,
+			   const char *whose)
+{
+	for (size_t i = 0; i < selection->nr_event_names; i++)
+		if (!event_find(backend, selection->event_names[i]))
+			return fail_unknown_event(backend, whose, selection->event_names[i]);
+	return 0;
+}
+
+/* A file may be from any architecture. */
+static const struct event *find_anywhere(const char *name)
+{
+	const struct event *event = event_find(arch_native()->backends[0], name);
+
+	for (const struct arch *const *arch = arches; *arch && !event; arch++)
+		event = event_find((*arch)->backends[0], name);
+	return event;
+}
+
+int selection_add_event(struct selection *selection, const char *name)
+{
+	const struct event *event = find_anywhere(name);
+
+	if (!event)
+		return fail_unknown_event(arch_native()->backends[0], ARCH_NAME, name);
+	for (size_t i = 0; i < selection->nr_event_names; i++)
+		if (find_anywhere(selection->event_names[i])->kind == event->kind)
+			return 0;
+	/* POWER has this event under both names, and reports the one that was asked for. */
+	selection->event_names[selection->nr_event_names++] = strcmp(name, "hcall") ? event->name :
+										      "hcall";
+	return 0;
+}
+
+size_t selection_nr_events(const struct selection *selection)
+{
+	return selection->nr_event_names ?: 1;
+}
+
+const struct event *selection_event(const struct selection *selection,
+				    const struct backend *backend, size_t index)
+{
+	return selection->nr_event_names ? event_find(backend, selection->event_names[index]) :
+					   backend->events[0];
 }
 
 bool vm_answers_to(const struct vm *vm, const char *name)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The VMs, vCPUs and reasons that the user asked for. An empty list means all. */
+/* The events, VMs, vCPUs and reasons that the user asked for. An empty list means all. */
 #pragma once
 
-#include "arch/arch.h"
+#include "src/model/reason.h"
 #include "src/model/vm.h"
 
 struct id_range {
@@ -21,6 +21,10 @@ struct name_list {
 };
 
 struct selection {
+	const char *event_names[NR_EVENT_KINDS]; /* no two for one event; none means "vmexit" */
+	size_t nr_event_names;
+	bool times_whole_exits;
+	bool wants_all_vms;  /* with "-- COMMAND" too, which otherwise means the command's VMs */
 	struct id_list pids; /* each a range of one */
 	struct name_list vm_names;
 	struct name_list cgroups; /* as /proc shows them */
@@ -38,6 +42,18 @@ int name_list_add(struct name_list *list, const char *name);
 
 /* Fails with -EUSAGE if @path cannot be a cgroup's. */
 int selection_add_cgroup(struct selection *selection, const char *path);
+
+/* Ignores an event that is there already. Fails with -EUSAGE if no architecture has it. */
+int selection_add_event(struct selection *selection, const char *name);
+
+/* Fails with -EUSAGE if @backend lacks one of the events. The message calls it @whose. */
+int selection_check_events(const struct selection *selection, const struct backend *backend,
+			   const char *whose);
+
+/* At least one. selection_event() returns each in turn, or NULL if @backend lacks it. */
+size_t selection_nr_events(const struct selection *selection);
+const struct event *selection_event(const struct selection *selection,
+				    const struct backend *backend, size_t index);
 
 /* What --vm and --cgroup ask of a VM. */
 bool vm_answers_to(const struct vm *vm, const char *name);

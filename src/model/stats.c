@@ -5,21 +5,11 @@
 
 #include "src/base/number.h"
 
-const struct percentile percentiles[NR_PERCENTILES] = {
-	{ "p50", "p50_ns", 500 },
-	{ "p90", "p90_ns", 900 },
-	{ "p99", "p99_ns", 990 },
-	{ "p99.9", "p999_ns", 999 },
-};
+#define PERCENTILE(field, label, per_mille) { label, field, per_mille },
+const struct percentile percentiles[NR_PERCENTILES] = { PERCENTILES(PERCENTILE) };
 
-const struct part_name part_names[NR_PARTS] = {
-	{ PART_KVM, "kvm", "kvm_ns", "KVM" },
-	{ PART_VMM, "vmm", "vmm_ns", "VMM" },
-	{ PART_RUNQUEUE, "runqueue", "runqueue_ns", "Runqueue" },
-	{ PART_ASLEEP, "asleep", "asleep_ns", "Asleep" },
-	{ PART_POLLING, "polling", "polling_ns", "Polling" },
-	{ PART_HALTED, "halted", "halted_ns", "Halted" },
-};
+#define PART_NAME(part, word, heading) { part, word, word "_ns", heading },
+const struct part_name part_names[NR_PARTS] = { BREAKDOWN_PARTS(PART_NAME) };
 
 void stats_free(struct stats *stats)
 {
@@ -54,9 +44,9 @@ bool stats_are_empty(const struct stats *stats)
 	return !any;
 }
 
-struct breakdown stats_breakdown(const struct stats *stats)
+struct breakdown_sums stats_breakdown(const struct stats *stats)
 {
-	struct breakdown breakdown = { .ns[PART_KVM] = stats->total_ns };
+	struct breakdown_sums breakdown = { .ns[PART_KVM] = stats->total_ns };
 
 	for (size_t part = 0; part < NR_STORED_PARTS; part++) {
 		breakdown.ns[part] = MIN(stats->parts_ns[part], breakdown.ns[PART_KVM]);

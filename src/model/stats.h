@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "bpf/parts.h"
+#include "bpf/shared/breakdown.h"
 #include "src/model/histogram.h"
 
 /*
@@ -28,9 +28,22 @@ struct percentile {
 	uint32_t per_mille;
 };
 
-/* The ones that every output shows. */
+/* Those that every output shows, as X(field, label, per mille). */
+#define PERCENTILES(X)          \
+	X("p50_ns", "p50", 500) \
+	X("p90_ns", "p90", 900) X("p99_ns", "p99", 990) X("p999_ns", "p99.9", 999)
+
 enum { NR_PERCENTILES = 4 };
 extern const struct percentile percentiles[NR_PERCENTILES];
+
+/* The parts of the breakdown, in the order of every output, as X(part, word, heading). */
+#define BREAKDOWN_PARTS(X)                       \
+	X(PART_KVM, "kvm", "KVM")                \
+	X(PART_VMM, "vmm", "VMM")                \
+	X(PART_RUNQUEUE, "runqueue", "Runqueue") \
+	X(PART_ASLEEP, "asleep", "Asleep")       \
+	X(PART_POLLING, "polling", "Polling")    \
+	X(PART_HALTED, "halted", "Halted")
 
 struct part_name {
 	enum part part;
@@ -39,15 +52,14 @@ struct part_name {
 	const char *heading;
 };
 
-/* In the order in which every output shows them. */
 extern const struct part_name part_names[NR_PARTS];
 
 /* By enum part. They add up to the total. */
-struct breakdown {
+struct breakdown_sums {
 	unsigned __int128 ns[NR_PARTS];
 };
 
-struct breakdown stats_breakdown(const struct stats *stats);
+struct breakdown_sums stats_breakdown(const struct stats *stats);
 
 void stats_free(struct stats *stats);
 

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "src/base/array.h"
 #include "src/base/log.h"
+#include "src/base/macros.h"
 
 static double sort_by_samples(const struct stats *stats)
 {
@@ -52,23 +52,17 @@ bool view_reduce_row(const struct view_spec *spec, struct row *row)
 	return true;
 }
 
-int view_reduce(const struct view_spec *spec, struct snapshot *snapshot)
+static bool keep_reduced(struct row *row, const struct event *event, const void *spec)
 {
-	struct snapshot whole = { .rows = snapshot->rows,
-				  .nr_rows = snapshot->nr_rows,
-				  .index = snapshot->index };
+	return view_reduce_row(spec, row);
+}
+
+int view_reduce(const struct view_spec *spec, struct interval *interval)
+{
 	int err = 0;
 
-	snapshot->rows = NULL;
-	snapshot->nr_rows = 0;
-	snapshot->index = (struct index){};
-	for (size_t i = 0; i < whole.nr_rows && !err; i++) {
-		struct row row = whole.rows[i];
-
-		if (view_reduce_row(spec, &row))
-			err = snapshot_add_row(snapshot, &row);
-	}
-	snapshot_free(&whole);
+	for (size_t i = 0; i < interval->nr_events && !err; i++)
+		err = snapshot_filter(&interval->snapshots[i], keep_reduced, spec);
 	return err;
 }
 
@@ -235,10 +229,10 @@ static int add_group(struct view *view, const struct placed_row *rows, size_t nr
 	return 0;
 }
 
-static int compare_standings(const void *left, const void *right)
+static int compare_statuses(const void *left, const void *right)
 {
-	const struct standing *a = *(const struct standing *const *)left;
-	const struct standing *b = *(const struct standing *const *)right;
+	const struct vcpu_status *a = *(const struct vcpu_status *const *)left;
+	const struct vcpu_status *b = *(const struct vcpu_status *const *)right;
 
 	return COMPARE(a->vm->pid, b->vm->pid)	     ?:
 		       COMPARE(a->vm->id, b->vm->id) ?:
@@ -246,29 +240,31 @@ static int compare_standings(const void *left, const void *right)
 }
 
 /* Whatever the reasons asked for: a stuck vCPU makes no other exits. */
-static int select_standings(struct view *view)
+static int select_statuses(struct view *view)
 {
-	const struct standings *all = &view->snapshot->standings;
+	const struct vcpu_statuses *all = &view->interval->statuses;
 
-	view->standings = calloc(all->nr_items + 1, sizeof(const struct standing *));
-	if (!view->standings)
+	view->statuses = calloc(all->nr_items + 1, sizeof(const struct vcpu_status *));
+	if (!view->statuses)
 		return fail_no_memory();
 	for (size_t i = 0; i < all->nr_items; i++) {
 		if (selection_has(&view->spec->selection, all->items[i].vm, all->items[i].vcpu))
-			view->standings[view->nr_standings++] = &all->items[i];
+			view->statuses[view->nr_statuses++] = &all->items[i];
 	}
-	qsort(view->standings, view->nr_standings, sizeof(const struct standing *),
-	      compare_standings);
+	qsort(view->statuses, view->nr_statuses, sizeof(const struct vcpu_status *),
+	      compare_statuses);
 	return 0;
 }
 
-int view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec)
+int view_build(struct view *view, const struct interval *interval, size_t index,
+	       const struct view_spec *spec)
 {
+	const struct snapshot *snapshot = &interval->snapshots[index];
 	struct placed_row *rows = calloc(snapshot->nr_rows + 1, sizeof(*rows));
 	size_t nr_rows = 0;
 	int err = 0;
 
-	*view = (struct view){ .snapshot = snapshot, .spec = spec };
+	*view = (struct view){ .interval = interval, .snapshot = snapshot, .spec = spec };
 	if (!rows)
 		return fail_no_memory();
 
@@ -286,7 +282,7 @@ int view_build(struct view *view, const struct snapshot *snapshot, const struct 
 		err = add_group(view, &rows[first], length);
 	}
 	free(rows);
-	return err ?: select_standings(view);
+	return err ?: select_statuses(view);
 }
 
 void view_free(struct view *view)
@@ -294,6 +290,6 @@ void view_free(struct view *view)
 	for (size_t i = 0; i < view->nr_groups; i++)
 		group_free(&view->groups[i]);
 	free(view->groups);
-	free(view->standings);
+	free(view->statuses);
 	*view = (struct view){};
 }

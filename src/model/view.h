@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A snapshot as the user wants to see it: filtered, grouped, named and sorted. */
+/* One event of an interval as the user wants to see it: filtered, grouped, named and sorted. */
 #pragma once
 
+#include "src/model/interval.h"
 #include "src/model/selection.h"
-#include "src/model/snapshot.h"
 
 enum grouping {
 	BY_NOTHING,
@@ -45,15 +45,16 @@ struct group {
 	size_t nr_lines;
 };
 
-/* Borrows its snapshot and its spec, which must not change while it is in use. */
+/* Borrows its interval and its spec, which must not change while it is in use. */
 struct view {
-	const struct snapshot *snapshot;
+	const struct interval *interval;
+	const struct snapshot *snapshot; /* of its event */
 	const struct view_spec *spec;
 	uint64_t samples;
 	struct group *groups; /* by pid, VM and vCPU */
 	size_t nr_groups;
-	const struct standing **standings; /* in the same order, whatever the grouping */
-	size_t nr_standings;
+	const struct vcpu_status **statuses; /* in the same order, whatever the grouping */
+	size_t nr_statuses;
 };
 
 /*
@@ -63,9 +64,10 @@ struct view {
  */
 bool view_reduce_row(const struct view_spec *spec, struct row *row);
 
-/* Makes @snapshot one of such rows. */
-int view_reduce(const struct view_spec *spec, struct snapshot *snapshot);
+/* Does that to each row of @interval. */
+int view_reduce(const struct view_spec *spec, struct interval *interval);
 
-/* The view needs view_free() whether or not this succeeds. */
-int view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec);
+/* Of the snapshot at @index. The view needs view_free() whether or not this succeeds. */
+int view_build(struct view *view, const struct interval *interval, size_t index,
+	       const struct view_spec *spec);
 void view_free(struct view *view);

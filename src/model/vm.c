@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/base/printable.h"
+#include "src/base/text.h"
 
 const char *const vm_label_names[NR_VM_LABELS] = {
 	[VM_MANAGER] = "manager",	 [VM_UUID] = "uuid",	   [VM_MANAGER_ID] = "manager_id",

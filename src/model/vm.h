@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -54,3 +55,18 @@ struct vm *vm_new_labelled(uint32_t id, pid_t pid, const struct vm_names *names)
 /* These take NULL. */
 struct vm *vm_get(struct vm *vm);
 void vm_put(struct vm *vm);
+
+/* The processes that hold KVM VMs. */
+
+struct vm_process {
+	pid_t pid;
+	uint32_t nr_vms;
+	uint32_t nr_vcpus;
+	struct vm_names names;
+};
+
+struct vm_list {
+	struct vm_process *processes; /* by pid; the owner frees it */
+	size_t nr_processes;
+	size_t nr_unreadable; /* processes that we may not look into */
+};

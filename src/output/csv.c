@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* One header, then one record per line of each report. */
-#include "src/output/csv.h"
-
 #include <inttypes.h>
 #include <string.h>
 
-#include "src/base/array.h"
+#include "src/base/macros.h"
 #include "src/base/number.h"
-#include "src/base/prefix.h"
+#include "src/base/text.h"
+#include "src/base/timestamp.h"
+#include "src/output/columns.h"
 #include "src/output/fields.h"
-#include "src/output/text_standings.h"
+#include "src/output/text.h"
 
 /* A spreadsheet may trim blanks, and in East Asia takes the full-width signs too. */
 static bool starts_formula(const char *text)
@@ -43,11 +43,23 @@ void csv_print_text(FILE *stream, const char *text)
 
 static void print_field(FILE *stream, const struct field *field)
 {
-	fputc(',', stream);
 	if (field->type == FIELD_TEXT)
 		csv_print_text(stream, field->text);
 	else if (field->type != FIELD_NULL)
 		number_print(stream, field->number);
+}
+
+/* Prints their values, or with @is_header their names. */
+static void print_fields(FILE *stream, const struct fields *fields, bool is_header)
+{
+	for (size_t i = 0; i < fields->nr_items; i++) {
+		if (i)
+			fputc(',', stream);
+		if (is_header)
+			fputs(fields->items[i].name, stream);
+		else
+			print_field(stream, &fields->items[i]);
+	}
 }
 
 static void print_histogram(FILE *stream, const struct histogram *histogram)
@@ -60,12 +72,12 @@ static void print_histogram(FILE *stream, const struct histogram *histogram)
 }
 
 /* Summed over the vCPUs that a table covers. */
-static struct standing guest_time_of(const struct view *view, const struct group *group)
+static struct vcpu_status guest_time_of(const struct view *view, const struct group *group)
 {
-	struct standing sum = {};
+	struct vcpu_status sum = {};
 
-	for (size_t i = 0; i < view->nr_standings; i++) {
-		const struct standing *each = view->standings[i];
+	for (size_t i = 0; i < view->nr_statuses; i++) {
+		const struct vcpu_status *each = view->statuses[i];
 
 		if ((group->vm && each->vm != group->vm) ||
 		    (group->has_vcpu && each->vcpu != group->vcpu))
@@ -76,15 +88,14 @@ static struct standing guest_time_of(const struct view *view, const struct group
 	return sum;
 }
 
-static void print_record(const struct output *output, const struct snapshot *snapshot,
+static void print_record(const struct output *output, const struct view *view,
 			 const struct fields *fields, const struct histogram *histogram,
-			 const struct standing *guest_time)
+			 const struct vcpu_status *guest_time)
 {
-	fprintf(output->stream, "%s,%" PRIu64 ",%s,%" PRIu64,
-		timestamp_utc(snapshot->end_realtime_ns).text, snapshot->duration_ns,
-		snapshot->event->name, snapshot_dropped(snapshot));
-	for (size_t i = 0; i < fields->nr_items; i++)
-		print_field(output->stream, &fields->items[i]);
+	fprintf(output->stream, "%s,%" PRIu64 ",%s,%" PRIu64 ",",
+		timestamp_utc(view->interval->end_ns, 0).text, view->interval->duration_ns,
+		view->snapshot->event->name, snapshot_dropped(view->snapshot));
+	print_fields(output->stream, fields, false);
 	if (output->shows_histograms)
 		print_histogram(output->stream, histogram);
 	if (output->shows_breakdown)
@@ -99,31 +110,29 @@ static struct fields blank_fields(const struct output *output)
 	struct fields fields = line_fields(output, &(struct group){}, &empty);
 
 	for (size_t i = 0; i < fields.nr_items; i++)
-		fields.items[i] = (struct field){ .name = fields.items[i].name,
-						  .type = FIELD_NULL };
+		fields.items[i] = field_if(false, fields.items[i]);
 	return fields;
 }
 
 /* A report with no exits still has a record, which carries its time and what was dropped. */
 static void print_no_exits(const struct output *output, const struct view *view)
 {
-	const struct standing guest_time = guest_time_of(view, &(struct group){});
+	const struct vcpu_status guest_time = guest_time_of(view, &(struct group){});
 	struct fields fields = blank_fields(output);
 
 	for (size_t i = 0; i < fields.nr_items; i++)
 		if (!strcmp(fields.items[i].name, "samples") &&
-		    view->snapshot->state != SOURCE_SILENT)
+		    view->interval->state != SOURCE_SILENT)
 			fields.items[i].type = FIELD_NUMBER;
-	print_record(output, view->snapshot, &fields, &(struct histogram){}, &guest_time);
+	print_record(output, view, &fields, &(struct histogram){}, &guest_time);
 }
 
 static void csv_begin(const struct output *output)
 {
 	const struct fields fields = blank_fields(output);
 
-	fputs("time,duration_ns,event,dropped", output->stream);
-	for (size_t i = 0; i < fields.nr_items; i++)
-		fprintf(output->stream, ",%s", fields.items[i].name);
+	fputs("time,duration_ns,event,dropped,", output->stream);
+	print_fields(output->stream, &fields, true);
 	fprintf(output->stream, "%s%s\n", output->shows_histograms ? ",histogram" : "",
 		output->shows_breakdown ? ",guest_ns,watched_ns" : "");
 }
@@ -131,13 +140,13 @@ static void csv_begin(const struct output *output)
 static void print_group(const struct output *output, const struct view *view,
 			const struct group *group)
 {
-	const struct standing guest_time = guest_time_of(view, group);
+	const struct vcpu_status guest_time = guest_time_of(view, group);
 
 	for (const struct line *line = group->lines; line < group->lines + group->nr_lines;
 	     line++) {
 		const struct fields fields = line_fields(output, group, line);
 
-		print_record(output, view->snapshot, &fields, &line->stats->histogram, &guest_time);
+		print_record(output, view, &fields, &line->stats->histogram, &guest_time);
 	}
 }
 
@@ -147,32 +156,24 @@ static int csv_report(const struct output *output, const struct view *view)
 		print_no_exits(output, view);
 	for (size_t i = 0; i < view->nr_groups; i++)
 		print_group(output, view, &view->groups[i]);
-	/* No record could hold them. */
+	/* CSV has no place for stuck vCPUs and paused VMs. */
 	stalls_print(stderr, view);
 	return 0;
 }
 
-static void print_process(FILE *stream, const struct vm_process *process)
+static void print_process(FILE *stream, const struct vm_process *process, bool is_header)
 {
-	fprintf(stream, "%d,", process->pid);
-	csv_print_text(stream, process->names.name);
-	fprintf(stream, ",%" PRIu32 ",%" PRIu32, process->nr_vms, process->nr_vcpus);
-	for (enum vm_label label = 0; label < NR_VM_LABELS; label++) {
-		const struct field field = label_field(&process->names, label);
+	const struct fields fields = process_fields(process);
 
-		print_field(stream, &field);
-	}
+	print_fields(stream, &fields, is_header);
 	fputc('\n', stream);
 }
 
 static int csv_list(const struct output *output, const struct vm_list *list)
 {
-	fputs("pid,vm,vms,vcpus", output->stream);
-	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
-		fprintf(output->stream, ",%s", vm_label_names[label]);
-	fputc('\n', output->stream);
+	print_process(output->stream, &(struct vm_process){}, true);
 	for (size_t i = 0; i < list->nr_processes; i++)
-		print_process(output->stream, &list->processes[i]);
+		print_process(output->stream, &list->processes[i], false);
 	return 0;
 }
 

@@ -1,36 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/output/fields.h"
 
-#include <math.h>
-
-#include "src/base/clock.h"
-
-static struct field number(const char *name, unsigned __int128 value)
+struct field field_number(const char *name, unsigned __int128 number)
 {
-	return (struct field){ .name = name, .type = FIELD_NUMBER, .number = value };
+	return (struct field){ .name = name, .type = FIELD_NUMBER, .number = number };
 }
 
-static struct field rounded(const char *name, double value)
+struct field field_hex(const char *name, uint64_t number)
 {
-	return number(name, (uint64_t)round(value));
+	return (struct field){ .name = name, .type = FIELD_HEX, .number = number };
 }
 
-static struct field text(const char *name, const char *value)
+struct field field_flag(const char *name, bool is_set)
 {
-	return (struct field){ .name = name, .type = FIELD_TEXT, .text = value };
+	return (struct field){ .name = name, .type = FIELD_FLAG, .number = is_set };
 }
 
-static struct field flag(const char *name, bool value)
+struct field field_text(const char *name, const char *text)
 {
-	return (struct field){ .name = name, .type = FIELD_FLAG, .number = value };
+	return (struct field){ .name = name, .type = text ? FIELD_TEXT : FIELD_NULL, .text = text };
 }
 
-static struct field null(const char *name)
+struct field field_if(bool is_known, struct field field)
 {
-	return (struct field){ .name = name, .type = FIELD_NULL };
+	return is_known ? field : field_text(field.name, NULL);
 }
 
-static void add(struct fields *fields, struct field field)
+void fields_add(struct fields *fields, struct field field)
 {
 	fields->items[fields->nr_items++] = field;
 }
@@ -39,55 +35,9 @@ static struct fields vm_fields(const struct vm *vm)
 {
 	struct fields fields = {};
 
-	add(&fields, vm ? number("pid", (uint64_t)vm->pid) : null("pid"));
-	add(&fields, vm ? text("vm", vm->name) : null("vm"));
-	add(&fields, vm ? number("vm_id", vm->id) : null("vm_id"));
-	return fields;
-}
-
-static void add_reason(struct fields *fields, const struct reason *reason)
-{
-	add(fields, text("name", reason->name));
-	add(fields, reason->is_other ? null("code") : number("code", reason->code));
-	add(fields, flag("failed_entry", reason->is_failed_entry));
-	add(fields, flag("nested", reason->is_nested));
-}
-
-static void add_stats(struct fields *fields, const struct stats *stats)
-{
-	add(fields, number("samples", stats->samples));
-	add(fields, number("total_ns", stats->total_ns));
-	add(fields, number("min_ns", stats->min_ns));
-	add(fields, number("max_ns", stats->max_ns));
-	add(fields, rounded("mean_ns", stats_mean_ns(stats)));
-	add(fields, rounded("stddev_ns", stats_deviation_ns(stats)));
-	for (const struct percentile *each = percentiles; each < percentiles + NR_PERCENTILES;
-	     each++)
-		add(fields, number(each->field, stats_percentile_ns(stats, each->per_mille)));
-}
-
-static void add_breakdown(struct fields *fields, const struct stats *stats)
-{
-	const struct breakdown breakdown = stats_breakdown(stats);
-
-	for (const struct part_name *each = part_names; each < part_names + NR_PARTS; each++)
-		add(fields, number(each->field, breakdown.ns[each->part]));
-}
-
-struct fields line_fields(const struct output *output, const struct group *group,
-			  const struct line *line)
-{
-	const char *description = line->reason.description;
-	struct fields fields = vm_fields(group->vm);
-
-	add(&fields,
-	    group->has_vcpu && group->vcpu != NO_VCPU ? number("vcpu", group->vcpu) : null("vcpu"));
-	add_reason(&fields, &line->reason);
-	add_stats(&fields, line->stats);
-	if (output->shows_breakdown)
-		add_breakdown(&fields, line->stats);
-	if (output->shows_names)
-		add(&fields, description ? text("description", description) : null("description"));
+	fields_add(&fields, field_if(vm, field_number("pid", vm ? (uint64_t)vm->pid : 0)));
+	fields_add(&fields, field_text("vm", vm ? vm->name : NULL));
+	fields_add(&fields, field_if(vm, field_number("vm_id", vm ? vm->id : 0)));
 	return fields;
 }
 
@@ -95,53 +45,54 @@ struct fields exit_fields(const struct vm *vm, uint32_t vcpu, const struct reaso
 {
 	struct fields fields = vm_fields(vm);
 
-	add(&fields, vcpu == NO_VCPU ? null("vcpu") : number("vcpu", vcpu));
-	add_reason(&fields, reason);
+	fields_add(&fields, field_if(vcpu != NO_VCPU, field_number("vcpu", vcpu)));
+	fields_add(&fields, field_text("name", reason->name));
+	fields_add(&fields, field_if(!reason->is_other, field_number("code", reason->code)));
+	fields_add(&fields, field_flag("failed_entry", reason->is_failed_entry));
+	fields_add(&fields, field_flag("nested", reason->is_nested));
 	return fields;
 }
 
-struct fields stuck_fields(const struct standing *standing)
+struct fields stuck_fields(const struct vcpu_status *status)
 {
-	struct fields fields = exit_fields(standing->vm, standing->vcpu, &standing->stuck_in);
+	struct fields fields = exit_fields(status->vm, status->vcpu, &status->stuck_in);
 
-	add(&fields, number("for_ns", standing->stalled_ns));
-	return standing_is_stuck(standing) ? fields : (struct fields){};
+	fields_add(&fields, field_number("for_ns", status->stalled_ns));
+	return status_is_stuck(status) ? fields : (struct fields){};
 }
 
-struct fields pause_fields(const struct standing *standing)
+struct fields pause_fields(const struct vcpu_status *status)
 {
-	struct fields fields = vm_fields(standing->vm);
+	struct fields fields = vm_fields(status->vm);
 
-	add(&fields, number("paused_ns", standing->paused_ns));
-	add(&fields,
-	    standing->stalled_ns ? number("for_ns", standing->stalled_ns) : null("for_ns"));
-	return standing_was_paused(standing) ? fields : (struct fields){};
+	fields_add(&fields, field_number("paused_ns", status->paused_ns));
+	fields_add(&fields,
+		   field_if(status->stalled_ns, field_number("for_ns", status->stalled_ns)));
+	return status_was_paused(status) ? fields : (struct fields){};
 }
 
-struct fields guest_time_fields(const struct standing *standing)
+struct fields guest_time_fields(const struct vcpu_status *status)
 {
-	struct fields fields = vm_fields(standing->vm);
+	struct fields fields = vm_fields(status->vm);
 
-	add(&fields, number("vcpu", standing->vcpu));
-	add(&fields, number("guest_ns", standing->guest_ns));
-	add(&fields, number("watched_ns", standing->watched_ns));
-	return standing->watched_ns ? fields : (struct fields){};
+	fields_add(&fields, field_number("vcpu", status->vcpu));
+	fields_add(&fields, field_number("guest_ns", status->guest_ns));
+	fields_add(&fields, field_number("watched_ns", status->watched_ns));
+	return status->watched_ns ? fields : (struct fields){};
 }
 
-struct field label_field(const struct vm_names *names, enum vm_label label)
+struct fields process_fields(const struct vm_process *process)
 {
-	const char *value = names->labels[label];
+	struct fields fields = {};
 
-	return *value ? text(vm_label_names[label], value) : null(vm_label_names[label]);
-}
+	fields_add(&fields, field_number("pid", (uint64_t)process->pid));
+	fields_add(&fields, field_text("vm", process->names.name));
+	fields_add(&fields, field_number("vms", process->nr_vms));
+	fields_add(&fields, field_number("vcpus", process->nr_vcpus));
+	for (enum vm_label label = 0; label < NR_VM_LABELS; label++) {
+		const char *value = process->names.labels[label];
 
-struct timestamp timestamp_utc(uint64_t realtime_ns)
-{
-	const time_t seconds = timespec_of(realtime_ns).tv_sec;
-	struct timestamp timestamp;
-	struct tm utc;
-
-	strftime(timestamp.text, sizeof(timestamp.text), "%Y-%m-%dT%H:%M:%SZ",
-		 gmtime_r(&seconds, &utc));
-	return timestamp;
+		fields_add(&fields, field_text(vm_label_names[label], *value ? value : NULL));
+	}
+	return fields;
 }

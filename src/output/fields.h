@@ -1,48 +1,55 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The fields of a line that JSON and CSV share. Programs rely on their names and their order. */
+/* Named values, which print as JSON or as CSV. Programs rely on their names and their order. */
 #pragma once
 
+#include "src/base/json.h"
 #include "src/output/output.h"
 
 enum field_type {
 	FIELD_NULL,
 	FIELD_NUMBER,
+	FIELD_HEX, /* a string in JSON, as most readers keep only 53 bits of a number */
 	FIELD_TEXT,
 	FIELD_FLAG,
 };
 
 struct field {
 	const char *name;
-	const char *text;
+	const char *text; /* borrowed */
 	unsigned __int128 number;
 	enum field_type type;
 };
 
-enum { MAX_FIELDS = 15 + NR_PERCENTILES + NR_PARTS };
+enum { NR_EXIT_FIELDS = 8, MAX_FIELDS = 32 };
 
-/* Their text is borrowed from what they were made of. */
 struct fields {
 	struct field items[MAX_FIELDS];
 	size_t nr_items;
 };
 
-struct fields line_fields(const struct output *output, const struct group *group,
-			  const struct line *line);
+struct field field_number(const char *name, unsigned __int128 number);
+struct field field_hex(const char *name, uint64_t number);
+struct field field_flag(const char *name, bool is_set);
+/* The field is null if @text is NULL. */
+struct field field_text(const char *name, const char *text);
+/* @field, or a null of the same name. */
+struct field field_if(bool is_known, struct field field);
 
-/* Whose exit it is, and why. */
+void fields_add(struct fields *fields, struct field field);
+
+/* Whose exit it is, and why. @vm may be NULL, and @vcpu NO_VCPU. */
 struct fields exit_fields(const struct vm *vm, uint32_t vcpu, const struct reason *reason);
 
-/* Each gives none for a standing that has no such thing to tell. */
-struct fields stuck_fields(const struct standing *standing);
-struct fields pause_fields(const struct standing *standing);
-struct fields guest_time_fields(const struct standing *standing);
+/* Each gives no fields for a status that has nothing of that kind to tell. */
+struct fields stuck_fields(const struct vcpu_status *status);
+struct fields pause_fields(const struct vcpu_status *status);
+struct fields guest_time_fields(const struct vcpu_status *status);
 
-/* Null if it is unknown. The text is borrowed. */
-struct field label_field(const struct vm_names *names, enum vm_label label);
+/* A line of "list". */
+struct fields process_fields(const struct vm_process *process);
 
-struct timestamp {
-	char text[40];
-};
+/* In json.c. Returns an object, or NULL if memory is out. */
+json_t *fields_json(const struct fields *fields);
 
-/* RFC 3339, in UTC, to the second. */
-struct timestamp timestamp_utc(uint64_t realtime_ns);
+/* In csv.c. Prints @text as one cell, which no spreadsheet takes for a formula. */
+void csv_print_text(FILE *stream, const char *text);

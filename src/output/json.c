@@ -1,68 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/*
- * JSON Lines. A Jansson call that is handed a NULL fails and frees the rest, so errors chain.
- *
- * Rows are printed one at a time, as a tree of them all would take 3 kB for each.
- */
-#include "src/output/json.h"
+/* JSON Lines. Rows are printed one at a time, as a tree of them all would take 3 kB for each. */
+#include <inttypes.h>
 
 #include "src/base/log.h"
-
-const char *const state_names[] = {
-	[SOURCE_COUNTING] = "counting",
-	[SOURCE_WAITING] = "waiting",
-	[SOURCE_SILENT] = "silent",
-};
-
-json_t *with_item(json_t *array, json_t *item)
-{
-	if (!json_array_append_new(array, item))
-		return array;
-	json_decref(array);
-	return NULL;
-}
-
-json_t *with_member(json_t *object, const char *name, json_t *value)
-{
-	if (!json_object_set_new(object, name, value))
-		return object;
-	json_decref(object);
-	return NULL;
-}
-
-/* Jansson's integers are signed. A sum of halts can outgrow them. */
-json_t *number_json(unsigned __int128 number)
-{
-	return number > INT64_MAX ? json_real((double)number) : json_integer((json_int_t)number);
-}
-
-json_t *drops_json(const struct snapshot *snapshot)
-{
-	json_t *drops = json_object();
-
-	for (size_t cause = 0; cause < NR_DROP_CAUSES; cause++)
-		drops = with_member(drops, drop_cause_names[cause],
-				    number_json(snapshot->drops[cause]));
-	return drops;
-}
-
-int print_and_free(FILE *stream, json_t *value, size_t flags)
-{
-	char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | flags);
-
-	json_decref(value);
-	if (!text)
-		return fail_no_memory();
-	fputs(text, stream);
-	free(text);
-	return 0;
-}
+#include "src/base/timestamp.h"
+#include "src/output/columns.h"
+#include "src/output/fields.h"
 
 static json_t *field_json(const struct field *field)
 {
 	switch (field->type) {
 	case FIELD_NUMBER:
 		return number_json(field->number);
+	case FIELD_HEX:
+		return json_sprintf("0x%" PRIx64, (uint64_t)field->number);
 	case FIELD_TEXT:
 		return json_string(field->text);
 	case FIELD_FLAG:
@@ -100,13 +51,13 @@ json_t *fields_json(const struct fields *fields)
 	return object;
 }
 
-static json_t *standings_json(const struct view *view,
-			      struct fields (*fields_of)(const struct standing *standing))
+static json_t *statuses_json(const struct view *view,
+			     struct fields (*fields_of)(const struct vcpu_status *status))
 {
 	json_t *array = json_array();
 
-	for (size_t i = 0; i < view->nr_standings; i++) {
-		const struct fields fields = fields_of(view->standings[i]);
+	for (size_t i = 0; i < view->nr_statuses; i++) {
+		const struct fields fields = fields_of(view->statuses[i]);
 
 		if (fields.nr_items)
 			array = with_item(array, fields_json(&fields));
@@ -144,14 +95,14 @@ static int print_rows(const struct output *output, const struct view *view)
 	return err;
 }
 
-static int print_standings(const struct output *output, const struct view *view)
+static int print_statuses(const struct output *output, const struct view *view)
 {
 	json_t *members = json_object();
 
-	members = with_member(members, "stuck", standings_json(view, stuck_fields));
-	members = with_member(members, "paused", standings_json(view, pause_fields));
+	members = with_member(members, "stuck", statuses_json(view, stuck_fields));
+	members = with_member(members, "paused", statuses_json(view, pause_fields));
 	if (output->shows_breakdown)
-		members = with_member(members, "vcpus", standings_json(view, guest_time_fields));
+		members = with_member(members, "vcpus", statuses_json(view, guest_time_fields));
 	fputc(',', output->stream);
 	return print_and_free(output->stream, members, JSON_EMBED);
 }
@@ -159,36 +110,23 @@ static int print_standings(const struct output *output, const struct view *view)
 static int json_report(const struct output *output, const struct view *view)
 {
 	const struct snapshot *snapshot = view->snapshot;
-	const struct timestamp time = timestamp_utc(snapshot->end_realtime_ns);
+	const struct interval *interval = view->interval;
 	json_t *report = json_object();
 	int err;
 
-	report = with_member(report, "time", json_string(time.text));
-	report = with_member(report, "duration_ns", number_json(snapshot->duration_ns));
+	report = with_member(report, "time", json_string(timestamp_utc(interval->end_ns, 0).text));
+	report = with_member(report, "duration_ns", number_json(interval->duration_ns));
 	report = with_member(report, "event", json_string(snapshot->event->name));
-	report = with_member(report, "state", json_string(state_names[snapshot->state]));
+	report = with_member(report, "state", json_string(source_state_names[interval->state]));
 	report = with_member(report, "dropped", number_json(snapshot_dropped(snapshot)));
-	report = with_member(report, "dropped_by", drops_json(snapshot));
+	report = with_member(report, "dropped_by", snapshot_drops_json(snapshot));
 
 	fputc('{', output->stream);
 	err = print_and_free(output->stream, report, JSON_EMBED) ?: print_rows(output, view);
-	err = err ?: print_standings(output, view);
+	err = err ?: print_statuses(output, view);
 	/* A report that was cut short must not pass for a whole one. */
 	fputs(err ? "\n" : "}\n", output->stream);
 	return err;
-}
-
-static json_t *process_json(const struct vm_process *process)
-{
-	json_t *object = json_pack("{si ss si si}", "pid", process->pid, "vm", process->names.name,
-				   "vms", process->nr_vms, "vcpus", process->nr_vcpus);
-
-	for (enum vm_label label = 0; label < NR_VM_LABELS; label++) {
-		const struct field field = label_field(&process->names, label);
-
-		object = with_member(object, field.name, field_json(&field));
-	}
-	return object;
 }
 
 static int json_list(const struct output *output, const struct vm_list *list)
@@ -196,7 +134,9 @@ static int json_list(const struct output *output, const struct vm_list *list)
 	int err = 0;
 
 	for (size_t i = 0; i < list->nr_processes && !err; i++) {
-		err = print_and_free(output->stream, process_json(&list->processes[i]), 0);
+		const struct fields fields = process_fields(&list->processes[i]);
+
+		err = print_and_free(output->stream, fields_json(&fields), 0);
 		fputc('\n', output->stream);
 	}
 	return err;

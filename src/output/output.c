@@ -1,25 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/output/output.h"
 
-#include "src/base/log.h"
+#include "src/base/file.h"
 
 const struct format *const formats[] = { &format_text, &format_json, &format_csv, &format_folded,
 					 NULL };
 
-int output_report(const struct output *output, const struct snapshot *snapshot,
-		  const struct view_spec *spec)
+int output_report(const struct output *output, const struct interval *interval,
+		  const struct view_spec *spec, bool is_first)
 {
-	struct view view = {};
-	int err = view_build(&view, snapshot, spec);
+	int err = 0;
 
-	err = err ?: output->format->report(output, &view);
-	view_free(&view);
-	return err;
-}
+	if (is_first && output->format->begin)
+		output->format->begin(output);
+	for (size_t i = 0; i < interval->nr_events && !err; i++) {
+		struct view view;
 
-int stream_flush(FILE *stream)
-{
-	if (!fflush(stream) && !ferror(stream))
-		return 0;
-	return errno == EPIPE ? -EPIPE : fail_errno("write the output");
+		err = view_build(&view, interval, i, spec) ?: output->format->report(output, &view);
+		view_free(&view);
+	}
+	return err ?: stream_flush(output->stream);
 }

@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Prints views. An output knows nothing of where they come from. */
+/* Prints intervals, in any format. An output does not know which source they come from. */
 #pragma once
 
 #include <stdio.h>
 
-#include "src/model/origin.h"
+#include "src/model/filter_text.h"
 #include "src/model/view.h"
-#include "src/model/vm_list.h"
 
 struct output {
 	const struct format *format;
 	FILE *stream;
-	const struct coverage *coverage; /* what a file was recorded with, or NULL */
-	bool is_periodic;		 /* each report is headed by its time and exit rate */
-	bool mimics_perf;		 /* the text is as in perf 6.12, with no line of ours */
+	const struct filter_text
+		*filter_text; /* the filters that a file was recorded with, or NULL */
+	bool is_periodic; /* there is a report for each interval, headed by its time and exit rate */
+	bool mimics_perf; /* the text is as in perf 6.12, with no line of ours */
 	bool shows_percentiles;
 	bool shows_histograms;
 	bool shows_breakdown;
@@ -35,9 +35,6 @@ extern const struct format format_folded; /* has no list, and needs the VMs apar
 /* The first is the default, and NULL ends them. */
 extern const struct format *const formats[];
 
-/* Builds the view, and has the format report it. */
-int output_report(const struct output *output, const struct snapshot *snapshot,
-		  const struct view_spec *spec);
-
-/* Reports a write error, except for -EPIPE: a reader that has had enough is no fault. */
-int stream_flush(FILE *stream);
+/* Builds a view of each of the interval's events, has the format report it, and flushes. */
+int output_report(const struct output *output, const struct interval *interval,
+		  const struct view_spec *spec, bool is_first);

@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The table of "perf kvm stat report". Scripts read it, so its blanks and widths are perf's. */
+#include "src/output/text.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "src/base/clock.h"
-#include "src/base/moment.h"
 #include "src/base/number.h"
-#include "src/output/chart.h"
-#include "src/output/coverage.h"
+#include "src/base/text.h"
+#include "src/base/timestamp.h"
+#include "src/model/filter_text.h"
+#include "src/output/columns.h"
 #include "src/output/output.h"
-#include "src/output/text_list.h"
-#include "src/output/text_standings.h"
 
 /* perf cuts longer names. We widen the column. */
 enum {
@@ -27,14 +28,13 @@ static double microseconds(unsigned __int128 ns)
 
 static void print_time_and_rate(FILE *stream, const struct view *view)
 {
-	const struct snapshot *snapshot = view->snapshot;
-	const double seconds = (double)MAX(snapshot->duration_ns, 1) / NSEC_PER_SEC;
+	const struct interval *interval = view->interval;
+	const double seconds = (double)MAX(interval->duration_ns, 1) / NSEC_PER_SEC;
 
-	fprintf(stream, "%s.%03d", moment_format(snapshot->end_realtime_ns, DATE_AND_TIME).text,
-		(int)(snapshot->end_realtime_ns % NSEC_PER_SEC / NSEC_PER_MSEC));
-	if (snapshot->state != SOURCE_SILENT)
+	fputs(timestamp_local(interval->end_ns, DATE_AND_TIME, 3).text, stream);
+	if (interval->state != SOURCE_SILENT)
 		fprintf(stream, "  %.0f exits/s over %s", (double)view->samples / seconds,
-			duration_format(snapshot->duration_ns).text);
+			duration_format(interval->duration_ns).text);
 }
 
 static void print_perfs_time(FILE *stream, const struct view *view)
@@ -42,7 +42,7 @@ static void print_perfs_time(FILE *stream, const struct view *view)
 	/* From the top of a clear screen. */
 	if (isatty(fileno(stream)))
 		fputs("\033[H\033[2J", stream);
-	fputs(moment_format_clock(view->snapshot->end_realtime_ns).text, stream);
+	fputs(timestamp_local(view->interval->end_ns, TIME_OF_DAY, 6).text, stream);
 }
 
 /* Groups go by pid and then by VM, so the two ends of this pid's run tell. */
@@ -70,7 +70,7 @@ static void print_title(const struct output *output, const struct view *view,
 			const struct group *group)
 {
 	const struct id_list *vcpus = &view->spec->selection.vcpus;
-	const struct coverage *recorded = output->coverage;
+	const struct filter_text *recorded = output->filter_text;
 	FILE *stream = output->stream;
 
 	fputs("\n\nAnalyze events for ", stream);
@@ -95,49 +95,71 @@ static void print_title(const struct output *output, const struct view *view,
 	fputs(":\n\n", stream);
 }
 
+/* perf's heading for "Avg time" ends this far before the end of its cells. */
+enum { MEAN_HEADING_GAP = 10 };
+
 static void print_header(const struct output *output, int name_width, const char *heading)
 {
-	fprintf(output->stream, "%*s %10s %9s %9s %11s %11s %16s ", name_width, heading, "Samples",
-		"Samples%", "Time%", "Min Time", "Max Time", "Avg time");
-	/* The cells of "Avg time" are 9 wider than its heading. */
-	if (output->shows_percentiles || output->shows_breakdown || output->shows_names)
-		fprintf(output->stream, "%9s", "");
-	for (size_t i = 0; output->shows_percentiles && i < NR_PERCENTILES; i++)
-		fprintf(output->stream, "%12s", percentiles[i].label);
-	for (size_t i = 0; output->shows_breakdown && i < NR_PARTS; i++)
-		fprintf(output->stream, "%9s", part_names[i].heading);
-	if (output->shows_names)
-		fputs("  Name", output->stream);
+	int gap = 0;
+
+	text_print_right(output->stream, name_width, heading);
+	for (const struct column *column = columns; column < columns + nr_columns; column++) {
+		if (!column_is_in_text(column, output))
+			continue;
+		fprintf(output->stream, "%*s", gap, "");
+		gap = 0;
+		if (column->style == AS_MEAN_AND_ERROR) {
+			fprintf(output->stream, " %*s ", column->width - MEAN_HEADING_GAP,
+				column->heading);
+			gap = MEAN_HEADING_GAP - 1;
+		} else {
+			fprintf(output->stream, column->style == AS_WORDS ? "  %*s" : " %*s",
+				column->width, column->heading);
+		}
+	}
 	fputs("\n\n", output->stream);
 }
 
-static void print_breakdown(FILE *stream, const struct stats *stats)
+static void print_cell(FILE *stream, const struct column *column, const struct group *group,
+		       const struct line *line)
 {
-	const struct breakdown breakdown = stats_breakdown(stats);
+	const struct stats *stats = line->stats;
+	const unsigned __int128 value = column->value ? column->value(stats, column->argument) : 0;
 
-	for (size_t i = 0; i < NR_PARTS; i++)
-		fprintf(stream, " %7.2f%%",
-			percent(breakdown.ns[part_names[i].part], stats->total_ns));
+	switch (column->style) {
+	case AS_COUNT:
+		fprintf(stream, " %*s", column->width, number_format(value).text);
+		break;
+	case AS_MICROSECONDS:
+		fprintf(stream, " %*.2fus", column->width - 2, microseconds(value));
+		break;
+	case AS_SHARE_OF_SAMPLES:
+		fprintf(stream, " %*.2f%%", column->width - 1, percent(value, group->samples));
+		break;
+	case AS_SHARE_OF_TIME:
+		fprintf(stream, " %*.2f%%", column->width - 1, percent(value, group->total_ns));
+		break;
+	case AS_SHARE_OF_LINE_TIME:
+		fprintf(stream, " %*.2f%%", column->width - 1, percent(value, stats->total_ns));
+		break;
+	case AS_MEAN_AND_ERROR:
+		fprintf(stream, " %9.2fus ( +-%7.2f%% )", stats_mean_ns(stats) / NSEC_PER_USEC,
+			stats_mean_error_percent(stats));
+		break;
+	case AS_WORDS:
+		if (line->reason.description)
+			fprintf(stream, "  %s", line->reason.description);
+		break;
+	}
 }
 
 static void print_line(const struct output *output, int name_width, const struct group *group,
 		       const struct line *line)
 {
-	const struct stats *stats = line->stats;
-
-	fprintf(output->stream, "%*s %10" PRIu64 " %8.2f%% %8.2f%% ", name_width,
-		reason_label(&line->reason).text, stats->samples,
-		percent(stats->samples, group->samples), percent(stats->total_ns, group->total_ns));
-	fprintf(output->stream, "%9.2fus %9.2fus %9.2fus ( +-%7.2f%% )",
-		microseconds(stats->min_ns), microseconds(stats->max_ns),
-		stats_mean_ns(stats) / NSEC_PER_USEC, stats_mean_error_percent(stats));
-	for (size_t i = 0; output->shows_percentiles && i < NR_PERCENTILES; i++)
-		fprintf(output->stream, " %9.2fus",
-			microseconds(stats_percentile_ns(stats, percentiles[i].per_mille)));
-	if (output->shows_breakdown)
-		print_breakdown(output->stream, stats);
-	if (output->shows_names && line->reason.description)
-		fprintf(output->stream, "  %s", line->reason.description);
+	text_print_right(output->stream, name_width, reason_label(&line->reason).text);
+	for (const struct column *column = columns; column < columns + nr_columns; column++)
+		if (column_is_in_text(column, output))
+			print_cell(output->stream, column, group, line);
 	fputc('\n', output->stream);
 }
 
@@ -154,7 +176,7 @@ static void print_group(const struct output *output, const struct view *view,
 
 	for (size_t i = 0; i < group->nr_lines; i++)
 		name_width = MAX(name_width,
-				 (int)strlen(reason_label(&group->lines[i].reason).text));
+				 text_width(reason_label(&group->lines[i].reason).text));
 
 	print_title(output, view, group);
 	print_header(output, name_width, view->snapshot->event->heading);
@@ -180,11 +202,11 @@ static void print_no_exits(const struct output *output, const struct view *view)
 	FILE *stream = output->stream;
 
 	print_title(output, view, &everything);
-	if (view->snapshot->state == SOURCE_COUNTING && event->kind != EVENT_VMEXIT)
+	if (view->interval->state == SOURCE_COUNTING && event->kind != EVENT_VMEXIT)
 		fprintf(stream, "No %s events in this interval.\n", event->name);
 	else
-		fprintf(stream, "%s\n", explanations[view->snapshot->state]);
-	if (view->snapshot->state == SOURCE_SILENT)
+		fprintf(stream, "%s\n", explanations[view->interval->state]);
+	if (view->interval->state == SOURCE_SILENT)
 		fputc('\n', stream);
 	else
 		print_total(stream, &everything);

@@ -1,24 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/output/text_list.h"
-
 #include <ctype.h>
 #include <inttypes.h>
 #include <sys/param.h>
+
+#include "src/base/text.h"
+#include "src/output/text.h"
 
 /* A label that no VM has gets no column, and has a width of 0. */
 struct widths {
 	int name;
 	int labels[NR_VM_LABELS];
 };
-
-static int count_characters(const char *utf8)
-{
-	int count = 0;
-
-	for (; *utf8; utf8++)
-		count += (*utf8 & 0xc0) != 0x80;
-	return count;
-}
 
 static struct vm_names headings(void)
 {
@@ -32,14 +24,14 @@ static struct vm_names headings(void)
 
 static int widen(int width, const char *heading, const char *cell)
 {
-	const int needed = *cell ? MAX(count_characters(heading), count_characters(cell)) : 0;
+	const int needed = *cell ? MAX(text_width(heading), text_width(cell)) : 0;
 
 	return MAX(width, needed);
 }
 
 static struct widths measure(const struct vm_list *list, const struct vm_names *heading)
 {
-	struct widths widths = { .name = count_characters(heading->name) };
+	struct widths widths = { .name = text_width(heading->name) };
 
 	for (size_t i = 0; i < list->nr_processes; i++) {
 		const struct vm_names *names = &list->processes[i].names;
@@ -55,7 +47,7 @@ static struct widths measure(const struct vm_list *list, const struct vm_names *
 /* A cell is padded only once another follows, so that no line ends in blanks. */
 static void print_names(FILE *stream, const struct widths *widths, const struct vm_names *names)
 {
-	int padding = widths->name - count_characters(names->name);
+	int padding = widths->name - text_width(names->name);
 
 	fputs(names->name, stream);
 	for (enum vm_label label = 0; label < NR_VM_LABELS; label++) {
@@ -64,7 +56,7 @@ static void print_names(FILE *stream, const struct widths *widths, const struct 
 		if (!widths->labels[label])
 			continue;
 		fprintf(stream, "%*s  %s", padding, "", cell);
-		padding = widths->labels[label] - count_characters(cell);
+		padding = widths->labels[label] - text_width(cell);
 	}
 	fputc('\n', stream);
 }

@@ -10,7 +10,6 @@
 
 #include "src/base/log.h"
 #include "src/host/process.h"
-#include "src/host/vm_scan.h"
 
 enum {
 	STATUS_CANNOT_RUN = 126,
@@ -51,7 +50,8 @@ static int status_of(const struct child *child, int wait_status)
 		return WEXITSTATUS(wait_status);
 	/* To die of being asked to stop is no failure. */
 	if (child->was_asked_to_stop &&
-	    (WTERMSIG(wait_status) == SIGINT || WTERMSIG(wait_status) == SIGTERM))
+	    (WTERMSIG(wait_status) == SIGINT || WTERMSIG(wait_status) == SIGTERM ||
+	     WTERMSIG(wait_status) == SIGHUP))
 		return 0;
 	return STATUS_SIGNALLED + WTERMSIG(wait_status);
 }

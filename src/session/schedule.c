@@ -5,14 +5,13 @@
 
 #include "src/base/clock.h"
 
-struct schedule schedule_new(uint64_t now_ns, uint64_t interval_ns, uint64_t count,
-			     uint64_t duration_ns)
+struct schedule schedule_new(uint64_t now_ns, const struct schedule_spec *spec)
 {
 	return (struct schedule){
-		.interval_ns = interval_ns,
-		.next_report_ns = interval_ns ? now_ns + interval_ns : NEVER,
-		.end_ns = duration_ns ? now_ns + duration_ns : NEVER,
-		.reports_left = count ?: UINT64_MAX,
+		.interval_ns = spec->interval_ns,
+		.next_report_ns = spec->interval_ns ? now_ns + spec->interval_ns : NEVER,
+		.end_ns = spec->duration_ns ? now_ns + spec->duration_ns : NEVER,
+		.reports_left = spec->count ?: UINT64_MAX,
 	};
 }
 

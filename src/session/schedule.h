@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "src/model/specs.h"
+
 struct schedule {
 	uint64_t interval_ns;
 	uint64_t next_report_ns;
@@ -17,9 +19,7 @@ enum schedule_step {
 	SCHEDULE_END, /* with one last report */
 };
 
-/* Each limit may be 0, for none. */
-struct schedule schedule_new(uint64_t now_ns, uint64_t interval_ns, uint64_t count,
-			     uint64_t duration_ns);
+struct schedule schedule_new(uint64_t now_ns, const struct schedule_spec *spec);
 
 uint64_t schedule_due_ns(const struct schedule *schedule);
 enum schedule_step schedule_advance(struct schedule *schedule, uint64_t now_ns);

@@ -1,173 +1,180 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/session/session.h"
 
+#include <string.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "src/base/clock.h"
 #include "src/base/log.h"
-#include "src/collector/limits.h"
-#include "src/collector/path.h"
-#include "src/collector/requirements.h"
-#include "src/host/capabilities.h"
 #include "src/host/host.h"
 #include "src/host/kernel_names.h"
-#include "src/host/tracefs.h"
 
+#define KVM_POLL_NS (250 * NSEC_PER_MSEC)
 /* How long a daemon that the command left may go without a VM before we stop waiting for one. */
-#define ORPHAN_PATIENCE_NS (3 * NSEC_PER_SEC)
+#define ORPHAN_TIMEOUT_NS (3 * NSEC_PER_SEC)
 
-int session_init(struct session *session, const struct options *options, int output_fd)
+/* Replaces *@event with a copy that also has the running kernel's names. */
+static int add_kernel_names(struct session *session, const struct event **event)
 {
-	const struct targets *targets = &session->targets;
-	int err;
+	struct event **named = &session->events[(*event)->kind];
 
-	*session = (struct session){ .options = options, .orphan_check_ns = NEVER };
-	err = waiter_init(&session->waiter, output_fd);
-	err = err ?: targets_resolve(&session->targets, options);
-	for (size_t i = 0; !err && targets->scope == SCOPE_LISTED && i < targets->nr_listed; i++)
-		err = waiter_add_process(&session->waiter, (pid_t)targets->listed[i].pid);
-	return err;
-}
-
-void session_free(struct session *session)
-{
-	session_detach(session);
-	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
-		named_event_free(session->events[kind]);
-	decoder_free(&session->decoder);
-	waiter_free(&session->waiter);
-	targets_free(&session->targets);
-	*session = (struct session){};
-}
-
-static void announce(const struct session *session)
-{
-	const struct programs *programs = collector_programs(session->collector);
-
-	fprintf(stderr, "Tracing the exits of %s (%s, %s tracepoints). Ctrl-C ends.\n",
-		targets_describe(&session->targets, session->options), session->backend->name,
-		programs->path->name);
-	for (const struct limit *limit = limits; limit->name; limit++) {
-		const struct finding found = limit->is_silent ?
-						     limit->examine(programs, session->backend) :
-						     MET;
-
-		if (!found.is_met)
-			warning("%s", found.text);
-	}
-	targets_warn_of_absent(&session->targets, session->options);
-}
-
-static const struct event *name_event(struct session *session, const struct event *event,
-				      const char *tracefs)
-{
-	struct event **named = &session->events[event->kind];
-
-	*named = *named ?: named_event_new(event, tracefs);
-	return *named;
+	*named = *named ?: named_event_new(*event, tracefs_events());
+	*event = *named;
+	return *named ? 0 : fail_no_memory();
 }
 
 static int choose_events(struct session *session, struct plan *plan)
 {
-	const struct options *options = session->options;
-	const struct backend *backend = session->backend;
-	const char *tracefs = tracefs_events();
+	const struct selection *selection = &session->spec->view.selection;
+	const struct backend *backend = plan->backend;
+	int err = 0;
 
-	plan->exits = name_event(session, backend->events[0], tracefs);
-	plan->events[0] = plan->exits;
-	plan->nr_events = MAX(options->nr_events, 1);
-	if (!plan->exits)
-		return fail_no_memory();
-	for (size_t i = 0; i < options->nr_events; i++) {
-		const struct event *event = event_find(backend, options->event_names[i]);
-
-		if (!event)
+	plan->exits = backend->events[0];
+	plan->nr_events = selection_nr_events(selection);
+	for (size_t i = 0; i < plan->nr_events && !err; i++) {
+		plan->events[i] = selection_event(selection, backend, i);
+		if (!plan->events[i])
 			return fail_usage(
 				"--event: a back end that is %s has no event '%s'; leave it out",
-				backend->name, options->event_names[i]);
-		plan->events[i] = name_event(session, event, tracefs);
-		if (!plan->events[i])
-			return fail_no_memory();
+				backend->name, selection->event_names[i]);
+		err = add_kernel_names(session, &plan->events[i]);
 	}
-	return selection_check_reasons(&options->view.selection, plan->events, plan->nr_events,
-				       backend->name);
+	err = err ?: add_kernel_names(session, &plan->exits);
+	return err   ?:
+		       selection_check_reasons(selection, plan->events, plan->nr_events,
+					       backend->name);
 }
 
-int session_attach(struct session *session)
+static void announce(const struct session *session, const struct backend *backend)
 {
-	const struct options *options = session->options;
+	const struct selection *selection = &session->spec->view.selection;
+	const struct programs *programs = collector_programs(session->collector);
+
+	fprintf(stderr, "Tracing the exits of %s (%s, %s tracepoints). Ctrl-C ends.\n",
+		targets_describe(&session->targets, selection), backend->name,
+		programs->mode->name);
+	for (const struct caveat *caveat = caveats; caveat->name; caveat++) {
+		const struct check_result result = caveat->is_silent ?
+							   caveat->check(programs, backend) :
+							   MET;
+
+		if (!result.is_met)
+			warning("%s", result.text);
+	}
+	targets_warn_of_absent(&session->targets, selection);
+}
+
+static int attach(struct session *session)
+{
+	const struct session_spec *spec = session->spec;
 	struct plan plan = {
 		.backend = host_backend(arch_native()),
-		.path = options->path,
 		.scope = session->targets.scope,
 		.listed = session->targets.listed,
 		.nr_listed = session->targets.nr_listed,
-		.max_rows = options->max_rows,
-		.times_whole_exits = options->times_whole_exits,
-		.needs_breakdown = options->output.shows_breakdown || session->slow.has_stacks,
-		.slow = session->slow,
-		.namer = &session->decoder.namer,
-		.is_verbose = options->is_verbose,
+		.source = spec->source,
+		.view = &spec->view,
+		.bucket_step = spec->bucket_step,
+		.times_whole_exits = spec->view.selection.times_whole_exits,
+		.needs_breakdown = spec->needs_breakdown,
+		.trace = spec->trace,
+		.namer = spec->namer,
 	};
-	int err;
+	int err = requirements_enforce(plan.backend) ?: choose_events(session, &plan);
 
-	session->backend = plan.backend;
-	err = requirements_enforce(plan.backend) ?: choose_events(session, &plan);
-	err = err ?: decoder_init(&session->decoder, &plan, &options->guest);
+	if (!err && plan.namer)
+		err = plan.namer->start(plan.namer, plan.exits, plan.events, plan.nr_events);
 	err = err ?: collector_new(&plan, &session->collector);
+	if (err)
+		return err;
+	announce(session, plan.backend);
+	session->schedule = schedule_new(collector_started_ns(session->collector), &spec->schedule);
+	return session->ops->attached ? session->ops->attached(session->ops, session) : 0;
+}
+
+static int drop_capabilities(const struct session *session)
+{
+	const struct session_spec *spec = session->spec;
+	uint64_t kept = 0;
+
+	/* Linux 5.10 charges maps to the limit on locked memory, which the last of these lifts. */
+	if (!session->collector)
+		kept |= CAP_BIT(CAP_PERFMON) | CAP_BIT(CAP_SYS_ADMIN) |
+			CAP_BIT(CAP_DAC_READ_SEARCH) | CAP_BIT(CAP_SYS_RESOURCE);
+	/* To signal the command and find its VMs, whichever user it becomes. */
+	if (spec->command)
+		kept |= CAP_BIT(CAP_KILL) | CAP_BIT(CAP_SYS_PTRACE) | CAP_BIT(CAP_DAC_READ_SEARCH);
+	if (spec->reads_any_files)
+		kept |= CAP_BIT(CAP_DAC_READ_SEARCH);
+	if (spec->creates_any_files)
+		kept |= CAP_BIT(CAP_DAC_OVERRIDE);
+	/* Otherwise root would get them all back by running a program. */
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+		return fail_errno("give up new privileges");
+	return capabilities_drop(kept);
+}
+
+/* Fails now on any unmet requirement other than KVM being loaded. */
+static int begin_waiting_for_kvm(void)
+{
+	const int err = requirements_enforce_without_kvm();
+
 	if (!err)
-		announce(session);
+		notice("waiting for KVM: %s", requirements_check_kvm(NULL).text);
 	return err;
 }
 
-int session_begin(struct session *session)
+static int start_command(struct session *session)
 {
-	char *const *command = session->options->command;
-	cap_value_t kept[4];
-	size_t nr_kept = 0;
-	int err = 0;
-
-	if (session->makes_files)
-		kept[nr_kept++] = CAP_DAC_OVERRIDE;
-	if (command || session->options->guest.mount)
-		kept[nr_kept++] = CAP_DAC_READ_SEARCH;
-	if (command && session->owns_stdout && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+	if (session->spec->owns_stdout && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
 		return fail_errno("redirect the command's output");
-	if (command) {
-		/* To signal the command and find its VMs, whichever user it becomes. */
-		kept[nr_kept++] = CAP_KILL;
-		kept[nr_kept++] = CAP_SYS_PTRACE;
-		err = child_start(&session->child, command, &session->waiter.original_mask);
-	}
-	return err ?: capabilities_drop(kept, nr_kept);
+	return child_start(&session->child, session->spec->command, &session->loop.original_mask);
 }
 
-int session_take(struct session *session, struct snapshot *snapshots)
+static int start(struct session *session)
 {
-	const int err = collector_take(session->collector, snapshots);
+	const struct session_spec *spec = session->spec;
+	const struct targets *targets = &session->targets;
+	int err = poll_loop_init(&session->loop, spec->output ? fileno(spec->output) : -1,
+				 spec->owns_terminal);
 
-	session->is_silent = snapshots[0].state == SOURCE_SILENT;
+	err = err ?: targets_resolve(&session->targets, &spec->view.selection, spec->command);
+	for (size_t i = 0; !err && targets->scope == SCOPE_LISTED && i < targets->nr_listed; i++)
+		err = poll_loop_add_process(&session->loop, (pid_t)targets->listed[i].pid);
+	if (!err)
+		err = spec->is_service && !host_kvm_is_ready() ? begin_waiting_for_kvm() :
+								 attach(session);
+	if (!err && spec->command)
+		err = start_command(session);
+	err = err ?: drop_capabilities(session);
+	return err || !session->ops->begin ? err : session->ops->begin(session->ops, session);
+}
+
+static int hand_over_interval(struct session *session, bool is_last)
+{
+	struct interval interval = {};
+	int err = collector_read(session->collector, &interval);
+
+	session->is_silent = interval.state == SOURCE_SILENT;
+	err = err ?: session->ops->interval(session->ops, session, &interval, is_last);
+	interval_free(&interval);
 	return err;
 }
 
-void session_detach(struct session *session)
+/* Sleeps, then passes a signal on to the command, and collects the children that have ended. */
+static int wait_until(struct session *session, int collector_fd, uint64_t until_ns)
 {
-	collector_free(session->collector);
-	session->collector = NULL;
-}
+	struct poll_loop *loop = &session->loop;
+	const int err = poll_loop_wait(loop, collector_fd, until_ns);
 
-static int wait_and_mind_command(struct session *session, int source_fd, uint64_t until_ns)
-{
-	struct waiter *waiter = &session->waiter;
-	const int err = waiter_wait(waiter, source_fd, until_ns);
-
-	if (waiter->stop_signal)
+	if (loop->stop_signal)
 		child_ask_to_stop(&session->child,
-				  waiter->stop_came_from_terminal ? 0 : waiter->stop_signal);
-	if (waiter->child_changed)
+				  loop->stop_came_from_terminal ? 0 : loop->stop_signal);
+	if (loop->child_changed)
 		child_reap(&session->child);
-	waiter->child_changed = false;
+	loop->child_changed = false;
 	return err;
 }
 
@@ -178,66 +185,115 @@ static bool is_command_done(struct session *session)
 		return false;
 	if (session->targets.scope != SCOPE_DESCENDANTS || !session->child.has_orphans)
 		return true;
-
 	if (session->orphan_check_ns == NEVER)
-		note("the command has ended; following the processes that it left");
+		notice("the command has ended; following the processes that it left");
 	else if (monotonic_ns() < session->orphan_check_ns)
 		return false;
 	else if (!child_has_descendant_vm())
 		return true;
-	session->orphan_check_ns = monotonic_ns() + ORPHAN_PATIENCE_NS;
+	session->orphan_check_ns = monotonic_ns() + ORPHAN_TIMEOUT_NS;
 	return false;
 }
 
-int session_wait(struct session *session, uint64_t until_ns)
+static bool is_over(const struct session *session)
+{
+	return session->is_done || session->loop.stop_signal || session->loop.output_closed ||
+	       session->is_command_done ||
+	       (session->targets.scope == SCOPE_LISTED && !session->loop.nr_processes_left);
+}
+
+static int wait_for_work(struct session *session)
 {
 	const struct collector *collector = session->collector;
+	uint64_t until_ns = collector ? collector_due_ns(collector) : monotonic_ns() + KVM_POLL_NS;
 	int err;
 
-	if (!collector)
-		return wait_and_mind_command(session, -1, until_ns);
-	until_ns = MIN(until_ns, session->orphan_check_ns);
-	err = wait_and_mind_command(session, collector_fd(collector),
-				    MIN(until_ns, collector_due_ns(collector)));
-	if (session->options->command && !session_is_over(session))
+	until_ns = MIN(until_ns, schedule_due_ns(&session->schedule));
+	until_ns = MIN(until_ns, MIN(session->wake_ns, session->orphan_check_ns));
+	err = wait_until(session, collector ? collector_fd(collector) : -1, until_ns);
+	if (session->spec->command && !is_over(session))
 		session->is_command_done = is_command_done(session);
 	return err;
 }
 
-bool session_is_over(const struct session *session)
+static int run_loop(struct session *session)
 {
-	return session->waiter.stop_signal || session->is_command_done ||
-	       (session->targets.scope == SCOPE_LISTED && !session->waiter.nr_processes_left);
+	int err = 0;
+
+	while (!err && !is_over(session)) {
+		const enum schedule_step step = schedule_advance(&session->schedule,
+								 monotonic_ns());
+
+		if (step == SCHEDULE_END)
+			break;
+		if (step == SCHEDULE_REPORT)
+			err = hand_over_interval(session, false);
+		else if (session->collector)
+			err = collector_poll(session->collector);
+		else if (host_kvm_is_ready())
+			err = attach(session) ?: drop_capabilities(session);
+
+		if (!err && session->ops->poll)
+			err = session->ops->poll(session->ops, session);
+		if (!err && !session->is_done)
+			err = wait_for_work(session);
+	}
+	return err;
 }
 
-/* A command that only set the duration is stopped. One whose VMs we measured is not ours to. */
-static void outlast_command(struct session *session)
+/* A closed pipe is no fault, so a recording still gets its last interval. */
+static int measure(struct session *session)
+{
+	int err = run_loop(session);
+
+	session->loop.output_closed |= err == -EPIPE;
+	if (!session->collector || (err && err != -EPIPE))
+		return err;
+	collector_stop(session->collector);
+	err = hand_over_interval(session, true);
+	if (!err && session->loop.output_closed)
+		return -EPIPE;
+	return !err && session->is_silent && !session->spec->is_service ? -ENODATA : err;
+}
+
+/* A command that only set the duration is stopped. One whose VMs we measured is left to finish. */
+static void wait_for_command(struct session *session)
 {
 	struct child *child = &session->child;
 
 	if (child->pid && !child->was_asked_to_stop) {
 		if (session->targets.scope == SCOPE_DESCENDANTS)
-			note("measuring has ended; waiting for the command");
+			notice("measuring has ended; waiting for the command");
 		else
 			child_ask_to_stop(child, SIGTERM);
 	}
+	session->loop.input_fd = -1;
 	while (child->pid) {
 		const bool was_asked = child->was_asked_to_stop;
 
-		/* It need not obey, so a signal after the first ends our wait. */
-		session->waiter.stop_signal = 0;
-		if (session_wait(session, NEVER) || (was_asked && session->waiter.stop_signal))
+		/* The command may ignore the first signal, so a second one ends our wait. */
+		session->loop.stop_signal = 0;
+		if (wait_until(session, -1, NEVER) || (was_asked && session->loop.stop_signal))
 			break;
 	}
 }
 
-int session_end(struct session *session, int err)
+int session_run(const struct session_spec *spec, struct session_ops *ops)
 {
-	session_detach(session);
-	outlast_command(session);
-	if (!err && session->is_silent)
-		err = -ENODATA;
-	err = session->child.status ?: err;
-	session_free(session);
-	return err;
+	struct session session = {
+		.spec = spec,
+		.ops = ops,
+		.schedule = schedule_new(0, &(struct schedule_spec){}),
+		.wake_ns = NEVER,
+		.orphan_check_ns = NEVER,
+	};
+	const int err = start(&session) ?: measure(&session);
+
+	collector_free(session.collector);
+	wait_for_command(&session);
+	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
+		named_event_free(session.events[kind]);
+	poll_loop_free(&session.loop);
+	targets_free(&session.targets);
+	return session.child.status ?: err;
 }

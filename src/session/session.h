@@ -1,57 +1,75 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What every command that measures this host needs: its targets, a collector, and a way to wait. */
+/*
+ * The one run loop of every command that measures this host. It attaches, starts any "-- COMMAND",
+ * and hands intervals to the command's struct session_ops until it is time to stop.
+ *
+ * Signals: SIGINT, SIGTERM and SIGHUP end the run in good order, with a last interval.
+ * Capabilities: once attached, it keeps only what it takes to read the maps, and what the spec asks
+ * for. No program that it runs afterwards could gain any.
+ */
 #pragma once
 
 #include "src/collector/collector.h"
-#include "src/inside/decoder.h"
 #include "src/session/child.h"
+#include "src/session/poll_loop.h"
+#include "src/session/schedule.h"
 #include "src/session/targets.h"
-#include "src/session/waiter.h"
+
+struct session_spec {
+	struct view_spec view; /* what to measure, and which rows to keep apart */
+	struct schedule_spec schedule;
+	struct source_spec source;
+	char *const *command; /* what follows "--", or NULL */
+	FILE *output;	      /* the run ends when this loses its reader; may be NULL */
+
+	/* As in struct plan. */
+	uint32_t bucket_step;
+	bool needs_breakdown;
+	struct trace_spec trace;
+	struct key_namer *namer;
+
+	bool is_service; /* waits for KVM to be loaded, and does not fail on silent tracepoints */
+	bool owns_terminal;	/* the poll loop also takes SIGTSTP, SIGCONT and SIGWINCH */
+	bool owns_stdout;	/* the command's output goes to stderr */
+	bool creates_any_files; /* keeps CAP_DAC_OVERRIDE */
+	bool reads_any_files;	/* keeps CAP_DAC_READ_SEARCH */
+};
 
 struct session {
-	const struct options *options;
+	const struct session_spec *spec;
+	struct collector *collector; /* NULL while a service waits for KVM */
+	struct poll_loop loop;
+
+	/* The ops may set these, and loop.input_fd. */
+	uint64_t wake_ns; /* poll() is to be called at this monotonic time at the latest */
+	bool is_done;
+
+	/* The rest is private. */
+	struct session_ops *ops;
 	struct targets targets;
-	struct waiter waiter;
-	/* The caller may set these before attaching. */
-	struct slow_spec slow;
-	bool makes_files; /* even after it has begun */
-	bool owns_stdout; /* so the command gets stderr in its place */
-	/* These are NULL until it has attached. */
-	const struct backend *backend;
+	struct schedule schedule;
 	struct event *events[NR_EVENT_KINDS]; /* by kind, with the running kernel's names */
-	struct collector *collector;
-	struct decoder decoder;
-	bool is_silent; /* as of the last session_take() */
-	/* For "-- COMMAND". */
+	bool is_silent;			      /* as of the last interval */
 	struct child child;
 	uint64_t orphan_check_ns;
 	bool is_command_done;
 };
 
-/* Borrows @options. @output_fd may be -1. The caller frees @session even if it fails. */
-int session_init(struct session *session, const struct options *options, int output_fd);
-void session_free(struct session *session);
-
-/* Starts counting, and says so on stderr. */
-int session_attach(struct session *session);
-
-/* Call once attached: starts the options' command, if any, and drops our capabilities. */
-int session_begin(struct session *session);
-
-/* collector_take(), noting whether the tracepoints are silent. */
-int session_take(struct session *session, struct snapshot *snapshots);
+/* A command embeds this in its own state. All but interval() are optional. An error ends the run. */
+struct session_ops {
+	/* The programs count, and the capabilities have not been dropped yet. */
+	int (*attached)(struct session_ops *ops, struct session *session);
+	/* The command has been started, and the loop is about to begin. */
+	int (*begin)(struct session_ops *ops, struct session *session);
+	/* At each step of the schedule, and once more at the end. It may empty @interval. */
+	int (*interval)(struct session_ops *ops, struct session *session, struct interval *interval,
+			bool is_last);
+	/* Each time before the loop sleeps. */
+	int (*poll)(struct session_ops *ops, struct session *session);
+};
 
 /*
- * Detaches, sees the command out and frees @session. Returns the command's status if that is not
- * 0, or else @err, or else a failure if the tracepoints were silent.
+ * Returns the exit status of "-- COMMAND" if that is not 0, or else a negative errno or 0. The
+ * events that the intervals refer to are freed by then.
  */
-int session_end(struct session *session, int err);
-
-/* Takes everything out of the kernel. The waiter still works. */
-void session_detach(struct session *session);
-
-/* Sleeps until something happens, the collector wants tending, or the monotonic @until_ns. */
-int session_wait(struct session *session, uint64_t until_ns);
-
-/* Whether a signal has ended it, or the command, or the last of the processes that -p named. */
-bool session_is_over(const struct session *session);
+int session_run(const struct session_spec *spec, struct session_ops *ops);

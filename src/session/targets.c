@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/session/targets.h"
 
-#include "src/base/array.h"
 #include "src/base/cgroup_path.h"
 #include "src/base/log.h"
-#include "src/base/printable.h"
+#include "src/base/macros.h"
+#include "src/base/text.h"
 #include "src/host/process.h"
-#include "src/host/vm_scan.h"
 
 static int list_process(struct targets *targets, const struct process *process)
 {
@@ -59,16 +58,14 @@ static int list_unwanted(struct targets *targets, const struct selection *select
 	return err;
 }
 
-int targets_resolve(struct targets *targets, const struct options *options)
+int targets_resolve(struct targets *targets, const struct selection *selection, bool has_command)
 {
-	const struct selection *selection = &options->view.selection;
-
 	*targets = (struct targets){ .scope = SCOPE_ALL_BUT_LISTED };
 	if (selection->pids.nr_ranges) {
 		targets->scope = SCOPE_LISTED;
 		return list_pids(targets, &selection->pids);
 	}
-	if (options->command && !options->wants_all) {
+	if (has_command && !selection->wants_all_vms) {
 		targets->scope = SCOPE_DESCENDANTS;
 		return 0;
 	}
@@ -86,14 +83,13 @@ void targets_free(struct targets *targets)
 	*targets = (struct targets){};
 }
 
-const char *targets_describe(const struct targets *targets, const struct options *options)
+const char *targets_describe(const struct targets *targets, const struct selection *selection)
 {
 	static const char *const whose[] = {
 		[SCOPE_ALL_BUT_LISTED] = "all VMs",
 		[SCOPE_LISTED] = "the given processes",
 		[SCOPE_DESCENDANTS] = "the command's VMs",
 	};
-	const struct selection *selection = &options->view.selection;
 
 	if (selection->vm_names.nr_names)
 		return "the named VMs";
@@ -141,10 +137,8 @@ static void warn_if_empty_cgroup(const struct targets *targets, const char *path
 			path);
 }
 
-void targets_warn_of_absent(const struct targets *targets, const struct options *options)
+void targets_warn_of_absent(const struct targets *targets, const struct selection *selection)
 {
-	const struct selection *selection = &options->view.selection;
-
 	for (size_t i = 0; targets->scope == SCOPE_LISTED && i < targets->nr_listed; i++)
 		warn_if_no_vm((pid_t)targets->listed[i].pid);
 	for (size_t i = 0; i < selection->vm_names.nr_names; i++)

@@ -2,8 +2,8 @@
 /* Turns -a, -p, --vm, --cgroup and "-- COMMAND" into the scope that the BPF programs apply. */
 #pragma once
 
-#include "bpf/layout.h"
-#include "src/cli/options.h"
+#include "bpf/shared/layout.h"
+#include "src/model/selection.h"
 
 struct targets {
 	enum scope scope;
@@ -15,11 +15,11 @@ struct targets {
 };
 
 /* Fails for a pid that will not do. The caller frees @targets even then. */
-int targets_resolve(struct targets *targets, const struct options *options);
+int targets_resolve(struct targets *targets, const struct selection *selection, bool has_command);
 void targets_free(struct targets *targets);
 
 /* Such as "all VMs". */
-const char *targets_describe(const struct targets *targets, const struct options *options);
+const char *targets_describe(const struct targets *targets, const struct selection *selection);
 
 /* Warns of each pid, name and cgroup that has no VM yet. */
-void targets_warn_of_absent(const struct targets *targets, const struct options *options);
+void targets_warn_of_absent(const struct targets *targets, const struct selection *selection);

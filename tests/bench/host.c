@@ -15,10 +15,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "src/base/array.h"
 #include "src/base/log.h"
+#include "src/base/macros.h"
 #include "src/output/output.h"
-#include "tests/bench/stand.h"
+#include "tests/bench/fake_host.h"
 
 enum {
 	VCPUS_PER_VM = 20,
@@ -58,7 +58,7 @@ static const struct report {
 struct bench {
 	const struct host *host;
 	const struct report *report;
-	struct stand stand;
+	struct fake_host fake_host;
 	struct view_spec spec;
 	struct output output;
 	struct snapshot snapshot;
@@ -91,8 +91,8 @@ static int run_guests(struct bench *bench, int round)
 		const uint32_t reason = i * ROW_STEP % NR_REASONS;
 
 		if (round == 1 || !bench->report->is_mostly_idle || drand48() < 0.1)
-			err = stand_add_exits(&bench->stand, vcpu, reason,
-					      &bench->expected[group_of(bench, vcpu)][reason]);
+			err = fake_host_add_exits(&bench->fake_host, vcpu, reason,
+						  &bench->expected[group_of(bench, vcpu)][reason]);
 	}
 	return err;
 }
@@ -111,8 +111,8 @@ static uint32_t first_vcpu_of(const struct bench *bench, const struct group *gro
 {
 	uint32_t vm = 0;
 
-	while (group->vm && vm < bench->stand.nr_vms - 1 &&
-	       (pid_t)bench->stand.vms[vm].pid != group->vm->pid)
+	while (group->vm && vm < bench->fake_host.nr_vms - 1 &&
+	       (pid_t)bench->fake_host.vms[vm].pid != group->vm->pid)
 		vm++;
 	return vm * VCPUS_PER_VM + group->vcpu;
 }
@@ -170,7 +170,7 @@ static int time_report(struct bench *bench, bool is_last)
 	uint64_t spent_ns = -cpu_ns();
 	struct view view = {};
 	uint64_t peak_bytes;
-	int err = collector_take(bench->stand.collector, &bench->snapshot);
+	int err = collector_read(bench->fake_host.collector, &bench->snapshot);
 
 	err = err ?: view_build(&view, &bench->snapshot, &bench->spec);
 	err = err ?: bench->output.format->report(&bench->output, &view);
@@ -178,7 +178,7 @@ static int time_report(struct bench *bench, bool is_last)
 	spent_ns += cpu_ns();
 
 	peak_bytes = number_after("VmHWM:", "/proc/self/status") * KIB - expected_size(bench) -
-		     programs_mapped_bytes(collector_programs(bench->stand.collector));
+		     programs_mapped_bytes(collector_programs(bench->fake_host.collector));
 	bench->peak_bytes = MAX(bench->peak_bytes, peak_bytes);
 	err = err ?: check_view(bench, &view);
 	if (!err && is_last)
@@ -197,7 +197,7 @@ static int time_report(struct bench *bench, bool is_last)
 static int read_kernel_memory(const struct bench *bench, uint64_t *bytes)
 {
 	const struct bpf_object *object =
-		*collector_programs(bench->stand.collector)->skeleton->obj;
+		*collector_programs(bench->fake_host.collector)->skeleton->obj;
 
 	*bytes = 0;
 	for (struct bpf_map *map = NULL; (map = bpf_object__next_map(object, map));) {
@@ -224,7 +224,7 @@ static int print_result(const struct bench *bench, uint64_t held_bytes)
 	if (err)
 		return err;
 	printf("%-7s %5.0f %-10s %7.1f %7.1f %6.0f", bench->host->name, vcpus, bench->report->name,
-	       (double)bench->stand.nr_occupied / rows / NR_ROUNDS,
+	       (double)bench->fake_host.nr_occupied / rows / NR_ROUNDS,
 	       (double)bench->best_ns / NSEC_PER_MSEC, (double)bench->best_ns / rows);
 	printf(" %7.1f %6.1f %6.1f %6.1f", kernel / MIB, held / MIB, peak / MIB,
 	       (kernel + peak) / MIB);
@@ -242,12 +242,12 @@ static bool is_empty(const struct bpf_map *map)
 
 static int check_ending(struct bench *bench)
 {
-	const struct programs *programs = collector_programs(bench->stand.collector);
+	const struct programs *programs = collector_programs(bench->fake_host.collector);
 	int err;
 
-	for (uint32_t vm = 0; vm < bench->stand.nr_vms; vm++)
-		stand_end_vm(&bench->stand, vm);
-	err = collector_take(bench->stand.collector, &bench->snapshot);
+	for (uint32_t vm = 0; vm < bench->fake_host.nr_vms; vm++)
+		fake_host_end_vm(&bench->fake_host, vm);
+	err = collector_read(bench->fake_host.collector, &bench->snapshot);
 	if (!err && !(is_empty(programs->rows) && is_empty(programs->vcpus)))
 		return fail(-EBADMSG, "VMs that have ended are still in the maps");
 	return err;
@@ -256,10 +256,10 @@ static int check_ending(struct bench *bench)
 static int measure(struct bench *bench)
 {
 	const uint64_t heap_before = heap_bytes();
-	int err = stand_start(&bench->stand);
+	int err = fake_host_start(&bench->fake_host);
 
 	if (!err)
-		collector_reduce_to(bench->stand.collector, &bench->spec);
+		collector_reduce_to(bench->fake_host.collector, &bench->spec);
 	for (int round = 1; round <= NR_ROUNDS && !err; round++) {
 		err = run_guests(bench, round) ?: flush_caches() ?: reset_peak_memory();
 		err = err ?: time_report(bench, round == NR_ROUNDS);
@@ -267,7 +267,7 @@ static int measure(struct bench *bench)
 	err = err ?: print_result(bench, heap_bytes() - heap_before);
 	err = err ?: check_ending(bench);
 	snapshot_free(&bench->snapshot);
-	stand_free(&bench->stand);
+	fake_host_free(&bench->fake_host);
 	return err;
 }
 
@@ -276,9 +276,9 @@ static int run(const struct host *host, const struct report *report)
 	struct bench bench = {
 		.host = host,
 		.report = report,
-		.stand = { .nr_vcpus = host->nr_vcpus,
-			   .vcpus_per_vm = VCPUS_PER_VM,
-			   .max_rows = host->max_rows },
+		.fake_host = { .nr_vcpus = host->nr_vcpus,
+			       .vcpus_per_vm = VCPUS_PER_VM,
+			       .max_rows = host->max_rows },
 		.spec = { .grouping = report->grouping, .sort_key = sort_keys },
 		.output.format = report->format,
 		.output.stream = fopen("/dev/null", "w"),
@@ -299,7 +299,7 @@ static int run(const struct host *host, const struct report *report)
 }
 
 /* Each case has a process of its own, so that it inherits no heap. */
-static bool run_apart(const struct host *host, const struct report *report)
+static bool run_in_child(const struct host *host, const struct report *report)
 {
 	const pid_t pid = fork();
 	int status;
@@ -327,7 +327,7 @@ int main(int argc, char **argv)
 			if ((argc > 1 && strcmp(argv[1], host->name) != 0) ||
 			    (argc > 2 && strcmp(argv[2], report->name) != 0))
 				continue;
-			if (!run_apart(host, report))
+			if (!run_in_child(host, report))
 				return EXIT_FAILURE;
 			nr_run++;
 		}

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "bpf/slot.h"
+#include "bpf/shared/slot.h"
 #include "pair.skel.h"
 
 enum {

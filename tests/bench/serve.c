@@ -11,11 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "src/base/array.h"
 #include "src/base/log.h"
+#include "src/base/macros.h"
 #include "src/commands/serve/http.h"
-#include "src/commands/serve/listener.h"
-#include "tests/bench/stand.h"
+#include "tests/bench/fake_host.h"
 
 enum {
 	NR_TIMED_SCRAPES = 15,
@@ -25,7 +24,7 @@ enum {
 };
 
 struct bench {
-	struct stand stand;
+	struct fake_host fake_host;
 	struct exporter exporter;
 	struct http *http;
 	union address address;
@@ -49,7 +48,7 @@ static int tend(struct bench *bench)
 	int err;
 
 	bench->spent_ns -= cpu_ns();
-	err = http_tend(bench->http, bench->now_ns);
+	err = http_poll(bench->http, bench->now_ns);
 	bench->spent_ns += cpu_ns();
 	return err;
 }
@@ -123,13 +122,13 @@ static int check_sum(const struct bench *bench, const char *prefix, uint64_t exp
 
 static int run_guest(struct bench *bench, uint32_t vm)
 {
-	struct stand *stand = &bench->stand;
-	const uint32_t end = MIN((vm + 1) * stand->vcpus_per_vm, stand->nr_vcpus);
+	struct fake_host *fake_host = &bench->fake_host;
+	const uint32_t end = MIN((vm + 1) * fake_host->vcpus_per_vm, fake_host->nr_vcpus);
 	int err = 0;
 
-	for (uint32_t vcpu = vm * stand->vcpus_per_vm; vcpu < end; vcpu++)
+	for (uint32_t vcpu = vm * fake_host->vcpus_per_vm; vcpu < end; vcpu++)
 		for (uint32_t reason = 0; reason < NR_REASONS && !err; reason++)
-			err = stand_add_exits(stand, vcpu, reason, &bench->expected);
+			err = fake_host_add_exits(fake_host, vcpu, reason, &bench->expected);
 	return err;
 }
 
@@ -137,7 +136,7 @@ static int run_guests(struct bench *bench)
 {
 	int err = 0;
 
-	for (uint32_t vm = 0; vm < bench->stand.nr_vms && !err; vm++)
+	for (uint32_t vm = 0; vm < bench->fake_host.nr_vms && !err; vm++)
 		err = run_guest(bench, vm);
 	return err;
 }
@@ -156,7 +155,7 @@ static double ms(uint64_t ns)
 static double resident_mib(const struct bench *bench)
 {
 	return (double)(number_after("VmRSS:", "/proc/self/status") * KIB -
-			programs_mapped_bytes(collector_programs(bench->stand.collector))) /
+			programs_mapped_bytes(collector_programs(bench->fake_host.collector))) /
 	       MIB;
 }
 
@@ -191,24 +190,24 @@ static int measure_time(struct bench *bench)
 /* The VMs take turns to run, to end and to be replaced. */
 static int measure_memory(struct bench *bench)
 {
-	struct stand *stand = &bench->stand;
+	struct fake_host *fake_host = &bench->fake_host;
 	int err = run_guests(bench);
 
 	printf("  %7s %12s %12s\n", "scrapes", "heap MiB", "resident MiB");
 	for (uint32_t i = 1; i <= NR_LASTING_SCRAPES && !err; i++) {
-		const uint32_t vm = i / SCRAPES_PER_NEW_VM % stand->nr_vms;
+		const uint32_t vm = i / SCRAPES_PER_NEW_VM % fake_host->nr_vms;
 
-		err = stand->vms[vm].pid ? 0 : stand_start_vm(stand, vm);
+		err = fake_host->vms[vm].pid ? 0 : fake_host_start_vm(fake_host, vm);
 		err = err ?: run_guest(bench, vm);
 		if (i % SCRAPES_PER_NEW_VM == 1)
-			stand_end_vm(stand, vm);
+			fake_host_end_vm(fake_host, vm);
 		err = err ?: scrape(bench);
 		if (err || i % SCRAPES_PER_LINE)
 			continue;
 		printf("  %7" PRIu32 " %12.2f %12.2f\n", i, (double)heap_bytes() / MIB,
 		       resident_mib(bench));
 		err = check_sum(bench, "kvmstat_host_exits_total", bench->expected.samples);
-		err = err ?: check_sum(bench, "kvmstat_vm_info", stand->nr_vms);
+		err = err ?: check_sum(bench, "kvmstat_vm_info", fake_host->nr_vms);
 	}
 	return err;
 }
@@ -239,9 +238,9 @@ static int run(const struct bench_case *what)
 {
 	const struct options options = { .view.grouping = what->grouping };
 	struct bench bench = {
-		.stand.nr_vcpus = what->nr_vcpus,
-		.stand.vcpus_per_vm = what->vcpus_per_vm,
-		.stand.max_rows = what->nr_vcpus * NR_REASONS,
+		.fake_host.nr_vcpus = what->nr_vcpus,
+		.fake_host.vcpus_per_vm = what->vcpus_per_vm,
+		.fake_host.max_rows = what->nr_vcpus * NR_REASONS,
 		.page = tmpfile(),
 	};
 	int err;
@@ -249,17 +248,17 @@ static int run(const struct bench_case *what)
 	if (!bench.page)
 		return fail_errno("create a temporary file");
 	exporter_init(&bench.exporter, &options);
-	err = stand_start(&bench.stand) ?: start_server(&bench);
+	err = fake_host_start(&bench.fake_host) ?: start_server(&bench);
 	if (!err) {
 		printf("%s: %" PRIu32 " VMs with %" PRIu32 " vCPUs\n", what->name,
-		       bench.stand.nr_vms, what->nr_vcpus);
-		err = exporter_start(&bench.exporter, bench.stand.collector,
+		       bench.fake_host.nr_vms, what->nr_vcpus);
+		err = exporter_start(&bench.exporter, bench.fake_host.collector,
 				     arch_native()->backends[0]);
 	}
 	err = err ?: what->measure(&bench);
 	http_free(bench.http);
 	exporter_free(&bench.exporter);
-	stand_free(&bench.stand);
+	fake_host_free(&bench.fake_host);
 	fclose(bench.page);
 	return err;
 }

@@ -31,16 +31,16 @@ static void must(int error)
 }
 
 /* Every row is busy, and one VM ends. */
-static struct snapshot make_interval(uint32_t tick)
+static struct snapshot make_interval(uint32_t step)
 {
 	struct snapshot interval = { .event = &vmx_exits, .duration_ns = NSEC_PER_SEC };
 	struct bin bins[NR_BINS];
 	struct row row = { .stats = { NR_BINS, 1, NSEC_PER_SEC, { bins, NR_BINS, NULL } } };
-	struct vm **oldest = &vms[tick % NR_VMS];
+	struct vm **oldest = &vms[step % NR_VMS];
 
 	(*oldest)->has_ended = true;
 	vm_put(*oldest);
-	*oldest = vm_new(NR_VMS + tick, (pid_t)(NR_VMS + tick), "vm");
+	*oldest = vm_new(NR_VMS + step, (pid_t)(NR_VMS + step), "vm");
 	for (uint32_t i = 0; i < NR_VCPUS * NR_REASONS; i++) {
 		const uint32_t first_bucket = 32 + i % NR_REASONS + (uint32_t)random() % 16;
 
@@ -70,29 +70,29 @@ static void time_keys(const char *what, const char *keys)
 	printf("%-22s %6.1f ms\n", what, draw_and_time(start_ns));
 }
 
-static void time_intervals(uint32_t first_tick, uint32_t nr_ticks)
+static void time_intervals(uint32_t first_step, uint32_t nr_steps)
 {
 	struct rusage usage;
 	double total_ms = 0;
 
-	for (uint32_t tick = first_tick; tick < first_tick + nr_ticks; tick++) {
-		struct snapshot interval = make_interval(tick);
+	for (uint32_t step = first_step; step < first_step + nr_steps; step++) {
+		struct snapshot interval = make_interval(step);
 		const uint64_t start_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
-		must(state_add_interval(&state, &interval, tick));
+		must(state_add_interval(&state, &interval, step));
 		total_ms += draw_and_time(start_ns);
 	}
 	getrusage(RUSAGE_SELF, &usage);
-	printf("intervals %3u to %3u   %6.1f ms each, peak %ld MiB, history of %zu\n", first_tick,
-	       first_tick + nr_ticks - 1, total_ms / nr_ticks, usage.ru_maxrss / 1024,
-	       state.figures.histories->nr_strips);
+	printf("intervals %3u to %3u   %6.1f ms each, peak %ld MiB, history of %zu\n", first_step,
+	       first_step + nr_steps - 1, total_ms / nr_steps, usage.ru_maxrss / 1024,
+	       state.figures.histories->nr_intervals);
 }
 
 int main(void)
 {
 	static const struct options options = { .view.sort_key = sort_keys };
 	static const struct plan plan = { .events = { &vmx_exits }, .nr_events = 1 };
-	static const struct log_book log;
+	static const struct log_buffer log;
 	FILE *nowhere = fopen("/dev/null", "r+");
 
 	setlocale(LC_CTYPE, "C.UTF-8");
@@ -104,8 +104,8 @@ int main(void)
 	must(state_init(&state, &options, &plan, &log));
 
 	printf("%d VMs, %d vCPUs, %d reasons each\n", NR_VMS, NR_VCPUS, NR_REASONS);
-	for (uint32_t tick = 1; tick < NR_INTERVALS; tick += NR_INTERVALS / 3)
-		time_intervals(tick, NR_INTERVALS / 3);
+	for (uint32_t step = 1; step < NR_INTERVALS; step += NR_INTERVALS / 3)
+		time_intervals(step, NR_INTERVALS / 3);
 	time_keys("move the cursor", "jk");
 	time_keys("sort", "s");
 	time_keys("the host's reasons", "\n");

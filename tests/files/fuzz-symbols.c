@@ -4,23 +4,25 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "src/inside/guests.h"
+#include "src/decode/symbols.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void name_some(const struct guest_spec *spec)
+static void name_some(const struct guest_files *spec)
 {
 	char name[REASON_NAME_SIZE];
-	struct guests guests;
+	struct guest_symbols guest_symbols;
 
-	if (!guests_init(&guests, spec)) {
-		for (size_t i = 0; i < guests.common.symbols.nr_items; i++)
-			guests_name(&guests, 1, guests.common.symbols.items[i].address + i, ":io",
-				    name);
-		for (size_t i = 0; i < guests.common.nr_modules; i++)
-			guests_name(&guests, 1, guests.common.modules[i].address + i, "", name);
+	if (!guest_symbols_init(&guest_symbols, spec)) {
+		for (size_t i = 0; i < guest_symbols.common.symbols.nr_items; i++)
+			guest_symbols_name(&guest_symbols, 1,
+					   guest_symbols.common.symbols.items[i].address + i, ":io",
+					   name);
+		for (size_t i = 0; i < guest_symbols.common.nr_modules; i++)
+			guest_symbols_name(&guest_symbols, 1,
+					   guest_symbols.common.modules[i].address + i, "", name);
 	}
-	guests_free(&guests);
+	guest_symbols_free(&guest_symbols);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -31,10 +33,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (fd < 0 || write(fd, data, size) != (ssize_t)size)
 		abort();
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	name_some(&(struct guest_spec){ .kallsyms = path });
-	name_some(&(struct guest_spec){ .modules = path });
-	name_some(&(struct guest_spec){ .vmlinux = path });
-	name_some(&(struct guest_spec){ .kallsyms = path, .vmlinux = path });
+	name_some(&(struct guest_files){ .kallsyms = path });
+	name_some(&(struct guest_files){ .modules = path });
+	name_some(&(struct guest_files){ .vmlinux = path });
+	name_some(&(struct guest_files){ .kallsyms = path, .vmlinux = path });
 	build_id_of_notes(path);
 	close(fd);
 	return 0;

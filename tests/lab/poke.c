@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "bpf/slot.h"
+#include "bpf/shared/slot.h"
 #include "src/base/clock.h"
 
 /* Maps the array of this name, and sets @size to that of all its values. */

@@ -15,8 +15,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "src/base/array.h"
 #include "src/base/file.h"
+#include "src/base/macros.h"
 #include "src/host/tracefs.h"
 
 /* Where a system call's record has its arguments. */

@@ -185,18 +185,18 @@ static void names_and_labels_stay_text_in_every_list(void **state)
 	}
 }
 
-static void assert_reports(struct scene *scene, const char *name)
+static void assert_reports(struct fixture *fixture, const char *name)
 {
 	const char *csv;
 	json_t *report;
 
-	assert_lines(scene_report(scene, &format_text), 10);
+	assert_lines(fixture_report(fixture, &format_text), 10);
 
-	report = json_loads(scene_report(scene, &format_json), 0, NULL);
+	report = json_loads(fixture_report(fixture, &format_json), 0, NULL);
 	assert_member(json_array_get(json_object_get(report, "rows"), 0), "vm", name);
 	json_decref(report);
 
-	csv = scene_report(scene, &format_csv);
+	csv = fixture_report(fixture, &format_csv);
 	assert_lines(csv, 1);
 	assert_no_formula(csv);
 	assert_cell(split(csv, ',')->cells[5], name);
@@ -207,16 +207,16 @@ static void name_stays_text_in_every_report_and_selects_its_vm(void **state)
 	random_seed(52);
 	for (int round = 0; round < NR_ROUNDS; round++) {
 		const struct vm_names *names = random_names();
-		struct scene *scene;
+		struct fixture *fixture;
 
-		assert_int_equal(scene_setup(state), 0);
-		scene = *state;
-		scene->spec.grouping = BY_VM;
-		scene_add_exits(scene);
-		scene_add_vm(scene, names->name);
-		add_name(&scene->spec.selection.vm_names, names->name);
-		assert_reports(scene, names->name);
-		scene_teardown(state);
+		assert_int_equal(fixture_setup(state), 0);
+		fixture = *state;
+		fixture->spec.grouping = BY_VM;
+		fixture_add_exits(fixture);
+		fixture_add_vm(fixture, names->name);
+		add_name(&fixture->spec.selection.vm_names, names->name);
+		assert_reports(fixture, names->name);
+		fixture_teardown(state);
 	}
 }
 

@@ -5,11 +5,11 @@
 /* 2 ms: 1% KVM, 60% VMM, 20% run queue, 10% asleep, 5% polling, 4% halted. */
 static struct stats split_stats(void)
 {
-	const struct parts parts = { .ns = { [PART_VMM] = 1200000,
-					     [PART_RUNQUEUE] = 400000,
-					     [PART_ASLEEP] = 200000,
-					     [PART_POLLING] = 100000,
-					     [PART_HALTED] = 80000 } };
+	const struct breakdown parts = { .ns = { [PART_VMM] = 1200000,
+						 [PART_RUNQUEUE] = 400000,
+						 [PART_ASLEEP] = 200000,
+						 [PART_POLLING] = 100000,
+						 [PART_HALTED] = 80000 } };
 	struct row_counters row = EMPTY_ROW;
 	struct row_baseline baseline = {};
 	struct stats stats = {};
@@ -17,7 +17,7 @@ static struct stats split_stats(void)
 
 	/* The first read must not be in the second. */
 	for (int read = 0; read < 2; read++) {
-		row_counters_add_parts(&row, &parts);
+		row_counters_add_breakdown(&row, &parts);
 		count_sample(&row, 2000000);
 		assert_int_equal(row_delta_take(&baseline, &row, &delta), 0);
 	}
@@ -26,9 +26,9 @@ static struct stats split_stats(void)
 	return stats;
 }
 
-static void assert_shows(struct scene *scene, const struct format *format, const char *part)
+static void assert_shows(struct fixture *fixture, const struct format *format, const char *part)
 {
-	const char *text = scene_report(scene, format);
+	const char *text = fixture_report(fixture, format);
 
 	if (!strstr(text, part))
 		assert_string_equal(text, part);
@@ -39,13 +39,13 @@ static void parts_add_up_even_if_they_were_read_ahead_of_the_total(void **state)
 	random_seed(6);
 	for (int round = 0; round < 1000; round++) {
 		struct stats stats = { .total_ns = random_between(0, 3000) };
-		struct parts fitted = {};
-		struct breakdown breakdown;
+		struct breakdown fitted = {};
+		struct breakdown_sums breakdown;
 		uint64_t sum = 0;
 
 		for (size_t part = 0; part < NR_STORED_PARTS; part++)
 			stats.parts_ns[part] = fitted.ns[part] = random_between(0, 600);
-		parts_fit(&fitted, (uint64_t)stats.total_ns);
+		breakdown_fit(&fitted, (uint64_t)stats.total_ns);
 		breakdown = stats_breakdown(&stats);
 		for (size_t part = 0; part < NR_PARTS; part++) {
 			assert_in_range(breakdown.ns[part], 0, stats.total_ns);
@@ -59,65 +59,65 @@ static void parts_add_up_even_if_they_were_read_ahead_of_the_total(void **state)
 
 static void every_format_has_the_parts_of_a_sum(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	add_row(&scene->snapshot, scene->web, 0, VMX_IO, split_stats());
-	add_row(&scene->snapshot, scene->db, 0, VMX_IO, split_stats());
-	scene->output.shows_breakdown = true;
-	assert_shows(scene, &format_text,
+	add_row(fixture->snapshot, fixture->web, 0, VMX_IO, split_stats());
+	add_row(fixture->snapshot, fixture->db, 0, VMX_IO, split_stats());
+	fixture->output.shows_breakdown = true;
+	assert_shows(fixture, &format_text,
 		     "Avg time                KVM      VMM Runqueue   Asleep  Polling   Halted\n");
-	assert_shows(scene, &format_text,
+	assert_shows(fixture, &format_text,
 		     "( +-   0.00% )    1.00%   60.00%   20.00%   10.00%    5.00%    4.00%\n");
-	assert_shows(scene, &format_json,
+	assert_shows(fixture, &format_json,
 		     "\"kvm_ns\":40000,\"vmm_ns\":2400000,\"runqueue_ns\":800000,"
 		     "\"asleep_ns\":400000,\"polling_ns\":200000,\"halted_ns\":160000}");
-	assert_shows(scene, &format_csv, ",40000,2400000,800000,400000,200000,160000,0,0\n");
+	assert_shows(fixture, &format_csv, ",40000,2400000,800000,400000,200000,160000,0,0\n");
 }
 
 static void csv_has_the_guest_time_of_each_tables_vcpus(void **state)
 {
-	struct scene *scene = *state;
-	const struct standing times[] = {
-		{ .vm = scene->web, .vcpu = 0, .guest_ns = 1, .watched_ns = 10 },
-		{ .vm = scene->web, .vcpu = 1, .guest_ns = 2, .watched_ns = 20 },
-		{ .vm = scene->db, .vcpu = 0, .guest_ns = 4, .watched_ns = 40 },
+	struct fixture *fixture = *state;
+	const struct vcpu_status times[] = {
+		{ .vm = fixture->web, .vcpu = 0, .guest_ns = 1, .watched_ns = 10 },
+		{ .vm = fixture->web, .vcpu = 1, .guest_ns = 2, .watched_ns = 20 },
+		{ .vm = fixture->db, .vcpu = 0, .guest_ns = 4, .watched_ns = 40 },
 	};
 
-	add_row(&scene->snapshot, scene->web, 0, VMX_IO, split_stats());
+	add_row(fixture->snapshot, fixture->web, 0, VMX_IO, split_stats());
 	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
-		assert_int_equal(standings_add(&scene->snapshot.standings, &times[i]), 0);
-	scene->output.shows_breakdown = true;
-	assert_shows(scene, &format_csv, ",7,70\n");
-	scene->spec.grouping = BY_VM;
-	assert_shows(scene, &format_csv, ",3,30\n");
-	scene->spec.grouping = BY_VCPU;
-	assert_shows(scene, &format_csv, ",1,10\n");
-	assert_shows(scene, &format_text,
+		assert_int_equal(statuses_add(&fixture->interval.statuses, &times[i]), 0);
+	fixture->output.shows_breakdown = true;
+	assert_shows(fixture, &format_csv, ",7,70\n");
+	fixture->spec.grouping = BY_VM;
+	assert_shows(fixture, &format_csv, ",3,30\n");
+	fixture->spec.grouping = BY_VCPU;
+	assert_shows(fixture, &format_csv, ",1,10\n");
+	assert_shows(fixture, &format_text,
 		     "In the guest: pid 4711 (web-1), VCPU 1, 10.00% of 20ns\n");
 }
 
 static void names_are_the_last_column_and_other_has_no_code(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scene->snapshot.event = &x86_ioport;
-	add_row(&scene->snapshot, scene->web, 0, key_with(ACCESS_WRITE, 0x3f8), split_stats());
-	add_row(&scene->snapshot, scene->web, 0, KEY_OTHER, STATS(1000));
-	scene->output.shows_breakdown = scene->output.shows_names = true;
-	assert_shows(scene, &format_text, "Halted  Name\n");
-	assert_shows(scene, &format_text, "4.00%  serial");
-	assert_shows(scene, &format_json, "\"name\":\"0x3f8:POUT\",\"code\":1016,");
-	assert_shows(scene, &format_json, "\"name\":\"other\",\"code\":null,");
-	assert_shows(scene, &format_json, "\"halted_ns\":0,\"description\":null}");
+	fixture->snapshot->event = &x86_ioport;
+	add_row(fixture->snapshot, fixture->web, 0, key_with(ACCESS_WRITE, 0x3f8), split_stats());
+	add_row(fixture->snapshot, fixture->web, 0, KEY_OTHER, STATS(1000));
+	fixture->output.shows_breakdown = fixture->output.shows_names = true;
+	assert_shows(fixture, &format_text, "Halted  Name\n");
+	assert_shows(fixture, &format_text, "4.00%  serial");
+	assert_shows(fixture, &format_json, "\"name\":\"0x3f8:POUT\",\"code\":1016,");
+	assert_shows(fixture, &format_json, "\"name\":\"other\",\"code\":null,");
+	assert_shows(fixture, &format_json, "\"halted_ns\":0,\"description\":null}");
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(parts_add_up_even_if_they_were_read_ahead_of_the_total),
-		scene_test(every_format_has_the_parts_of_a_sum),
-		scene_test(csv_has_the_guest_time_of_each_tables_vcpus),
-		scene_test(names_are_the_last_column_and_other_has_no_code),
+		fixture_test(every_format_has_the_parts_of_a_sum),
+		fixture_test(csv_has_the_guest_time_of_each_tables_vcpus),
+		fixture_test(names_are_the_last_column_and_other_has_no_code),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/support.h"
 
-#include "src/output/chart.h"
+#include "src/output/text.h"
 
 /* Takes over @stats. */
 static const char *chart_of(struct stats stats)

@@ -4,22 +4,22 @@
 
 /* Each architecture calls its function arch_code(). */
 #define arch_code arm64_code
-#include "arch/arm64/codes.h"
+#include "arch/arm64/keys.h"
 #undef arch_code
 #define arch_code loongarch64_code
-#include "arch/loongarch64/codes.h"
+#include "arch/loongarch64/keys.h"
 #undef arch_code
 #define arch_code ppc64le_code
-#include "arch/ppc64le/codes.h"
+#include "arch/ppc64le/keys.h"
 #undef arch_code
 #define arch_code riscv64_code
-#include "arch/riscv64/codes.h"
+#include "arch/riscv64/keys.h"
 #undef arch_code
 #define arch_code s390x_code
-#include "arch/s390x/codes.h"
+#include "arch/s390x/keys.h"
 #undef arch_code
 #define arch_code x86_code
-#include "arch/x86/codes.h"
+#include "arch/x86/keys.h"
 #undef arch_code
 
 struct sample {
@@ -40,7 +40,7 @@ static void check_samples(const struct event *event, code_function *code_of,
 
 		assert_non_null(event->hooks[sample->hook].name);
 		if (!sample->name) {
-			assert_int_equal(code, NO_DETAIL);
+			assert_int_equal(code, NO_REFINEMENT);
 			continue;
 		}
 		assert_string_equal(reason_decode(event, code).name, sample->name);
@@ -62,8 +62,8 @@ static void arm64_splits_only_traps_by_class(void **state)
 		{ HOOK_EXIT, 2, 0x00, "UNKNOWN", "TRAP" },
 		{ HOOK_EXIT, 2, 0x01, "WFx", "TRAP" },
 		{ HOOK_EXIT, 0x80000002, 0x24, "DABT_LOW", "TRAP" },
-		{ HOOK_DETAIL_A, true, 0, "WFE", "TRAP" },
-		{ HOOK_DETAIL_A, false, 0, NULL, NULL },
+		{ HOOK_REFINE_A, true, 0, "WFE", "TRAP" },
+		{ HOOK_REFINE_A, false, 0, NULL, NULL },
 	};
 
 	assert_samples(event_of("arm64", "vmexit"), arm64_code, samples);
@@ -96,12 +96,12 @@ static void power_names_its_traps_and_its_halts(void **state)
 static void s390x_finds_each_form_of_opcode(void **state)
 {
 	static const struct sample samples[] = {
-		{ HOOK_DETAIL_A, 0xb27d100000000000, 0, "0xB2 STSI", "Instruction" },
-		{ HOOK_DETAIL_A, 0x0107000000000000, 0, "0x01 SCKPF", "Instruction" },
-		{ HOOK_DETAIL_A, 0xaa51000000000000, 0, "0xAA RION", "Instruction" },
-		{ HOOK_DETAIL_A, 0xeb0f1000002f0000, 0, "0xEB LCTLG", "Instruction" },
-		{ HOOK_DETAIL_A, 0xe3031000004d0000, 0, "0xE3 LGSC", "Instruction" },
-		{ HOOK_DETAIL_A, 0xb70f100000000000, 0, "LCTL", "Instruction" },
+		{ HOOK_REFINE_A, 0xb27d100000000000, 0, "0xB2 STSI", "Instruction" },
+		{ HOOK_REFINE_A, 0x0107000000000000, 0, "0x01 SCKPF", "Instruction" },
+		{ HOOK_REFINE_A, 0xaa51000000000000, 0, "0xAA RION", "Instruction" },
+		{ HOOK_REFINE_A, 0xeb0f1000002f0000, 0, "0xEB LCTLG", "Instruction" },
+		{ HOOK_REFINE_A, 0xe3031000004d0000, 0, "0xE3 LGSC", "Instruction" },
+		{ HOOK_REFINE_A, 0xb70f100000000000, 0, "LCTL", "Instruction" },
 	};
 
 	assert_samples(event_of("s390x", "vmexit"), s390x_code, samples);
@@ -112,10 +112,10 @@ static void s390x_keeps_equal_numbers_of_different_kinds_apart(void **state)
 {
 	static const struct sample samples[] = {
 		{ HOOK_EXIT, 0x10, 0, "External request", "External request" },
-		{ HOOK_DETAIL_C, 0x10, 0, "DIAG (0x10) release pages", "Instruction" },
-		{ HOOK_DETAIL_D, 0x10, 0, "Prog Segment translation", "Program interruption" },
+		{ HOOK_REFINE_C, 0x10, 0, "DIAG (0x10) release pages", "Instruction" },
+		{ HOOK_REFINE_D, 0x10, 0, "Prog Segment translation", "Program interruption" },
 		{ HOOK_EXIT, 0x04, 0, "Instruction", "Instruction" },
-		{ HOOK_DETAIL_B, 0x04, 0, "SIGP start", "Instruction" },
+		{ HOOK_REFINE_B, 0x04, 0, "SIGP start", "Instruction" },
 	};
 
 	assert_samples(event_of("s390x", "vmexit"), s390x_code, samples);
@@ -124,8 +124,8 @@ static void s390x_keeps_equal_numbers_of_different_kinds_apart(void **state)
 static void s390x_gives_no_row_to_a_number_that_the_guest_made_up(void **state)
 {
 	static const struct sample samples[] = {
-		{ HOOK_DETAIL_B, 0xff, 0, NULL, NULL },
-		{ HOOK_DETAIL_C, 0xbad, 0, NULL, NULL },
+		{ HOOK_REFINE_B, 0xff, 0, NULL, NULL },
+		{ HOOK_REFINE_C, 0xbad, 0, NULL, NULL },
 	};
 
 	assert_samples(event_of("s390x", "vmexit"), s390x_code, samples);
@@ -136,12 +136,12 @@ static void loongarch64_splits_the_sensitive_instructions(void **state)
 	static const struct sample samples[] = {
 		{ HOOK_EXIT, 0, 0, "Interrupt", "Interrupt" },
 		{ HOOK_EXIT, 23, 0, "Hypercall", "Hypercall" },
-		{ HOOK_DETAIL_A, 0x00006c84, 0, "CPUCFG", "Privilege Error" },
-		{ HOOK_DETAIL_A, 0x04008004, 0, "CSR", "Privilege Error" },
-		{ HOOK_DETAIL_A, 0x06000080, 0, "CACHE", "Privilege Error" },
-		{ HOOK_DETAIL_A, 0x06481885, 0, "IOCSR", "Privilege Error" },
-		{ HOOK_DETAIL_A, 0x06488000, 0, "Idle", "Privilege Error" },
-		{ HOOK_DETAIL_A, 0x06498000, 0, "Others", "Privilege Error" },
+		{ HOOK_REFINE_A, 0x00006c84, 0, "CPUCFG", "Privilege Error" },
+		{ HOOK_REFINE_A, 0x04008004, 0, "CSR", "Privilege Error" },
+		{ HOOK_REFINE_A, 0x06000080, 0, "CACHE", "Privilege Error" },
+		{ HOOK_REFINE_A, 0x06481885, 0, "IOCSR", "Privilege Error" },
+		{ HOOK_REFINE_A, 0x06488000, 0, "Idle", "Privilege Error" },
+		{ HOOK_REFINE_A, 0x06498000, 0, "Others", "Privilege Error" },
 	};
 
 	assert_samples(event_of("loongarch64", "vmexit"), loongarch64_code, samples);

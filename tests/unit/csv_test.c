@@ -18,9 +18,9 @@ static const char *header(bool shows_histograms)
 	return capture_end();
 }
 
-static const char *records(struct scene *scene)
+static const char *records(struct fixture *fixture)
 {
-	return scene_report(scene, &format_csv);
+	return fixture_report(fixture, &format_csv);
 }
 
 static void header_has_fixed_names_in_a_fixed_order(void **state)
@@ -31,61 +31,61 @@ static void header_has_fixed_names_in_a_fixed_order(void **state)
 
 static void each_line_is_a_record_and_what_is_summed_over_is_blank(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scene_add_exits(scene);
-	assert_string_equal(records(scene),
+	fixture_add_exits(fixture);
+	assert_string_equal(records(fixture),
 			    START "0,,,,," CPUID_FIELDS "\n" START "0,,,,," HLT_FIELDS "\n");
-	scene->spec.grouping = BY_VCPU;
-	assert_string_equal(records(scene), START "0,4711,\"web-1\",1,2," CPUID_FIELDS "\n" START
-						  "0,4711,\"web-1\",1,2," HLT_FIELDS "\n");
+	fixture->spec.grouping = BY_VCPU;
+	assert_string_equal(records(fixture), START "0,4711,\"web-1\",1,2," CPUID_FIELDS "\n" START
+						    "0,4711,\"web-1\",1,2," HLT_FIELDS "\n");
 }
 
 static void histogram_is_one_field(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scene_add_exits(scene);
-	scene->output.shows_histograms = true;
-	assert_string_equal(records(scene),
+	fixture_add_exits(fixture);
+	fixture->output.shows_histograms = true;
+	assert_string_equal(records(fixture),
 			    START "0,,,,," CPUID_FIELDS ",960=1 1920=1 2816=1\n" START
 				  "0,,,,," HLT_FIELDS ",90112=1\n");
 }
 
 static void failed_entry_is_a_1(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	add_row(&scene->snapshot, scene->web, 0, VMX_FAILED_INVALID_STATE, STATS(1000));
-	assert_string_equal(records(scene),
+	add_row(fixture->snapshot, fixture->web, 0, VMX_FAILED_INVALID_STATE, STATS(1000));
+	assert_string_equal(records(fixture),
 			    START "0,,,,,\"INVALID_STATE\",33,1,0," ONE_US_FIELDS "\n");
 }
 
 static void report_without_exits_still_has_a_full_record_with_its_drops(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scene->snapshot.drops[DROP_VCPUS_FULL] = 42;
-	assert_string_equal(records(scene), START "42,,,,,,,,,0,,,,,,,,,\n");
-	scene->output.shows_histograms = true;
-	assert_string_equal(records(scene), START "42,,,,,,,,,0,,,,,,,,,,\n");
+	fixture->snapshot->drops[DROP_VCPUS_FULL] = 42;
+	assert_string_equal(records(fixture), START "42,,,,,,,,,0,,,,,,,,,\n");
+	fixture->output.shows_histograms = true;
+	assert_string_equal(records(fixture), START "42,,,,,,,,,0,,,,,,,,,,\n");
 }
 
 static void silent_tracepoints_give_a_blank_count_not_a_zero(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scene->snapshot.state = SOURCE_SILENT;
-	assert_string_equal(records(scene), START "0,,,,,,,,,,,,,,,,,,\n");
+	fixture->interval.state = SOURCE_SILENT;
+	assert_string_equal(records(fixture), START "0,,,,,,,,,,,,,,,,,,\n");
 }
 
 static void vm_name_in_a_report_cannot_add_a_field_or_run_as_a_formula(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scene_add_vm(scene, "=A(\"b\",1)");
-	scene->spec.grouping = BY_VM;
-	assert_string_equal(records(scene), START
+	fixture_add_vm(fixture, "=A(\"b\",1)");
+	fixture->spec.grouping = BY_VM;
+	assert_string_equal(records(fixture), START
 			    "0,7,\"'=A(\"\"b\"\",1)\",4,,\"CPUID\",10,0,0," ONE_US_FIELDS "\n");
 }
 
@@ -131,15 +131,15 @@ static void labels_follow_in_the_list_and_are_text_too(void **state)
 
 static void nested_exit_is_a_1(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	add_row(&scene->snapshot, scene->web, 0, NESTED | VMX_CPUID, STATS(1000));
-	assert_string_equal(records(scene), START "0,,,,,\"CPUID\",10,0,1," ONE_US_FIELDS "\n");
+	add_row(fixture->snapshot, fixture->web, 0, NESTED | VMX_CPUID, STATS(1000));
+	assert_string_equal(records(fixture), START "0,,,,,\"CPUID\",10,0,1," ONE_US_FIELDS "\n");
 }
 
 static void total_beyond_64_bits_has_every_digit(void **state)
 {
-	scene_add_ages(*state);
+	fixture_add_ages(*state);
 	assert_non_null(strstr(records(*state), ",400000000,24000000000000000000,50000000000,"));
 }
 
@@ -147,16 +147,16 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(header_has_fixed_names_in_a_fixed_order),
-		scene_test(each_line_is_a_record_and_what_is_summed_over_is_blank),
-		scene_test(histogram_is_one_field),
-		scene_test(failed_entry_is_a_1),
-		scene_test(report_without_exits_still_has_a_full_record_with_its_drops),
-		scene_test(silent_tracepoints_give_a_blank_count_not_a_zero),
-		scene_test(vm_name_in_a_report_cannot_add_a_field_or_run_as_a_formula),
+		fixture_test(each_line_is_a_record_and_what_is_summed_over_is_blank),
+		fixture_test(histogram_is_one_field),
+		fixture_test(failed_entry_is_a_1),
+		fixture_test(report_without_exits_still_has_a_full_record_with_its_drops),
+		fixture_test(silent_tracepoints_give_a_blank_count_not_a_zero),
+		fixture_test(vm_name_in_a_report_cannot_add_a_field_or_run_as_a_formula),
 		cmocka_unit_test(list_keeps_every_name_as_text),
 		cmocka_unit_test(labels_follow_in_the_list_and_are_text_too),
-		scene_test(nested_exit_is_a_1),
-		scene_test(total_beyond_64_bits_has_every_digit),
+		fixture_test(nested_exit_is_a_1),
+		fixture_test(total_beyond_64_bits_has_every_digit),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-#include "src/host/vm_name.h"
+#include "src/host/vm_names.h"
 
 struct fake_process {
 	const char *arguments; /* "|" stands for a NUL; with none at the end, they were cut short */

@@ -10,9 +10,9 @@
 #define END ",\"stuck\":[],\"paused\":[]}\n"
 
 /* Parses the report back and returns one member of its first row, which the caller releases. */
-static json_t *first_row_member(struct scene *scene, const char *name)
+static json_t *first_row_member(struct fixture *fixture, const char *name)
 {
-	json_t *report = json_loads(scene_report(scene, &format_json), JSON_REJECT_DUPLICATES,
+	json_t *report = json_loads(fixture_report(fixture, &format_json), JSON_REJECT_DUPLICATES,
 				    NULL);
 	json_t *member = json_object_get(json_array_get(json_object_get(report, "rows"), 0), name);
 
@@ -23,9 +23,9 @@ static json_t *first_row_member(struct scene *scene, const char *name)
 }
 
 /* @expected is compact JSON. */
-static void assert_member(struct scene *scene, const char *name, const char *expected)
+static void assert_member(struct fixture *fixture, const char *name, const char *expected)
 {
-	json_t *member = first_row_member(scene, name);
+	json_t *member = first_row_member(fixture, name);
 
 	json_dumpf(member, capture_begin(), JSON_COMPACT | JSON_ENCODE_ANY);
 	json_decref(member);
@@ -34,12 +34,12 @@ static void assert_member(struct scene *scene, const char *name, const char *exp
 
 static void report_is_one_line_with_fixed_names_in_a_fixed_order(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scene_add_exits(scene);
-	scene->spec.grouping = BY_VCPU;
+	fixture_add_exits(fixture);
+	fixture->spec.grouping = BY_VCPU;
 	assert_string_equal(
-		scene_report(scene, &format_json), START
+		fixture_report(fixture, &format_json), START
 		"\"state\":\"counting\"," NO_DROPS "\"rows\":["
 		"{\"pid\":4711,\"vm\":\"web-1\",\"vm_id\":1,\"vcpu\":2,\"name\":\"CPUID\","
 		"\"code\":10,\"failed_entry\":false,\"nested\":false,\"samples\":3,\"total_ns\":6000,"
@@ -53,54 +53,54 @@ static void report_is_one_line_with_fixed_names_in_a_fixed_order(void **state)
 
 static void what_is_summed_over_is_null(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scene_add_exits(scene);
-	assert_member(scene, "pid", "null");
-	assert_member(scene, "vm", "null");
-	assert_member(scene, "vm_id", "null");
-	assert_member(scene, "vcpu", "null");
+	fixture_add_exits(fixture);
+	assert_member(fixture, "pid", "null");
+	assert_member(fixture, "vm", "null");
+	assert_member(fixture, "vm_id", "null");
+	assert_member(fixture, "vcpu", "null");
 
-	scene->spec.grouping = BY_VM;
-	assert_member(scene, "pid", "4711");
-	assert_member(scene, "vcpu", "null");
+	fixture->spec.grouping = BY_VM;
+	assert_member(fixture, "pid", "4711");
+	assert_member(fixture, "vcpu", "null");
 }
 
 static void each_percentile_has_its_own_rank(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
 	/* Ranks 500, 900, 990 and 999 are each the last at their time: the middle of a bucket. */
 	for (int rank = 1; rank <= 1000; rank++) {
 		const int octave = (rank > 1) + (rank > 500) + (rank > 900) + (rank > 990) +
 				   (rank > 999);
 
-		add_row(&scene->snapshot, scene->web, 0, VMX_IO, STATS(UINT64_C(136) << octave));
+		add_row(fixture->snapshot, fixture->web, 0, VMX_IO, STATS(UINT64_C(136) << octave));
 	}
-	assert_member(scene, "p50_ns", "272");
-	assert_member(scene, "p90_ns", "544");
-	assert_member(scene, "p99_ns", "1088");
-	assert_member(scene, "p999_ns", "2176");
+	assert_member(fixture, "p50_ns", "272");
+	assert_member(fixture, "p90_ns", "544");
+	assert_member(fixture, "p99_ns", "1088");
+	assert_member(fixture, "p999_ns", "2176");
 }
 
 static void mean_and_deviation_round_to_the_nearest_ns(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
 	/* 100.67 and 0.58 */
-	add_row(&scene->snapshot, scene->web, 0, VMX_IO, STATS(100, 101, 101));
-	assert_member(scene, "mean_ns", "101");
-	assert_member(scene, "stddev_ns", "1");
+	add_row(fixture->snapshot, fixture->web, 0, VMX_IO, STATS(100, 101, 101));
+	assert_member(fixture, "mean_ns", "101");
+	assert_member(fixture, "stddev_ns", "1");
 }
 
 static void failed_entry_is_a_flag_beside_the_plain_name_and_code(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	add_row(&scene->snapshot, scene->web, 0, VMX_FAILED_INVALID_STATE, STATS(1000));
-	assert_member(scene, "name", "\"INVALID_STATE\"");
-	assert_member(scene, "code", "33");
-	assert_member(scene, "failed_entry", "true");
+	add_row(fixture->snapshot, fixture->web, 0, VMX_FAILED_INVALID_STATE, STATS(1000));
+	assert_member(fixture, "name", "\"INVALID_STATE\"");
+	assert_member(fixture, "code", "33");
+	assert_member(fixture, "failed_entry", "true");
 }
 
 static void any_vm_name_comes_back_as_the_same_text(void **state)
@@ -108,16 +108,16 @@ static void any_vm_name_comes_back_as_the_same_text(void **state)
 	static const char *const names[] = {
 		"100", "1e5", "null", "=1+1", "a\",\"b\\", "%s", "żółw"
 	};
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scene->spec.grouping = BY_VM;
+	fixture->spec.grouping = BY_VM;
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		json_t *name;
 
-		snapshot_free(&scene->snapshot);
-		scene->snapshot.event = &vmx_exits;
-		scene_add_vm(scene, names[i]);
-		name = first_row_member(scene, "vm");
+		snapshot_free(fixture->snapshot);
+		fixture->snapshot->event = &vmx_exits;
+		fixture_add_vm(fixture, names[i]);
+		name = first_row_member(fixture, "vm");
 		assert_true(json_is_string(name));
 		assert_string_equal(json_string_value(name), names[i]);
 		json_decref(name);
@@ -126,46 +126,46 @@ static void any_vm_name_comes_back_as_the_same_text(void **state)
 
 static void total_beyond_63_bits_stays_positive(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 	json_t *total;
 
-	add_row(&scene->snapshot, scene->web, 0, VMX_HLT,
+	add_row(fixture->snapshot, fixture->web, 0, VMX_HLT,
 		STATS(5000000000000000000, 5000000000000000000));
-	total = first_row_member(scene, "total_ns");
+	total = first_row_member(fixture, "total_ns");
 	assert_near(json_number_value(total), 1e19, 0);
 	json_decref(total);
 }
 
 static void histogram_lists_occupied_buckets_and_the_last_has_no_end(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	add_row(&scene->snapshot, scene->web, 0, VMX_HLT, STATS(1000, NSEC_PER_HOUR, 1001));
-	scene->output.shows_histograms = true;
-	assert_member(scene, "histogram",
+	add_row(fixture->snapshot, fixture->web, 0, VMX_HLT, STATS(1000, NSEC_PER_HOUR, 1001));
+	fixture->output.shows_histograms = true;
+	assert_member(fixture, "histogram",
 		      "[{\"low_ns\":960,\"high_ns\":1024,\"samples\":2},"
 		      "{\"low_ns\":128849018880,\"high_ns\":null,\"samples\":1}]");
 }
 
 static void state_says_why_there_are_no_rows(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scene->snapshot.state = SOURCE_WAITING;
-	assert_string_equal(scene_report(scene, &format_json),
+	fixture->interval.state = SOURCE_WAITING;
+	assert_string_equal(fixture_report(fixture, &format_json),
 			    START "\"state\":\"waiting\"," NO_DROPS "\"rows\":[]" END);
-	scene->snapshot.state = SOURCE_SILENT;
-	assert_string_equal(scene_report(scene, &format_json),
+	fixture->interval.state = SOURCE_SILENT;
+	assert_string_equal(fixture_report(fixture, &format_json),
 			    START "\"state\":\"silent\"," NO_DROPS "\"rows\":[]" END);
 }
 
 static void drops_are_given_in_all_and_by_cause(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
 	for (size_t cause = 0; cause < NR_DROP_CAUSES; cause++)
-		scene->snapshot.drops[cause] = UINT64_C(1) << cause;
-	assert_string_equal(scene_report(scene, &format_json),
+		fixture->snapshot->drops[cause] = UINT64_C(1) << cause;
+	assert_string_equal(fixture_report(fixture, &format_json),
 			    START "\"state\":\"counting\",\"dropped\":31,\"dropped_by\":"
 				  "{\"rows_full\":1,\"vcpus_full\":2,\"exit_unseen\":4,"
 				  "\"entry_unseen\":8,\"missed\":16},"
@@ -187,30 +187,30 @@ static void list_has_one_object_a_line(void **state)
 
 static void total_beyond_64_bits_keeps_its_mean_and_deviation(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scene_add_ages(scene);
-	assert_member(scene, "total_ns", "2.4e19");
-	assert_member(scene, "mean_ns", "60000000000");
+	fixture_add_ages(fixture);
+	assert_member(fixture, "total_ns", "2.4e19");
+	assert_member(fixture, "mean_ns", "60000000000");
 	/* 10 s * sqrt(n / (n - 1)) is 12.50000002 ns more. */
-	assert_near(stats_deviation_ns(scene->view.groups[0].lines[0].stats), 1e10 + 12.5, 1e-3);
+	assert_near(stats_deviation_ns(fixture->view.groups[0].lines[0].stats), 1e10 + 12.5, 1e-3);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		scene_test(report_is_one_line_with_fixed_names_in_a_fixed_order),
-		scene_test(what_is_summed_over_is_null),
-		scene_test(each_percentile_has_its_own_rank),
-		scene_test(mean_and_deviation_round_to_the_nearest_ns),
-		scene_test(failed_entry_is_a_flag_beside_the_plain_name_and_code),
-		scene_test(any_vm_name_comes_back_as_the_same_text),
-		scene_test(total_beyond_63_bits_stays_positive),
-		scene_test(histogram_lists_occupied_buckets_and_the_last_has_no_end),
-		scene_test(state_says_why_there_are_no_rows),
-		scene_test(drops_are_given_in_all_and_by_cause),
+		fixture_test(report_is_one_line_with_fixed_names_in_a_fixed_order),
+		fixture_test(what_is_summed_over_is_null),
+		fixture_test(each_percentile_has_its_own_rank),
+		fixture_test(mean_and_deviation_round_to_the_nearest_ns),
+		fixture_test(failed_entry_is_a_flag_beside_the_plain_name_and_code),
+		fixture_test(any_vm_name_comes_back_as_the_same_text),
+		fixture_test(total_beyond_63_bits_stays_positive),
+		fixture_test(histogram_lists_occupied_buckets_and_the_last_has_no_end),
+		fixture_test(state_says_why_there_are_no_rows),
+		fixture_test(drops_are_given_in_all_and_by_cause),
 		cmocka_unit_test(list_has_one_object_a_line),
-		scene_test(total_beyond_64_bits_keeps_its_mean_and_deviation),
+		fixture_test(total_beyond_64_bits_keeps_its_mean_and_deviation),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -65,35 +65,35 @@ static void every_name_is_unique_in_its_event_and_fits(void **state)
 }
 
 /* Devices of one kind share a description, so only the range tells which row gave it. */
-static bool is_shadowed(const struct landmark *table, const struct landmark *landmark)
+static bool is_shadowed(const struct named_range *table, const struct named_range *named_range)
 {
-	uint64_t code = landmark->first;
+	uint64_t code = named_range->first;
 
-	for (const struct landmark *earlier = table; earlier < landmark;) {
+	for (const struct named_range *earlier = table; earlier < named_range;) {
 		const bool covers = code - earlier->first < earlier->count;
 
 		code = covers ? earlier->first + earlier->count : code;
 		earlier = covers ? table : earlier + 1;
 	}
-	return code - landmark->first >= landmark->count;
+	return code - named_range->first >= named_range->count;
 }
 
-static void check_landmarks(const struct event *event)
+static void check_ranges(const struct event *event)
 {
 	for (uint32_t variant = 0; variant < MAX_VARIANTS; variant++) {
-		const struct landmark_table *table = &event->styles[variant].landmarks;
+		const struct named_range_table *table = &event->styles[variant].ranges;
 
-		for (size_t i = 0; i < table->nr_landmarks; i++) {
-			assert_fits_a_list(table->landmarks[i].name);
-			assert_false(is_shadowed(table->landmarks, &table->landmarks[i]));
-			assert_true(reason_may_be(event, table->landmarks[i].name));
+		for (size_t i = 0; i < table->nr_ranges; i++) {
+			assert_fits_a_list(table->ranges[i].name);
+			assert_false(is_shadowed(table->ranges, &table->ranges[i]));
+			assert_true(reason_may_be(event, table->ranges[i].name));
 		}
 	}
 }
 
-static void every_landmark_can_be_seen_and_asked_for(void **state)
+static void every_named_range_can_be_seen_and_asked_for(void **state)
 {
-	check_every_event(check_landmarks);
+	check_every_event(check_ranges);
 }
 
 /* A variant that the event has. Its code is a landmark's, or of any length up to 16 bits. */
@@ -102,13 +102,13 @@ static uint64_t random_key(const struct event *event)
 	const bool has_three = event->kind == EVENT_FAULT || event->kind == EVENT_IRQ;
 	const bool has_two = event->styles[1].suffix || event->styles[1].unnamed;
 	const uint32_t variant = (uint32_t)random_between(0, has_three ? 2 : has_two);
-	const struct landmark_table *table = &event->styles[variant].landmarks;
-	const struct landmark *landmark;
+	const struct named_range_table *table = &event->styles[variant].ranges;
+	const struct named_range *named_range;
 
-	if (!table->nr_landmarks || random_next() & 1)
+	if (!table->nr_ranges || random_next() & 1)
 		return key_with(variant, random_between(0, (1U << random_between(1, 16)) - 1));
-	landmark = &table->landmarks[random_between(0, table->nr_landmarks - 1)];
-	return key_with(variant, landmark->first + random_between(0, landmark->count - 1));
+	named_range = &table->ranges[random_between(0, table->nr_ranges - 1)];
+	return key_with(variant, named_range->first + random_between(0, named_range->count - 1));
 }
 
 static void check_random_keys(const struct event *event)
@@ -260,7 +260,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_name_is_unique_in_its_event_and_fits),
-		cmocka_unit_test(every_landmark_can_be_seen_and_asked_for),
+		cmocka_unit_test(every_named_range_can_be_seen_and_asked_for),
 		cmocka_unit_test(whatever_a_report_prints_can_be_asked_for),
 		cmocka_unit_test(two_keys_never_share_a_name),
 		cmocka_unit_test(every_event_with_keys_has_a_row_for_the_rest),

@@ -1,46 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/support.h"
 
-static struct log_book book;
+static struct log_buffer buffer;
 
 static void book_holds_lines_back_until_it_is_closed(void **state)
 {
-	book = (struct log_book){ .holds_back = true };
-	log_book_open(&book);
+	buffer = (struct log_buffer){ .holds_back = true };
+	log_buffer_open(&buffer);
 	capture_stderr_begin();
 	warning("%d", 1);
 	assert_string_equal(capture_stderr_end(), "");
 
 	capture_stderr_begin();
-	log_book_close();
-	note("2");
+	log_buffer_close();
+	notice("2");
 	assert_string_equal(capture_stderr_end(), "kvmstat-bpf: warning: 1\nkvmstat-bpf: 2\n");
-	assert_int_equal(book.nr_logged, 1);
+	assert_int_equal(buffer.nr_logged, 1);
 }
 
 static void book_that_only_copies_prints_each_line_once(void **state)
 {
-	book = (struct log_book){};
+	buffer = (struct log_buffer){};
 	capture_stderr_begin();
-	log_book_open(&book);
-	note("once");
-	log_book_close();
+	log_buffer_open(&buffer);
+	notice("once");
+	log_buffer_close();
 	assert_string_equal(capture_stderr_end(), "kvmstat-bpf: once\n");
-	assert_string_equal(book.lines[0], "once");
+	assert_string_equal(buffer.lines[0], "once");
 }
 
 static void full_book_keeps_the_latest(void **state)
 {
-	book = (struct log_book){};
+	buffer = (struct log_buffer){};
 	capture_stderr_begin();
-	log_book_open(&book);
+	log_buffer_open(&buffer);
 	for (int i = 1; i <= 100; i++)
-		note("%d", i);
-	log_book_close();
+		notice("%d", i);
+	log_buffer_close();
 	capture_stderr_end();
-	assert_int_equal(book.nr_logged, 100);
-	assert_string_equal(book.lines[0], "69");
-	assert_string_equal(book.lines[book.nr_lines - 1], "100");
+	assert_int_equal(buffer.nr_logged, 100);
+	assert_string_equal(buffer.lines[0], "69");
+	assert_string_equal(buffer.lines[buffer.nr_lines - 1], "100");
 }
 
 int main(void)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/support.h"
 
-#include "src/cli/parse.h"
-#include "src/collector/path.h"
+#include "src/cli/command.h"
+#include "src/collector/programs.h"
 
 struct parsed {
 	char line[256];
@@ -226,8 +226,8 @@ static void wrong_usage_is_refused(void **state)
 static void path_is_free_unless_it_is_forced(void **state)
 {
 	assert_null(parse(*state, "")->path);
-	assert_ptr_equal(parse(*state, "--attach raw")->path, &path_raw);
-	assert_ptr_equal(parse(*state, "check --attach classic")->path, &path_classic);
+	assert_ptr_equal(parse(*state, "--attach raw")->path, &attach_raw);
+	assert_ptr_equal(parse(*state, "check --attach classic")->path, &attach_classic);
 	assert_int_equal(try_parse(*state, "--attach kprobe"), -EUSAGE);
 }
 

@@ -2,17 +2,17 @@
 /* What is off is neither loaded nor given memory. */
 #include "tests/unit/support.h"
 
-#include "src/collector/path.h"
+#include "src/collector/programs.h"
 
 /* The names of the tracepoints, each followed by a blank. */
-static const char *tracepoints(const struct plan *plan, const struct attach_path *path)
+static const char *tracepoints(const struct plan *plan, const struct attach_mode *path)
 {
 	FILE *stream = capture_begin();
 
 	for (enum hook hook = 0; hook < NR_HOOKS; hook++) {
 		const struct tracepoint *tracepoint = plan_tracepoint(plan, path, hook);
 
-		if (tracepoint && hook != HOOK_BIRTH && hook != HOOK_DETAIL_A)
+		if (tracepoint && hook != HOOK_CREATE && hook != HOOK_REFINE_A)
 			fprintf(stream, "%s ", tracepoint->name);
 	}
 	return capture_end();
@@ -20,7 +20,7 @@ static const char *tracepoints(const struct plan *plan, const struct attach_path
 
 static const char *maps(const struct plan *plan)
 {
-	const struct config config = plan_config(plan, &path_raw);
+	const struct config config = plan_config(plan, &attach_raw);
 	const struct map_sizes sizes = plan_map_sizes(plan, &config, 100);
 	FILE *stream = capture_begin();
 
@@ -36,8 +36,8 @@ static void a_plain_report_has_only_the_exits_and_the_pauses(void **state)
 {
 	const struct plan plan = plan_for_exits(&backend_vmx);
 
-	assert_false(plan_config(&plan, &path_raw).is_deep);
-	assert_string_equal(tracepoints(&plan, &path_raw), PLAIN);
+	assert_false(plan_config(&plan, &attach_raw).is_deep);
+	assert_string_equal(tracepoints(&plan, &attach_raw), PLAIN);
 	assert_string_equal(maps(&plan), "rows counters free_exit_rows ");
 }
 
@@ -47,23 +47,23 @@ static void each_event_adds_its_own_and_doorbells_need_whole_exits(void **state)
 
 	plan.events[0] = &x86_mmio;
 	plan.events[plan.nr_events++] = &vmx_exception;
-	assert_string_equal(tracepoints(&plan, &path_raw), PLAIN "kvm_mmio ");
-	assert_string_equal(tracepoints(&plan, &path_classic), PLAIN "kvm_mmio kvm_exit ");
+	assert_string_equal(tracepoints(&plan, &attach_raw), PLAIN "kvm_mmio ");
+	assert_string_equal(tracepoints(&plan, &attach_classic), PLAIN "kvm_mmio kvm_exit ");
 	assert_string_equal(maps(&plan), "rows counters free_keyed_rows shares spans hints ");
 	plan.times_whole_exits = true;
-	assert_string_equal(tracepoints(&plan, &path_raw), PLAIN "kvm_mmio kvm_fast_mmio ");
+	assert_string_equal(tracepoints(&plan, &attach_raw), PLAIN "kvm_mmio kvm_fast_mmio ");
 }
 
 static void what_the_classic_path_cannot_do_is_named(void **state)
 {
 	struct plan plan = plan_for_exits(arch_find("riscv64")->backends[0]);
 
-	assert_true(plan_examine(&plan, &path_classic).is_met);
+	assert_true(plan_examine(&plan, &attach_classic).is_met);
 	plan.events[0] = event_of("riscv64", "hcall");
-	assert_non_null(strstr(plan_examine(&plan, &path_classic).text, "event hypercall"));
-	assert_true(plan_examine(&plan, &path_raw).is_met);
+	assert_non_null(strstr(plan_examine(&plan, &attach_classic).text, "event hypercall"));
+	assert_true(plan_examine(&plan, &attach_raw).is_met);
 	plan.needs_breakdown = true;
-	assert_non_null(strstr(plan_examine(&plan, &path_classic).text, "--breakdown"));
+	assert_non_null(strstr(plan_examine(&plan, &attach_classic).text, "--breakdown"));
 }
 
 static void every_back_ends_halts_fit_the_config(void **state)
@@ -75,7 +75,7 @@ static void every_back_ends_halts_fit_the_config(void **state)
 		for (size_t i = 0; i < plan.exits->reasons.nr_names; i++)
 			nr_idle += plan.exits->reasons.names[i].is_idle;
 		assert_int_not_equal(nr_idle, 0);
-		assert_int_equal(plan_config(&plan, &path_raw).nr_idle_reasons, nr_idle);
+		assert_int_equal(plan_config(&plan, &attach_raw).nr_idle_reasons, nr_idle);
 	}
 }
 

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/support.h"
 
-#include "src/perf/queue.h"
+#include "src/files/perf/queue.h"
 
 struct order {
-	struct sample last;
+	struct perf_sample last;
 	uint64_t count;
 	uint64_t limit_ns;
 };
 
 /* "first" numbers them as they were added. */
-static int check_order(void *context, const struct sample *sample)
+static int check_order(void *context, const struct perf_sample *sample)
 {
 	struct order *order = context;
 
@@ -35,9 +35,10 @@ static void samples_come_out_in_order_however_little_fits_in_memory(void **state
 		assert_int_equal(queue_init(&queue, capacities[i]), 0);
 		for (int round = 0; round < 12; round++) {
 			for (uint64_t left = random_between(0, 700); left; left--) {
-				*queue_room(&queue) = (struct sample){ .ns = order.limit_ns +
-									     random_between(1, 300),
-								       .first = ++count };
+				*queue_room(&queue) = (struct perf_sample){
+					.ns = order.limit_ns + random_between(1, 300),
+					.first = ++count
+				};
 				assert_int_equal(queue_commit(&queue, 1), 0);
 			}
 			order.limit_ns = round < 11 ? order.limit_ns + 100 : UINT64_MAX;

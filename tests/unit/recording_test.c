@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "src/files/tables.h"
-#include "src/recording/writer.h"
+#include "src/record/frame_writer.h"
 
 enum { NR_INTERVALS = 3, MAX_SIZE = 1 << 16 };
 
@@ -30,54 +30,55 @@ static struct options exact_options(void)
 	return options;
 }
 
-static void add_random_rows(struct scene *scene)
+static void add_random_rows(struct fixture *fixture)
 {
 	static const uint64_t reasons[] = { VMX_CPUID, VMX_HLT, VMX_IO | NESTED,
 					    VMX_FAILED_INVALID_STATE, 999 };
-	struct vm *const vms[] = { scene->web, scene->db, scene->twin };
+	struct vm *const vms[] = { fixture->web, fixture->db, fixture->twin };
 
 	for (int i = 0; i < 2; i++) {
 		struct stats stats = STATS(random_latency_ns(1, NSEC_PER_HOUR),
 					   random_latency_ns(1, 9000));
 
 		stats.parts_ns[random_between(0, NR_STORED_PARTS - 1)] = stats.total_ns / 3;
-		add_row(&scene->snapshot, vms[random_between(0, 2)], (uint32_t)random_between(0, 3),
+		add_row(fixture->snapshot, vms[random_between(0, 2)],
+			(uint32_t)random_between(0, 3),
 			reasons[random_between(0, ARRAY_SIZE(reasons) - 1)], stats);
 	}
-	scene->snapshot.drops[random_between(0, NR_DROP_CAUSES - 1)] = random_between(0, 9);
+	fixture->snapshot->drops[random_between(0, NR_DROP_CAUSES - 1)] = random_between(0, 9);
 }
 
-static void add_standings(struct scene *scene)
+static void add_statuses(struct fixture *fixture)
 {
-	const struct standing standings[] = {
-		{ scene->web, 1, 900, 300, .stalled_ns = 7,
+	const struct vcpu_status statuses[] = {
+		{ fixture->web, 1, 900, 300, .stalled_ns = 7,
 		  .stuck_in = reason_decode(&vmx_exits, VMX_IO) },
-		{ scene->db, ALL_VCPUS, .paused_ns = 12 },
+		{ fixture->db, ALL_VCPUS, .paused_ns = 12 },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(standings); i++)
-		assert_int_equal(standings_add(&scene->snapshot.standings, &standings[i]), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(statuses); i++)
+		assert_int_equal(statuses_add(&fixture->interval.statuses, &statuses[i]), 0);
 }
 
-static void record_interval(struct scene *scene, struct writer *writer, size_t place)
+static void record_interval(struct fixture *fixture, struct frame_writer *writer, size_t place)
 {
 	const struct snapshot empty = { .event = &vmx_exits,
-					.end_realtime_ns = scene->snapshot.end_realtime_ns +
+					.end_realtime_ns = fixture->interval.end_ns +
 							   5 * NSEC_PER_SEC,
 					.duration_ns = 5 * NSEC_PER_SEC };
 	struct options options = exact_options();
 
-	snapshot_free(&scene->snapshot);
-	scene->snapshot = empty;
-	add_random_rows(scene);
+	snapshot_free(fixture->snapshot);
+	fixture->snapshot = empty;
+	add_random_rows(fixture);
 	if (place == 1)
-		scene_add_ages(scene);
+		fixture_add_ages(fixture);
 	if (place == 2)
-		add_standings(scene);
-	assert_int_equal(writer_add(writer, &scene->snapshot, 1), 0);
-	tape.ends[place] = writer->sink.size;
+		add_statuses(fixture);
+	assert_int_equal(frame_writer_add(writer, fixture->snapshot, 1), 0);
+	tape.ends[place] = writer->part_file.size;
 	options.output.stream = capture_begin();
-	assert_int_equal(output_report(&options.output, &scene->snapshot, &options.view), 0);
+	assert_int_equal(output_report(&options.output, fixture->snapshot, &options.view), 0);
 	tape.reports[place] = strdup(capture_end());
 }
 
@@ -85,20 +86,21 @@ static int record(void **state)
 {
 	const struct record_spec spec = { .path = "/dev/null" };
 	const struct selection everything = {};
-	struct writer writer;
+	struct frame_writer writer;
 
-	scene_setup(state);
+	fixture_setup(state);
 	random_seed(7);
-	assert_int_equal(writer_init(&writer, &spec, &everything), 0);
-	writer.sink.fd = memfd_create("tape", 0);
-	writer.origin = (struct origin){ &arch_x86, &backend_vmx, .interval_ns = 5 * NSEC_PER_SEC,
-					 .has_breakdown = true };
+	assert_int_equal(frame_writer_init(&writer, &spec, &everything), 0);
+	writer.part_file.fd = memfd_create("tape", 0);
+	writer.metadata = (struct file_metadata){ &arch_x86, &backend_vmx,
+						  .interval_ns = 5 * NSEC_PER_SEC,
+						  .has_breakdown = true };
 	for (size_t i = 0; i < NR_INTERVALS; i++)
 		record_interval(*state, &writer, i);
-	tape.size = (size_t)pread(writer.sink.fd, tape.bytes, MAX_SIZE, 0);
+	tape.size = (size_t)pread(writer.part_file.fd, tape.bytes, MAX_SIZE, 0);
 	assert_int_equal(tape.size, tape.ends[NR_INTERVALS - 1]);
-	writer_free(&writer);
-	return scene_teardown(state);
+	frame_writer_free(&writer);
+	return fixture_teardown(state);
 }
 
 static int forget(void **state)

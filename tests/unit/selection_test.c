@@ -49,7 +49,7 @@ static void empty_selection_has_everything(void **state)
 
 static void vcpu_ranges_include_both_ends(void **state)
 {
-	struct selection *selection = &((struct scene *)*state)->spec.selection;
+	struct selection *selection = &((struct fixture *)*state)->spec.selection;
 
 	add_range(&selection->vcpus, 4, 7);
 	add_range(&selection->vcpus, 1, 1);
@@ -60,7 +60,7 @@ static void vcpu_ranges_include_both_ends(void **state)
 
 static void vm_name_matches_whole_and_in_its_own_case(void **state)
 {
-	struct selection *selection = &((struct scene *)*state)->spec.selection;
+	struct selection *selection = &((struct fixture *)*state)->spec.selection;
 
 	add_name(&selection->vm_names, "db");
 	add_name(&selection->vm_names, "web-1");
@@ -73,7 +73,7 @@ static void vm_name_matches_whole_and_in_its_own_case(void **state)
 
 static void vm_name_with_a_control_code_matches_as_it_is_shown(void **state)
 {
-	struct selection *selection = &((struct scene *)*state)->spec.selection;
+	struct selection *selection = &((struct fixture *)*state)->spec.selection;
 
 	add_name(&selection->vm_names, "a\tb");
 	assert_true(has_name(selection, "a\\x09b"));
@@ -81,7 +81,7 @@ static void vm_name_with_a_control_code_matches_as_it_is_shown(void **state)
 
 static void vm_also_answers_to_its_managers_id_and_its_uuid_in_any_case(void **state)
 {
-	struct selection *selection = &((struct scene *)*state)->spec.selection;
+	struct selection *selection = &((struct fixture *)*state)->spec.selection;
 
 	add_name(&selection->vm_names, "AB");
 	assert_true(HAS_VM(selection, .labels[VM_MANAGER_ID] = "AB"));
@@ -92,7 +92,7 @@ static void vm_also_answers_to_its_managers_id_and_its_uuid_in_any_case(void **s
 
 static void any_cgroup_of_a_vm_may_be_in_any_that_was_given(void **state)
 {
-	struct selection *selection = &((struct scene *)*state)->spec.selection;
+	struct selection *selection = &((struct fixture *)*state)->spec.selection;
 
 	assert_int_equal(selection_add_cgroup(selection, "/a"), 0);
 	assert_int_equal(selection_add_cgroup(selection, "/b/c"), 0);
@@ -105,7 +105,7 @@ static void any_cgroup_of_a_vm_may_be_in_any_that_was_given(void **state)
 
 static void vm_must_pass_every_kind_of_filter(void **state)
 {
-	struct selection *selection = &((struct scene *)*state)->spec.selection;
+	struct selection *selection = &((struct fixture *)*state)->spec.selection;
 
 	assert_int_equal(selection_add_cgroup(selection, "/a"), 0);
 	add_name(&selection->vm_names, "db");
@@ -118,7 +118,7 @@ static void vm_must_pass_every_kind_of_filter(void **state)
 
 static void path_that_cannot_be_a_cgroups_is_refused_with_an_example(void **state)
 {
-	struct selection *selection = &((struct scene *)*state)->spec.selection;
+	struct selection *selection = &((struct fixture *)*state)->spec.selection;
 	int err;
 
 	capture_stderr_begin();
@@ -131,7 +131,7 @@ static void path_that_cannot_be_a_cgroups_is_refused_with_an_example(void **stat
 
 static void reason_matches_by_name_in_any_case_or_by_code(void **state)
 {
-	struct selection *selection = &((struct scene *)*state)->spec.selection;
+	struct selection *selection = &((struct fixture *)*state)->spec.selection;
 
 	add_name(&selection->reasons, "CpuId");
 	add_name(&selection->reasons, "0x1E");
@@ -148,7 +148,7 @@ static void reason_matches_by_name_in_any_case_or_by_code(void **state)
 
 static void no_idle_removes_both_of_amds_halts_even_if_named(void **state)
 {
-	struct selection *selection = &((struct scene *)*state)->spec.selection;
+	struct selection *selection = &((struct fixture *)*state)->spec.selection;
 
 	selection->omits_idle = true;
 	assert_false(selection_has_reason(selection, &svm_exits, 0xa6));
@@ -210,15 +210,15 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(empty_selection_has_everything),
-		scene_test(vcpu_ranges_include_both_ends),
-		scene_test(vm_name_matches_whole_and_in_its_own_case),
-		scene_test(vm_name_with_a_control_code_matches_as_it_is_shown),
-		scene_test(vm_also_answers_to_its_managers_id_and_its_uuid_in_any_case),
-		scene_test(any_cgroup_of_a_vm_may_be_in_any_that_was_given),
-		scene_test(vm_must_pass_every_kind_of_filter),
-		scene_test(path_that_cannot_be_a_cgroups_is_refused_with_an_example),
-		scene_test(reason_matches_by_name_in_any_case_or_by_code),
-		scene_test(no_idle_removes_both_of_amds_halts_even_if_named),
+		fixture_test(vcpu_ranges_include_both_ends),
+		fixture_test(vm_name_matches_whole_and_in_its_own_case),
+		fixture_test(vm_name_with_a_control_code_matches_as_it_is_shown),
+		fixture_test(vm_also_answers_to_its_managers_id_and_its_uuid_in_any_case),
+		fixture_test(any_cgroup_of_a_vm_may_be_in_any_that_was_given),
+		fixture_test(vm_must_pass_every_kind_of_filter),
+		fixture_test(path_that_cannot_be_a_cgroups_is_refused_with_an_example),
+		fixture_test(reason_matches_by_name_in_any_case_or_by_code),
+		fixture_test(no_idle_removes_both_of_amds_halts_even_if_named),
 		cmocka_unit_test(known_names_and_unnamed_codes_pass_the_check_in_silence),
 		cmocka_unit_test(unknown_reason_is_refused_with_the_names_that_are_like_it),
 		cmocka_unit_test(other_vendors_name_and_a_code_beyond_32_bits_are_refused),

@@ -12,28 +12,28 @@ static struct stats busy_stats(void)
 	return stats_of(samples_ns, ARRAY_SIZE(samples_ns));
 }
 
-static void scatter(struct scene *scene, struct vm *vm, uint64_t first, uint64_t count)
+static void scatter(struct fixture *fixture, struct vm *vm, uint64_t first, uint64_t count)
 {
-	scene->snapshot.event = &x86_mmio;
+	fixture->snapshot->event = &x86_mmio;
 	for (uint64_t address = first; address < first + count; address++)
-		add(scene, vm, WRITE(address), STATS(10));
+		add(fixture, vm, WRITE(address), STATS(10));
 }
 
 static void each_event_is_apart_from_the_exits_and_from_the_others(void **state)
 {
-	struct scene *scene = *state;
-	struct snapshot news[] = {
+	struct fixture *fixture = *state;
+	struct snapshot delta[] = {
 		{ .event = &x86_mmio, .drops[DROP_ROWS_FULL] = 2 },
-		{ .event = scene->snapshot.event, .drops[DROP_ROWS_FULL] = 3 },
+		{ .event = fixture->snapshot->event, .drops[DROP_ROWS_FULL] = 3 },
 		{ .event = &x86_msr },
 	};
 
-	add_to(&news[0], scene->web, WRITE(0x10), STATS(1000, 2000));
-	add_to(&news[0], scene->web, WRITE(0x100000010), STATS(1));
-	add_to(&news[0], scene->db, WRITE(0x10), STATS(5));
-	add_to(&news[1], scene->web, VMX_IO, STATS(7));
-	add_to(&news[2], scene->web, WRITE(0x10), STATS(1));
-	scrape_events(scene, news, ARRAY_SIZE(news), DEFAULT_BOUNDS);
+	add_to(&delta[0], fixture->web, WRITE(0x10), STATS(1000, 2000));
+	add_to(&delta[0], fixture->web, WRITE(0x100000010), STATS(1));
+	add_to(&delta[0], fixture->db, WRITE(0x10), STATS(5));
+	add_to(&delta[1], fixture->web, VMX_IO, STATS(7));
+	add_to(&delta[2], fixture->web, WRITE(0x10), STATS(1));
+	scrape_events(fixture, delta, ARRAY_SIZE(delta), DEFAULT_BOUNDS);
 
 	assert_int_equal(sum_of("\nkvmstat_host_exits_total"), 1);
 	assert_int_equal(sum_of("\nkvmstat_vm_exit_seconds_total"), 7);
@@ -52,52 +52,52 @@ static void each_event_is_apart_from_the_exits_and_from_the_others(void **state)
 
 static void hcall_is_exported_as_exits_only_alone_and_by_that_name(void **state)
 {
-	struct scene *scene = *state;
-	struct snapshot news[] = { { .event = event_of("ppc64le", "hcall") },
-				   { .event = event_of("ppc64le", "vmexit") } };
+	struct fixture *fixture = *state;
+	struct snapshot delta[] = { { .event = event_of("ppc64le", "hcall") },
+				    { .event = event_of("ppc64le", "vmexit") } };
 
-	add_to(&news[0], scene->web, 4, STATS(1));
-	scrape_events(scene, news, 1, DEFAULT_BOUNDS);
+	add_to(&delta[0], fixture->web, 4, STATS(1));
+	scrape_events(fixture, delta, 1, DEFAULT_BOUNDS);
 	assert_line("vm_exits_total{" WEB ",reason=\"H_REMOVE\"} 1");
 	assert_int_equal(count_of("event"), 0);
 
-	ledger_free(&ledger);
-	add_to(&news[0], scene->web, 4, STATS(1));
-	scrape_events(scene, news, 2, DEFAULT_BOUNDS);
+	registry_free(&registry);
+	add_to(&delta[0], fixture->web, 4, STATS(1));
+	scrape_events(fixture, delta, 2, DEFAULT_BOUNDS);
 	assert_line("vm_events_total{" WEB ",event=\"hcall\",key=\"H_REMOVE\"} 1");
 	assert_int_equal(count_of("reason="), 0);
 
-	ledger_free(&ledger);
-	news[0].event = event_of("ppc64le", "hypercall");
-	add_to(&news[0], scene->web, 4, STATS(1));
-	scrape_events(scene, news, 1, DEFAULT_BOUNDS);
+	registry_free(&registry);
+	delta[0].event = event_of("ppc64le", "hypercall");
+	add_to(&delta[0], fixture->web, 4, STATS(1));
+	scrape_events(fixture, delta, 1, DEFAULT_BOUNDS);
 	assert_line("vm_events_total{" WEB ",event=\"hypercall\",key=\"H_REMOVE\"} 1");
 }
 
 static void description_is_a_label_on_request_and_a_filter_in_any_case(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	add_name(&scene->spec.selection.reasons, "apic");
-	scatter(scene, scene->web, 0xfee00000 - 1, 2);
-	scrape(scene);
+	add_name(&fixture->spec.selection.reasons, "apic");
+	scatter(fixture, fixture->web, 0xfee00000 - 1, 2);
+	scrape(fixture);
 	assert_line("host_events_total{" MMIO_KEY("0xfee00000:W") "} 1");
 	assert_int_equal(sum_of("\nkvmstat_host_events_total"), 1);
 
-	scene->output.shows_names = true;
-	scrape(scene);
+	fixture->output.shows_names = true;
+	scrape(fixture);
 	assert_line("vm_events_total{" WEB "," MMIO_KEY("0xfee00000:W") ",description=\"APIC\"} 1");
 }
 
 static void made_up_keys_share_one_series_with_the_kernels_overflow(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scatter(scene, scene->web, 0x1000, 2000);
-	add(scene, scene->web, KEY_OTHER, STATS(10, 10, 10));
-	scrape(scene);
-	scatter(scene, scene->db, 0x1700, 1);
-	scrape(scene);
+	scatter(fixture, fixture->web, 0x1000, 2000);
+	add(fixture, fixture->web, KEY_OTHER, STATS(10, 10, 10));
+	scrape(fixture);
+	scatter(fixture, fixture->db, 0x1700, 1);
+	scrape(fixture);
 
 	assert_int_equal(count_of("\nkvmstat_vm_events_total{" WEB), 33);
 	assert_line("vm_events_total{" WEB "," MMIO_KEY("other") "} 1971");
@@ -109,13 +109,13 @@ static void made_up_keys_share_one_series_with_the_kernels_overflow(void **state
 
 static void busy_key_gets_a_series_during_and_after_a_flood_of_rare_ones(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scatter(scene, scene->web, 0x1000, 100);
-	add(scene, scene->web, WRITE(0x2000), STATS(1, 1));
-	scrape(scene);
-	add(scene, scene->web, WRITE(0x1050), busy_stats());
-	scrape(scene);
+	scatter(fixture, fixture->web, 0x1000, 100);
+	add(fixture, fixture->web, WRITE(0x2000), STATS(1, 1));
+	scrape(fixture);
+	add(fixture, fixture->web, WRITE(0x1050), busy_stats());
+	scrape(fixture);
 	assert_line("vm_events_total{" WEB "," MMIO_KEY("0x2000:W") "} 2");
 	assert_line("vm_events_total{" WEB "," MMIO_KEY("0x1050:W") "} 100");
 	assert_line("host_events_total{" MMIO_KEY("0x1050:W") "} 100");
@@ -123,38 +123,38 @@ static void busy_key_gets_a_series_during_and_after_a_flood_of_rare_ones(void **
 
 static void vm_with_many_vcpus_leaves_most_of_the_hosts_series_to_others(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	scene->snapshot.event = &x86_mmio;
+	fixture->snapshot->event = &x86_mmio;
 	for (uint32_t key = 0; key < 1000; key++)
-		add_row(&scene->snapshot, scene->web, key / 100, key, busy_stats());
-	scrape(scene);
+		add_row(fixture->snapshot, fixture->web, key / 100, key, busy_stats());
+	scrape(fixture);
 	assert_int_equal(count_of("\nkvmstat_vm_events_total{" WEB ",vcpu=\"9\""), 65);
 	assert_int_equal(count_of("\nkvmstat_host_events_total"), 65);
 	assert_int_equal(sum_of("\nkvmstat_host_events_total"), 100000);
 }
 
-static void vms_that_come_and_go_leave_a_bounded_ledger_and_others_their_names(void **state)
+static void vms_that_come_and_go_leave_a_bounded_registry_and_others_their_names(void **state)
 {
-	const struct book *book = &ledger.books[EVENT_HYPERCALL];
-	struct scene *scene = *state;
+	const struct event_totals *totals = &registry.events[EVENT_HYPERCALL];
+	struct fixture *fixture = *state;
 
-	scene->snapshot.event = &x86_hypercall;
+	fixture->snapshot->event = &x86_hypercall;
 	for (uint32_t id = 10; id < 110; id++) {
 		struct vm *vm = vm_new(id, 7, "brief");
 
 		assert_non_null(vm);
 		for (uint32_t i = 0; i < 50; i++)
-			add(scene, vm, 100 * id + i, STATS(1));
-		scrape(scene);
+			add(fixture, vm, 100 * id + i, STATS(1));
+		scrape(fixture);
 		vm->has_ended = true;
 		vm_put(vm);
 	}
-	add(scene, scene->db, 99999, STATS(1));
-	add(scene, scene->db, 1, STATS(1));
-	scrape(scene);
+	add(fixture, fixture->db, 99999, STATS(1));
+	add(fixture, fixture->db, 1, STATS(1));
+	scrape(fixture);
 
-	assert_int_equal(book->nr_accounts + ledger.standings.nr_items, 2);
+	assert_int_equal(totals->nr_vms + registry.statuses.nr_items, 2);
 	assert_int_equal(count_of("\nkvmstat_host_events_total"), 256 + 2);
 	assert_int_equal(sum_of("\nkvmstat_host_events_total"), 5002);
 	assert_line("vm_events_total{" DB ",event=\"hypercall\",key=\"KVM_HC(99999)\"} 1");
@@ -164,13 +164,13 @@ static void vms_that_come_and_go_leave_a_bounded_ledger_and_others_their_names(v
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		ledger_test(each_event_is_apart_from_the_exits_and_from_the_others),
-		ledger_test(hcall_is_exported_as_exits_only_alone_and_by_that_name),
-		ledger_test(description_is_a_label_on_request_and_a_filter_in_any_case),
-		ledger_test(made_up_keys_share_one_series_with_the_kernels_overflow),
-		ledger_test(busy_key_gets_a_series_during_and_after_a_flood_of_rare_ones),
-		ledger_test(vm_with_many_vcpus_leaves_most_of_the_hosts_series_to_others),
-		ledger_test(vms_that_come_and_go_leave_a_bounded_ledger_and_others_their_names),
+		registry_test(each_event_is_apart_from_the_exits_and_from_the_others),
+		registry_test(hcall_is_exported_as_exits_only_alone_and_by_that_name),
+		registry_test(description_is_a_label_on_request_and_a_filter_in_any_case),
+		registry_test(made_up_keys_share_one_series_with_the_kernels_overflow),
+		registry_test(busy_key_gets_a_series_during_and_after_a_flood_of_rare_ones),
+		registry_test(vm_with_many_vcpus_leaves_most_of_the_hosts_series_to_others),
+		registry_test(vms_that_come_and_go_leave_a_bounded_registry_and_others_their_names),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

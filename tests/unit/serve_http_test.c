@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "src/commands/serve/http.h"
-#include "src/commands/serve/listener.h"
 
 #define GET(path) "GET " path " HTTP/1.1\r\nHost: test\r\n\r\n"
 
@@ -18,7 +17,7 @@ enum {
 };
 
 static struct server {
-	struct scene *scene;
+	struct fixture *fixture;
 	struct options options;
 	struct exporter exporter;
 	struct http *http;
@@ -46,11 +45,11 @@ static int server_setup(void **state)
 	socklen_t size = sizeof(server.address);
 	int listener;
 
-	assert_int_equal(scene_setup(state), 0);
-	server = (struct server){ .scene = *state, .options.nr_bounds = MAX_BOUNDS };
+	assert_int_equal(fixture_setup(state), 0);
+	server = (struct server){ .fixture = *state, .options.nr_bounds = MAX_BOUNDS };
 	exporter_init(&server.exporter, &server.options);
 	for (uint32_t vcpu = 0; vcpu < 8; vcpu++)
-		add_row(&server.scene->snapshot, server.scene->web, vcpu, VMX_CPUID, STATS(1));
+		add_row(&server.fixture->snapshot, server.fixture->web, vcpu, VMX_CPUID, STATS(1));
 
 	server.address.v4 = (struct sockaddr_in){ .sin_family = AF_INET,
 						  .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
@@ -59,14 +58,14 @@ static int server_setup(void **state)
 	assert_int_equal(getsockname(listener, &server.address.any, &size), 0);
 	assert_int_equal(http_new(listener, &server.exporter, &server.http), 0);
 	server.nr_idle_fds = count_fds();
-	return ledger_add(&server.exporter.ledger, &server.scene->snapshot, 1);
+	return registry_add(&server.exporter.registry, &server.fixture->snapshot, 1);
 }
 
 static int server_teardown(void **state)
 {
 	http_free(server.http);
 	exporter_free(&server.exporter);
-	return scene_teardown(state);
+	return fixture_teardown(state);
 }
 
 #define server_test(test) cmocka_unit_test_setup_teardown(test, server_setup, server_teardown)
@@ -74,7 +73,7 @@ static int server_teardown(void **state)
 /* Eight more exits, and then so much time. */
 static void pass(uint64_t ns)
 {
-	assert_int_equal(ledger_add(&server.exporter.ledger, &server.scene->snapshot, 1), 0);
+	assert_int_equal(registry_add(&server.exporter.registry, &server.fixture->snapshot, 1), 0);
 	server.now_ns += ns;
 }
 
@@ -86,7 +85,7 @@ static bool turn(int fd)
 
 	assert_true(poll(fds, ARRAY_SIZE(fds), is_due ? 0 : PATIENCE_MS) > 0 || is_due);
 	if (is_due || fds[1].revents)
-		assert_int_equal(http_tend(server.http, server.now_ns), 0);
+		assert_int_equal(http_poll(server.http, server.now_ns), 0);
 	return fds[0].revents;
 }
 

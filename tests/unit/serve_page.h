@@ -1,25 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* For the tests that fill a ledger and read its page as a scraper does. */
+/* For the tests that fill a registry and read its page as a scraper does. */
 #pragma once
 
 #include "tests/unit/support.h"
 
-#include "src/commands/serve/metrics.h"
+#include "src/commands/serve/registry.h"
 
 #define WEB "vm=\"web-1\",pid=\"4711\",vm_id=\"1\""
 #define DB "vm=\"db\",pid=\"900\",vm_id=\"2\""
 #define TWIN "vm=\"web-1\",pid=\"4711\",vm_id=\"3\""
 
-static struct ledger ledger;
+static struct registry registry;
 static const char *page;
 
-static inline int ledger_teardown(void **state)
+static inline int registry_teardown(void **state)
 {
-	ledger_free(&ledger);
-	return scene_teardown(state);
+	registry_free(&registry);
+	return fixture_teardown(state);
 }
 
-#define ledger_test(test) cmocka_unit_test_setup_teardown(test, scene_setup, ledger_teardown)
+#define registry_test(test) cmocka_unit_test_setup_teardown(test, fixture_setup, registry_teardown)
 
 /* These two take over @stats. */
 static inline void add_to(struct snapshot *snapshot, struct vm *vm, uint64_t key,
@@ -31,39 +31,38 @@ static inline void add_to(struct snapshot *snapshot, struct vm *vm, uint64_t key
 	stats_free(&stats);
 }
 
-static inline void add(struct scene *scene, struct vm *vm, uint64_t key, struct stats stats)
+static inline void add(struct fixture *fixture, struct vm *vm, uint64_t key, struct stats stats)
 {
-	add_to(&scene->snapshot, vm, key, stats);
+	add_to(fixture->snapshot, vm, key, stats);
 }
 
-static inline void stand(struct scene *scene, struct standing standing)
+static inline void add_status(struct fixture *fixture, struct vcpu_status status)
 {
-	assert_int_equal(standings_add(&scene->snapshot.standings, &standing), 0);
+	assert_int_equal(statuses_add(&fixture->interval.statuses, &status), 0);
 }
 
-/* Books the snapshots, empties them, and renders the page. */
-static inline void scrape_events(struct scene *scene, struct snapshot *news, size_t nr_events,
-				 uint32_t nr_bounds)
+/* Adds the fixture's interval to the registry, empties it, and renders the page. */
+static inline void scrape_with_bounds(struct fixture *fixture, uint32_t nr_bounds)
 {
+	struct interval *interval = &fixture->interval;
+	struct interval next = {};
 	struct exposition out;
 
-	ledger.spec = &scene->spec;
-	assert_int_equal(ledger_add(&ledger, news, nr_events), 0);
-	for (size_t i = 0; i < nr_events; i++) {
-		const struct event *event = news[i].event;
-
-		snapshot_free(&news[i]);
-		news[i].event = event;
-	}
+	registry.spec = &fixture->spec;
+	assert_int_equal(registry_add(&registry, interval), 0);
+	for (size_t i = 0; i < interval->nr_events; i++)
+		interval_snapshot_of(&next, interval->snapshots[i].event);
+	interval_free(interval);
+	*interval = next;
 
 	exposition_init(&out, capture_begin(), nr_bounds);
-	metrics_expose(&out, &ledger, &scene->output);
+	metrics_expose(&out, &registry, &fixture->output);
 	page = capture_end();
 }
 
-static inline void scrape(struct scene *scene)
+static inline void scrape(struct fixture *fixture)
 {
-	scrape_events(scene, &scene->snapshot, 1, DEFAULT_BOUNDS);
+	scrape_with_bounds(fixture, DEFAULT_BOUNDS);
 }
 
 static inline size_t count_of(const char *text)

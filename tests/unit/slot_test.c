@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/support.h"
 
-#include "bpf/slot.h"
+#include "bpf/shared/slot.h"
 
 enum { MAX_FREQUENT = 24 };
 

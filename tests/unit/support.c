@@ -132,46 +132,47 @@ const char *capture_stderr_end(void)
 	return capture_end();
 }
 
-int scene_setup(void **state)
+int fixture_setup(void **state)
 {
-	static struct scene scene;
+	static struct fixture fixture;
 
-	scene = (struct scene){
+	fixture = (struct fixture){
 		.web = vm_new(1, 4711, "web-1"),
 		.db = vm_new(2, 900, "db"),
 		.twin = vm_new(3, 4711, "web-1"),
-		.snapshot.event = &vmx_exits,
-		.snapshot.end_realtime_ns = 1767323045678 * NSEC_PER_MSEC,
-		.snapshot.duration_ns = 5 * NSEC_PER_SEC,
+		.interval.start_ns = 1767323040678 * NSEC_PER_MSEC,
+		.interval.end_ns = 1767323045678 * NSEC_PER_MSEC,
+		.interval.duration_ns = 5 * NSEC_PER_SEC,
 		.spec.sort_key = sort_keys,
 	};
-	*state = &scene;
+	fixture.snapshot = interval_snapshot_of(&fixture.interval, &vmx_exits);
+	*state = &fixture;
 
 	/* Not UTC, so that local time and UTC cannot pass for each other. */
 	setenv("TZ", "IST-5:30", true);
 	tzset();
-	return scene.web && scene.db && scene.twin ? 0 : -1;
+	return fixture.web && fixture.db && fixture.twin ? 0 : -1;
 }
 
-int scene_teardown(void **state)
+int fixture_teardown(void **state)
 {
-	struct scene *scene = *state;
+	struct fixture *fixture = *state;
 
-	view_free(&scene->view);
-	selection_free(&scene->spec.selection);
-	snapshot_free(&scene->snapshot);
-	vm_put(scene->web);
-	vm_put(scene->db);
-	vm_put(scene->twin);
+	view_free(&fixture->view);
+	selection_free(&fixture->spec.selection);
+	interval_free(&fixture->interval);
+	vm_put(fixture->web);
+	vm_put(fixture->db);
+	vm_put(fixture->twin);
 	/* Or a reference too many would still be reachable, and pass for no leak. */
-	*scene = (struct scene){};
+	*fixture = (struct fixture){};
 	return 0;
 }
 
-void scene_add_exits(struct scene *scene)
+void fixture_add_exits(struct fixture *fixture)
 {
-	add_row(&scene->snapshot, scene->web, 2, VMX_HLT, STATS(94000));
-	add_row(&scene->snapshot, scene->web, 2, VMX_CPUID, STATS(1000, 2000, 3000));
+	add_row(fixture->snapshot, fixture->web, 2, VMX_HLT, STATS(94000));
+	add_row(fixture->snapshot, fixture->web, 2, VMX_CPUID, STATS(1000, 2000, 3000));
 }
 
 static struct stats repeated(struct stats stats, uint32_t times)
@@ -184,36 +185,36 @@ static struct stats repeated(struct stats stats, uint32_t times)
 	return stats;
 }
 
-void scene_add_ages(struct scene *scene)
+void fixture_add_ages(struct fixture *fixture)
 {
 	for (uint32_t vcpu = 0; vcpu < 2; vcpu++)
-		add_row(&scene->snapshot, scene->web, vcpu, VMX_HLT,
+		add_row(fixture->snapshot, fixture->web, vcpu, VMX_HLT,
 			repeated(STATS(50 * NSEC_PER_SEC, 70 * NSEC_PER_SEC), 100000000));
-	add_row(&scene->snapshot, scene->web, 0, VMX_IO,
+	add_row(fixture->snapshot, fixture->web, 0, VMX_IO,
 		repeated(STATS(60 * NSEC_PER_SEC), 100000000));
 }
 
-void scene_add_vm(struct scene *scene, const char *name)
+void fixture_add_vm(struct fixture *fixture, const char *name)
 {
 	struct vm *vm = vm_new(4, 7, name);
 
 	assert_non_null(vm);
-	add_row(&scene->snapshot, vm, 0, VMX_CPUID, STATS(1000));
+	add_row(fixture->snapshot, vm, 0, VMX_CPUID, STATS(1000));
 	vm_put(vm);
 }
 
-const struct view *scene_view(struct scene *scene)
+const struct view *fixture_view(struct fixture *fixture)
 {
-	view_free(&scene->view);
-	assert_int_equal(view_build(&scene->view, &scene->snapshot, &scene->spec), 0);
-	return &scene->view;
+	view_free(&fixture->view);
+	assert_int_equal(view_build(&fixture->view, &fixture->interval, 0, &fixture->spec), 0);
+	return &fixture->view;
 }
 
-const char *scene_report(struct scene *scene, const struct format *format)
+const char *fixture_report(struct fixture *fixture, const struct format *format)
 {
-	scene->output.format = format;
-	scene->output.stream = capture_begin();
-	assert_int_equal(format->report(&scene->output, scene_view(scene)), 0);
+	fixture->output.format = format;
+	fixture->output.stream = capture_begin();
+	assert_int_equal(format->report(&fixture->output, fixture_view(fixture)), 0);
 	return capture_end();
 }
 

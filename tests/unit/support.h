@@ -16,9 +16,9 @@
 #undef fail
 
 #include "arch/x86/x86.h"
-#include "src/base/array.h"
 #include "src/base/clock.h"
 #include "src/base/log.h"
+#include "src/base/macros.h"
 #include "src/model/row_delta.h"
 #include "src/output/output.h"
 
@@ -77,37 +77,38 @@ const char *capture_end(void);
 void capture_stderr_begin(void);
 const char *capture_stderr_end(void);
 
-/* An empty Intel snapshot of the 5 s up to 2026-01-02T03:04:05.678Z, and the means to show it. */
-struct scene {
+/* An empty Intel interval of the 5 s up to 2026-01-02T03:04:05.678Z, and the means to show it. */
+struct fixture {
 	struct vm *web;	 /* "web-1": pid 4711, id 1 */
 	struct vm *db;	 /* "db": pid 900, id 2 */
 	struct vm *twin; /* "web-1" again: pid 4711, id 3 */
-	struct snapshot snapshot;
+	struct interval interval;
+	struct snapshot *snapshot; /* the interval's only one */
 	struct view_spec spec;
 	struct view view;
 	struct output output;
 };
 
-int scene_setup(void **state);
-int scene_teardown(void **state);
-#define scene_test(test) cmocka_unit_test_setup_teardown(test, scene_setup, scene_teardown)
+int fixture_setup(void **state);
+int fixture_teardown(void **state);
+#define fixture_test(test) cmocka_unit_test_setup_teardown(test, fixture_setup, fixture_teardown)
 
 /* On web's vCPU 2: CPUIDs of 1, 2 and 3 us, and a HLT of 94 us. */
-void scene_add_exits(struct scene *scene);
+void fixture_add_exits(struct fixture *fixture);
 
 /*
  * On each of web's vCPUs 0 and 1, 100 million HLTs of 50 s and as many of 70 s: 1.2e19 ns, which
  * fits 64 bits, as their sum does not. On vCPU 0, 100 million I/O exits of 60 s.
  */
-void scene_add_ages(struct scene *scene);
+void fixture_add_ages(struct fixture *fixture);
 
 /* One CPUID of 1 us, on vCPU 0 of a VM with pid 7, id 4 and this name. */
-void scene_add_vm(struct scene *scene, const char *name);
+void fixture_add_vm(struct fixture *fixture, const char *name);
 
-const struct view *scene_view(struct scene *scene);
+const struct view *fixture_view(struct fixture *fixture);
 
 /* These two return a capture. */
-const char *scene_report(struct scene *scene, const struct format *format);
+const char *fixture_report(struct fixture *fixture, const struct format *format);
 
 /* Lists pid 900, "db", with 1 VM and 2 vCPUs; then pid 4194304, @name, with 3 and 288. */
 const char *list_with_name(const struct format *format, const char *name);

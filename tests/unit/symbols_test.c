@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "src/host/symbols.h"
+#include "src/decode/symbols/kallsyms.h"
 
 static struct symbols symbols_of(const char *text)
 {

@@ -47,10 +47,10 @@ static const char *line_at(int y)
 
 static const char *written(const char *text, int width)
 {
-	struct pen pen = { .end = width };
+	struct text_cursor cursor = { .end = width };
 
 	erase();
-	pen_write(&pen, text);
+	text_cursor_write(&cursor, text);
 	return line_at(0);
 }
 
@@ -76,7 +76,7 @@ static void narrow_window_keeps_the_column_that_gives_the_order(void **state)
 
 static void huge_figures_widen_their_columns(void **state)
 {
-	count(rig.scene->db, 0, VMX_HLT, 1000000000000, 100 * NSEC_PER_SEC);
+	count(rig.fixture->db, 0, VMX_HLT, 1000000000000, 100 * NSEC_PER_SEC);
 	end_interval();
 	press_all("cs");
 	draw(48, 10);
@@ -87,7 +87,7 @@ static void heading_is_the_events(void **state)
 {
 	rig.plan.events[EXITS] = event_of("ppc64le", "hcall");
 	rig_restart();
-	count(rig.scene->db, 0, 0xe0, 1, 1000);
+	count(rig.fixture->db, 0, 0xe0, 1, 1000);
 	end_interval();
 	press('\n');
 	draw(80, 24);
@@ -107,7 +107,7 @@ static void tall_window_has_the_heat_map_under_the_histogram(void **state)
 static void other_events_are_named_and_never_called_exits(void **state)
 {
 	rig_add_ports();
-	count_event(KEYED, rig.scene->web, 0, WRITE(0x3f8), 7, 1000);
+	count_event(KEYED, rig.fixture->web, 0, WRITE(0x3f8), 7, 1000);
 	count_two_vms();
 	draw(80, 24);
 	assert_non_null(strstr(line_at(0), " vmexit (1 of 2)  last 1.00s, with halts "));
@@ -125,8 +125,8 @@ static void names_get_a_column_where_there_are_any(void **state)
 {
 	rig.options.output.shows_names = true;
 	rig_add_ports();
-	count_event(KEYED, rig.scene->web, 0, WRITE(0x3f8), 7, 1000);
-	count_event(KEYED, rig.scene->web, 0, WRITE(0x10), 3, 1000);
+	count_event(KEYED, rig.fixture->web, 0, WRITE(0x3f8), 7, 1000);
+	count_event(KEYED, rig.fixture->web, 0, WRITE(0x10), 3, 1000);
 	count_two_vms();
 	press('\n');
 	draw(80, 24);
@@ -156,15 +156,15 @@ static void count_parts(struct vm *vm)
 	count(vm, 0, VMX_IO, 10, 100000);
 	for (size_t part = 0; part < NR_STORED_PARTS; part++)
 		rig.intervals->rows->stats.parts_ns[part] = parts_ns[part];
-	stand((struct standing){ vm, 0, .watched_ns = 1000, .guest_ns = 200 });
-	stand((struct standing){ vm, 1, .watched_ns = 1000, .guest_ns = 1000 });
+	add_status((struct vcpu_status){ vm, 0, .watched_ns = 1000, .guest_ns = 200 });
+	add_status((struct vcpu_status){ vm, 1, .watched_ns = 1000, .guest_ns = 1000 });
 }
 
 static void breakdown_has_shares_at_each_level_and_b_swaps_them(void **state)
 {
 	rig.plan.needs_breakdown = true;
 	rig_restart();
-	count_parts(rig.scene->web);
+	count_parts(rig.fixture->web);
 	end_interval();
 	draw(80, 24);
 	assert_string_equal(
@@ -193,11 +193,11 @@ static void breakdown_has_shares_at_each_level_and_b_swaps_them(void **state)
 
 static void guest_share_of_the_total_spans_its_intervals_until_a_reset(void **state)
 {
-	const struct standing idle = { rig.scene->web, 0, .watched_ns = 6000 };
+	const struct vcpu_status idle = { rig.fixture->web, 0, .watched_ns = 6000 };
 
-	count_parts(rig.scene->web);
+	count_parts(rig.fixture->web);
 	end_interval();
-	stand(idle);
+	add_status(idle);
 	end_interval();
 	press('c');
 	assert_int_equal(rig.state.table.entries[1].guest_ns, 1200);
@@ -226,8 +226,8 @@ static void all_parts_fit_80_columns_with_a_long_name_a_stall_and_any_order(void
 
 static void stalls_are_told_in_words_on_every_level_until_they_end(void **state)
 {
-	pause_vm(rig.scene->web, 60);
-	stick(rig.scene->db, 3, 5);
+	pause_vm(rig.fixture->web, 60);
+	stick(rig.fixture->db, 3, 5);
 	end_interval();
 	for (int depth = 0; depth < 4; depth++, press('\n')) {
 		draw(80, 24);
@@ -244,7 +244,7 @@ static void stalls_are_told_in_words_on_every_level_until_they_end(void **state)
 static void many_stalls_are_counted_and_the_cursor_brings_up_its_own(void **state)
 {
 	for (uint32_t vcpu = 0; vcpu < 10; vcpu++)
-		stick(rig.scene->db, vcpu, 1 + vcpu);
+		stick(rig.fixture->db, vcpu, 1 + vcpu);
 	end_interval();
 	draw(60, 24);
 	assert_string_equal(line_at(19), "Stuck: db (900) vCPU 9 in IO_INSTRUCTION for 10.0s");
@@ -301,7 +301,7 @@ static void any_keys_in_any_window_keep_the_cursor_in_sight(void **state)
 	rig.plan.needs_breakdown = true;
 	rig.options.output.shows_names = true;
 	rig_add_ports();
-	rig.log = (struct log_book){ .lines = { "a warning" }, .nr_lines = 1, .nr_logged = 1 };
+	rig.log = (struct log_buffer){ .lines = { "a warning" }, .nr_lines = 1, .nr_logged = 1 };
 	for (int round = 0; round < 3000; round++) {
 		int nr_cursors = 0;
 

@@ -4,8 +4,8 @@
 
 static void count_both_events(void)
 {
-	count_event(KEYED, rig.scene->web, 1, WRITE(0x3f8), 7, 1000);
-	count_event(KEYED, rig.scene->web, 1, 0x3f8, 2, 1000);
+	count_event(KEYED, rig.fixture->web, 1, WRITE(0x3f8), 7, 1000);
+	count_event(KEYED, rig.fixture->web, 1, 0x3f8, 2, 1000);
 	count_two_vms();
 }
 
@@ -55,9 +55,9 @@ static void keys_without_their_options_change_nothing(void **state)
 static void wide_keys_and_other_are_lines_of_their_own(void **state)
 {
 	rig_add_ports();
-	count_event(KEYED, rig.scene->web, 0, KEY_OTHER, 50, 1000);
-	count_event(KEYED, rig.scene->web, 0, WRITE(0x1ffffffff), 5, 1000);
-	count_event(KEYED, rig.scene->web, 0, WRITE(0xffffffff), 3, 1000);
+	count_event(KEYED, rig.fixture->web, 0, KEY_OTHER, 50, 1000);
+	count_event(KEYED, rig.fixture->web, 0, WRITE(0x1ffffffff), 5, 1000);
+	count_event(KEYED, rig.fixture->web, 0, WRITE(0xffffffff), 3, 1000);
 	end_interval();
 	press('e');
 	assert_int_equal(rig.state.table.entries[1].commonest_reason, KEY_OTHER);
@@ -89,7 +89,7 @@ static void keys_of_vms_that_come_and_go_are_bounded_and_the_total_is_exact(void
 	rig_add_ports();
 	count_greedy_vms(24);
 	assert_int_equal(rig.state.figures.total.snapshots[KEYED].nr_rows,
-			 MAX_ENDED_VMS * 1601 + MAX_DEPARTED_KEYS + 2);
+			 MAX_ENDED_VMS * 1601 + MAX_ENDED_VM_KEYS + 2);
 	press_all("ec");
 	assert_int_equal(rig.state.table.entries[0].stats.samples, 24 * 1601);
 	/* 8 VMs of 1,600 keys, less the 1,024 that are kept. */
@@ -106,16 +106,16 @@ static void reason_option_holds_for_keys_that_become_other(void **state)
 
 static void stalls_have_lines_without_an_exit_and_clear_in_the_total_too(void **state)
 {
-	count(rig.scene->web, 0, VMX_CPUID, 5, 1000);
-	count(rig.scene->web, 1, VMX_CPUID, 4, 1000);
-	pause_vm(rig.scene->web, 1);
-	stick(rig.scene->db, 3, 2);
+	count(rig.fixture->web, 0, VMX_CPUID, 5, 1000);
+	count(rig.fixture->web, 1, VMX_CPUID, 4, 1000);
+	pause_vm(rig.fixture->web, 1);
+	stick(rig.fixture->db, 3, 2);
 	end_interval();
 	assert_after("", ">all VMs 9, web-1 9 paused, db 0 stuck");
 	assert_after("cj\n", ">all vCPUs 9, vCPU 0 5 paused, vCPU 1 4 paused");
 	assert_after(ESC "/stuck\n", "all VMs 9, >db 0 stuck");
 	assert_after("\n", ">all vCPUs 0, vCPU 3 0 stuck");
-	stand((struct standing){ rig.scene->web, ALL_VCPUS, .paused_ns = 1000 });
+	add_status((struct vcpu_status){ rig.fixture->web, ALL_VCPUS, .paused_ns = 1000 });
 	end_interval();
 	assert_after("", ">all vCPUs 0, vCPU 3 0");
 	assert_after(ESC, ">all VMs 9");
@@ -125,9 +125,9 @@ static void stalls_have_lines_without_an_exit_and_clear_in_the_total_too(void **
 static void stall_that_ended_while_the_screen_was_paused_is_not_shown(void **state)
 {
 	press('p');
-	stick(rig.scene->db, 0, 2);
+	stick(rig.fixture->db, 0, 2);
 	end_interval();
-	stick(rig.scene->web, 0, 2);
+	stick(rig.fixture->web, 0, 2);
 	end_interval();
 	assert_after("p", ">all VMs 0, db 0, web-1 0 stuck");
 }
@@ -137,9 +137,9 @@ static void stalls_obey_the_choice_of_vms_and_vcpus_but_not_of_reasons(void **st
 	add_name(&rig.options.view.selection.vm_names, "db");
 	add_name(&rig.options.view.selection.reasons, "cpuid");
 	add_range(&rig.options.view.selection.vcpus, 1, 1);
-	pause_vm(rig.scene->web, 1);
-	stick(rig.scene->db, 0, 2);
-	stick(rig.scene->db, 1, 2);
+	pause_vm(rig.fixture->web, 1);
+	stick(rig.fixture->db, 0, 2);
+	stick(rig.fixture->db, 1, 2);
 	end_interval();
 	assert_after("", ">all VMs 0, db 0 stuck");
 	assert_after("j\n", ">all vCPUs 0, vCPU 1 0 stuck");

@@ -14,13 +14,13 @@
 enum { EXITS, KEYED };
 
 static struct {
-	struct scene *scene;
+	struct fixture *fixture;
 	struct options options;
 	struct plan plan;
-	struct snapshot intervals[NR_EVENT_KINDS]; /* under way */
-	struct log_book log;
+	struct interval interval; /* under way */
+	struct log_buffer log;
 	struct state state;
-	uint64_t tick;
+	uint64_t step;
 } rig;
 
 /* For a test that has changed the options or the plan. */
@@ -32,9 +32,9 @@ static inline void rig_restart(void)
 
 static int rig_setup(void **state)
 {
-	scene_setup(state);
+	fixture_setup(state);
 	memset(&rig, 0, sizeof(rig));
-	rig.scene = *state;
+	rig.fixture = *state;
 	rig.options.view.sort_key = sort_keys;
 	rig.plan = (struct plan){ .events = { &vmx_exits }, .nr_events = 1 };
 	rig_restart();
@@ -45,22 +45,21 @@ static int rig_teardown(void **state)
 {
 	state_free(&rig.state);
 	options_free(&rig.options);
-	for (size_t i = 0; i < NR_EVENT_KINDS; i++)
-		snapshot_free(&rig.intervals[i]);
-	return scene_teardown(state);
+	interval_free(&rig.interval);
+	return fixture_teardown(state);
 }
 
 /* Its names are the test's own. Port 0x3f8 has a description, and a read of port 1 is a halt. */
 static inline void rig_add_ports(void)
 {
-	static const struct landmark devices[] = { { 0x3f8, 8, "serial" } };
+	static const struct named_range devices[] = { { 0x3f8, 8, "serial" } };
 	static const struct reason_name reads[] = { { "wait", 1, .is_idle = true } };
 	static const struct event ports = {
 		.name = "ioport",
 		.heading = "IO Port Access",
 		.kind = EVENT_IOPORT,
 		STYLES([ACCESS_READ] = { .suffix = ":R", .names = REASON_TABLE(reads) },
-		       [ACCESS_WRITE] = { .suffix = ":W", .landmarks = LANDMARK_TABLE(devices) }),
+		       [ACCESS_WRITE] = { .suffix = ":W", .ranges = RANGE_TABLE(devices) }),
 	};
 
 	rig.plan.events[rig.plan.nr_events++] = &ports;
@@ -87,35 +86,33 @@ static inline void count_event(size_t event, struct vm *vm, uint32_t vcpu, uint6
 			   .total_ns = (unsigned __int128)samples * ns },
 	};
 
-	assert_int_equal(snapshot_add_row(&rig.intervals[event], &row), 0);
+	assert_int_equal(snapshot_add_row(&rig.interval.snapshots[event], &row), 0);
 }
 
 #define count(...) count_event(EXITS, __VA_ARGS__)
 
-static inline void stand(struct standing standing)
+static inline void add_status(struct vcpu_status status)
 {
-	for (size_t i = 0; i < rig.plan.nr_events; i++)
-		assert_int_equal(standings_add(&rig.intervals[i].standings, &standing), 0);
+	assert_int_equal(statuses_add(&rig.interval.statuses, &status), 0);
 }
 
 static inline void stick(struct vm *vm, uint32_t vcpu, uint64_t seconds)
 {
-	stand((struct standing){ vm, vcpu, .stalled_ns = seconds * NSEC_PER_SEC,
-				 .stuck_in = reason_decode(&vmx_exits, VMX_IO) });
+	add_status((struct vcpu_status){ vm, vcpu, .stalled_ns = seconds * NSEC_PER_SEC,
+					 .stuck_in = reason_decode(&vmx_exits, VMX_IO) });
 }
 
 static inline void pause_vm(struct vm *vm, uint64_t seconds)
 {
-	stand((struct standing){ vm, ALL_VCPUS, .stalled_ns = seconds * NSEC_PER_SEC });
+	add_status((struct vcpu_status){ vm, ALL_VCPUS, .stalled_ns = seconds * NSEC_PER_SEC });
 }
 
 static inline void end_interval(void)
 {
-	for (size_t i = 0; i < rig.plan.nr_events; i++) {
-		rig.intervals[i].event = rig.plan.events[i];
-		rig.intervals[i].duration_ns = NSEC_PER_SEC;
-	}
-	assert_int_equal(state_add_interval(&rig.state, rig.intervals, ++rig.tick), 0);
+	for (size_t i = 0; i < rig.plan.nr_events; i++)
+		interval_snapshot_of(&rig.interval, rig.plan.events[i]);
+	rig.interval.duration_ns = NSEC_PER_SEC;
+	assert_int_equal(state_add_interval(&rig.state, &rig.interval, ++rig.step), 0);
 }
 
 static inline void press(int key)
@@ -132,10 +129,10 @@ static inline void press_all(const char *keys)
 /* web-1 has the most exits, and db the slowest. */
 static inline void count_two_vms(void)
 {
-	count(rig.scene->web, 0, VMX_CPUID, 100, 1000);
-	count(rig.scene->web, 1, VMX_CPUID, 200, 2000);
-	count(rig.scene->web, 1, VMX_HLT, 10, 50000);
-	count(rig.scene->db, 0, VMX_IO, 40, 90000);
+	count(rig.fixture->web, 0, VMX_CPUID, 100, 1000);
+	count(rig.fixture->web, 1, VMX_CPUID, 200, 2000);
+	count(rig.fixture->web, 1, VMX_HLT, 10, 50000);
+	count(rig.fixture->db, 0, VMX_IO, 40, 90000);
 	end_interval();
 }
 

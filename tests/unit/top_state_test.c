@@ -38,7 +38,7 @@ static void cursor_stays_on_its_vm_as_the_order_changes_and_as_it_falls_quiet(vo
 {
 	count_two_vms();
 	press('j');
-	count(rig.scene->db, 0, VMX_IO, 5, 1000);
+	count(rig.fixture->db, 0, VMX_IO, 5, 1000);
 	end_interval();
 	assert_after("", "all VMs 5, db 5, >web-1 0");
 	assert_after("c", "all VMs 355, >web-1 310, db 45");
@@ -53,8 +53,8 @@ static void sorting_goes_through_the_columns_and_then_the_name(void **state)
 		assert_after("s", ">all VMs 350, db 40, web-1 310");
 		assert_string_equal(rig.state.spec.sort_key->name, keys[i]);
 	}
-	count(rig.scene->web, 10, VMX_IO, 9, 1000);
-	count(rig.scene->web, 2, VMX_IO, 5, 1000);
+	count(rig.fixture->web, 10, VMX_IO, 9, 1000);
+	count(rig.fixture->web, 2, VMX_IO, 5, 1000);
 	end_interval();
 	assert_after("sG\n", ">all vCPUs 14, vCPU 0 0, vCPU 1 0, vCPU 2 5, vCPU 10 9");
 	assert_after("s", ">all vCPUs 14, vCPU 10 9, vCPU 2 5, vCPU 0 0, vCPU 1 0");
@@ -64,7 +64,7 @@ static void sorting_goes_through_the_columns_and_then_the_name(void **state)
 
 static void filter_hides_lines_of_its_own_level_but_not_from_the_sum(void **state)
 {
-	rig.scene->db->labels[VM_UUID] = "12ab";
+	rig.fixture->db->labels[VM_UUID] = "12ab";
 	count_two_vms();
 	assert_after("/WE\xc3\xa9", ">all VMs 350");
 	assert_after("\x7f\n", "all VMs 350, >web-1 310");
@@ -101,7 +101,7 @@ static void pause_holds_every_level_and_loses_nothing(void **state)
 	count_two_vms();
 	press('p');
 	for (uint64_t samples = 1; samples <= 2; samples++) {
-		count(rig.scene->db, 0, VMX_IO, samples, 1000);
+		count(rig.fixture->db, 0, VMX_IO, samples, 1000);
 		end_interval();
 	}
 	assert_after("G\n", ">all vCPUs 40, vCPU 0 40");
@@ -125,7 +125,7 @@ static void reset_starts_the_total_again_and_keeps_the_lines(void **state)
 
 static void vms_of_one_process_are_told_apart(void **state)
 {
-	count(rig.scene->twin, 0, VMX_IO, 1, 1000);
+	count(rig.fixture->twin, 0, VMX_IO, 1, 1000);
 	count_two_vms();
 	assert_after("G", "all VMs 351, web-1 #1 310, db 40, >web-1 #3 1");
 	assert_after("\n\n", ">all reasons 1, IO_INSTRUCTION 1");
@@ -135,7 +135,7 @@ static void ended_vm_stays_while_it_is_open_however_many_follow(void **state)
 {
 	count_two_vms();
 	press_all("G\n");
-	rig.scene->db->has_ended = true;
+	rig.fixture->db->has_ended = true;
 	count_short_vms(100, 50);
 	count_short_vms(200, 50);
 	assert_after("c", ">all vCPUs 40, vCPU 0 40");
@@ -156,11 +156,11 @@ static void churn_keeps_the_total_exact_and_the_rows_few_even_in_a_pause(void **
 		count_short_vms(10 + 5 * round, 5);
 		assert_in_range(figures->total.snapshots->nr_rows, 1, MAX_ENDED_VMS + 1);
 		assert_in_range(figures->backlog.snapshots->nr_rows, 0, MAX_ENDED_VMS + 1);
-		assert_in_range(figures->total.standings.nr_items, 1, MAX_ENDED_VMS + 1);
-		assert_in_range(figures->backlog.standings.nr_items, 0, MAX_ENDED_VMS + 1);
+		assert_in_range(figures->total.statuses.nr_items, 1, MAX_ENDED_VMS + 1);
+		assert_in_range(figures->backlog.statuses.nr_items, 0, MAX_ENDED_VMS + 1);
 	}
 	assert_int_equal(rig.state.table.nr_entries, 1 + 5);
-	assert_int_equal(figures->histories->nr_strips, HISTORY_MAX_STRIPS);
+	assert_int_equal(figures->histories->nr_intervals, HISTORY_MAX_INTERVALS);
 	press('c');
 	assert_int_equal(rig.state.table.entries[0].stats.samples, 5000);
 	assert_after("j\n", ">all reasons 4984, CPUID 4984");
@@ -170,8 +170,8 @@ static void churn_keeps_the_total_exact_and_the_rows_few_even_in_a_pause(void **
 static void late_interval_fills_the_columns_that_it_took(void **state)
 {
 	count_two_vms();
-	rig.tick++;
-	count(rig.scene->db, 0, VMX_IO, 8, 1000);
+	rig.step++;
+	count(rig.fixture->db, 0, VMX_IO, 8, 1000);
 	end_interval();
 	assert_string_equal(heat(), "350 4 4");
 }
@@ -179,7 +179,7 @@ static void late_interval_fills_the_columns_that_it_took(void **state)
 static void count_many_vcpus(void)
 {
 	for (uint32_t vcpu = 0; vcpu <= HISTORY_MAX_ROWS_APART; vcpu++)
-		count(rig.scene->web, vcpu, VMX_CPUID, vcpu ? 1 : 9, 1000);
+		count(rig.fixture->web, vcpu, VMX_CPUID, vcpu ? 1 : 9, 1000);
 	end_interval();
 }
 
@@ -192,7 +192,7 @@ static void large_host_has_each_vms_history_and_a_vcpus_from_when_it_is_chosen(v
 	assert_string_equal(heat(), "100 ? 9");
 	press('g');
 	assert_string_equal(heat(), "310 4105 4105");
-	assert_int_equal(rig.state.figures.histories->strips[2].nr_traces, 2);
+	assert_int_equal(rig.state.figures.histories->intervals[2].nr_rows, 2);
 }
 
 static void history_forgets_the_oldest_to_stay_within_its_memory(void **state)
@@ -207,12 +207,12 @@ static void history_forgets_the_oldest_to_stay_within_its_memory(void **state)
 	for (uint32_t band = 0; band < NR_BANDS; band++)
 		samples_ns[band] = bucket_low_ns(band * BUCKETS_PER_BAND);
 	for (uint32_t vcpu = 0; vcpu < 4000; vcpu++)
-		add_row(interval, rig.scene->web, vcpu, VMX_IO, stats_of(samples_ns, NR_BANDS));
-	for (uint64_t tick = 1; tick <= 25; tick++)
-		assert_int_equal(history_add(history, interval, tick, focus), 0);
+		add_row(interval, rig.fixture->web, vcpu, VMX_IO, stats_of(samples_ns, NR_BANDS));
+	for (uint64_t step = 1; step <= 25; step++)
+		assert_int_equal(history_add(history, interval, step, focus), 0);
 
 	/* 48 MiB / (4,000 * (24 + 64 * 8)) */
-	assert_int_equal(history->nr_strips, 23);
+	assert_int_equal(history->nr_intervals, 23);
 	assert_int_equal(heatmap_init(&map, 26), 0);
 	history_plot(history, focus, false, 25, &map);
 	for (size_t column = 0; column < 26; column++)
@@ -224,7 +224,7 @@ static void history_forgets_the_oldest_to_stay_within_its_memory(void **state)
 static void window_follows_the_cursor_and_moves_no_more_than_it_must(void **state)
 {
 	for (uint32_t vcpu = 0; vcpu < 300; vcpu++)
-		count(rig.scene->web, vcpu, VMX_IO, 1, 1000);
+		count(rig.fixture->web, vcpu, VMX_IO, 1, 1000);
 	end_interval();
 	press_all("j\n");
 	assert_int_equal(state_scroll_table(&rig.state, 10), 1);

@@ -13,24 +13,24 @@ static const struct symbols symbols = { .items = functions, .nr_items = ARRAY_SI
 static const struct stack stack = { { 0x9000000, 0x1010, 0x2020, 0, 0x4000, 0x8000000 } };
 
 /* A write to the APIC, at 2026-01-02T03:04:05.000678901Z. */
-static struct slow_exit exit_of(const struct scene *scene)
+static struct slow_exit exit_of(const struct fixture *fixture)
 {
 	return (struct slow_exit){
 		.end_realtime_ns = 1767323045000678901,
-		.vm = scene->web,
+		.vm = fixture->web,
 		.vcpu = 2,
 		.event = event_of("x86", "mmio"),
 		.key = { .name = "0xfee000b0:W", .code = 0xfee000b0, .description = "APIC" },
 		.reason = { .name = "EPT_MISCONFIG" },
 		.ns = 1502000,
 		.breakdown.ns = { [PART_KVM] = 2000, [PART_ASLEEP] = 1500000 },
-		.site = { .ip = 0xffffffff81000001, .cpu = 7, .is_known = true },
+		.exit_info = { .ip = 0xffffffff81000001, .cpu = 7, .is_known = true },
 		.has_qualification = true,
 		.stack = &stack,
 	};
 }
 
-static const char *print(const struct trace_format *format, const struct slow_exit *exit,
+static const char *print(const struct trace_output *format, const struct slow_exit *exit,
 			 bool has_extras)
 {
 	const struct output output = { .stream = capture_begin(), .shows_names = has_extras };
@@ -68,7 +68,7 @@ static void json_has_null_for_the_unknown(void **state)
 {
 	struct slow_exit exit = exit_of(*state);
 
-	exit.site.is_known = false;
+	exit.exit_info.is_known = false;
 	assert_string_equal(
 		print(&trace_json, &exit, false), JSON_START
 		"\"cpu\":null,\"guest_ip\":null,\"qualification\":null,"
@@ -94,9 +94,9 @@ static void text_lines_up_under_its_header(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		scene_test(json_has_every_bit_and_no_tracing_frames),
-		scene_test(json_has_null_for_the_unknown),
-		scene_test(text_lines_up_under_its_header),
+		fixture_test(json_has_every_bit_and_no_tracing_frames),
+		fixture_test(json_has_null_for_the_unknown),
+		fixture_test(text_lines_up_under_its_header),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

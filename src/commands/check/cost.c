@@ -3,10 +3,9 @@
 
 #include <unistd.h>
 
-#include "src/base/array.h"
 #include "src/base/clock.h"
+#include "src/base/macros.h"
 #include "src/collector/collector.h"
-#include "src/commands/check/guest.h"
 #include "src/host/process.h"
 
 /* A run lasts this long, unless that would be too few batches or too many. */
@@ -17,7 +16,7 @@ enum {
 	MAX_BATCHES = 512,
 };
 
-struct run {
+struct timed_run {
 	uint64_t nr_exits;
 	double exit_ns;
 };
@@ -35,7 +34,7 @@ static double median_of(double *times_ns, size_t count)
 }
 
 /* The median leaves out the batches that had the guest's first faults, or lost the CPU. */
-static int time_batches(const struct guest *guest, struct run *run)
+static int time_batches(const struct guest *guest, struct timed_run *run)
 {
 	const uint64_t end_ns = monotonic_ns() + RUN_NS;
 	double exit_ns[MAX_BATCHES];
@@ -49,12 +48,12 @@ static int time_batches(const struct guest *guest, struct run *run)
 			return err;
 		exit_ns[count++] = (double)(monotonic_ns() - start_ns) / EXITS_PER_BATCH;
 	}
-	*run = (struct run){ count * EXITS_PER_BATCH, median_of(exit_ns, count) };
+	*run = (struct timed_run){ count * EXITS_PER_BATCH, median_of(exit_ns, count) };
 	return 0;
 }
 
 /* Each run has a new VM, so that no exit is pending as the programs come and go. */
-static int run_guest(struct run *run)
+static int run_guest(struct timed_run *run)
 {
 	struct guest guest;
 	const int err = guest_start(&guest) ?: time_batches(&guest, run);
@@ -74,19 +73,19 @@ static uint64_t samples_of_guest(const struct snapshot *snapshot)
 	return samples;
 }
 
-static int run_guest_attached(const struct plan *plan, struct run *run, struct cost *cost)
+static int run_guest_attached(const struct plan *plan, struct timed_run *run, struct cost *cost)
 {
-	struct snapshot snapshot = {};
+	struct interval interval = {};
 	struct collector *collector;
 	int err = collector_new(plan, &collector);
 
 	err = err ?: run_guest(run);
-	err = err ?: collector_take(collector, &snapshot);
+	err = err ?: collector_read(collector, &interval);
 	if (!err) {
 		cost->nr_exits += run->nr_exits;
-		cost->nr_counted += samples_of_guest(&snapshot);
+		cost->nr_counted += samples_of_guest(interval.snapshots);
 	}
-	snapshot_free(&snapshot);
+	interval_free(&interval);
 	collector_free(collector);
 	return err;
 }
@@ -96,7 +95,7 @@ int cost_measure(struct plan plan, struct cost *cost)
 {
 	double added_ns[NR_COST_ROUNDS];
 	double bare_ns[NR_COST_ROUNDS];
-	struct run before = {};
+	struct timed_run before = {};
 	struct process self;
 	int err = process_find(getpid(), &self) ?: run_guest(&before);
 
@@ -107,8 +106,8 @@ int cost_measure(struct plan plan, struct cost *cost)
 	plan.nr_listed = 1;
 	*cost = (struct cost){};
 	for (size_t round = 0; round < NR_COST_ROUNDS; round++) {
-		struct run attached = {};
-		struct run after = {};
+		struct timed_run attached = {};
+		struct timed_run after = {};
 
 		err = run_guest_attached(&plan, &attached, cost) ?: run_guest(&after);
 		if (err)

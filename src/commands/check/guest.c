@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/commands/check/guest.h"
+#include "src/commands/check/cost.h"
 
 #include <fcntl.h>
 #include <linux/kvm.h>

@@ -4,19 +4,19 @@
 #include <math.h>
 #include <string.h>
 
-#include "src/base/array.h"
 #include "src/base/clock.h"
 #include "src/base/log.h"
+#include "src/base/macros.h"
 #include "src/base/number.h"
 
 /* The gate passes over what is too rare to be anything but noise. */
 enum { MIN_SHARE_PERCENT = 1, MIN_P99_SAMPLES = 100 };
 
-static struct figures figures_of(const struct stats *stats, uint64_t duration_ns)
+static struct side_figures figures_of(const struct stats *stats, uint64_t duration_ns)
 {
 	const double seconds = (double)MAX(duration_ns, 1) / NSEC_PER_SEC;
 
-	return (struct figures){
+	return (struct side_figures){
 		.samples = stats->samples,
 		.values[MEASURE_RATE] = (double)stats->samples / seconds,
 		.values[MEASURE_MEAN] = stats_mean_ns(stats),
@@ -47,10 +47,11 @@ static int compare_effects(const void *left, const void *right)
 static int add_side(struct comparison *comparison, size_t place)
 {
 	const struct side *side = &comparison->sides[place];
-	const uint64_t duration_ns = side->snapshot->duration_ns;
+	const uint64_t duration_ns = side->interval->duration_ns;
 	struct stats busy = {};
 	struct view view;
-	int err = view_build(&view, side->snapshot, side->spec);
+	int err = view_build(&view, side->interval,
+			     (size_t)(side->snapshot - side->interval->snapshots), side->spec);
 
 	for (size_t i = 0; !err && view.nr_groups && i < view.groups->nr_lines; i++) {
 		const struct line *line = &view.groups->lines[i];
@@ -123,16 +124,16 @@ static const char *setting_of(const struct host_facts *host, const char *name)
 size_t comparison_differences(const struct comparison *comparison,
 			      struct difference differences[MAX_DIFFERENCES])
 {
-	const struct origin *a = comparison->sides[BEFORE].origin;
-	const struct origin *b = comparison->sides[AFTER].origin;
+	const struct file_metadata *a = comparison->sides[BEFORE].metadata;
+	const struct file_metadata *b = comparison->sides[AFTER].metadata;
 	struct difference facts[MAX_DIFFERENCES] = {
 		{ "backend", { a->backend->name, b->backend->name } },
 		{ "hostname", { a->host.hostname, b->host.hostname } },
 		{ "kernel", { a->host.kernel, b->host.kernel } },
 		{ "cpu_vendor", { a->host.cpu_vendor, b->host.cpu_vendor } },
 		{ "reasons",
-		  { *a->coverage.reasons ? a->coverage.reasons : "all",
-		    *b->coverage.reasons ? b->coverage.reasons : "all" } },
+		  { *a->filter_text.reasons ? a->filter_text.reasons : "all",
+		    *b->filter_text.reasons ? b->filter_text.reasons : "all" } },
 	};
 	size_t nr_facts = 0;
 	size_t count = 0;
@@ -151,9 +152,9 @@ size_t comparison_differences(const struct comparison *comparison,
 	return count;
 }
 
-static bool matters(const struct change *change, const struct figures *total)
+static bool matters(const struct change *change, const struct side_figures *total)
 {
-	const struct figures *after = &change->sides[AFTER];
+	const struct side_figures *after = &change->sides[AFTER];
 
 	if (!after->samples)
 		return false;
@@ -186,16 +187,16 @@ size_t comparison_judge(const struct comparison *comparison, double limit_percen
 		if (!matters(change, &comparison->total.sides[AFTER]) || (is_total && count))
 			continue;
 		if (!change->sides[BEFORE].samples) {
-			note("%s %s is new", event, reason_label(&change->reason).text);
+			notice("%s %s is new", event, reason_label(&change->reason).text);
 			count++;
 		}
 		for (enum measure measure = 0; measure < NR_MEASURES; measure++) {
 			if (!is_judged(change, measure) ||
 			    !isgreater(change_percent(change, measure), limit_percent))
 				continue;
-			note("%s %s: its %s rose by %.1f%%", event,
-			     reason_label(&change->reason).text, words[measure],
-			     change_percent(change, measure));
+			notice("%s %s: its %s rose by %.1f%%", event,
+			       reason_label(&change->reason).text, words[measure],
+			       change_percent(change, measure));
 			count++;
 		}
 	}

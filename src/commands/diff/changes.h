@@ -2,14 +2,15 @@
 /* How one event's reasons differ between two measurements. */
 #pragma once
 
-#include "src/model/origin.h"
+#include "src/model/file_metadata.h"
 #include "src/model/view.h"
+#include "src/output/output.h"
 
 enum { BEFORE, AFTER, NR_SIDES };
 
 enum measure { MEASURE_RATE, MEASURE_MEAN, MEASURE_P99, NR_MEASURES };
 
-struct figures {
+struct side_figures {
 	uint64_t samples;
 	double values[NR_MEASURES]; /* per second, and in ns */
 	double load_ns;		    /* the time that its exits take in each second */
@@ -17,13 +18,14 @@ struct figures {
 
 struct change {
 	struct reason reason;
-	struct figures sides[NR_SIDES];
+	struct side_figures sides[NR_SIDES];
 };
 
 struct side {
 	char name[VM_NAME_SIZE + 16];
-	const struct origin *origin;
-	const struct snapshot *snapshot;
+	const struct file_metadata *metadata;
+	const struct interval *interval;
+	const struct snapshot *snapshot; /* of the event, in that interval */
 	const struct view_spec *spec;
 };
 
@@ -62,3 +64,7 @@ size_t comparison_differences(const struct comparison *comparison,
 
 /* Says on stderr what has risen by more than @limit_percent. Returns how many such figures. */
 size_t comparison_judge(const struct comparison *comparison, double limit_percent);
+
+/* @is_first among the events. */
+int comparison_print(const struct output *output, const struct comparison *comparison,
+		     bool is_first);

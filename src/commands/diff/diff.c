@@ -3,14 +3,45 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/base/file.h"
 #include "src/base/log.h"
-#include "src/base/printable.h"
-#include "src/commands/command.h"
-#include "src/commands/diff/print.h"
-#include "src/files/playback.h"
+#include "src/base/text.h"
+#include "src/commands/commands.h"
+#include "src/commands/diff/changes.h"
+#include "src/playback/playback.h"
+
+struct diff_options {
+	struct options shared;
+	bool has_limit;
+	double limit_percent;
+};
+
+static int set_limit(struct options *options, const char *value)
+{
+	struct diff_options *own = container_of(options, struct diff_options, shared);
+	const size_t length = strspn(value, "0123456789.");
+	char *end;
+
+	own->has_limit = true;
+	own->limit_percent = strtod(value, &end);
+	if (!length || end != value + length || (*end && strcmp(end, "%") != 0))
+		return fail_usage(
+			"--fail-above: '%s' is not a percentage; give one such as 20 or 2.5",
+			value);
+	return 0;
+}
+
+static const struct option_spec option_fail_above = {
+	"fail-above",
+	0,
+	SECTION_HOW,
+	"fail if a rate, mean or p99 rose by over PCT percent",
+	OPTION_VALUE("PCT", struct diff_options, set_limit),
+};
 
 struct diff {
 	struct options options;
+	const struct diff_options *own;
 	struct playback playbacks[NR_SIDES];
 	struct playback *sources[NR_SIDES];
 	struct view_spec specs[NR_SIDES];
@@ -74,14 +105,15 @@ static int compare_event(struct diff *diff, enum event_kind kind)
 
 	for (size_t side = 0; side < NR_SIDES; side++) {
 		comparison.sides[side] = diff->sides[side];
-		comparison.sides[side].origin = &diff->sources[side]->reading.origin;
+		comparison.sides[side].metadata = &diff->sources[side]->reader.metadata;
 		comparison.sides[side].snapshot = interval_find(&diff->sources[side]->sum, kind);
+		comparison.sides[side].interval = &diff->sources[side]->sum;
 		comparison.sides[side].spec = &diff->specs[side];
 		if (!comparison.sides[side].snapshot)
 			return 0;
 	}
-	if (kind != EVENT_VMEXIT && comparison.sides[BEFORE].origin->times_whole_exits !=
-					    comparison.sides[AFTER].origin->times_whole_exits)
+	if (kind != EVENT_VMEXIT && comparison.sides[BEFORE].metadata->times_whole_exits !=
+					    comparison.sides[AFTER].metadata->times_whole_exits)
 		return fail(
 			-EINVAL,
 			"only one file was recorded with --whole-exit, so their times differ in kind; compare them with --event vmexit");
@@ -92,10 +124,10 @@ static int compare_event(struct diff *diff, enum event_kind kind)
 	for (size_t i = 0; i < comparison.nr_changes; i++)
 		for (size_t side = 0; side < NR_SIDES; side++)
 			diff->has_samples[side] |= comparison.changes[i].sides[side].samples != 0;
-	if (diff->options.has_gate && (!err || err == -EPIPE))
-		diff->nr_risen += comparison_judge(&comparison, diff->options.gate_percent);
+	if (diff->own->has_limit && (!err || err == -EPIPE))
+		diff->nr_risen += comparison_judge(&comparison, diff->own->limit_percent);
 	free(comparison.changes);
-	/* A reader that has left must not open the gate. */
+	/* --fail-above must still judge every event if the reader of our output has left. */
 	return err == -EPIPE ? 0 : err;
 }
 
@@ -108,27 +140,29 @@ static int judge(const struct diff *diff)
 			-ENODATA,
 			"the two files have no event in common; record both with the same --event");
 	for (size_t side = 0; side < NR_SIDES; side++)
-		if (!diff->has_samples[side] && (options->has_gate || options->nr_files == 1))
+		if (!diff->has_samples[side] && (diff->own->has_limit || options->nr_files == 1))
 			return fail(
 				-ENODATA,
 				"%s has no exits to compare; 'kvmstat-bpf report --by vm' shows what a file has",
 				diff->sides[side].name);
 	if (diff->nr_risen)
 		return fail(-ERANGE, "%zu figure(s) rose by more than %g%%", diff->nr_risen,
-			    options->gate_percent);
+			    diff->own->limit_percent);
 	return playback_verdict(diff->sources[BEFORE]) ?: playback_verdict(diff->sources[AFTER]);
 }
 
 static int run(const struct options *options)
 {
-	struct diff diff = { .options = *options, .specs = { options->view, options->view } };
+	struct diff diff = { .options = *options,
+			     .own = container_of(options, const struct diff_options, shared),
+			     .specs = { options->view, options->view } };
 	int err;
 
 	if (!options->nr_files || options->nr_files > NR_SIDES)
 		return fail_usage(
 			"'diff' takes two files, or one and two of its VMs; see 'kvmstat-bpf diff --help'");
 	for (size_t side = 0; side < NR_SIDES; side++)
-		diff.playbacks[side] = playback_new(&diff.options);
+		diff.playbacks[side] = playback_new(PLAYBACK_SPEC_OF(&diff.options));
 
 	err = options->nr_files == NR_SIDES ? play_two_files(&diff) : play_two_vms(&diff);
 	for (size_t i = 0; !err && i < diff.playbacks[BEFORE].nr_kinds; i++)
@@ -146,7 +180,8 @@ const struct command command_diff = {
 	.examples = "  kvmstat-bpf diff before.kvmstat after.kvmstat\n"
 		    "  kvmstat-bpf diff before.kvmstat after.kvmstat --fail-above 20\n"
 		    "  kvmstat-bpf diff host.kvmstat --vm web-1 --vm web-2\n",
-	.sections = SECTION_WHICH | SECTION_FILES | SECTION_NAMES | SECTION_FORMAT | SECTION_DIFF |
-		    SECTION_GUEST | SECTION_GENERAL,
+	.options = OPTIONS(SELECTION_OPTIONS, WINDOW_OPTIONS, &option_coarse, &option_names,
+			   &option_format, &option_fail_above, GUEST_OPTIONS, FILE_OPTIONS),
+	.operands = OPERANDS_FILES,
 	.run = run,
 };

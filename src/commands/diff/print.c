@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/commands/diff/print.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "src/base/log.h"
 #include "src/base/number.h"
-#include "src/output/csv.h"
-#include "src/output/json.h"
+#include "src/base/text.h"
+#include "src/commands/diff/changes.h"
+#include "src/output/fields.h"
 
 enum { MIN_NAME_WIDTH = 20 };
 
@@ -18,7 +17,7 @@ static const struct {
 	const char *heading;
 	const char *fields[NR_SIDES];
 	const char *change_field;
-} columns[NR_MEASURES] = {
+} measure_columns[NR_MEASURES] = {
 	{ "Rate", { "a_per_second", "b_per_second" }, "rate_change_percent" },
 	{ "Mean", { "a_mean_ns", "b_mean_ns" }, "mean_change_percent" },
 	{ "p99", { "a_p99_ns", "b_p99_ns" }, "p99_change_percent" },
@@ -60,7 +59,7 @@ static void print_change(const struct output *output, int name_width, const stru
 	if (!change->reason.is_idle)
 		snprintf(effect, sizeof(effect), "%c%s/s", effect_ns < 0 ? '-' : '+',
 			 rounded(fabs(effect_ns)).text);
-	fprintf(output->stream, "%*s", name_width, reason_label(&change->reason).text);
+	text_print_right(output->stream, name_width, reason_label(&change->reason).text);
 	for (enum measure measure = 0; measure < NR_MEASURES; measure++)
 		print_cells(output->stream, change, measure);
 	fprintf(output->stream, " %10s", effect);
@@ -76,7 +75,7 @@ static void print_sides(FILE *stream, const struct comparison *comparison)
 
 	for (size_t side = 0; side < NR_SIDES; side++)
 		fprintf(stream, "%c: %s, over %s\n", "AB"[side], comparison -> sides[side].name,
-			duration_format(comparison->sides[side].snapshot->duration_ns).text);
+			duration_format(comparison->sides[side].interval->duration_ns).text);
 	for (size_t i = 0; i < count; i++)
 		fprintf(stream, "%s is %s in A, and %s in B\n", differences[i].name,
 			differences[i].values[BEFORE], differences[i].values[AFTER]);
@@ -89,11 +88,11 @@ static void print_table(const struct output *output, const struct comparison *co
 
 	for (size_t i = 0; i < comparison->nr_changes; i++)
 		name_width = MAX(name_width,
-				 (int)strlen(reason_label(&comparison->changes[i].reason).text));
+				 text_width(reason_label(&comparison->changes[i].reason).text));
 	fprintf(stream, "\n%*s", name_width, comparison->sides[BEFORE].snapshot->event->heading);
 	for (enum measure measure = 0; measure < NR_MEASURES; measure++)
-		fprintf(stream, " %7s A %7s B %8s", columns[measure].heading,
-			columns[measure].heading, "Change");
+		fprintf(stream, " %7s A %7s B %8s", measure_columns[measure].heading,
+			measure_columns[measure].heading, "Change");
 	fprintf(stream, " %10s%s\n\n", "Effect", output->shows_names ? "  Name" : "");
 	for (size_t i = 0; i < comparison->nr_changes; i++)
 		print_change(output, name_width, &comparison->changes[i]);
@@ -123,11 +122,11 @@ static json_t *change_json(const struct change *change)
 
 	for (enum measure measure = 0; measure < NR_MEASURES; measure++) {
 		for (size_t side = 0; side < NR_SIDES; side++)
-			row = with_member(row, columns[measure].fields[side],
+			row = with_member(row, measure_columns[measure].fields[side],
 					  change->sides[side].samples || measure == MEASURE_RATE ?
 						  real_json(change->sides[side].values[measure]) :
 						  json_null());
-		row = with_member(row, columns[measure].change_field,
+		row = with_member(row, measure_columns[measure].change_field,
 				  real_json(change_percent(change, measure)));
 	}
 	return with_member(row, "effect_ns_per_second", real_json(change_effect_ns(change)));
@@ -147,7 +146,7 @@ static int print_json(FILE *stream, const struct comparison *comparison)
 	     side++)
 		object = with_member(object, side_names[side - comparison->sides],
 				     json_pack("{ss so so}", "source", side->name, "duration_ns",
-					       number_json(side->snapshot->duration_ns), "dropped",
+					       number_json(side->interval->duration_ns), "dropped",
 					       number_json(snapshot_dropped(side->snapshot))));
 	for (size_t i = 0; i < count; i++)
 		facts = with_item(facts, json_pack("{ss ss ss}", "name", differences[i].name, "a",
@@ -178,8 +177,7 @@ static int print_record(FILE *stream, const struct comparison *comparison,
 			snapshot_dropped(comparison->sides[AFTER].snapshot));
 	else
 		fputs("event,a_dropped,b_dropped", stream);
-	json_object_foreach(row, name, value)
-	{
+	json_object_foreach(row, name, value) {
 		fputc(',', stream);
 		if (!comparison)
 			fputs(name, stream);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <stdlib.h>
 
+#include "src/base/file.h"
 #include "src/base/log.h"
-#include "src/commands/command.h"
-#include "src/host/vm_scan.h"
+#include "src/commands/commands.h"
+#include "src/host/process.h"
 
 static int list_run(const struct options *options)
 {
@@ -25,6 +26,6 @@ const struct command command_list = {
 	.usage = "list [OPTIONS]",
 	.summary = "List the processes that hold KVM VMs.",
 	.examples = "  sudo kvmstat-bpf list --format json\n",
-	.sections = SECTION_FORMAT | SECTION_GENERAL,
+	.options = OPTIONS(&option_format),
 	.run = list_run,
 };

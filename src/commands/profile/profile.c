@@ -4,21 +4,44 @@
 #include <limits.h>
 #include <string.h>
 
+#include "src/base/file.h"
 #include "src/base/log.h"
-#include "src/base/printable.h"
-#include "src/commands/command.h"
-#include "src/inside/guests.h"
-#include "src/recording/record.h"
+#include "src/base/text.h"
+#include "src/commands/commands.h"
+#include "src/decode/symbols.h"
+#include "src/decode/symbols/guest_kernel.h"
 
-static void print_image(const struct build_id *id, const char *path)
+struct profile_options {
+	struct options shared;
+	bool wants_cycles;
+	bool wants_build_ids;
+};
+
+static const struct option_spec option_cycles = {
+	"cycles",
+	0,
+	SECTION_GUEST,
+	"rank guest code by CPU time, from a timer's samples",
+	OPTION_SWITCH(struct profile_options, wants_cycles),
+};
+
+static const struct option_spec option_build_ids = {
+	"build-ids",
+	0,
+	SECTION_GUEST,
+	"only list the build ids of the guests' kernels",
+	OPTION_SWITCH(struct profile_options, wants_build_ids),
+};
+
+static void print_image(const char *build_id, const char *path)
 {
 	char name[PATH_MAX];
 
 	printable_copy(name, sizeof(name), path);
-	printf("%-40s %s\n", *id->text ? id->text : "-", name);
+	printf("%-40s %s\n", *build_id ? build_id : "-", name);
 }
 
-/* Each is printed as the folder that @pattern's last @nr_steps are in. */
+/* Prints each file of ELF notes that matches @pattern, by its path less the last @nr_steps parts. */
 static void print_mounted(const char *mount, const char *pattern, int nr_steps)
 {
 	char path[PATH_MAX];
@@ -31,47 +54,50 @@ static void print_mounted(const char *mount, const char *pattern, int nr_steps)
 
 		for (int step = 0; step < nr_steps; step++)
 			*strrchr(found.gl_pathv[i], '/') = '\0';
-		print_image(&id, found.gl_pathv[i]);
+		print_image(id.text, found.gl_pathv[i]);
 	}
 	globfree(&found);
 }
 
-static int list_images(const struct guest_spec *spec)
+static int list_images(const struct guest_files *spec)
 {
-	struct guests guests;
+	struct guest_symbols *symbols;
 	int err;
 
-	if (!guest_spec_is_given(spec))
+	if (!guest_files_are_given(spec))
 		return fail_usage(
 			"--build-ids lists the images that name guest code; add --guestvmlinux, --guestkallsyms or --guestmount");
-	err = guests_init(&guests, spec);
+	err = guest_symbols_new(spec, &symbols);
 	if (!err && (spec->vmlinux || spec->kallsyms))
-		print_image(&guests.common.id, spec->vmlinux ?: spec->kallsyms);
+		print_image(guest_symbols_build_id(symbols), spec->vmlinux ?: spec->kallsyms);
 	if (!err && spec->mount) {
 		print_mounted(spec->mount, "[0-9]*/sys/kernel/notes", 1);
 		print_mounted(spec->mount, "[0-9]*/sys/module/*/notes/.note.gnu.build-id", 2);
 	}
-	guests_free(&guests);
+	guest_symbols_free(symbols);
 	return err ?: stream_flush(stdout);
 }
 
 static int run(const struct options *options)
 {
 	const struct record_spec *record = &options->record;
-	struct options own = *options;
+	const struct profile_options *own = container_of(options, const struct profile_options,
+							 shared);
+	struct options with_event = *options;
 	int err;
 
-	if (options->wants_build_ids)
+	if (own->wants_build_ids)
 		return list_images(&options->guest);
-	if (options->nr_events)
+	if (options->view.selection.nr_event_names)
 		return fail_usage(
 			"'profile' has its own event; for several, leave it out and give --event code,mmio");
 	if (!record->path &&
-	    (options->is_quiet || record->may_overwrite || record->part_size || record->nr_kept))
+	    (record->is_quiet || record->may_overwrite || record->part_size || record->nr_kept))
 		return fail_usage(
 			"-q, --force, --rotate and --keep are for a recording; add -o FILE");
-	err = options_set(&own, "event", options->wants_cycles ? "cycles" : "code");
-	return err ?: record->path ? record_run(&own) : command_live.run(&own);
+	err = selection_add_event(&with_event.view.selection,
+				  own->wants_cycles ? "cycles" : "code");
+	return err ?: command_run(record->path ? "record" : "live", &with_event);
 }
 
 const struct command command_profile = {
@@ -81,9 +107,8 @@ const struct command command_profile = {
 	.examples = "  sudo kvmstat-bpf profile -p 4711 --for 10 --guestkallsyms web.kallsyms\n"
 		    "  sudo kvmstat-bpf profile --cycles -i 2 --guestmount /mnt/guests\n"
 		    "  sudo kvmstat-bpf profile --for 10 --no-idle --format folded >exits.folded\n",
-	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_WHEN | SECTION_ORDER | SECTION_HOW |
-		    SECTION_FORMAT | SECTION_RECORD | SECTION_GUEST | SECTION_PROFILE |
-		    SECTION_KERNEL | SECTION_GENERAL,
-	.runs_programs = true,
+	.options = OPTIONS(SELECTION_OPTIONS, SCHEDULE_OPTIONS, REPORT_OPTIONS, RECORD_OPTIONS,
+			   &option_cycles, &option_build_ids, GUEST_OPTIONS, KERNEL_OPTIONS),
+	.operands = OPERANDS_PROGRAM,
 	.run = run,
 };

@@ -1,16 +1,69 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The live report, from files. */
 #include "src/base/log.h"
-#include "src/commands/command.h"
+#include "src/commands/commands.h"
 #include "src/commands/report/timeline.h"
-#include "src/files/tables.h"
+#include "src/playback/playback.h"
+
+struct report_options {
+	struct options shared;
+	bool wants_heatmap;
+	bool wants_svg;
+};
+
+static const struct option_spec option_heatmap = {
+	"heatmap",
+	0,
+	SECTION_HOW,
+	"show latency over time, in place of the table",
+	OPTION_SWITCH(struct report_options, wants_heatmap),
+};
+
+static const struct option_spec option_svg = {
+	"svg",
+	0,
+	SECTION_HOW,
+	"print a heat map of latency over time as SVG",
+	OPTION_SWITCH(struct report_options, wants_svg),
+};
+
+struct file_report {
+	struct playback playback;
+	const struct options *options;
+};
+
+static int print_sum(struct playback *playback)
+{
+	const struct options *options =
+		container_of(playback, struct file_report, playback)->options;
+	struct output output = options->output;
+
+	output.filter_text = &playback->filter_text;
+	return output_report(&output, &playback->sum, &options->view, !playback->nr_shown);
+}
+
+static int print_tables(const struct options *options)
+{
+	struct file_report report = { playback_new(PLAYBACK_SPEC_OF(options)), options };
+	int err;
+
+	report.playback.show = print_sum;
+	err = playback_run(&report.playback, options->files, options->nr_files) ?:
+		      playback_verdict(&report.playback);
+	playback_free(&report.playback);
+	return err;
+}
 
 static int run(const struct options *options)
 {
+	const struct report_options *own = container_of(options, const struct report_options,
+							shared);
+
 	if (!options->nr_files)
 		return fail_usage("'report' needs a file; name one, or - for standard input");
-	return options->wants_heatmap || options->wants_svg ? timeline_print(options) :
-							      tables_print(options);
+	if (own->wants_heatmap || own->wants_svg)
+		return timeline_print(options, own->wants_svg);
+	return print_tables(options);
 }
 
 const struct command command_report = {
@@ -21,8 +74,8 @@ const struct command command_report = {
 		    "  kvmstat-bpf report /var/log/exits.* --from 14:30 --to 14:45 -i 1m\n"
 		    "  kvmstat-bpf report perf.data.guest --event mmio --histogram\n"
 		    "  kvmstat-bpf report before.kvmstat --no-idle --heatmap --svg >latency.svg\n",
-	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_WHEN | SECTION_FILES |
-		    SECTION_ORDER | SECTION_HOW | SECTION_FORMAT | SECTION_HEATMAP | SECTION_GUEST |
-		    SECTION_GENERAL,
+	.options = OPTIONS(SELECTION_OPTIONS, SCHEDULE_OPTIONS, WINDOW_OPTIONS, REPORT_OPTIONS,
+			   &option_heatmap, &option_svg, GUEST_OPTIONS, FILE_OPTIONS),
+	.operands = OPERANDS_FILES,
 	.run = run,
 };

@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #include "src/base/clock.h"
+#include "src/base/file.h"
 #include "src/base/log.h"
 #include "src/base/number.h"
-#include "src/files/playback.h"
+#include "src/playback/playback.h"
 
 enum {
 	DEFAULT_WIDTH = 80,
@@ -17,7 +18,7 @@ enum {
 };
 
 struct timeline {
-	struct playback playback; /* first, so that it stands for the whole */
+	struct playback playback;
 	struct heatmap maps[NR_EVENT_KINDS];
 	struct picture pictures[NR_EVENT_KINDS];
 	size_t nr_pictures;
@@ -36,8 +37,8 @@ struct caption picture_time(const struct picture *picture, size_t column)
 
 	if (picture->has_dates && picture->column_ns >= 100 * NSEC_PER_MSEC)
 		snprintf(caption.text, sizeof(caption.text), "%s",
-			 moment_format(picture->start_ns + offset_ns,
-				       spans_days ? "%m-%d %H:%M" : "%H:%M:%S")
+			 timestamp_local(picture->start_ns + offset_ns,
+					 spans_days ? "%m-%d %H:%M" : "%H:%M:%S", 0)
 				 .text);
 	else
 		snprintf(caption.text, sizeof(caption.text), "%s%s", column ? "+" : "0",
@@ -55,7 +56,8 @@ struct caption picture_title(const struct picture *picture)
 	snprintf(caption.text, sizeof(caption.text),
 		 "%s: %" PRIu64 " samples%s%s%s, %s to a column", picture->event_name,
 		 picture->samples, dropped, picture->has_dates ? " from " : "",
-		 picture->has_dates ? moment_format(picture->start_ns, DATE_AND_TIME).text : "",
+		 picture->has_dates ? timestamp_local(picture->start_ns, DATE_AND_TIME, 0).text :
+				      "",
 		 duration_format(picture->column_ns).text);
 	return caption;
 }
@@ -74,7 +76,7 @@ static int begin(struct timeline *timeline)
 	int err = 0;
 
 	timeline->start_ns = playback->sum.start_ns;
-	timeline->column_ns = MAX(playback->step_ns, playback->reading.origin.interval_ns);
+	timeline->column_ns = MAX(playback->step_ns, playback->reader.metadata.interval_ns);
 	timeline->nr_pictures = playback->sum.nr_events;
 	for (size_t i = 0; i < timeline->nr_pictures && !err; i++) {
 		err = heatmap_init(&timeline->maps[i], timeline->max_columns);
@@ -82,7 +84,7 @@ static int begin(struct timeline *timeline)
 		timeline->pictures[i] = (struct picture){
 			.map = &timeline->maps[i],
 			.event_name = playback->sum.snapshots[i].event->name,
-			.has_dates = !playback->reading.origin.counts_from_boot,
+			.has_dates = !playback->reader.metadata.counts_from_boot,
 		};
 	}
 	return err;
@@ -120,9 +122,10 @@ static int paint(struct timeline *timeline, size_t place, struct heatmap_span sp
 {
 	const struct snapshot *snapshot = &timeline->playback.sum.snapshots[place];
 	struct view view;
-	const int err = view_build(&view, snapshot, &timeline->playback.reading.options->view);
+	const int err = view_build(&view, &timeline->playback.sum, place,
+				   timeline->playback.spec.view);
 
-	if (snapshot->state != SOURCE_SILENT)
+	if (timeline->playback.sum.state != SOURCE_SILENT)
 		heatmap_mark_known(&timeline->maps[place], span);
 	for (size_t i = 0; !err && view.nr_groups && i < view.groups->nr_lines; i++) {
 		const struct histogram *histogram = &view.groups->lines[i].stats->histogram;
@@ -137,7 +140,7 @@ static int paint(struct timeline *timeline, size_t place, struct heatmap_span sp
 
 static int add_interval(struct playback *playback)
 {
-	struct timeline *timeline = (struct timeline *)playback;
+	struct timeline *timeline = container_of(playback, struct timeline, playback);
 	struct heatmap_span span;
 	int err = timeline->column_ns ? 0 : begin(timeline);
 
@@ -151,25 +154,25 @@ static int add_interval(struct playback *playback)
 	return err;
 }
 
-static int draw(struct timeline *timeline, const struct options *options)
+static int draw(struct timeline *timeline, const struct options *options, bool as_svg)
 {
 	for (size_t i = 0; i < timeline->nr_pictures; i++) {
 		timeline->maps[i].nr_columns = timeline->nr_columns;
-		heatmap_fit(&timeline->maps[i], options->wants_svg ? SVG_ROWS : TEXT_ROWS);
+		heatmap_fit(&timeline->maps[i], as_svg ? SVG_ROWS : TEXT_ROWS);
 		timeline->pictures[i].start_ns = timeline->start_ns;
 		timeline->pictures[i].column_ns = timeline->column_ns;
 	}
-	(options->wants_svg ? pictures_print_svg : pictures_print_text)(options->output.stream,
-									timeline->pictures,
-									timeline->nr_pictures);
+	(as_svg ? pictures_print_svg : pictures_print_text)(options->output.stream,
+							    timeline->pictures,
+							    timeline->nr_pictures);
 	return stream_flush(options->output.stream);
 }
 
-int timeline_print(const struct options *options)
+int timeline_print(const struct options *options, bool as_svg)
 {
 	struct timeline timeline = {
-		.playback = playback_new(options),
-		.max_columns = options->wants_svg ? SVG_COLUMNS : terminal_columns(),
+		.playback = playback_new(PLAYBACK_SPEC_OF(options)),
+		.max_columns = as_svg ? SVG_COLUMNS : terminal_columns(),
 	};
 	struct playback *playback = &timeline.playback;
 	int err;
@@ -177,14 +180,16 @@ int timeline_print(const struct options *options)
 	if (options->view.grouping != BY_NOTHING)
 		return fail_usage(
 			"a heat map sums what it shows; in place of --by, choose with --vm or --vcpu");
-	if (options->output.format != &format_text || options->is_cumulative || options->count)
+	if (options->output.format != &format_text || options->schedule.is_cumulative ||
+	    options->schedule.count)
 		return fail_usage(
 			"a heat map is text or --svg; leave out --format, --cumulative and -c");
 
 	playback->show = add_interval;
 	playback->keeps_recorded_cuts = true;
-	playback->step_ns = options->interval_ns ?: NSEC_PER_MSEC;
-	err = playback_run(playback, options->files, options->nr_files) ?: draw(&timeline, options);
+	playback->step_ns = options->schedule.interval_ns ?: NSEC_PER_MSEC;
+	err = playback_run(playback, options->files, options->nr_files) ?:
+		      draw(&timeline, options, as_svg);
 	err = err ?: playback_verdict(playback);
 	for (size_t i = 0; i < timeline.nr_pictures; i++)
 		heatmap_free(&timeline.maps[i]);

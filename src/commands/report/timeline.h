@@ -21,7 +21,7 @@ struct caption {
 };
 
 /* Returns what a command does. */
-int timeline_print(const struct options *options);
+int timeline_print(const struct options *options, bool as_svg);
 
 /* "vmexit: 1200 samples from 2026-01-02 03:04:05, 5.00s to a column" */
 struct caption picture_title(const struct picture *picture);

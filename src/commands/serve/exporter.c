@@ -5,14 +5,14 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "src/base/array.h"
 #include "src/base/clock.h"
 #include "src/base/file.h"
 #include "src/base/log.h"
-#include "src/collector/path.h"
-#include "src/commands/serve/metrics.h"
+#include "src/base/macros.h"
+#include "src/collector/programs.h"
+#include "src/commands/serve/registry.h"
 
-enum { NO_KVM = SOURCE_SILENT + 1 };
+enum { NO_KVM = NR_SOURCE_STATES };
 
 static const struct health healths[] = {
 	[SOURCE_COUNTING] = { "counting", "exits are being counted", .is_well = true },
@@ -21,59 +21,51 @@ static const struct health healths[] = {
 	[NO_KVM] = { "no_kvm", "waiting for KVM to be loaded" },
 };
 
-void exporter_init(struct exporter *exporter, const struct options *options)
+void exporter_init(struct exporter *exporter, const struct view_spec *view,
+		   const struct output *output, uint32_t nr_bounds)
 {
 	*exporter = (struct exporter){
-		.spec = options->view,
-		.output = &options->output,
-		.ledger.spec = &exporter->spec,
-		.nr_bounds = options->nr_bounds ?: DEFAULT_BOUNDS,
-		.due_ns = NEVER,
+		.spec = *view,
+		.output = output,
+		.registry.spec = &exporter->spec,
+		.nr_bounds = nr_bounds,
 	};
-	exporter->spec.grouping = MAX(options->view.grouping, BY_VM);
+	exporter->spec.grouping = MAX(view->grouping, BY_VM);
 }
 
 void exporter_free(struct exporter *exporter)
 {
-	ledger_free(&exporter->ledger);
+	registry_free(&exporter->registry);
+}
+
+/* Every bound is the start of an octave, or of an even part of one, so finer buckets are no use. */
+uint32_t exporter_bucket_step(const struct exporter *exporter)
+{
+	return MIN(MAX_BOUNDS / exporter->nr_bounds, BUCKETS_PER_OCTAVE);
+}
+
+int exporter_add(struct exporter *exporter, const struct interval *interval)
+{
+	exporter->state = interval->state;
+	return registry_add(&exporter->registry, interval);
 }
 
 static int catch_up(struct exporter *exporter)
 {
-	struct snapshot news[NR_EVENT_KINDS] = {};
-	size_t nr_events;
+	struct interval interval = {};
 	int err;
 
 	if (!exporter->collector)
 		return 0;
-	nr_events = collector_plan(exporter->collector)->nr_events;
-	err = collector_take(exporter->collector, news);
-	err = err ?: ledger_add(&exporter->ledger, news, nr_events);
-	exporter->state = news[0].state;
-	exporter->due_ns = collector_due_ns(exporter->collector);
-	for (size_t i = 0; i < nr_events; i++)
-		snapshot_free(&news[i]);
+	err = collector_read(exporter->collector, &interval) ?: exporter_add(exporter, &interval);
+	interval_free(&interval);
 	return err;
 }
 
-int exporter_start(struct exporter *exporter, struct collector *collector,
-		   const struct backend *backend)
+int exporter_start(struct exporter *exporter, struct collector *collector)
 {
 	exporter->collector = collector;
-	exporter->backend = backend;
-	collector_reduce_to(collector, &exporter->spec);
-	/* Every bound is the start of an octave, or of an even part of one. */
-	collector_join_buckets(collector,
-			       MIN(MAX_BOUNDS / exporter->nr_bounds, BUCKETS_PER_OCTAVE));
 	return catch_up(exporter);
-}
-
-/* The collector holds on to ended VMs until we take them, so we do even if nobody scrapes. */
-int exporter_tend(struct exporter *exporter)
-{
-	if (monotonic_ns() >= exporter->due_ns)
-		return catch_up(exporter);
-	return collector_tend(exporter->collector);
 }
 
 static const struct health *health_of(const struct exporter *exporter)
@@ -81,9 +73,9 @@ static const struct health *health_of(const struct exporter *exporter)
 	return &healths[exporter->collector ? exporter->state : NO_KVM];
 }
 
-int exporter_examine(struct exporter *exporter, const struct health **health)
+int exporter_health(struct exporter *exporter, const struct health **health)
 {
-	/* Counting is for good, and until then there are no rows to read. */
+	/* The state never changes again once it is "counting". Before that, reading is cheap. */
 	const int err = exporter->state == SOURCE_COUNTING ? 0 : catch_up(exporter);
 
 	*health = health_of(exporter);
@@ -115,8 +107,8 @@ static void expose_state(struct exposition *out, const struct exporter *exporter
 
 	labels_add(&labels, "version", VERSION);
 	if (exporter->collector) {
-		labels_add(&labels, "module", exporter->backend->module);
-		labels_add(&labels, "attach", collector_programs(exporter->collector)->path->name);
+		labels_add(&labels, "module", collector_plan(exporter->collector)->backend->module);
+		labels_add(&labels, "attach", collector_programs(exporter->collector)->mode->name);
 		label_events(&labels, collector_plan(exporter->collector));
 	}
 	expose_family(out, "kvmstat_info", "gauge", "What is measured, and how.");
@@ -173,7 +165,7 @@ static void expose_all(const struct exporter *exporter, FILE *stream)
 	struct exposition out;
 
 	exposition_init(&out, stream, exporter->nr_bounds);
-	metrics_expose(&out, &exporter->ledger, exporter->output);
+	metrics_expose(&out, &exporter->registry, exporter->output);
 	expose_state(&out, exporter);
 	if (exporter->collector)
 		expose_fill(&out, collector_fill(exporter->collector));

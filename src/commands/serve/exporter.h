@@ -2,21 +2,18 @@
 /* Keeps a ledger of what a collector counts, and tells it and its own state as metrics. */
 #pragma once
 
-#include "src/cli/options.h"
 #include "src/collector/collector.h"
-#include "src/commands/serve/ledger.h"
+#include "src/commands/serve/registry.h"
 
 /* It must not move once it is set up. */
 struct exporter {
 	struct view_spec spec;
 	const struct output *output;
-	struct ledger ledger;
+	struct registry registry;
 	uint32_t nr_bounds;
 	/* The rest is set when it gets a collector, which it borrows. */
 	struct collector *collector;
-	const struct backend *backend;
 	enum source_state state;
-	uint64_t due_ns;
 };
 
 struct health {
@@ -25,16 +22,18 @@ struct health {
 	bool is_well;
 };
 
-/* Borrows @options. */
-void exporter_init(struct exporter *exporter, const struct options *options);
+/* Borrows @output and what @view points to. @nr_bounds is one that --buckets takes. */
+void exporter_init(struct exporter *exporter, const struct view_spec *view,
+		   const struct output *output, uint32_t nr_bounds);
 void exporter_free(struct exporter *exporter);
 
-int exporter_start(struct exporter *exporter, struct collector *collector,
-		   const struct backend *backend);
+/* The collector's plan needs this bucket_step, and the exporter's spec as its view. */
+uint32_t exporter_bucket_step(const struct exporter *exporter);
+int exporter_start(struct exporter *exporter, struct collector *collector);
 
-/* In place of collector_tend(). Call it also when the monotonic clock reaches due_ns. */
-int exporter_tend(struct exporter *exporter);
+/* For an interval that someone else has read from the collector. */
+int exporter_add(struct exporter *exporter, const struct interval *interval);
 
 /* These two are up to date, and work without a collector. The caller frees @text in any case. */
 int exporter_render(struct exporter *exporter, char **text, size_t *size);
-int exporter_examine(struct exporter *exporter, const struct health **health);
+int exporter_health(struct exporter *exporter, const struct health **health);

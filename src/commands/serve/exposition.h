@@ -4,7 +4,13 @@
 
 #include <stdio.h>
 
-#include "src/cli/options.h"
+#include "src/model/stats.h"
+
+/* The bounds of an exported histogram: the default, or twice, 4, 8 or 16 times as many. */
+enum {
+	DEFAULT_BOUNDS = 12,
+	MAX_BOUNDS = 16 * DEFAULT_BOUNDS,
+};
 
 #define EXPOSITION_TYPE "text/plain; version=0.0.4; charset=utf-8"
 

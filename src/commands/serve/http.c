@@ -189,7 +189,7 @@ static enum MHD_Result answer_health(struct http *http, struct MHD_Connection *c
 {
 	const struct health *health;
 
-	http->error = exporter_examine(http->exporter, &health);
+	http->error = exporter_health(http->exporter, &health);
 	if (http->error)
 		return MHD_NO;
 	return answer_line(connection, health->is_well ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE,
@@ -269,7 +269,7 @@ uint64_t http_due_ns(const struct http *http)
 	return due_ns;
 }
 
-int http_tend(struct http *http, uint64_t now_ns)
+int http_poll(struct http *http, uint64_t now_ns)
 {
 	http->now_ns = now_ns;
 	http->has_client_left = false;

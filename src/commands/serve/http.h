@@ -5,8 +5,22 @@
  */
 #pragma once
 
+#include <netinet/in.h>
+
 #include "src/base/clock.h"
 #include "src/commands/serve/exporter.h"
+
+union address {
+	struct sockaddr any;
+	struct sockaddr_in v4;
+	struct sockaddr_in6 v6;
+};
+
+/* Takes "IPV4:PORT" and "[IPV6]:PORT", and fails with -EUSAGE. It looks up no names. */
+int address_parse(const char *text, union address *address);
+
+/* Returns a listening socket, or a negative errno. @text is for the message. */
+int listener_open(const union address *address, const char *text);
 
 /* How long a rendering is handed out. */
 #define PAGE_LIFE_NS NSEC_PER_SEC
@@ -22,9 +36,9 @@ struct http;
 int http_new(int listener, struct exporter *exporter, struct http **result);
 void http_free(struct http *http);
 
-/* Call http_tend() when the descriptor is readable, and when the clock reaches the due time. */
+/* Call http_poll() when the descriptor is readable, and when the clock reaches the due time. */
 int http_fd(const struct http *http);
 uint64_t http_due_ns(const struct http *http);
 
 /* Fails only if the exporter does. */
-int http_tend(struct http *http, uint64_t now_ns);
+int http_poll(struct http *http, uint64_t now_ns);

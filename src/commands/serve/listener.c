@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/commands/serve/listener.h"
+#include "src/commands/serve/http.h"
 
 #include <arpa/inet.h>
 #include <string.h>

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/commands/serve/metrics.h"
+#include "src/commands/serve/registry.h"
 
-#include "src/base/array.h"
+#include "src/base/macros.h"
 
-enum measure { COUNT, TIME, HISTOGRAM, PARTS };
+enum metric_kind { COUNT, TIME, HISTOGRAM, PARTS };
 
 /* A page in the making, with the labels of the series that comes next. */
-struct writer {
+struct metrics_writer {
 	struct exposition *out;
 	const struct output *output;
 	struct labels labels;
@@ -25,18 +25,19 @@ static void label_vm(struct labels *labels, const struct vm *vm, uint32_t vcpu)
 		labels_add_number(labels, "vcpu", vcpu);
 }
 
-/* Starts the labels afresh. @account is NULL for the host. */
-static void label_owner(struct labels *labels, const struct book *book,
-			const struct account *account)
+/* Starts the labels afresh. @vm_totals is NULL for the host. */
+static void label_owner(struct labels *labels, const struct event_totals *totals,
+			const struct vm_totals *vm_totals)
 {
 	labels->length = 0;
-	if (account)
-		label_vm(labels, account->vm, account->vcpu);
-	if (book->event && !book->is_of_exits)
-		labels_add(labels, "event", book->event->name);
+	if (vm_totals)
+		label_vm(labels, vm_totals->vm, vm_totals->vcpu);
+	if (totals->event && !totals->is_of_exits)
+		labels_add(labels, "event", totals->event->name);
 }
 
-static void label_reason(struct writer *writer, const char *name, const struct reason *reason)
+static void label_reason(struct metrics_writer *writer, const char *name,
+			 const struct reason *reason)
 {
 	struct labels *labels = &writer->labels;
 
@@ -48,7 +49,7 @@ static void label_reason(struct writer *writer, const char *name, const struct r
 		labels_add(labels, "description", reason->description ?: "");
 }
 
-static void expose_parts(struct writer *writer, const struct times *times)
+static void expose_parts(struct metrics_writer *writer, const struct times *times)
 {
 	const size_t length = writer->labels.length;
 
@@ -61,58 +62,61 @@ static void expose_parts(struct writer *writer, const struct times *times)
 }
 
 /* Only the host's entries have a histogram and parts. */
-static void expose_entries(struct writer *writer, const struct book *book,
-			   const struct entries *entries, enum measure measure)
+static void expose_series(struct metrics_writer *writer, const struct event_totals *totals,
+			  const struct series_list *series, enum metric_kind measure)
 {
 	const size_t length = writer->labels.length;
 
-	for (size_t i = 0; i < entries->nr_items; i++) {
-		const struct entry *entry = &entries->items[i];
+	for (size_t i = 0; i < series->nr_items; i++) {
+		const struct series *one = &series->items[i];
 
-		label_reason(writer, book->is_of_exits ? "reason" : "key", &entry->reason);
+		label_reason(writer, totals->is_of_exits ? "reason" : "key", &one->reason);
 		if (measure == COUNT)
-			expose_number(writer->out, &writer->labels, entry->samples);
+			expose_number(writer->out, &writer->labels, one->samples);
 		else if (measure == TIME)
-			expose_seconds(writer->out, &writer->labels, entry->total_ns);
+			expose_seconds(writer->out, &writer->labels, one->total_ns);
 		else if (measure == HISTOGRAM)
 			expose_histogram(writer->out, &writer->labels,
-					 &book->totals[i].times.stats);
+					 &totals->host_totals[i].times.stats);
 		else
-			expose_parts(writer, &book->totals[i].times);
+			expose_parts(writer, &totals->host_totals[i].times);
 		writer->labels.length = length;
 	}
 }
 
-static void expose_host(struct writer *writer, const struct book *book, enum measure measure)
+static void expose_host(struct metrics_writer *writer, const struct event_totals *totals,
+			enum metric_kind measure)
 {
-	label_owner(&writer->labels, book, NULL);
-	expose_entries(writer, book, &book->entries, measure);
+	label_owner(&writer->labels, totals, NULL);
+	expose_series(writer, totals, &totals->series, measure);
 }
 
-static void expose_accounts(struct writer *writer, const struct book *book, enum measure measure)
+static void expose_vms(struct metrics_writer *writer, const struct event_totals *totals,
+		       enum metric_kind measure)
 {
-	for (size_t i = 0; i < book->nr_accounts; i++) {
-		const struct account *account = &book->accounts[i];
+	for (size_t i = 0; i < totals->nr_vms; i++) {
+		const struct vm_totals *vm_totals = &totals->vms[i];
 
-		label_owner(&writer->labels, book, account);
+		label_owner(&writer->labels, totals, vm_totals);
 		if (measure == HISTOGRAM) {
-			expose_histogram(writer->out, &writer->labels, &account->busy.stats);
+			expose_histogram(writer->out, &writer->labels, &vm_totals->busy.stats);
 		} else if (measure == PARTS) {
-			expose_parts(writer, &account->busy);
+			expose_parts(writer, &vm_totals->busy);
 			labels_add(&writer->labels, "idle", "true");
-			expose_parts(writer, &account->idle);
+			expose_parts(writer, &vm_totals->idle);
 		} else {
-			expose_entries(writer, book, &account->entries, measure);
+			expose_series(writer, totals, &vm_totals->series, measure);
 		}
 	}
 }
 
-static void expose_drops(struct writer *writer, const struct book *book, enum measure measure)
+static void expose_drops(struct metrics_writer *writer, const struct event_totals *totals,
+			 enum metric_kind measure)
 {
 	for (enum drop_cause cause = 0; cause < NR_DROP_CAUSES; cause++) {
-		label_owner(&writer->labels, book, NULL);
+		label_owner(&writer->labels, totals, NULL);
 		labels_add(&writer->labels, "cause", drop_cause_names[cause]);
-		expose_number(writer->out, &writer->labels, book->drops[cause]);
+		expose_number(writer->out, &writer->labels, totals->drops[cause]);
 	}
 }
 
@@ -123,8 +127,9 @@ struct family {
 
 /* An exit can also be several events, so those have families apart. */
 static const struct family_pair {
-	void (*expose)(struct writer *writer, const struct book *book, enum measure measure);
-	enum measure measure;
+	void (*expose)(struct metrics_writer *writer, const struct event_totals *totals,
+		       enum metric_kind measure);
+	enum metric_kind measure;
 	struct family exits;
 	struct family events;
 } family_pairs[] = {
@@ -147,21 +152,21 @@ static const struct family_pair {
 	  PARTS,
 	  { "kvmstat_host_exit_part_seconds_total", "Where the time of all VMs' exits went." },
 	  { "kvmstat_host_event_part_seconds_total", "Where the time of all VMs' events went." } },
-	{ expose_accounts,
+	{ expose_vms,
 	  COUNT,
 	  { "kvmstat_vm_exits_total", "Exits of a VM." },
 	  { "kvmstat_vm_events_total", "Events of a VM." } },
-	{ expose_accounts,
+	{ expose_vms,
 	  TIME,
 	  { "kvmstat_vm_exit_seconds_total", "Time from exit to entry of a VM." },
 	  { "kvmstat_vm_event_seconds_total", "Time in the events of a VM." } },
-	{ expose_accounts,
+	{ expose_vms,
 	  HISTOGRAM,
 	  { "kvmstat_vm_exit_duration_seconds",
 	    "Time from one exit of a VM to its entry, with idle exits left out." },
 	  { "kvmstat_vm_event_duration_seconds",
 	    "Time of one event of a VM, with idle ones left out." } },
-	{ expose_accounts,
+	{ expose_vms,
 	  PARTS,
 	  { "kvmstat_vm_exit_part_seconds_total", "Where the time of a VM's exits went." },
 	  { "kvmstat_vm_event_part_seconds_total", "Where the time of a VM's events went." } },
@@ -171,116 +176,118 @@ static const struct family_pair {
 	  { "kvmstat_dropped_events_total", "Events that are in no other metric." } },
 };
 
-static void expose_pair(struct writer *writer, const struct ledger *ledger,
+static void expose_pair(struct metrics_writer *writer, const struct registry *registry,
 			const struct family_pair *pair)
 {
 	const char *type = pair->measure == HISTOGRAM ? "histogram" : "counter";
 
 	expose_family(writer->out, pair->exits.name, type, pair->exits.help);
-	pair->expose(writer, &ledger->books[EVENT_VMEXIT], pair->measure);
+	pair->expose(writer, &registry->events[EVENT_VMEXIT], pair->measure);
 
 	for (size_t kind = EVENT_VMEXIT + 1; kind < NR_EVENT_KINDS; kind++) {
-		if (!ledger->books[kind].event)
+		if (!registry->events[kind].event)
 			continue;
 		if (writer->out->family != pair->events.name)
 			expose_family(writer->out, pair->events.name, type, pair->events.help);
-		pair->expose(writer, &ledger->books[kind], pair->measure);
+		pair->expose(writer, &registry->events[kind], pair->measure);
 	}
 }
 
-static void expose_info(struct writer *writer, const struct standing *standing)
+static void expose_info(struct metrics_writer *writer, const struct vcpu_status *status)
 {
 	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
-		labels_add(&writer->labels, vm_label_names[label], standing->vm->labels[label]);
+		labels_add(&writer->labels, vm_label_names[label], status->vm->labels[label]);
 	expose_number(writer->out, &writer->labels, 1);
 }
 
-static void expose_is_paused(struct writer *writer, const struct standing *standing)
+static void expose_is_paused(struct metrics_writer *writer, const struct vcpu_status *status)
 {
-	expose_number(writer->out, &writer->labels, standing->stalled_ns != 0);
+	expose_number(writer->out, &writer->labels, status->stalled_ns != 0);
 }
 
-static void expose_paused_time(struct writer *writer, const struct standing *standing)
+static void expose_paused_time(struct metrics_writer *writer, const struct vcpu_status *status)
 {
-	expose_seconds(writer->out, &writer->labels, standing->paused_ns);
+	expose_seconds(writer->out, &writer->labels, status->paused_ns);
 }
 
-static void expose_each_vm(struct writer *writer, const struct standings *standings,
-			   void (*expose)(struct writer *writer, const struct standing *standing))
+static void expose_each_vm(struct metrics_writer *writer, const struct vcpu_statuses *statuses,
+			   void (*expose)(struct metrics_writer *writer,
+					  const struct vcpu_status *status))
 {
-	for (size_t i = 0; i < standings->nr_items; i++) {
-		if (standings->items[i].vcpu != ALL_VCPUS)
+	for (size_t i = 0; i < statuses->nr_items; i++) {
+		if (statuses->items[i].vcpu != ALL_VCPUS)
 			continue;
-		label_vm(&writer->labels, standings->items[i].vm, ALL_VCPUS);
-		expose(writer, &standings->items[i]);
+		label_vm(&writer->labels, statuses->items[i].vm, ALL_VCPUS);
+		expose(writer, &statuses->items[i]);
 	}
 }
 
-static void expose_stuck(struct writer *writer, const struct standings *standings)
+static void expose_stuck(struct metrics_writer *writer, const struct vcpu_statuses *statuses)
 {
-	for (size_t i = 0; i < standings->nr_items; i++) {
-		const struct standing *standing = &standings->items[i];
+	for (size_t i = 0; i < statuses->nr_items; i++) {
+		const struct vcpu_status *status = &statuses->items[i];
 
-		if (!standing_is_stuck(standing))
+		if (!status_is_stuck(status))
 			continue;
-		label_vm(&writer->labels, standing->vm, standing->vcpu);
-		label_reason(writer, "reason", &standing->stuck_in);
-		expose_seconds(writer->out, &writer->labels, standing->stalled_ns);
+		label_vm(&writer->labels, status->vm, status->vcpu);
+		label_reason(writer, "reason", &status->stuck_in);
+		expose_seconds(writer->out, &writer->labels, status->stalled_ns);
 	}
 }
 
 /* Of each vCPU, or summed up to the standing of their VM. */
-static void expose_vcpu_time(struct writer *writer, const struct ledger *ledger, bool only_guest)
+static void expose_vcpu_time(struct metrics_writer *writer, const struct registry *registry,
+			     bool only_guest)
 {
 	unsigned __int128 watched_ns = 0;
 	unsigned __int128 guest_ns = 0;
 
-	for (size_t i = 0; i < ledger->standings.nr_items; i++) {
-		const struct standing *standing = &ledger->standings.items[i];
+	for (size_t i = 0; i < registry->statuses.nr_items; i++) {
+		const struct vcpu_status *status = &registry->statuses.items[i];
 
-		watched_ns += standing->watched_ns;
-		guest_ns += standing->guest_ns;
+		watched_ns += status->watched_ns;
+		guest_ns += status->guest_ns;
 		if (!watched_ns ||
-		    (ledger->spec->grouping < BY_VCPU && standing->vcpu != ALL_VCPUS))
+		    (registry->spec->grouping < BY_VCPU && status->vcpu != ALL_VCPUS))
 			continue;
-		label_vm(&writer->labels, standing->vm, standing->vcpu);
+		label_vm(&writer->labels, status->vm, status->vcpu);
 		expose_seconds(writer->out, &writer->labels, only_guest ? guest_ns : watched_ns);
 		watched_ns = guest_ns = 0;
 	}
 }
 
-static void expose_standings(struct writer *writer, const struct ledger *ledger)
+static void expose_statuses(struct metrics_writer *writer, const struct registry *registry)
 {
 	struct exposition *out = writer->out;
 
 	expose_family(out, "kvmstat_vm_info", "gauge", "What a living VM is known by.");
-	expose_each_vm(writer, &ledger->standings, expose_info);
+	expose_each_vm(writer, &registry->statuses, expose_info);
 	expose_family(out, "kvmstat_vm_paused", "gauge", "1 while a VM is paused.");
-	expose_each_vm(writer, &ledger->standings, expose_is_paused);
+	expose_each_vm(writer, &registry->statuses, expose_is_paused);
 	expose_family(out, "kvmstat_vm_paused_seconds_total", "counter",
 		      "Time for which a VM was paused.");
-	expose_each_vm(writer, &ledger->standings, expose_paused_time);
+	expose_each_vm(writer, &registry->statuses, expose_paused_time);
 	expose_family(out, "kvmstat_vcpu_stuck_seconds", "gauge",
 		      "Time so far in an exit that is not idle and has lasted over a second.");
-	expose_stuck(writer, &ledger->standings);
+	expose_stuck(writer, &registry->statuses);
 	if (!writer->output->shows_breakdown)
 		return;
 
 	expose_family(out, "kvmstat_vm_guest_seconds_total", "counter",
 		      "Time that a VM's vCPUs spent in the guest.");
-	expose_vcpu_time(writer, ledger, true);
+	expose_vcpu_time(writer, registry, true);
 	expose_family(out, "kvmstat_vm_watched_seconds_total", "counter",
 		      "Time for which a VM's vCPUs were watched, in the guest or not.");
-	expose_vcpu_time(writer, ledger, false);
+	expose_vcpu_time(writer, registry, false);
 }
 
-void metrics_expose(struct exposition *out, const struct ledger *ledger,
+void metrics_expose(struct exposition *out, const struct registry *registry,
 		    const struct output *output)
 {
-	struct writer writer = { .out = out, .output = output };
+	struct metrics_writer writer = { .out = out, .output = output };
 
 	for (size_t i = 0; i < ARRAY_SIZE(family_pairs); i++)
 		if (family_pairs[i].measure != PARTS || output->shows_breakdown)
-			expose_pair(&writer, ledger, &family_pairs[i]);
-	expose_standings(&writer, ledger);
+			expose_pair(&writer, registry, &family_pairs[i]);
+	expose_statuses(&writer, registry);
 }

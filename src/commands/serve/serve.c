@@ -1,151 +1,134 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The exporter's life: wait for KVM, attach, and answer scrapes or write a file until stopped. */
-#include <string.h>
-#include <sys/param.h>
-#include <sys/prctl.h>
-
-#include "src/base/array.h"
-#include "src/base/file.h"
+/* Answers scrapes, or writes a file for node_exporter, until it is stopped. */
 #include "src/base/log.h"
-#include "src/collector/requirements.h"
-#include "src/commands/command.h"
+#include "src/base/number.h"
+#include "src/commands/commands.h"
 #include "src/commands/serve/http.h"
-#include "src/commands/serve/listener.h"
 #include "src/commands/serve/textfile.h"
-#include "src/host/capabilities.h"
-#include "src/host/host.h"
-#include "src/session/schedule.h"
-#include "src/session/session.h"
 
-#define DEFAULT_INTERVAL_NS (15 * NSEC_PER_SEC)
-#define KVM_POLL_NS (250 * NSEC_PER_MSEC)
+#define DEFAULT_LISTEN_ADDRESS "127.0.0.1:9868"
+#define DEFAULT_TEXTFILE_INTERVAL_NS (15 * NSEC_PER_SEC)
+/* The collector keeps an ended VM until its rows are taken, so we take them even with no scrapes. */
+#define UNSCRAPED_INTERVAL_NS (60 * NSEC_PER_SEC)
 
-struct serve {
-	struct session session;
-	struct exporter exporter;
-	struct http *http;	  /* NULL with a textfile */
-	struct textfile textfile; /* has no path without one */
-	struct schedule schedule; /* of its writes */
+struct serve_options {
+	struct options shared;
+	const char *listen_address; /* NULL for the default */
+	const char *textfile_path;  /* NULL to listen */
+	uint32_t nr_bounds;	    /* 0 for the default */
 };
 
-static int drop_capabilities(const struct serve *serve)
+static int set_textfile_path(struct options *options, const char *value)
 {
-	/* The last lifts the limit on locked memory, which Linux 5.10 charges maps to. */
-	static const cap_value_t to_attach[] = { CAP_PERFMON, CAP_SYS_ADMIN, CAP_DAC_READ_SEARCH,
-						 CAP_SYS_RESOURCE };
-	cap_value_t kept[ARRAY_SIZE(to_attach) + 1];
-	size_t nr_kept = 0;
-
-	for (size_t i = 0; !serve->session.collector && i < ARRAY_SIZE(to_attach); i++)
-		kept[nr_kept++] = to_attach[i];
-	if (serve->textfile.path && textfile_is_in_foreign_folder(&serve->textfile))
-		kept[nr_kept++] = CAP_DAC_OVERRIDE;
-
-	/* Or root would get them all back by running a program. */
-	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-		return fail_errno("give up new privileges");
-	return capabilities_drop(kept, nr_kept);
-}
-
-/* A module makes /dev/kvm before it has finished loading. */
-static bool is_kvm_ready(void)
-{
-	const struct backend *backend = host_backend(arch_native());
-	char state[16];
-
-	if (!backend)
-		return false;
-	file_read(state, sizeof(state), "/sys/module/%s/initstate", backend->module);
-	return strcmp(state, "coming\n") != 0;
-}
-
-static int attach(struct serve *serve)
-{
-	struct session *session = &serve->session;
-	int err = session_attach(session);
-
-	err = err ?: drop_capabilities(serve);
-	return err ?: exporter_start(&serve->exporter, session->collector, session->backend);
-}
-
-/* What KVM's coming would not cure is an error now. */
-static int begin_waiting(const struct serve *serve)
-{
-	const int err = requirements_enforce_without_kvm();
-
-	if (err)
-		return err;
-	note("waiting for KVM: %s", requirements_examine_kvm(NULL).text);
-	return drop_capabilities(serve);
-}
-
-static int start_listening(struct serve *serve, const char *where)
-{
-	union address address;
-	int err = address_parse(where, &address);
-	const int listener = err ?: listener_open(&address, where);
-
-	err = listener < 0 ? listener : http_new(listener, &serve->exporter, &serve->http);
-	if (!err)
-		serve->session.waiter.input_fd = http_fd(serve->http);
-	return err;
-}
-
-static int start(struct serve *serve, const struct options *options)
-{
-	const char *where = options->listen_address ?: DEFAULT_LISTEN_ADDRESS;
-	const char *path = options->textfile_path;
-	int err = session_init(&serve->session, options, -1);
-
-	if (!err)
-		err = path ? textfile_check(&serve->textfile) : start_listening(serve, where);
-	if (!err)
-		err = is_kvm_ready() ? attach(serve) : begin_waiting(serve);
-	if (!err && path)
-		err = textfile_write(&serve->textfile, &serve->exporter);
-	if (err)
-		return err;
-
-	serve->schedule = schedule_new(monotonic_ns(), options->interval_ns ?: DEFAULT_INTERVAL_NS,
-				       0, 0);
-	if (path)
-		fprintf(stderr, "Serving the metrics in %s\n", path);
-	else
-		fprintf(stderr, "Serving the metrics at http://%s/metrics\n", where);
+	if (!*value)
+		return fail_usage("--textfile: the path is empty; give one that ends in .prom");
+	container_of(options, struct serve_options, shared)->textfile_path = value;
 	return 0;
 }
 
-static uint64_t due_ns(const struct serve *serve)
+static int set_bounds(struct options *options, const char *value)
 {
-	const uint64_t counting_ns = serve->session.collector ? serve->exporter.due_ns :
-								monotonic_ns() + KVM_POLL_NS;
-	const uint64_t telling_ns = serve->http ? http_due_ns(serve->http) :
-						  schedule_due_ns(&serve->schedule);
+	uint64_t count;
 
-	return MIN(counting_ns, telling_ns);
+	if (!number_parse(value, &count) || !count || count % DEFAULT_BOUNDS || MAX_BOUNDS % count)
+		return fail_usage("--buckets: there cannot be '%s'; use 12, 24, 48, 96 or 192",
+				  value);
+	container_of(options, struct serve_options, shared)->nr_bounds = (uint32_t)count;
+	return 0;
 }
 
-static int keep_counting(struct serve *serve)
+#define SECTION_METRICS "Metrics"
+
+static const struct option_spec option_listen = {
+	"listen",
+	0,
+	SECTION_METRICS,
+	"answer scrapes here, not at " DEFAULT_LISTEN_ADDRESS,
+	OPTION_TEXT("IP:PORT", struct serve_options, listen_address),
+};
+
+static const struct option_spec option_textfile = {
+	"textfile",
+	0,
+	SECTION_METRICS,
+	"write the metrics to this file, every 15 s or by -i",
+	OPTION_VALUE("PATH", struct serve_options, set_textfile_path),
+};
+
+static const struct option_spec option_buckets = {
+	"buckets",
+	0,
+	SECTION_METRICS,
+	"buckets in a histogram: 12 (default), 24, 48, 96, 192",
+	OPTION_VALUE("COUNT", struct serve_options, set_bounds),
+};
+
+struct serve {
+	struct session_ops ops;
+	struct exporter exporter;
+	/* Either these two are used, */
+	const char *address;
+	struct http *http;
+	/* or these. */
+	struct textfile textfile;
+	struct schedule textfile_schedule;
+};
+
+static int on_attached(struct session_ops *ops, struct session *session)
 {
-	if (serve->session.collector)
-		return exporter_tend(&serve->exporter);
-	return is_kvm_ready() ? attach(serve) : 0;
+	return exporter_start(&container_of(ops, struct serve, ops)->exporter, session->collector);
 }
 
-static int keep_telling(struct serve *serve)
+static int on_begin(struct session_ops *ops, struct session *session)
 {
-	if (serve->http)
-		return http_tend(serve->http, monotonic_ns());
-	if (schedule_advance(&serve->schedule, monotonic_ns()) == SCHEDULE_WAIT)
+	struct serve *serve = container_of(ops, struct serve, ops);
+	int err;
+
+	if (serve->http) {
+		session->loop.input_fd = http_fd(serve->http);
+		fprintf(stderr, "Serving the metrics at http://%s/metrics\n", serve->address);
 		return 0;
-	return textfile_write(&serve->textfile, &serve->exporter);
+	}
+	err = textfile_write(&serve->textfile, &serve->exporter);
+	if (!err)
+		fprintf(stderr, "Serving the metrics in %s\n", serve->textfile.path);
+	return err;
 }
 
-static int check_combination(const struct options *options)
+static int on_interval(struct session_ops *ops, struct session *session, struct interval *interval,
+		       bool is_last)
 {
-	if (options->textfile_path && options->listen_address)
+	return exporter_add(&container_of(ops, struct serve, ops)->exporter, interval);
+}
+
+static int on_poll(struct session_ops *ops, struct session *session)
+{
+	struct serve *serve = container_of(ops, struct serve, ops);
+	int err = 0;
+
+	if (serve->http)
+		err = http_poll(serve->http, monotonic_ns());
+	else if (schedule_advance(&serve->textfile_schedule, monotonic_ns()) != SCHEDULE_WAIT)
+		err = textfile_write(&serve->textfile, &serve->exporter);
+	session->wake_ns = serve->http ? http_due_ns(serve->http) :
+					 schedule_due_ns(&serve->textfile_schedule);
+	return err;
+}
+
+static int start_listening(struct serve *serve)
+{
+	union address address;
+	const int listener = address_parse(serve->address, &address) ?:
+				     listener_open(&address, serve->address);
+
+	return listener < 0 ? listener : http_new(listener, &serve->exporter, &serve->http);
+}
+
+static int check_combination(const struct serve_options *own)
+{
+	if (own->textfile_path && own->listen_address)
 		return fail_usage("--textfile takes the place of --listen; give only one of them");
-	if (options->interval_ns && !options->textfile_path)
+	if (own->shared.schedule.interval_ns && !own->textfile_path)
 		return fail_usage(
 			"-i is how often --textfile is written; add that, or set scrape_interval in Prometheus");
 	return 0;
@@ -153,20 +136,35 @@ static int check_combination(const struct options *options)
 
 static int serve_run(const struct options *options)
 {
-	struct serve serve = { .textfile.path = options->textfile_path };
-	int err;
+	const struct serve_options *own = container_of(options, const struct serve_options, shared);
+	const struct schedule_spec writes = { .interval_ns = options->schedule.interval_ns ?:
+								     DEFAULT_TEXTFILE_INTERVAL_NS };
+	struct session_spec session = session_spec_of(options);
+	struct serve serve = {
+		.ops = { on_attached, on_begin, on_interval, on_poll },
+		.address = own->listen_address ?: DEFAULT_LISTEN_ADDRESS,
+		.textfile.path = own->textfile_path,
+		.textfile_schedule = schedule_new(monotonic_ns(), &writes),
+	};
+	int err = check_combination(own);
 
-	exporter_init(&serve.exporter, options);
-	err = check_combination(options) ?: start(&serve, options);
-	while (!err && !session_is_over(&serve.session)) {
-		err = session_wait(&serve.session, due_ns(&serve));
-		err = err ?: keep_counting(&serve) ?: keep_telling(&serve);
-	}
+	exporter_init(&serve.exporter, &options->view, &options->output,
+		      own->nr_bounds ?: DEFAULT_BOUNDS);
+	session.view = serve.exporter.spec;
+	session.bucket_step = exporter_bucket_step(&serve.exporter);
+	session.schedule.interval_ns = UNSCRAPED_INTERVAL_NS;
+	session.output = NULL;
+	session.is_service = true;
+	session.creates_any_files = own->textfile_path &&
+				    textfile_is_in_foreign_folder(&serve.textfile);
 
+	if (!err)
+		err = own->textfile_path ? textfile_check(&serve.textfile) :
+					   start_listening(&serve);
+	err = err ?: command_measure(options, session, &serve.ops);
 	textfile_remove(&serve.textfile);
 	http_free(serve.http);
 	exporter_free(&serve.exporter);
-	session_free(&serve.session);
 	return err;
 }
 
@@ -179,7 +177,8 @@ const struct command command_serve = {
 		"  sudo kvmstat-bpf serve --listen '[::]:9868' for one elsewhere\n"
 		"  sudo kvmstat-bpf serve --event vmexit,mmio,ioport --names --breakdown\n"
 		"  sudo kvmstat-bpf serve --textfile /var/lib/prometheus/node-exporter/kvm.prom\n",
-	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_GROUPING | SECTION_NAMES |
-		    SECTION_SERVE | SECTION_KERNEL | SECTION_GENERAL,
+	.options = OPTIONS(SELECTION_OPTIONS, &option_interval, &option_by, &option_coarse,
+			   &option_breakdown, &option_names, &option_listen, &option_textfile,
+			   &option_buckets, KERNEL_OPTIONS),
 	.run = serve_run,
 };

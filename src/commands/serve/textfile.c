@@ -69,7 +69,7 @@ static int publish(struct textfile *file, const char *text, size_t size)
 		warning("cannot write %s (%s); still counting, and will try again", file->path,
 			strerror(-err));
 	if (!err && file->is_failing)
-		note("%s is being written again", file->path);
+		notice("%s is being written again", file->path);
 	file->was_written = true;
 	file->is_failing = err;
 	return 0;

@@ -4,15 +4,15 @@
 #include <getopt.h>
 #include <string.h>
 
-#include "src/base/array.h"
 #include "src/base/clock.h"
 #include "src/base/log.h"
+#include "src/base/macros.h"
 #include "src/base/number.h"
 
 enum meaning {
 	/* It tunes how perf copies events, or how it names a guest's code. */
 	MEANS_NOTHING,
-	MEANS_OURS, /* the option that "ours" names */
+	MEANS_PID,
 	MEANS_FILE,
 	MEANS_HOST,
 	MEANS_NO_HOST,
@@ -26,7 +26,7 @@ enum meaning {
 	MEANS_KEY,
 	MEANS_SECONDS,
 	MEANS_DURATION,
-	MEANS_REFUSED, /* "ours" has the cure */
+	MEANS_REFUSED, /* "cure" says what to do in its place */
 };
 
 /* Where an option may stand. */
@@ -44,14 +44,14 @@ struct perf_option {
 	const char *name;
 	int has_value; /* as getopt_long() has it */
 	enum meaning meaning;
-	const char *ours;
+	const char *cure;
 };
 
 #define FLAG(where, short_name, long_name) \
 	.places = (where), .letter = (short_name), .name = (long_name)
 #define VALUED(...) FLAG(__VA_ARGS__), .has_value = required_argument
 #define MAYBE_VALUED(...) FLAG(__VA_ARGS__), .has_value = optional_argument
-#define WHOLE_VMS MEANS_REFUSED, .ours = "choose whole VMs with -p, and vCPUs in the report"
+#define WHOLE_VMS MEANS_REFUSED, .cure = "choose whole VMs with -p, and vCPUs in the report"
 
 static const struct perf_option perf_options[] = {
 	{ FLAG(ANYWHERE, 'h', "help"), .meaning = MEANS_HELP },
@@ -68,8 +68,7 @@ static const struct perf_option perf_options[] = {
 	{ VALUED(IN_FRONT, 0, "guestkallsyms") },
 	{ VALUED(IN_FRONT, 0, "guestmodules") },
 
-	{ VALUED(IN_RECORD | IN_REPORT | IN_LIVE, 'p', "pid"), .meaning = MEANS_OURS,
-	  .ours = "pid" },
+	{ VALUED(IN_RECORD | IN_REPORT | IN_LIVE, 'p', "pid"), .meaning = MEANS_PID },
 	{ FLAG(IN_RECORD | IN_LIVE, 'a', "all-cpus"), .meaning = MEANS_ALL },
 	{ VALUED(IN_RECORD | IN_LIVE, 'm', "mmap-pages") },
 	{ VALUED(IN_RECORD | IN_LIVE, 0, "proc-map-timeout") },
@@ -105,9 +104,9 @@ static const struct perf_option perf_options[] = {
 	{ VALUED(IN_RECORD, 't', "tid"), .meaning = WHOLE_VMS },
 	{ VALUED(IN_RECORD, 'u', "uid"), .meaning = WHOLE_VMS },
 	{ VALUED(IN_RECORD, 'G', "cgroup"), .meaning = MEANS_REFUSED,
-	  .ours = "use 'kvmstat-bpf record --cgroup'" },
+	  .cure = "use 'kvmstat-bpf record --cgroup'" },
 	{ VALUED(IN_RECORD, 'e', "event"), .meaning = MEANS_REFUSED,
-	  .ours = "use 'kvmstat-bpf record --event'" },
+	  .cure = "use 'kvmstat-bpf record --event'" },
 };
 
 /* getopt_long() returns this plus the index for an option with no letter. */
@@ -161,7 +160,7 @@ static const struct perf_option *scanner_next(struct scanner *scanner, int *code
 	return NULL;
 }
 
-bool dialect_is_spoken(char *const *words)
+bool dialect_claims(char *const *words)
 {
 	struct scanner scanner;
 	int code;
@@ -176,15 +175,15 @@ bool dialect_is_spoken(char *const *words)
 static int set_key(struct options *options, const char *key)
 {
 	static const struct sort_key by_name = { .name = "ev_name" };
-	static const char *const twins[][2] = {
+	static const char *const our_keys[][2] = {
 		{ "sample", "sample" },		{ "time", "total" }, { "mean_t", "time" },
 		{ "percent_sample", "sample" }, { "max_t", "max" },  { "min_t", "min" },
 		{ "percent_time", "total" },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(twins); i++)
-		if (!strcmp(key, twins[i][0]))
-			return options_set(options, "key", twins[i][1]);
+	for (size_t i = 0; i < ARRAY_SIZE(our_keys); i++)
+		if (!strcmp(key, our_keys[i][0]))
+			return option_apply(&option_key, options, our_keys[i][1]);
 	options->view.sort_key = &by_name;
 	if (strcmp(key, by_name.name) != 0)
 		return fail_usage(
@@ -210,8 +209,8 @@ static int apply(struct translation *translation, const struct perf_option *opti
 	struct options *options = &translation->options;
 
 	switch (option->meaning) {
-	case MEANS_OURS:
-		return options_set(options, option->ours, value);
+	case MEANS_PID:
+		return option_apply(&option_pid, options, value);
 	case MEANS_FILE:
 		translation->file = value;
 		break;
@@ -224,30 +223,30 @@ static int apply(struct translation *translation, const struct perf_option *opti
 		translation->is_not_for_guests = option->meaning == MEANS_NO_GUEST;
 		break;
 	case MEANS_ALL:
-		options->wants_all = true;
+		options->view.selection.wants_all_vms = true;
 		break;
 	case MEANS_VERBOSE:
-		options->is_verbose = true;
+		options->source.is_verbose = true;
 		break;
 	case MEANS_HELP:
 		options->wants_help = true;
 		break;
 	/* Of these two, the last counts. */
 	case MEANS_EVENT:
-		options->nr_events = 0;
-		return options_set(options, "event", value);
+		options->view.selection.nr_event_names = 0;
+		return option_apply(&option_event, options, value);
 	case MEANS_VCPU:
 		options->view.selection.vcpus.nr_ranges = 0;
-		return strcmp(value, "-1") ? options_set(options, "vcpu", value) : 0;
+		return strcmp(value, "-1") ? option_apply(&option_vcpu, options, value) : 0;
 	case MEANS_KEY:
 		return set_key(options, value);
 	case MEANS_SECONDS:
-		return set_whole("-d", value, NSEC_PER_SEC, &options->interval_ns);
+		return set_whole("-d", value, NSEC_PER_SEC, &options->schedule.interval_ns);
 	case MEANS_DURATION:
-		return set_whole("--duration", value, NSEC_PER_USEC, &options->slower_than_ns);
+		return set_whole("--duration", value, NSEC_PER_USEC, &translation->slower_than_ns);
 	case MEANS_REFUSED:
 		return fail_usage("'stat record' cannot do perf's --%s; %s", option->name,
-				  option->ours);
+				  option->cure);
 	case MEANS_NOTHING:
 		break;
 	}
@@ -313,26 +312,28 @@ static int complete(struct translation *translation, char *const *operands)
 	const char *file = translation->file ?: default_file(translation);
 
 	/* As in perf, -p overrules -a. */
-	options->wants_all &= !options->view.selection.pids.nr_ranges;
+	options->view.selection.wants_all_vms &= !options->view.selection.pids.nr_ranges;
 	if (translation->verb == VERB_RECORD) {
 		options->command = *operands ? operands : NULL;
-		options->is_quiet = options->record.may_overwrite = options->record.keeps_old =
-			true;
-		return options_set(options, "output", file) ?:
-			       options_set(options, "event", recorded_events());
+		options->record.is_quiet = options->record.may_overwrite =
+			options->record.keeps_old = true;
+		return option_apply(&option_output, options, file) ?:
+			       option_apply(&option_event, options, recorded_events());
 	}
 	if (*operands)
 		return fail_usage(
 			"'%s' is no option; a file is named with 'kvmstat-bpf -i FILE stat report'",
 			*operands);
 	if (translation->verb == VERB_LIVE) {
-		options->interval_ns = options->interval_ns ?: NSEC_PER_SEC;
+		options->schedule.interval_ns = options->schedule.interval_ns ?: NSEC_PER_SEC;
 		options->output.is_periodic = true;
-		return options_check_events(options, arch_native()->backends[0], ARCH_NAME);
+		return selection_check_events(&options->view.selection, arch_native()->backends[0],
+					      ARCH_NAME);
 	}
 	return options_add_file(options, file) ?:
-		       options->nr_events      ? 0 :
-						 options_set(options, "event", "vmexit");
+		       options->view.selection.nr_event_names ?
+		       0 :
+		       option_apply(&option_event, options, "vmexit");
 }
 
 int dialect_translate(struct translation *translation, char *const *words)
@@ -340,10 +341,9 @@ int dialect_translate(struct translation *translation, char *const *words)
 	struct options *options = &translation->options;
 	int err;
 
-	*translation = (struct translation){ .options = options_new() };
+	*translation = (struct translation){ .options = options_default() };
 	options->output.stream = stderr;
 	options->output.mimics_perf = true;
-	options->slower_than_ns = 0;
 
 	err = take_options(translation, IN_FRONT, &words);
 	if (err || options->wants_help)

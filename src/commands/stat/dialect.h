@@ -10,12 +10,13 @@ struct translation {
 	enum verb verb;
 	struct options options;
 	const char *file;
+	uint64_t slower_than_ns; /* from --duration; 0 if it is not given */
 	bool is_for_host;
 	bool is_not_for_guests;
 };
 
 /* Whether the command line has "stat" after none but the options of "perf kvm". */
-bool dialect_is_spoken(char *const *words);
+bool dialect_claims(char *const *words);
 
 /* The caller frees the options even if it fails. */
 int dialect_translate(struct translation *translation, char *const *words);

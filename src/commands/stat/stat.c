@@ -1,31 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Stands in for "perf kvm stat". */
+/* Stands in for "perf kvm stat": translates its command line, and runs our own commands. */
 #include <inttypes.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "src/base/clock.h"
+#include "src/base/file.h"
 #include "src/base/log.h"
-#include "src/cli/help.h"
-#include "src/commands/command.h"
-#include "src/commands/live/live.h"
+#include "src/commands/commands.h"
 #include "src/commands/stat/dialect.h"
-#include "src/files/tables.h"
-#include "src/recording/record.h"
+#include "src/session/live_report.h"
 
 /* For --duration, from each vCPU. */
 enum { MAX_LINES_PER_SECOND = 10000 };
 
-struct live_habits {
-	struct rider rider; /* first, so that it stands for the whole */
-	struct selection slow_ones;
-	const struct session *session;
+/* "stat live" is the live report, which also lists slow exits and ends on the key q. */
+struct stat_live {
+	struct live_report report;
 	uint64_t nr_left_out;
 	struct termios terminal;
 	bool has_keyboard;
 };
 
-static int print_slow_exit(void *context, const struct slow_exit *exit)
+static int print_slow_exit(struct trace_handler *handler, const struct slow_exit *exit)
 {
 	fprintf(stderr, "%" PRIu64 " VM %d, vcpu %" PRIu32 ": %s event took %" PRIu64 "usec\n",
 		exit->end_realtime_ns, exit->vm->pid, exit->vcpu, reason_label(&exit->key).text,
@@ -33,78 +30,83 @@ static int print_slow_exit(void *context, const struct slow_exit *exit)
 	return 0;
 }
 
-static int prepare(struct rider *rider, struct session *session)
+static int take_keyboard(struct session_ops *ops, struct session *session)
 {
-	struct live_habits *habits = (struct live_habits *)rider;
-	const struct options *options = session->options;
+	struct stat_live *live = container_of(ops, struct stat_live, report.ops);
 	struct termios single_keys;
 
-	habits->session = session;
-	habits->slow_ones = options->view.selection;
-	habits->slow_ones.omits_idle = true;
-	if (options->slower_than_ns)
-		session->slow = (struct slow_spec){
-			.is_on = true,
-			.counts_too = true,
-			.per_second = MAX_LINES_PER_SECOND,
-			.min_ns = options->slower_than_ns + 1,
-			.selection = &habits->slow_ones,
-			.handle = print_slow_exit,
-		};
-
 	/* In the background, touching the terminal would stop us. */
-	habits->has_keyboard = tcgetpgrp(STDIN_FILENO) == getpgrp() &&
-			       !tcgetattr(STDIN_FILENO, &habits->terminal);
-	if (!habits->has_keyboard)
+	live->has_keyboard = tcgetpgrp(STDIN_FILENO) == getpgrp() &&
+			     !tcgetattr(STDIN_FILENO, &live->terminal);
+	if (!live->has_keyboard)
 		return 0;
-	single_keys = habits->terminal;
+	single_keys = live->terminal;
 	single_keys.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
 	single_keys.c_cc[VMIN] = single_keys.c_cc[VTIME] = 0;
 	tcsetattr(STDIN_FILENO, TCSANOW, &single_keys);
-	session->waiter.input_fd = STDIN_FILENO;
+	session->loop.input_fd = STDIN_FILENO;
 	return 0;
 }
 
-static bool has_had_enough(struct rider *rider)
+static int read_keyboard(struct session_ops *ops, struct session *session)
 {
-	struct live_habits *habits = (struct live_habits *)rider;
+	struct stat_live *live = container_of(ops, struct stat_live, report.ops);
 	char key;
 
-	habits->nr_left_out = collector_left_out(habits->session->collector);
-	while (habits->has_keyboard && read(STDIN_FILENO, &key, 1) == 1)
-		if (key == 'q')
-			return true;
-	return false;
+	live->nr_left_out = collector_left_out(session->collector);
+	while (live->has_keyboard && !session->is_done && read(STDIN_FILENO, &key, 1) == 1)
+		session->is_done = key == 'q';
+	return 0;
 }
 
-static int run_live(const struct options *options)
+static int run_live(const struct options *options, uint64_t slower_than_ns)
 {
-	struct live_habits habits = { .rider = { .prepare = prepare,
-						 .has_had_enough = has_had_enough } };
-	const int result = live_run_with(options, &habits.rider);
+	struct stat_live live = { .report = live_report_new(&options->output, &options->view) };
+	struct trace_handler handler = { .slow_exit = print_slow_exit };
+	struct selection without_halts = options->view.selection;
+	struct session_spec session = session_spec_of(options);
+	int result;
 
-	if (habits.has_keyboard)
-		tcsetattr(STDIN_FILENO, TCSAFLUSH, &habits.terminal);
-	if (habits.nr_left_out)
+	without_halts.omits_idle = true;
+	if (slower_than_ns)
+		session.trace = (struct trace_spec){
+			.is_on = true,
+			.counts_too = true,
+			.per_second = MAX_LINES_PER_SECOND,
+			.min_ns = slower_than_ns + 1,
+			.selection = &without_halts,
+			.handler = &handler,
+		};
+	live.report.ops.attached = take_keyboard;
+	live.report.ops.poll = read_keyboard;
+	result = command_measure(options, session, &live.report.ops);
+
+	if (live.has_keyboard)
+		tcsetattr(STDIN_FILENO, TCSAFLUSH, &live.terminal);
+	if (live.nr_left_out)
 		warning("%" PRIu64 " slow exits came too fast to be listed; raise --duration",
-			habits.nr_left_out);
+			live.nr_left_out);
+	live_report_free(&live.report);
 	return result;
+}
+
+static int run_verb(const struct translation *translation)
+{
+	if (translation->verb == VERB_LIVE)
+		return run_live(&translation->options, translation->slower_than_ns);
+	return command_run(translation->verb == VERB_RECORD ? "record" : "report",
+			   &translation->options);
 }
 
 static int run_words(char *const *words)
 {
-	static int (*const runners[NR_VERBS])(const struct options *options) = {
-		[VERB_RECORD] = record_run,
-		[VERB_REPORT] = tables_print,
-		[VERB_LIVE] = run_live,
-	};
 	struct translation translation;
 	int result = dialect_translate(&translation, words);
 
 	if (!result && translation.options.wants_help)
-		help_print(stdout, &command_stat);
+		help_print(stdout, commands, &command_stat);
 	else if (!result)
-		result = runners[translation.verb](&translation.options);
+		result = run_verb(&translation);
 	options_free(&translation.options);
 	return result ?: stream_flush(stdout);
 }
@@ -118,6 +120,6 @@ const struct command command_stat = {
 		    "  kvmstat-bpf stat report --event mmio --vcpu 0 -k time\n"
 		    "  kvmstat-bpf -i web.data stat report -p 4711 --stdio\n"
 		    "  sudo kvmstat-bpf stat live -p 4711 -d 5 --duration 1000\n",
-	.claims = dialect_is_spoken,
+	.claims = dialect_claims,
 	.run_words = run_words,
 };

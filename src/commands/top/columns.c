@@ -7,6 +7,7 @@
 
 #include "src/base/clock.h"
 #include "src/base/number.h"
+#include "src/output/columns.h"
 
 enum {
 	MIN_NAME_WIDTH = 12,
@@ -18,8 +19,11 @@ enum {
 
 #define cell_printf(cell, ...) snprintf((cell)->text, sizeof((cell)->text), __VA_ARGS__)
 
-static void print_time(struct cell *cell, const struct entry *entry, unsigned __int128 ns)
+static void print_time(struct cell *cell, const struct table_entry *entry,
+		       const struct column *column)
 {
+	const unsigned __int128 ns = column->value(&entry->stats, column->argument);
+
 	if (!entry->stats.samples)
 		cell_printf(cell, "-");
 	else if (ns > UINT64_MAX)
@@ -36,7 +40,7 @@ static void print_share(struct cell *cell, unsigned __int128 part, unsigned __in
 		cell_printf(cell, "-");
 }
 
-static void print_pid(struct cell *cell, const struct table *table, const struct entry *entry)
+static void print_pid(struct cell *cell, const struct table *table, const struct table_entry *entry)
 {
 	const struct vm *vm = entry->focus.vm;
 
@@ -46,7 +50,8 @@ static void print_pid(struct cell *cell, const struct table *table, const struct
 		cell_printf(cell, "%.0d", vm ? vm->pid : 0);
 }
 
-static void print_exits(struct cell *cell, const struct table *table, const struct entry *entry)
+static void print_exits(struct cell *cell, const struct table *table,
+			const struct table_entry *entry)
 {
 	const uint64_t samples = entry->stats.samples;
 	const double rate = (double)samples * NSEC_PER_SEC / (double)MAX(table->duration_ns, 1);
@@ -58,48 +63,19 @@ static void print_exits(struct cell *cell, const struct table *table, const stru
 }
 
 static void print_exit_share(struct cell *cell, const struct table *table,
-			     const struct entry *entry)
+			     const struct table_entry *entry)
 {
 	print_share(cell, entry->stats.samples, table->entries[0].stats.samples);
 }
 
-static void print_total(struct cell *cell, const struct table *table, const struct entry *entry)
-{
-	print_time(cell, entry, entry->stats.total_ns);
-}
-
 static void print_time_share(struct cell *cell, const struct table *table,
-			     const struct entry *entry)
+			     const struct table_entry *entry)
 {
 	print_share(cell, entry->stats.total_ns, table->entries[0].stats.total_ns);
 }
 
-static void print_min(struct cell *cell, const struct table *table, const struct entry *entry)
-{
-	print_time(cell, entry, entry->stats.min_ns);
-}
-
-static void print_p50(struct cell *cell, const struct table *table, const struct entry *entry)
-{
-	print_time(cell, entry, stats_percentile_ns(&entry->stats, 500));
-}
-
-static void print_mean(struct cell *cell, const struct table *table, const struct entry *entry)
-{
-	print_time(cell, entry, (uint64_t)llround(stats_mean_ns(&entry->stats)));
-}
-
-static void print_p99(struct cell *cell, const struct table *table, const struct entry *entry)
-{
-	print_time(cell, entry, stats_percentile_ns(&entry->stats, 990));
-}
-
-static void print_max(struct cell *cell, const struct table *table, const struct entry *entry)
-{
-	print_time(cell, entry, entry->stats.max_ns);
-}
-
-static void print_commonest(struct cell *cell, const struct table *table, const struct entry *entry)
+static void print_commonest(struct cell *cell, const struct table *table,
+			    const struct table_entry *entry)
 {
 	const struct focus focus = { .reason = entry->commonest_reason };
 
@@ -107,18 +83,20 @@ static void print_commonest(struct cell *cell, const struct table *table, const 
 		focus_name(cell->text, &focus, LEVEL_REASONS, table->event);
 }
 
-static void print_guest(struct cell *cell, const struct table *table, const struct entry *entry)
+static void print_guest(struct cell *cell, const struct table *table,
+			const struct table_entry *entry)
 {
 	print_share(cell, entry->guest_ns, entry->watched_ns);
 }
 
-static void print_stall(struct cell *cell, const struct table *table, const struct entry *entry)
+static void print_stall(struct cell *cell, const struct table *table,
+			const struct table_entry *entry)
 {
 	cell_printf(cell, "%s", entry->stall ?: "");
 }
 
 static void print_description(struct cell *cell, const struct table *table,
-			      const struct entry *entry)
+			      const struct table_entry *entry)
 {
 	cell_printf(cell, "%s", entry->description ?: "");
 }
@@ -133,20 +111,21 @@ enum {
 #define COLUMN(name, width, place, printer, lists)                                    \
 	.heading = (name), .min_width = (width), .rank = (place), .print = (printer), \
 	.levels = (lists)
+#define TIME(name, place, field) COLUMN(name, 7, place, NULL, OF_ALL), .time_field = (field)
 #define PART(place, width) \
 	.part = &part_names[place], .min_width = (width), .levels = OF_ALL, .is_breakdown = true
 
-const struct column table_columns[NR_COLUMNS] = {
+const struct screen_column table_columns[NR_COLUMNS] = {
 	{ COLUMN("PID", 7, 4, print_pid, OF_VMS) },
 	{ COLUMN("", 8, 1, print_exits, OF_ALL), .is_count = true, .sort_key = "sample" },
 	{ COLUMN("%", 6, 7, print_exit_share, OF_ALL), .is_count = true },
-	{ COLUMN("Total", 7, 8, print_total, OF_ALL), .sort_key = "total" },
+	{ TIME("Total", 8, "total_ns"), .sort_key = "total" },
 	{ COLUMN("Time%", 6, 5, print_time_share, OF_ALL) },
-	{ COLUMN("Min", 7, 10, print_min, OF_ALL), .sort_key = "min" },
-	{ COLUMN("p50", 7, 11, print_p50, OF_ALL) },
-	{ COLUMN("Mean", 7, 2, print_mean, OF_ALL), .sort_key = "time" },
-	{ COLUMN("p99", 7, 3, print_p99, OF_ALL), .sort_key = "p99" },
-	{ COLUMN("Max", 7, 6, print_max, OF_ALL), .sort_key = "max" },
+	{ TIME("Min", 10, "min_ns"), .sort_key = "min" },
+	{ TIME("p50", 11, "p50_ns") },
+	{ TIME("Mean", 2, "mean_ns"), .sort_key = "time" },
+	{ TIME("p99", 3, "p99_ns"), .sort_key = "p99" },
+	{ TIME("Max", 6, "max_ns"), .sort_key = "max" },
 	{ COLUMN("Guest%", 6, 0, print_guest, OF_VMS_AND_VCPUS), .is_breakdown = true },
 	{ PART(0, 5) },
 	{ PART(1, 5) },
@@ -159,7 +138,7 @@ const struct column table_columns[NR_COLUMNS] = {
 	{ COLUMN("Name", 7, 0, print_description, OF_REASONS), .is_text = true, .is_sparse = true },
 };
 
-struct cell column_heading(const struct column *column, const struct table *table)
+struct cell column_heading(const struct screen_column *column, const struct table *table)
 {
 	const bool is_rate = column->print == print_exits && !table->is_cumulative;
 	struct cell cell;
@@ -172,26 +151,28 @@ struct cell column_heading(const struct column *column, const struct table *tabl
 	return cell;
 }
 
-struct cell column_cell(const struct column *column, const struct table *table,
-			const struct entry *entry)
+struct cell column_cell(const struct screen_column *column, const struct table *table,
+			const struct table_entry *entry)
 {
 	struct cell cell = {};
 
 	if (column->part)
 		print_share(&cell, stats_breakdown(&entry->stats).ns[column->part->part],
 			    entry->stats.total_ns);
+	else if (column->time_field)
+		print_time(&cell, entry, column_find(column->time_field));
 	else
 		column->print(&cell, table, entry);
 	return cell;
 }
 
-bool column_is_sorted_by(const struct column *column, const struct sort_key *key)
+bool column_is_sorted_by(const struct screen_column *column, const struct sort_key *key)
 {
 	return key && column->sort_key && !strcmp(column->sort_key, key->name);
 }
 
 /* With its gap, or 0 if @table has no use for it. Of a figure, the first entry's is the widest. */
-static int wanted_width(const struct column *column, const struct table *table)
+static int wanted_width(const struct screen_column *column, const struct table *table)
 {
 	const size_t nr_entries = column->is_sparse ? table->nr_entries : 1;
 	int widest = 0;
@@ -211,7 +192,7 @@ static int wanted_width(const struct column *column, const struct table *table)
 }
 
 /* Text may be cut, but a figure never. */
-static int granted_width(const struct column *column, const struct table *table, int room)
+static int granted_width(const struct screen_column *column, const struct table *table, int room)
 {
 	const int width = wanted_width(column, table);
 
@@ -220,11 +201,11 @@ static int granted_width(const struct column *column, const struct table *table,
 	return column->is_text && room > column->min_width ? room : 0;
 }
 
-struct layout layout_fit(const struct table *table, const struct sort_key *sort_key,
-			 int longest_name, int width)
+struct column_layout layout_fit(const struct table *table, const struct sort_key *sort_key,
+				int longest_name, int width)
 {
 	const int fair_width = MIN(CLAMP(longest_name, MIN_NAME_WIDTH, FAIR_NAME_WIDTH), width / 3);
-	struct layout layout = {};
+	struct column_layout layout = {};
 	int room = width;
 
 	/* The column that gives the order comes first. A long name yields to it, and to rank 0. */
@@ -232,7 +213,7 @@ struct layout layout_fit(const struct table *table, const struct sort_key *sort_
 		const int name_width = rank > 0 ? fair_width : MIN(fair_width, MIN_NAME_WIDTH);
 
 		for (size_t i = 0; i < NR_COLUMNS; i++) {
-			const struct column *column = &table_columns[i];
+			const struct screen_column *column = &table_columns[i];
 
 			if (rank != (column_is_sorted_by(column, sort_key) ? -1 : column->rank))
 				continue;

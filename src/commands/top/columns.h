@@ -8,10 +8,11 @@ struct cell {
 	char text[VM_NAME_SIZE];
 };
 
-struct column {
+struct screen_column {
 	const char *heading;	      /* for a count, what follows "Exits" or "Count" */
 	const char *sort_key;	      /* the name of the one that it shows, or NULL */
 	const struct part_name *part; /* if it shows one, whose heading it takes */
+	const char *time_field; /* if it shows a time from src/output/columns.c, that one's field */
 	int min_width;
 	int rank;	     /* in a narrow window, the highest goes first */
 	unsigned int levels; /* a bit for each that has it */
@@ -19,26 +20,27 @@ struct column {
 	bool is_breakdown;
 	bool is_text;
 	bool is_sparse; /* it is as wide as its widest cell, and left out if all are empty */
-	void (*print)(struct cell *cell, const struct table *table, const struct entry *entry);
+	void (*print)(struct cell *cell, const struct table *table,
+		      const struct table_entry *entry);
 };
 
 /* From left to right, after the name. */
 enum { NR_COLUMNS = 14 + NR_PARTS };
-extern const struct column table_columns[NR_COLUMNS];
+extern const struct screen_column table_columns[NR_COLUMNS];
 
 /* In cells of the terminal. A column's width includes the gap before it, and is 0 if left out. */
-struct layout {
+struct column_layout {
 	int name_width;
 	int widths[NR_COLUMNS];
 };
 
-struct layout layout_fit(const struct table *table, const struct sort_key *sort_key,
-			 int longest_name, int width);
+struct column_layout layout_fit(const struct table *table, const struct sort_key *sort_key,
+				int longest_name, int width);
 
-struct cell column_heading(const struct column *column, const struct table *table);
-struct cell column_cell(const struct column *column, const struct table *table,
-			const struct entry *entry);
-bool column_is_sorted_by(const struct column *column, const struct sort_key *key);
+struct cell column_heading(const struct screen_column *column, const struct table *table);
+struct cell column_cell(const struct screen_column *column, const struct table *table,
+			const struct table_entry *entry);
+bool column_is_sorted_by(const struct screen_column *column, const struct sort_key *key);
 
 /* The key of the next column to the right (@step 1) or left (-1). NULL stands for the name. */
 const struct sort_key *sort_key_beside(const struct sort_key *key, int step);

@@ -6,9 +6,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "src/base/array.h"
 #include "src/base/clock.h"
+#include "src/base/macros.h"
 #include "src/base/number.h"
+#include "src/base/timestamp.h"
 
 enum {
 	MIN_WIDTH = 24,
@@ -21,45 +22,36 @@ enum {
 	MIN_HEATMAP_HEIGHT = 11,
 };
 
-static void write_clock(struct pen *pen, uint64_t realtime_ns)
-{
-	const time_t seconds = timespec_of(realtime_ns).tv_sec;
-	struct tm local;
-	char text[16];
-
-	strftime(text, sizeof(text), " %H:%M:%S", localtime_r(&seconds, &local));
-	pen_write_right(pen, text);
-}
-
-static void write_span(struct pen *pen, const struct table *table)
+static void write_span(struct text_cursor *cursor, const struct table *table)
 {
 	const uint64_t seconds = table->duration_ns / NSEC_PER_SEC;
 
 	if (table->is_cumulative)
-		pen_printf(pen, "total of %" PRIu64 ":%02d:%02d", seconds / 3600,
-			   (int)(seconds / 60 % 60), (int)(seconds % 60));
+		text_cursor_printf(cursor, "total of %" PRIu64 ":%02d:%02d", seconds / 3600,
+				   (int)(seconds / 60 % 60), (int)(seconds % 60));
 	else
-		pen_printf(pen, "last %s", duration_format(table->duration_ns).text);
+		text_cursor_printf(cursor, "last %s", duration_format(table->duration_ns).text);
 }
 
-static void write_event(struct pen *pen, const struct state *state)
+static void write_event(struct text_cursor *cursor, const struct state *state)
 {
 	const struct event *event = state->table.event;
 	const size_t nr_events = state->figures.plan->nr_events;
 
 	if (nr_events > 1)
-		pen_printf(pen, "%s (%zu of %zu)  ", event->name, state->spec.event + 1, nr_events);
+		text_cursor_printf(cursor, "%s (%zu of %zu)  ", event->name, state->spec.event + 1,
+				   nr_events);
 	else if (event->kind != EVENT_VMEXIT)
-		pen_printf(pen, "%s  ", event->name);
+		text_cursor_printf(cursor, "%s  ", event->name);
 }
 
-static void write_halts(struct pen *pen, const struct state *state)
+static void write_halts(struct text_cursor *cursor, const struct state *state)
 {
 	if (table_omits_idle(&state->spec))
-		pen_write(pen, ", without halts");
+		text_cursor_write(cursor, ", without halts");
 	else if (state->table.event->kind == EVENT_VMEXIT &&
 		 state->table.entries[0].focus.reason == ALL_REASONS)
-		pen_write(pen, ", with halts");
+		text_cursor_write(cursor, ", with halts");
 }
 
 /* What makes the figures wrong or old comes before what a narrow window may cut. */
@@ -67,33 +59,34 @@ static void draw_status(const struct state *state)
 {
 	const struct figures *figures = &state->figures;
 	const uint64_t lost = snapshot_dropped(&figures->total.snapshots[state->spec.event]);
-	struct pen pen = pen_at(0);
+	struct text_cursor cursor = text_cursor_at(0);
 
-	pen.style = STYLE_STRONG;
-	pen_write(&pen, COLS >= 60 ? "kvmstat-bpf  " : "");
-	pen.style = STYLE_ALERT;
-	pen_write(&pen, state->is_paused ? "SCREEN PAUSED  " : "");
+	cursor.style = STYLE_STRONG;
+	text_cursor_write(&cursor, COLS >= 60 ? "kvmstat-bpf  " : "");
+	cursor.style = STYLE_ALERT;
+	text_cursor_write(&cursor, state->is_paused ? "SCREEN PAUSED  " : "");
 	if (lost)
-		pen_printf(&pen, "%" PRIu64 " LOST  ", lost);
-	pen.style = STYLE_STRONG;
-	write_event(&pen, state);
-	pen.style = STYLE_PLAIN;
-	if (!figures->latest_tick)
+		text_cursor_printf(&cursor, "%" PRIu64 " LOST  ", lost);
+	cursor.style = STYLE_STRONG;
+	write_event(&cursor, state);
+	cursor.style = STYLE_PLAIN;
+	if (!figures->latest_step)
 		return;
-	write_span(&pen, &state->table);
-	write_halts(&pen, state);
-	write_clock(&pen, figures->latest.snapshots->end_realtime_ns);
+	write_span(&cursor, &state->table);
+	write_halts(&cursor, state);
+	text_cursor_write_right(&cursor,
+				timestamp_local(figures->latest.end_ns, " " TIME_OF_DAY, 0).text);
 }
 
-void write_vm(struct pen *pen, const struct vm *vm, int name_width)
+void write_vm(struct text_cursor *cursor, const struct vm *vm, int name_width)
 {
-	struct pen name = *pen;
+	struct text_cursor name = *cursor;
 
-	name.end = MIN(pen->end, pen->x + name_width);
-	pen_write(&name, vm->name);
-	pen->x = name.x;
+	name.end = MIN(cursor->end, cursor->x + name_width);
+	text_cursor_write(&name, vm->name);
+	cursor->x = name.x;
 	if (vm->pid)
-		pen_printf(pen, " (%d%s)", vm->pid, vm->has_ended ? ", ended" : "");
+		text_cursor_printf(cursor, " (%d%s)", vm->pid, vm->has_ended ? ", ended" : "");
 }
 
 static void draw_path(const struct state *state)
@@ -101,36 +94,37 @@ static void draw_path(const struct state *state)
 	const struct table_spec *spec = &state->spec;
 	const struct table *table = &state->table;
 	const char *description = table->entries[0].description;
-	struct pen pen = pen_at(1);
+	struct text_cursor cursor = text_cursor_at(1);
 	char name[VM_NAME_SIZE];
 
-	pen.style = STYLE_STRONG;
+	cursor.style = STYLE_STRONG;
 	if (spec->level == LEVEL_VMS)
-		pen_printf(&pen, "%zu VM%s", table->nr_live_vms,
-			   table->nr_live_vms == 1 ? "" : "s");
+		text_cursor_printf(&cursor, "%zu VM%s", table->nr_live_vms,
+				   table->nr_live_vms == 1 ? "" : "s");
 	else if (spec->focus.vm)
-		write_vm(&pen, spec->focus.vm, COLS / 3);
+		write_vm(&cursor, spec->focus.vm, COLS / 3);
 	else
-		pen_write(&pen, "all VMs");
+		text_cursor_write(&cursor, "all VMs");
 	for (enum level level = spec->focus.vm ? LEVEL_VCPUS : LEVEL_REASONS;
 	     level < MIN(spec->level, LEVEL_HISTOGRAM); level++) {
 		focus_name(name, &spec->focus, level, table->event);
-		pen_printf(&pen, " > %s", name);
+		text_cursor_printf(&cursor, " > %s", name);
 	}
 	if (description)
-		pen_printf(&pen, " (%s)", description);
-	pen.style = STYLE_PLAIN;
+		text_cursor_printf(&cursor, " (%s)", description);
+	cursor.style = STYLE_PLAIN;
 	if (*spec->filter)
-		pen_printf(&pen, "  filter '%s' hides %zu", spec->filter, table->nr_hidden);
+		text_cursor_printf(&cursor, "  filter '%s' hides %zu", spec->filter,
+				   table->nr_hidden);
 }
 
-static void draw_warning(const struct log_book *log, int y)
+static void draw_warning(const struct log_buffer *log, int y)
 {
-	struct pen pen = pen_at(y);
+	struct text_cursor cursor = text_cursor_at(y);
 
-	pen.style = STYLE_ALERT;
-	pen_write_right(&pen, " (w)");
-	pen_write(&pen, log->lines[log->nr_lines - 1]);
+	cursor.style = STYLE_ALERT;
+	text_cursor_write_right(&cursor, " (w)");
+	text_cursor_write(&cursor, log->lines[log->nr_lines - 1]);
 }
 
 struct hint {
@@ -139,18 +133,20 @@ struct hint {
 };
 
 /* Those that fit whole. */
-static void write_hints(struct pen *pen, const struct hint *hints, size_t nr_hints)
+static void write_hints(struct text_cursor *cursor, const struct hint *hints, size_t nr_hints)
 {
 	for (const struct hint *hint = hints; hint < hints + nr_hints; hint++) {
 		if (!hint->meaning)
 			continue;
-		if (pen->x + pen_width(hint->key) + 1 + pen_width(hint->meaning) > pen->end)
+		if (cursor->x + text_cursor_width(hint->key) + 1 +
+			    text_cursor_width(hint->meaning) >
+		    cursor->end)
 			return;
-		pen->style = STYLE_STRONG;
-		pen_write(pen, hint->key);
-		pen->style = STYLE_PLAIN;
-		pen_printf(pen, " %s", hint->meaning);
-		pen_take(pen, 2);
+		cursor->style = STYLE_STRONG;
+		text_cursor_write(cursor, hint->key);
+		cursor->style = STYLE_PLAIN;
+		text_cursor_printf(cursor, " %s", hint->meaning);
+		text_cursor_take(cursor, 2);
 	}
 }
 
@@ -174,27 +170,27 @@ static void draw_keys(const struct state *state, int y)
 		{ "c", spec->is_cumulative ? "last" : "total" },
 		{ "i", state->table.event->kind == EVENT_VMEXIT ? "halts" : NULL },
 	};
-	struct pen pen = pen_at(y);
+	struct text_cursor cursor = text_cursor_at(y);
 
 	if (!state->is_typing) {
-		write_hints(&pen, hints, state->overlay ? 3 : ARRAY_SIZE(hints));
+		write_hints(&cursor, hints, state->overlay ? 3 : ARRAY_SIZE(hints));
 		return;
 	}
-	pen_printf(&pen, "Filter: %s", spec->filter);
-	pen.style = STYLE_CURSOR;
-	pen_write(&pen, " ");
-	pen.style = STYLE_PLAIN;
-	pen_write_right(&pen, "Enter keeps it, Esc clears it");
+	text_cursor_printf(&cursor, "Filter: %s", spec->filter);
+	cursor.style = STYLE_CURSOR;
+	text_cursor_write(&cursor, " ");
+	cursor.style = STYLE_PLAIN;
+	text_cursor_write_right(&cursor, "Enter keeps it, Esc clears it");
 }
 
 void draw_position(struct area area, size_t first, size_t nr_shown, size_t nr_lines)
 {
-	struct pen pen = pen_at(area.top - 1);
+	struct text_cursor cursor = text_cursor_at(area.top - 1);
 	char text[80];
 
 	snprintf(text, sizeof(text), " %zu-%zu of %zu", first + 1, first + nr_shown, nr_lines);
 	if (nr_shown < nr_lines)
-		pen_write_right(&pen, text);
+		text_cursor_write_right(&cursor, text);
 }
 
 static int draw_body(struct state *state, struct area area, uint64_t interval_ns)
@@ -217,11 +213,11 @@ int draw_screen(struct state *state, uint64_t interval_ns)
 	const bool has_warning = state->nr_warnings_read < state->log->nr_logged && !state->overlay;
 	struct area body = { HEADER_HEIGHT, LINES - HEADER_HEIGHT - has_warning - 1 };
 	const int max_stalls = MIN(LINES / LINES_PER_STALL, body.height - MIN_BODY_HEIGHT);
-	struct pen pen = pen_at(0);
+	struct text_cursor cursor = text_cursor_at(0);
 
 	erase();
 	if (COLS < MIN_WIDTH || LINES < MIN_HEIGHT) {
-		pen_write(&pen, "Too small; q quits");
+		text_cursor_write(&cursor, "Too small; q quits");
 		return 0;
 	}
 	draw_status(state);

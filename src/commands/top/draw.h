@@ -2,8 +2,8 @@
 /* Turns the state into a screen. Of the state, it changes only how far that has scrolled. */
 #pragma once
 
-#include "src/commands/top/pen.h"
 #include "src/commands/top/state.h"
+#include "src/commands/top/text_cursor.h"
 
 int draw_screen(struct state *state, uint64_t interval_ns);
 
@@ -17,7 +17,7 @@ int draw_overlay(struct state *state, struct area area);
 int draw_stalls(const struct state *state, struct area *area, int max_height);
 
 /* Its name, cut to @name_width, and its pid. */
-void write_vm(struct pen *pen, const struct vm *vm, int name_width);
+void write_vm(struct text_cursor *cursor, const struct vm *vm, int name_width);
 
 /* Says, at the right of the line above @area, which of its lines are showing if not all are. */
 void draw_position(struct area area, size_t first, size_t nr_shown, size_t nr_lines);

@@ -6,7 +6,7 @@
 
 #include "src/base/number.h"
 #include "src/commands/top/draw.h"
-#include "src/output/chart.h"
+#include "src/output/text.h"
 
 typedef void text_printer(FILE *stream, const struct state *state);
 
@@ -23,7 +23,7 @@ static void print_histogram(FILE *stream, const struct state *state)
 
 static void print_help(FILE *stream, const struct state *state)
 {
-	for (const struct binding *binding = bindings; binding->act; binding++)
+	for (const struct key_binding *binding = bindings; binding->act; binding++)
 		if (binding->help)
 			fprintf(stream, "  %-14s %s\n", binding->label, binding->help);
 	fputs("\n  An exit's time runs until its vCPU enters the guest again, so a halt's is\n"
@@ -46,7 +46,7 @@ static void print_wrapped(FILE *stream, const char *text, size_t width)
 
 static void print_warnings(FILE *stream, const struct state *state)
 {
-	const struct log_book *log = state->log;
+	const struct log_buffer *log = state->log;
 
 	if (!log->nr_lines)
 		fputs("There are none.\n", stream);
@@ -70,10 +70,10 @@ static void draw_lines(struct state *state, struct area area, char *text)
 
 	for (size_t i = 0; text && i < first + (size_t)area.height; i++) {
 		const char *line = strsep(&text, "\n");
-		struct pen pen = pen_at(area.top + (int)i - (int)first);
+		struct text_cursor cursor = text_cursor_at(area.top + (int)i - (int)first);
 
 		if (i >= first)
-			pen_write(&pen, line);
+			text_cursor_write(&cursor, line);
 	}
 	draw_position(area, first, MIN(nr_lines, (size_t)area.height), nr_lines);
 }
@@ -103,9 +103,9 @@ int draw_histogram(struct state *state, struct area area)
 int draw_overlay(struct state *state, struct area area)
 {
 	const bool is_help = state->overlay == OVERLAY_HELP;
-	struct pen pen = pen_at(area.top - 1);
+	struct text_cursor cursor = text_cursor_at(area.top - 1);
 
-	pen.style = STYLE_STRONG;
-	pen_write(&pen, is_help ? "Keys" : "Warnings, the latest first");
+	cursor.style = STYLE_STRONG;
+	text_cursor_write(&cursor, is_help ? "Keys" : "Warnings, the latest first");
 	return draw_text(state, area, is_help ? print_help : print_warnings);
 }

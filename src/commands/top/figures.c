@@ -6,16 +6,16 @@
 int figures_init(struct figures *figures, const struct plan *plan,
 		 const struct selection *selection)
 {
-	struct vm *departed = vm_new(UINT32_MAX, 0, "earlier VMs");
+	struct vm *others = vm_new(UINT32_MAX, 0, "earlier VMs");
 
 	*figures = (struct figures){
 		.plan = plan,
 		.selection = selection,
-		.afterlife.departed = departed,
+		.ended_vms.others = others,
 	};
-	if (!departed)
+	if (!others)
 		return fail_no_memory();
-	departed->has_ended = true;
+	others->has_ended = true;
 	for (size_t i = 0; i < plan->nr_events; i++)
 		figures->histories[i].max_bytes = HISTORY_MAX_BYTES / plan->nr_events;
 	return 0;
@@ -23,45 +23,41 @@ int figures_init(struct figures *figures, const struct plan *plan,
 
 void figures_free(struct figures *figures)
 {
-	period_free(&figures->latest);
-	period_free(&figures->total);
-	period_free(&figures->backlog);
+	interval_free(&figures->latest);
+	interval_free(&figures->total);
+	interval_free(&figures->backlog);
 	for (size_t i = 0; i < NR_EVENT_KINDS; i++)
 		history_free(&figures->histories[i]);
-	vm_put(figures->afterlife.departed);
-	figures->afterlife.departed = NULL;
+	vm_put(figures->ended_vms.others);
+	figures->ended_vms.others = NULL;
 }
 
 static bool has_backlog(const struct figures *figures)
 {
-	return figures->backlog.snapshots->event;
+	return figures->backlog.nr_events;
 }
 
-static int accumulate(struct figures *figures, struct period *sum, const struct period *next,
+static int accumulate(struct figures *figures, struct interval *sum, const struct interval *next,
 		      const struct focus *focus)
 {
-	const int err = period_extend(sum, next);
+	const int err = interval_add(sum, next);
 
-	period_place_ended(sum, &figures->afterlife, focus->vm);
-	return err ?: period_fold_ended(sum, &figures->afterlife, focus->vm);
+	ended_vms_update(&figures->ended_vms, sum, focus->vm);
+	return err ?: ended_vms_fold(&figures->ended_vms, sum, focus->vm);
 }
 
-int figures_add(struct figures *figures, struct snapshot *snapshots, uint64_t end_tick,
+int figures_add(struct figures *figures, struct interval *interval, uint64_t end_step,
 		const struct focus *focus)
 {
-	const size_t nr_events = figures->plan->nr_events;
-	struct period interval = {};
-	int err = period_fill(&interval, snapshots, nr_events, figures->selection);
+	int err = interval_select(interval, figures->selection);
 
-	for (size_t i = 0; i < nr_events && !err; i++)
-		err = history_add(&figures->histories[i], &interval.snapshots[i], end_tick, focus);
-	if (!has_backlog(figures)) {
-		figures->backlog = interval;
-		return err;
-	}
+	for (size_t i = 0; i < interval->nr_events && !err; i++)
+		err = history_add(&figures->histories[i], &interval->snapshots[i], end_step, focus);
+	if (!has_backlog(figures))
+		return interval_merge(&figures->backlog, interval) ?: err;
 	/* The screen is paused, which may last for days. */
-	err = err ?: accumulate(figures, &figures->backlog, &interval, focus);
-	period_free(&interval);
+	err = err ?: accumulate(figures, &figures->backlog, interval, focus);
+	interval_free(interval);
 	return err;
 }
 
@@ -71,28 +67,28 @@ int figures_publish(struct figures *figures, const struct focus *focus)
 
 	if (!has_backlog(figures))
 		return 0;
-	period_free(&figures->latest);
+	interval_free(&figures->latest);
 	figures->latest = figures->backlog;
-	figures->backlog = (struct period){};
-	figures->latest_tick = figures->histories->end_tick;
+	figures->backlog = (struct interval){};
+	figures->latest_step = figures->histories->end_step;
 
 	err = accumulate(figures, &figures->total, &figures->latest, focus);
-	return err ?: period_fold_ended(&figures->latest, &figures->afterlife, focus->vm);
+	return err ?: ended_vms_fold(&figures->ended_vms, &figures->latest, focus->vm);
 }
 
 void figures_reset(struct figures *figures)
 {
-	period_reset(&figures->total);
-	period_free(&figures->backlog);
+	interval_reset(&figures->total);
+	interval_free(&figures->backlog);
 }
 
 void figures_plot(const struct figures *figures, size_t event, const struct focus *focus,
 		  bool omits_idle, struct heatmap *map)
 {
 	/* The history has its exits under the VMs that made them. */
-	if (focus->vm == figures->afterlife.departed)
+	if (focus->vm == figures->ended_vms.others)
 		heatmap_mark_unknown(map, (struct heatmap_span){ 0, (int64_t)map->nr_columns });
 	else
-		history_plot(&figures->histories[event], focus, omits_idle, figures->latest_tick,
+		history_plot(&figures->histories[event], focus, omits_idle, figures->latest_step,
 			     map);
 }

@@ -4,18 +4,18 @@
 
 #include "src/collector/plan.h"
 #include "src/commands/top/history.h"
-#include "src/commands/top/period.h"
+#include "src/commands/top/intervals.h"
 
 /* An event is known by its place in the plan. */
 struct figures {
 	const struct plan *plan;
 	const struct selection *selection;
-	struct period latest;
-	struct period total;   /* has every VM and vCPU of latest's */
-	struct period backlog; /* counted, and in neither of those yet */
-	uint64_t latest_tick;  /* 0 until there is an interval */
+	struct interval latest;
+	struct interval total;	 /* has every VM and vCPU of latest's */
+	struct interval backlog; /* counted, and in neither of those yet */
+	uint64_t latest_step;	 /* 0 until there is an interval */
 	struct history histories[NR_EVENT_KINDS];
-	struct afterlife afterlife;
+	struct ended_vms ended_vms;
 };
 
 /* Borrows @plan and @selection. The caller frees @figures even if it fails. */
@@ -24,10 +24,10 @@ int figures_init(struct figures *figures, const struct plan *plan,
 void figures_free(struct figures *figures);
 
 /*
- * Adds a snapshot of each event to the history and the backlog, and leaves them empty. The VM of
+ * Adds @interval to the history and the backlog, and leaves it empty. The VM of
  * @focus keeps its own rows, here and in figures_publish(), however long ago it ended.
  */
-int figures_add(struct figures *figures, struct snapshot *snapshots, uint64_t end_tick,
+int figures_add(struct figures *figures, struct interval *interval, uint64_t end_step,
 		const struct focus *focus);
 
 /* Makes the backlog, if there is one, the latest interval. */

@@ -2,7 +2,7 @@
 /* A part of the host's exits: what a line of the screen sums, and so where the cursor is. */
 #pragma once
 
-#include "src/model/snapshot.h"
+#include "src/model/interval.h"
 
 /* No row has it, as no event has so many variants. */
 #define ALL_REASONS (KEY_OTHER - 1)

@@ -6,33 +6,33 @@
 
 #include "src/base/log.h"
 
-static size_t strip_bytes(const struct strip *strip)
+static size_t history_interval_bytes(const struct history_interval *past)
 {
-	return strip->nr_traces * sizeof(*strip->traces) + strip->nr_bins * sizeof(*strip->bins);
+	return past->nr_rows * sizeof(*past->rows) + past->nr_bins * sizeof(*past->bins);
 }
 
 static void forget_oldest(struct history *history)
 {
-	struct strip *oldest = history->strips;
+	struct history_interval *oldest = history->intervals;
 
-	history->bytes -= strip_bytes(oldest);
-	free(oldest->traces);
+	history->bytes -= history_interval_bytes(oldest);
+	free(oldest->rows);
 	free(oldest->bins);
-	memmove(oldest, oldest + 1, --history->nr_strips * sizeof(*oldest));
+	memmove(oldest, oldest + 1, --history->nr_intervals * sizeof(*oldest));
 }
 
 void history_free(struct history *history)
 {
-	while (history->nr_strips)
+	while (history->nr_intervals)
 		forget_oldest(history);
 }
 
-static bool keeps_apart(const struct strip *strip, uint32_t vm_id, uint32_t vcpu)
+static bool keeps_apart(const struct history_interval *past, uint32_t vm_id, uint32_t vcpu)
 {
-	return !strip->is_summed || (vm_id == strip->apart_vm_id && vcpu == strip->apart_vcpu);
+	return !past->is_summed || (vm_id == past->apart_vm_id && vcpu == past->apart_vcpu);
 }
 
-static int sum_vcpus(const struct strip *strip, const struct snapshot *interval,
+static int sum_vcpus(const struct history_interval *past, const struct snapshot *interval,
 		     struct snapshot *sums)
 {
 	int err = 0;
@@ -41,14 +41,14 @@ static int sum_vcpus(const struct strip *strip, const struct snapshot *interval,
 	for (size_t i = 0; i < interval->nr_rows && !err; i++) {
 		struct row row = interval->rows[i];
 
-		if (!keeps_apart(strip, row.vm->id, row.vcpu))
+		if (!keeps_apart(past, row.vm->id, row.vcpu))
 			row.vcpu = ALL_VCPUS;
 		err = snapshot_add_row(sums, &row);
 	}
 	return err;
 }
 
-static int strip_fill(struct strip *strip, const struct snapshot *snapshot)
+static int history_interval_fill(struct history_interval *past, const struct snapshot *snapshot)
 {
 	struct bin scratch[NR_BANDS];
 	size_t nr_bins = 0;
@@ -56,18 +56,18 @@ static int strip_fill(struct strip *strip, const struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->nr_rows; i++)
 		nr_bins += histogram_join(&snapshot->rows[i].stats.histogram, BUCKETS_PER_BAND,
 					  scratch);
-	strip->traces = calloc(snapshot->nr_rows + 1, sizeof(*strip->traces));
-	strip->bins = calloc(nr_bins + 1, sizeof(*strip->bins));
-	if (!strip->traces || !strip->bins)
+	past->rows = calloc(snapshot->nr_rows + 1, sizeof(*past->rows));
+	past->bins = calloc(nr_bins + 1, sizeof(*past->bins));
+	if (!past->rows || !past->bins)
 		return fail_no_memory();
 
 	for (size_t i = 0; i < snapshot->nr_rows; i++) {
 		const struct row *row = &snapshot->rows[i];
 
 		nr_bins = histogram_join(&row->stats.histogram, BUCKETS_PER_BAND, scratch);
-		memcpy(&strip->bins[strip->nr_bins], scratch, nr_bins * sizeof(*scratch));
-		strip->nr_bins += nr_bins;
-		strip->traces[strip->nr_traces++] = (struct trace){
+		memcpy(&past->bins[past->nr_bins], scratch, nr_bins * sizeof(*scratch));
+		past->nr_bins += nr_bins;
+		past->rows[past->nr_rows++] = (struct history_row){
 			.vm_id = row->vm->id,
 			.vcpu = row->vcpu,
 			.reason = row->reason,
@@ -78,69 +78,69 @@ static int strip_fill(struct strip *strip, const struct snapshot *snapshot)
 	return 0;
 }
 
-int history_add(struct history *history, const struct snapshot *interval, uint64_t end_tick,
+int history_add(struct history *history, const struct snapshot *interval, uint64_t end_step,
 		const struct focus *focus)
 {
 	struct snapshot sums = {};
-	struct strip *strip;
+	struct history_interval *past;
 	int err;
 
-	if (history->nr_strips == HISTORY_MAX_STRIPS)
+	if (history->nr_intervals == HISTORY_MAX_INTERVALS)
 		forget_oldest(history);
-	strip = &history->strips[history->nr_strips++];
-	*strip = (struct strip){
-		.start_tick = history->end_tick,
-		.end_tick = end_tick,
+	past = &history->intervals[history->nr_intervals++];
+	*past = (struct history_interval){
+		.start_step = history->end_step,
+		.end_step = end_step,
 		.is_summed = interval->nr_rows > HISTORY_MAX_ROWS_APART,
 		.apart_vm_id = focus->vm ? focus->vm->id : 0,
 		.apart_vcpu = focus->vcpu,
 	};
-	err = strip->is_summed ? sum_vcpus(strip, interval, &sums) : 0;
-	err = err ?: strip_fill(strip, strip->is_summed ? &sums : interval);
+	err = past->is_summed ? sum_vcpus(past, interval, &sums) : 0;
+	err = err ?: history_interval_fill(past, past->is_summed ? &sums : interval);
 	snapshot_free(&sums);
 
-	history->end_tick = end_tick;
-	history->bytes += strip_bytes(strip);
-	while (history->bytes > history->max_bytes && history->nr_strips > 1)
+	history->end_step = end_step;
+	history->bytes += history_interval_bytes(past);
+	while (history->bytes > history->max_bytes && history->nr_intervals > 1)
 		forget_oldest(history);
 	return err;
 }
 
-static void strip_plot(const struct strip *strip, const struct focus *focus, bool omits_idle,
-		       struct heatmap_span span, struct heatmap *map)
+static void history_interval_plot(const struct history_interval *past, const struct focus *focus,
+				  bool omits_idle, struct heatmap_span span, struct heatmap *map)
 {
-	const struct bin *bins = strip->bins;
+	const struct bin *bins = past->bins;
 
 	if (span.first + span.length <= 0)
 		return;
-	if (focus->vcpu != ALL_VCPUS && !keeps_apart(strip, focus->vm->id, focus->vcpu)) {
+	if (focus->vcpu != ALL_VCPUS && !keeps_apart(past, focus->vm->id, focus->vcpu)) {
 		heatmap_mark_unknown(map, span);
 		return;
 	}
-	for (size_t i = 0; i < strip->nr_traces; i++) {
-		const struct trace *trace = &strip->traces[i];
+	for (size_t i = 0; i < past->nr_rows; i++) {
+		const struct history_row *history_row = &past->rows[i];
 
-		if (focus_has(focus, trace->vm_id, trace->vcpu, trace->reason) &&
-		    !(omits_idle && trace->is_idle))
-			heatmap_add(map, span, bins, trace->nr_bins);
-		bins += trace->nr_bins;
+		if (focus_has(focus, history_row->vm_id, history_row->vcpu, history_row->reason) &&
+		    !(omits_idle && history_row->is_idle))
+			heatmap_add(map, span, bins, history_row->nr_bins);
+		bins += history_row->nr_bins;
 	}
 }
 
 void history_plot(const struct history *history, const struct focus *focus, bool omits_idle,
-		  uint64_t end_tick, struct heatmap *map)
+		  uint64_t end_step, struct heatmap *map)
 {
-	const int64_t first_tick = (int64_t)end_tick - (int64_t)map->nr_columns;
-	const int64_t nr_forgotten = (int64_t)history->strips[0].start_tick;
+	const int64_t first_step = (int64_t)end_step - (int64_t)map->nr_columns;
+	const int64_t nr_forgotten = (int64_t)history->intervals[0].start_step;
 
-	heatmap_mark_unknown(map, (struct heatmap_span){ -first_tick, nr_forgotten });
-	for (size_t i = 0; i < history->nr_strips; i++) {
-		const struct strip *strip = &history->strips[i];
+	heatmap_mark_unknown(map, (struct heatmap_span){ -first_step, nr_forgotten });
+	for (size_t i = 0; i < history->nr_intervals; i++) {
+		const struct history_interval *past = &history->intervals[i];
 		const struct heatmap_span span = {
-			.first = (int64_t)strip->start_tick - first_tick,
-			.length = (int64_t)(strip->end_tick - strip->start_tick),
+			.first = (int64_t)past->start_step - first_step,
+			.length = (int64_t)(past->end_step - past->start_step),
 		};
 
-		strip_plot(strip, focus, omits_idle, span, map);
+		history_interval_plot(past, focus, omits_idle, span, map);
 	}
 }

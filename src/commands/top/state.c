@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "src/base/array.h"
+#include "src/base/macros.h"
 #include "src/base/number.h"
 #include "src/commands/top/columns.h"
 
@@ -43,7 +43,7 @@ static void change_level(struct state *state, int step)
 
 	spec->level += step;
 	if (spec->level == LEVEL_VCPUS &&
-	    (!spec->focus.vm || spec->focus.vm == state->figures.afterlife.departed))
+	    (!spec->focus.vm || spec->focus.vm == state->figures.ended_vms.others))
 		spec->level += step;
 	state->table_scroll = 0;
 	state->text_scroll = 0;
@@ -54,7 +54,7 @@ static void go_in(struct state *state, int step)
 {
 	if (state->overlay)
 		state->overlay = OVERLAY_NONE;
-	else if (state->spec.level < LEVEL_HEATMAP && state->figures.latest_tick)
+	else if (state->spec.level < LEVEL_HEATMAP && state->figures.latest_step)
 		change_level(state, 1);
 }
 
@@ -155,7 +155,7 @@ static void quit(struct state *state, int step)
 }
 
 /* clang-format off */
-const struct binding bindings[] = {
+const struct key_binding bindings[] = {
 	{ "Up Down k j", "move the cursor, or scroll",
 	  { PRESS_UP, 'k' }, move_by_lines, -1 },
 	{ .keys = { PRESS_DOWN, 'j' }, move_by_lines, 1 },
@@ -201,7 +201,7 @@ const struct binding bindings[] = {
 
 static void obey(struct state *state, int key)
 {
-	for (const struct binding *binding = bindings; binding->act; binding++)
+	for (const struct key_binding *binding = bindings; binding->act; binding++)
 		for (size_t i = 0; i < ARRAY_SIZE(binding->keys); i++)
 			if (binding->keys[i] == key)
 				binding->act(state, binding->step);
@@ -257,7 +257,7 @@ static int refresh_table(struct state *state)
 }
 
 int state_init(struct state *state, const struct options *options, const struct plan *plan,
-	       const struct log_book *log)
+	       const struct log_buffer *log)
 {
 	const struct view_spec *view = &options->view;
 
@@ -279,10 +279,10 @@ void state_free(struct state *state)
 	figures_free(&state->figures);
 }
 
-int state_add_interval(struct state *state, struct snapshot *snapshots, uint64_t end_tick)
+int state_add_interval(struct state *state, struct interval *interval, uint64_t end_step)
 {
 	state->is_stale = !state->is_paused;
-	return figures_add(&state->figures, snapshots, end_tick, &state->spec.focus) ?:
+	return figures_add(&state->figures, interval, end_step, &state->spec.focus) ?:
 		       refresh_table(state);
 }
 

@@ -7,7 +7,7 @@
 #include "src/commands/top/table.h"
 
 /* A key is one of these, or a byte. */
-enum key {
+enum key_press {
 	PRESS_NONE = 0,
 	PRESS_ENTER = '\n',
 	PRESS_ESCAPE = 0x1b,
@@ -39,7 +39,7 @@ struct state {
 	struct table_spec spec;
 	struct table table;
 	char filters[NR_LEVELS][FILTER_SIZE];
-	const struct log_book *log;
+	const struct log_buffer *log;
 	size_t nr_warnings_read;
 	enum overlay overlay;
 	size_t table_scroll; /* lines above the window */
@@ -52,7 +52,7 @@ struct state {
 	bool wants_quitting;
 };
 
-struct binding {
+struct key_binding {
 	const char *label;
 	const char *help; /* NULL if the binding before it has said it */
 	int keys[4];
@@ -61,15 +61,15 @@ struct binding {
 };
 
 /* In the order of the help. One with no action ends them. */
-extern const struct binding bindings[];
+extern const struct key_binding bindings[];
 
 /* Borrows all three. The caller frees @state even if it fails. */
 int state_init(struct state *state, const struct options *options, const struct plan *plan,
-	       const struct log_book *log);
+	       const struct log_buffer *log);
 void state_free(struct state *state);
 
-/* Takes a snapshot of each of the plan's events, and leaves them empty. */
-int state_add_interval(struct state *state, struct snapshot *snapshots, uint64_t end_tick);
+/* Leaves @interval empty. */
+int state_add_interval(struct state *state, struct interval *interval, uint64_t end_step);
 int state_press(struct state *state, int key);
 
 /* The cursor's place in the table. */

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "src/base/array.h"
 #include "src/base/log.h"
+#include "src/base/macros.h"
 #include "src/base/number.h"
 
 void focus_name(char name[VM_NAME_SIZE], const struct focus *focus, enum level level,
@@ -52,10 +52,10 @@ bool table_omits_idle(const struct table_spec *spec)
 	return spec->omits_idle && scope_of(spec).reason == ALL_REASONS;
 }
 
-/* The entry of a list of VMs or vCPUs that @standing belongs to. */
-static struct focus line_of(const struct standing *standing, enum level level)
+/* The entry of a list of VMs or vCPUs that @status belongs to. */
+static struct focus line_of(const struct vcpu_status *status, enum level level)
 {
-	return (struct focus){ standing->vm, level == LEVEL_VMS ? ALL_VCPUS : standing->vcpu,
+	return (struct focus){ status->vm, level == LEVEL_VMS ? ALL_VCPUS : status->vcpu,
 			       ALL_REASONS };
 }
 
@@ -82,15 +82,15 @@ static int gather(struct snapshot *sums, const struct snapshot *from, const stru
 }
 
 /* What is quiet in this interval or this event keeps its line, so that the cursor can stay. */
-static int gather_quiet(struct snapshot *sums, const struct period *total,
+static int gather_quiet(struct snapshot *sums, const struct interval *total,
 			const struct table_spec *spec)
 {
 	int err = 0;
 
 	if (spec->level >= LEVEL_REASONS)
 		return gather(sums, &total->snapshots[spec->event], spec, true);
-	for (size_t i = 0; i < total->standings.nr_items && !err; i++) {
-		const struct focus line = line_of(&total->standings.items[i], spec->level);
+	for (size_t i = 0; i < total->statuses.nr_items && !err; i++) {
+		const struct focus line = line_of(&total->statuses.items[i], spec->level);
 		const struct row blank = { .vm = line.vm,
 					   .vcpu = line.vcpu,
 					   .reason = line.reason };
@@ -120,11 +120,11 @@ static int compare_rows(const void *left, const void *right)
 
 static int add_entry(struct table *table, const struct focus *focus, const struct table_spec *spec)
 {
-	struct entry *entry = array_push(table->entries, table->nr_entries);
+	struct table_entry *entry = array_push(table->entries, table->nr_entries);
 
 	if (!entry)
 		return fail_no_memory();
-	*entry = (struct entry){
+	*entry = (struct table_entry){
 		.focus = *focus,
 		.description = focus_description(focus, spec, table->event),
 	};
@@ -134,7 +134,7 @@ static int add_entry(struct table *table, const struct focus *focus, const struc
 
 static int count_row(struct table *table, const struct row *row)
 {
-	struct entry *entry = &table->entries[table->nr_entries - 1];
+	struct table_entry *entry = &table->entries[table->nr_entries - 1];
 	const int err = stats_add(&entry->stats, &row->stats);
 
 	if (row->stats.samples > entry->commonest_samples) {
@@ -163,35 +163,35 @@ static int add_row(struct table *table, const struct row *row, const struct tabl
 
 static int compare_to_entry(const void *focus, const void *entry)
 {
-	return compare_foci(focus, &((const struct entry *)entry)->focus);
+	return compare_foci(focus, &((const struct table_entry *)entry)->focus);
 }
 
-static void count_standing(struct table *table, struct entry *entry,
-			   const struct standing *standing)
+static void count_status(struct table *table, struct table_entry *entry,
+			 const struct vcpu_status *status)
 {
-	entry->watched_ns += standing->watched_ns;
-	entry->guest_ns += standing->guest_ns;
-	table->entries[0].watched_ns += standing->watched_ns;
-	table->entries[0].guest_ns += standing->guest_ns;
-	if (standing_is_stuck(standing))
+	entry->watched_ns += status->watched_ns;
+	entry->guest_ns += status->guest_ns;
+	table->entries[0].watched_ns += status->watched_ns;
+	table->entries[0].guest_ns += status->guest_ns;
+	if (status_is_stuck(status))
 		entry->stall = "stuck";
-	else if (standing->stalled_ns)
+	else if (status->stalled_ns)
 		entry->stall = entry->stall ?: "paused";
 }
 
 /* While the entries are in the order of their foci. */
-static void add_standing(struct table *table, const struct standing *standing)
+static void add_status(struct table *table, const struct vcpu_status *status)
 {
-	const struct focus line = line_of(standing, table->level);
-	struct entry *entry = bsearch(&line, table->entries + 1, table->nr_entries - 1,
-				      sizeof(*entry), compare_to_entry);
+	const struct focus line = line_of(status, table->level);
+	struct table_entry *entry = bsearch(&line, table->entries + 1, table->nr_entries - 1,
+					    sizeof(*entry), compare_to_entry);
 
 	if (entry)
-		count_standing(table, entry, standing);
+		count_status(table, entry, status);
 	else if (focus_equals(&line, &table->entries[0].focus))
 		/* The pause of the VM whose vCPUs these are. */
 		for (size_t i = 1; i < table->nr_entries; i++)
-			count_standing(table, &table->entries[i], standing);
+			count_status(table, &table->entries[i], status);
 }
 
 static bool shares_pid(const struct table *table, size_t place, size_t other)
@@ -204,7 +204,7 @@ static bool shares_pid(const struct table *table, size_t place, size_t other)
 static void review_vms(struct table *table)
 {
 	for (size_t i = 1; i < table->nr_entries; i++) {
-		struct entry *entry = &table->entries[i];
+		struct table_entry *entry = &table->entries[i];
 		const struct vm *vm = entry->focus.vm;
 
 		table->nr_live_vms += !vm->has_ended;
@@ -224,7 +224,7 @@ static bool is_known_as(const struct vm *vm, const char *text)
 	return number_parse(text, &pid) && pid == (uint64_t)vm->pid;
 }
 
-static bool passes_filter(const struct entry *entry, const struct table_spec *spec)
+static bool passes_filter(const struct table_entry *entry, const struct table_spec *spec)
 {
 	return strcasestr(entry->name, spec->filter) ||
 	       strcasestr(entry->description ?: "", spec->filter) ||
@@ -233,7 +233,7 @@ static bool passes_filter(const struct entry *entry, const struct table_spec *sp
 }
 
 /* An ended VM with nothing to show goes, unless the cursor is on it. */
-static bool is_gone(const struct entry *entry, const struct table_spec *spec)
+static bool is_gone(const struct table_entry *entry, const struct table_spec *spec)
 {
 	return spec->level == LEVEL_VMS && entry->focus.vm->has_ended && !entry->stats.samples &&
 	       entry->focus.vm != spec->focus.vm;
@@ -244,7 +244,7 @@ static void filter_entries(struct table *table, const struct table_spec *spec)
 	size_t nr_kept = 1;
 
 	for (size_t i = 1; i < table->nr_entries; i++) {
-		struct entry *entry = &table->entries[i];
+		struct table_entry *entry = &table->entries[i];
 
 		if (!is_gone(entry, spec) && passes_filter(entry, spec)) {
 			table->entries[nr_kept++] = *entry;
@@ -267,8 +267,8 @@ static int compare_names(const char *a, const char *b)
 
 static int compare_entries(const void *left, const void *right)
 {
-	const struct entry *a = left;
-	const struct entry *b = right;
+	const struct table_entry *a = left;
+	const struct table_entry *b = right;
 	const int order = COMPARE(b->sort_value, a->sort_value) ?: compare_names(a->name, b->name);
 
 	if (order || a->focus.vm == b->focus.vm)
@@ -285,8 +285,8 @@ static void sort_entries(struct table *table, const struct sort_key *key)
 
 int table_build(struct table *table, const struct figures *figures, const struct table_spec *spec)
 {
-	const struct period *period = spec->is_cumulative ? &figures->total : &figures->latest;
-	const struct snapshot *shown = &period->snapshots[spec->event];
+	const struct interval *interval = spec->is_cumulative ? &figures->total : &figures->latest;
+	const struct snapshot *shown = &interval->snapshots[spec->event];
 	const struct focus scope = scope_of(spec);
 	struct snapshot sums = {};
 	int err;
@@ -296,7 +296,7 @@ int table_build(struct table *table, const struct figures *figures, const struct
 		.level = spec->level,
 		.is_cumulative = spec->is_cumulative,
 		.shows_parts = spec->shows_parts,
-		.duration_ns = shown->duration_ns,
+		.duration_ns = interval->duration_ns,
 	};
 	err = add_entry(table, &scope, spec) ?: gather(&sums, shown, spec, false);
 	err = err ?: gather_quiet(&sums, &figures->total, spec);
@@ -307,8 +307,8 @@ int table_build(struct table *table, const struct figures *figures, const struct
 	if (err)
 		return err;
 
-	for (size_t i = 0; spec->level < LEVEL_REASONS && i < period->standings.nr_items; i++)
-		add_standing(table, &period->standings.items[i]);
+	for (size_t i = 0; spec->level < LEVEL_REASONS && i < interval->statuses.nr_items; i++)
+		add_status(table, &interval->statuses.items[i]);
 	if (spec->level == LEVEL_VMS)
 		review_vms(table);
 	filter_entries(table, spec);

@@ -27,7 +27,7 @@ struct table_spec {
 	bool shows_parts;
 };
 
-struct entry {
+struct table_entry {
 	struct focus focus;
 	struct stats stats;
 	unsigned __int128 watched_ns; /* these two sum the standings of its vCPUs */
@@ -48,7 +48,7 @@ struct table {
 	bool shows_parts;
 	uint64_t duration_ns;
 	/* The first sums all the others, and those that the filter hides too. */
-	struct entry *entries;
+	struct table_entry *entries;
 	size_t nr_entries;
 	size_t nr_hidden;
 	size_t nr_live_vms; /* if it lists VMs */

@@ -10,10 +10,10 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "src/base/array.h"
-#include "src/base/printable.h"
-#include "src/commands/top/pen.h"
+#include "src/base/macros.h"
+#include "src/base/text.h"
 #include "src/commands/top/state.h"
+#include "src/commands/top/text_cursor.h"
 
 /* Last, as it makes macros of words such as "lines". */
 #include <term.h>
@@ -144,7 +144,7 @@ static int start_curses(void)
 	typeahead(-1);
 	curs_set(0);
 	def_prog_mode();
-	pen_set_up_styles(!no_colour || !*no_colour);
+	text_cursor_set_up_styles(!no_colour || !*no_colour);
 	return 0;
 }
 
@@ -193,7 +193,7 @@ void terminal_close(void)
 	screen = NULL;
 }
 
-void terminal_doubt(void)
+void terminal_invalidate(void)
 {
 	is_doubted = true;
 }
@@ -219,7 +219,7 @@ int terminal_read_key(void)
 {
 	static const struct {
 		int code;
-		enum key key;
+		enum key_press key;
 	} keys[] = {
 		{ ERR, PRESS_NONE },
 		{ KEY_ENTER, PRESS_ENTER },

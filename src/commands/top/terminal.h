@@ -15,12 +15,12 @@ int terminal_take(void);
 void terminal_close(void);
 
 /* Makes the next terminal_take() trust nothing: not the size, the modes or what is showing. */
-void terminal_doubt(void);
+void terminal_invalidate(void);
 
 /* Does what a SIGTSTP would have, had it not been blocked. */
 void terminal_suspend(void);
 
 void terminal_show(void);
 
-/* A byte or one of enum key, without waiting. */
+/* A byte or one of enum key_press, without waiting. */
 int terminal_read_key(void);

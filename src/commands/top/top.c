@@ -1,125 +1,85 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The full-screen view: one loop that takes intervals, signals and keys, and draws. */
+/* The full-screen view. Each pass of the run loop takes the keys that were pressed, and draws. */
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "src/base/clock.h"
-#include "src/commands/command.h"
+#include "src/commands/commands.h"
 #include "src/commands/top/draw.h"
 #include "src/commands/top/terminal.h"
-#include "src/host/capabilities.h"
-#include "src/session/schedule.h"
-#include "src/session/session.h"
 
 #define DEFAULT_INTERVAL_NS NSEC_PER_SEC
-/* No signal need tell a running job that it is in the foreground again. */
+/* A running job gets no signal when it is brought to the foreground, so we look this often. */
 #define BACKGROUND_CHECK_NS (250 * NSEC_PER_MSEC)
 
 struct top {
-	struct session session;
-	struct schedule schedule;
-	struct view_spec by_vcpu;
-	struct log_book log;
+	struct session_ops ops;
+	const struct options *options;
+	struct log_buffer log;
 	struct state state;
-	bool is_silent;
 };
 
-static int start(struct top *top, const struct options *options)
+static int on_attached(struct session_ops *ops, struct session *session)
 {
-	struct session *session = &top->session;
-	int err = session_init(session, options, STDOUT_FILENO);
+	struct top *top = container_of(ops, struct top, ops);
 
-	err = err ?: session_attach(session);
-	if (err)
-		return err;
-	top->by_vcpu = options->view;
-	top->by_vcpu.grouping = BY_VCPU;
-	collector_reduce_to(session->collector, &top->by_vcpu);
-	top->schedule = schedule_new(collector_started_ns(session->collector),
-				     options->interval_ns ?: DEFAULT_INTERVAL_NS, 0, 0);
-	err = state_init(&top->state, options, collector_plan(session->collector), &top->log);
-	err = err ?: waiter_watch_terminal(&session->waiter);
-	return err ?: capabilities_drop(NULL, 0);
+	return state_init(&top->state, top->options, collector_plan(session->collector), &top->log);
 }
 
-static int collect(struct top *top)
+static int on_interval(struct session_ops *ops, struct session *session, struct interval *interval,
+		       bool is_last)
 {
-	struct collector *collector = top->session.collector;
-	const uint64_t now_ns = monotonic_ns();
-	const uint64_t tick = (now_ns - collector_started_ns(collector)) /
-			      top->schedule.interval_ns;
-	struct snapshot snapshots[NR_EVENT_KINDS] = {};
-	int err = collector_tend(collector);
+	struct top *top = container_of(ops, struct top, ops);
+	const uint64_t elapsed_ns = monotonic_ns() - collector_started_ns(session->collector);
 
-	if (err || schedule_advance(&top->schedule, now_ns) == SCHEDULE_WAIT)
-		return err;
-	err = collector_take(collector, snapshots);
-	top->is_silent = snapshots->state == SOURCE_SILENT;
-	err = err ?: state_add_interval(&top->state, snapshots, tick);
-	for (size_t i = 0; i < NR_EVENT_KINDS; i++)
-		snapshot_free(&snapshots[i]);
-	return err;
+	if (!is_last)
+		return state_add_interval(&top->state, interval,
+					  elapsed_ns / session->spec->schedule.interval_ns);
+	terminal_close();
+	if (!session->is_done && !session->loop.stop_signal && !session->loop.output_closed)
+		notice("the last of the given processes has ended");
+	return 0;
 }
 
-static int draw(struct top *top)
-{
-	int err;
-
-	if (top->state.wants_repainting || top->session.waiter.needs_repainting)
-		terminal_doubt();
-	top->state.wants_repainting = false;
-	top->session.waiter.needs_repainting = false;
-	err = terminal_take() ?: draw_screen(&top->state, top->schedule.interval_ns);
-	if (!err)
-		terminal_show();
-	return err;
-}
-
-static int converse(struct top *top)
+static int read_keys_and_draw(struct top *top, struct session *session)
 {
 	int err = terminal_take();
 
 	for (int key; !err && !top->state.wants_quitting && (key = terminal_read_key());)
 		err = state_press(&top->state, key);
-	return err ?: draw(top);
-}
-
-static int step(struct top *top)
-{
-	struct waiter *waiter = &top->session.waiter;
-	const bool is_ours = terminal_is_ours();
-	const uint64_t check_ns = is_ours ? NEVER : monotonic_ns() + BACKGROUND_CHECK_NS;
-	int err = collect(top);
-
-	if (!err && is_ours)
-		err = converse(top);
-	if (err || top->state.wants_quitting)
+	session->is_done = top->state.wants_quitting;
+	if (err || session->is_done)
 		return err;
 
-	waiter->input_fd = is_ours ? STDIN_FILENO : -1;
-	err = session_wait(&top->session, MIN(schedule_due_ns(&top->schedule), check_ns));
-	if (waiter->wants_suspending)
-		terminal_suspend();
-	waiter->wants_suspending = false;
+	if (top->state.wants_repainting || session->loop.needs_repainting)
+		terminal_invalidate();
+	top->state.wants_repainting = false;
+	session->loop.needs_repainting = false;
+	err = terminal_take() ?: draw_screen(&top->state, session->spec->schedule.interval_ns);
+	if (!err)
+		terminal_show();
 	return err;
 }
 
-static int watch(struct top *top)
+static int on_poll(struct session_ops *ops, struct session *session)
 {
-	const struct session *session = &top->session;
-	int err = 0;
+	bool is_in_foreground;
 
-	while (!err && !top->state.wants_quitting && !session->waiter.output_closed &&
-	       !session_is_over(session))
-		err = step(top);
-	if (session_is_over(session) && !session->waiter.stop_signal)
-		note("the last of the given processes has ended");
-	return err ?: top->is_silent ? -ENODATA : 0;
+	if (session->loop.wants_suspending)
+		terminal_suspend();
+	session->loop.wants_suspending = false;
+
+	is_in_foreground = terminal_is_ours();
+	session->loop.input_fd = is_in_foreground ? STDIN_FILENO : -1;
+	session->wake_ns = is_in_foreground ? NEVER : monotonic_ns() + BACKGROUND_CHECK_NS;
+	return is_in_foreground ? read_keys_and_draw(container_of(ops, struct top, ops), session) :
+				  0;
 }
 
 static int top_run(const struct options *options)
 {
+	struct session_spec session = session_spec_of(options);
 	struct top *top;
 	int err = terminal_check();
 
@@ -128,15 +88,20 @@ static int top_run(const struct options *options)
 	top = calloc(1, sizeof(*top));
 	if (!top)
 		return fail_no_memory();
+	top->ops = (struct session_ops){ .attached = on_attached,
+					 .interval = on_interval,
+					 .poll = on_poll };
+	top->options = options;
+	session.view.grouping = BY_VCPU;
+	session.schedule.interval_ns = options->schedule.interval_ns ?: DEFAULT_INTERVAL_NS;
+	session.owns_terminal = true;
 
 	top->log.holds_back = isatty(STDERR_FILENO);
-	log_book_open(&top->log);
-	err = start(top, options) ?: watch(top);
+	log_buffer_open(&top->log);
+	err = command_measure(options, session, &top->ops);
 	terminal_close();
-	log_book_close();
-
+	log_buffer_close();
 	state_free(&top->state);
-	session_free(&top->session);
 	free(top);
 	return err;
 }
@@ -148,10 +113,10 @@ const struct command command_top = {
 	.examples =
 		"  sudo kvmstat-bpf top                    every VM, each second; ? lists keys\n"
 		"  sudo kvmstat-bpf top --no-idle -k total which VM costs the host most time?\n"
-		"  sudo kvmstat-bpf top --breakdown        guest, VMM or host?\n"
+		"  sudo kvmstat-bpf top --breakdown        where does the time go?\n"
 		"  sudo kvmstat-bpf top --event mmio,msr   which addresses or MSRs? e switches\n"
 		"  sudo kvmstat-bpf top --vm web-1 -i 5    a longer memory for the heat map\n",
-	.sections = SECTION_WHICH | SECTION_INTERVAL | SECTION_ORDER | SECTION_BREAKDOWN |
-		    SECTION_NAMES | SECTION_KERNEL | SECTION_GUEST | SECTION_GENERAL,
+	.options = OPTIONS(SELECTION_OPTIONS, &option_interval, &option_key, &option_breakdown,
+			   &option_names, GUEST_OPTIONS, KERNEL_OPTIONS),
 	.run = top_run,
 };

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/commands/trace/frames.h"
+#include "src/commands/trace/printer.h"
 
 #include <string.h>
 
-static bool is_tracing(const char *name)
+static bool is_tracing_frame(const char *name)
 {
 	return !strcmp(name, "__bpf_trace_sched_switch") ||
 	       !strcmp(name, "__traceiter_sched_switch");
@@ -25,7 +25,7 @@ struct frames frames_of(const struct stack *stack, const struct symbols *symbols
 			frames.nr_items = 0;
 		frames.items[frames.nr_items++] = (struct frame){ stack->frames[i], symbol };
 		/* Some stacks leave out the scheduler's own functions. */
-		if (symbol && is_tracing(symbol->name))
+		if (symbol && is_tracing_frame(symbol->name))
 			frames.nr_items = 0;
 	}
 	return frames;

@@ -4,16 +4,13 @@
 #include <string.h>
 
 #include "src/base/clock.h"
+#include "src/base/timestamp.h"
 #include "src/commands/trace/printer.h"
-#include "src/output/json.h"
+#include "src/output/fields.h"
 
 static json_t *object_new(const char *type, uint64_t realtime_ns)
 {
-	const struct timestamp time = timestamp_utc(realtime_ns);
-
-	return json_pack("{ss so}", "type", type, "time",
-			 json_sprintf("%.*s.%06" PRIu64 "Z", (int)strcspn(time.text, "Z"),
-				      time.text, realtime_ns % NSEC_PER_SEC / NSEC_PER_USEC));
+	return json_pack("{ss ss}", "type", type, "time", timestamp_utc(realtime_ns, 6).text);
 }
 
 static json_t *with_fields(json_t *object, struct fields fields)
@@ -32,30 +29,17 @@ static int print_line(const struct printer *printer, json_t *object)
 	return err;
 }
 
-static json_t *number_or_null(bool is_known, uint64_t number)
-{
-	return is_known ? number_json(number) : json_null();
-}
-
-/* Most readers keep only 53 bits of a number. */
-static json_t *hex_or_null(bool is_known, uint64_t number)
-{
-	return is_known ? json_sprintf("0x%" PRIx64, number) : json_null();
-}
-
-static json_t *text_or_null(const char *text)
-{
-	return text ? json_string(text) : json_null();
-}
-
 static json_t *frame_json(const struct frame *frame)
 {
 	const struct symbol symbol = frame->symbol ? *frame->symbol : (struct symbol){};
+	struct fields fields = {};
 
-	return json_pack("{so ss? so ss?}", "address", hex_or_null(true, frame->address),
-			 "function", symbol.name, "offset",
-			 number_or_null(frame->symbol, frame->address - symbol.address), "module",
-			 symbol.module);
+	fields_add(&fields, field_hex("address", frame->address));
+	fields_add(&fields, field_text("function", symbol.name));
+	fields_add(&fields, field_if(frame->symbol,
+				     field_number("offset", frame->address - symbol.address)));
+	fields_add(&fields, field_text("module", symbol.module));
+	return fields_json(&fields);
 }
 
 static json_t *stack_json(struct frames frames)
@@ -69,92 +53,81 @@ static json_t *stack_json(struct frames frames)
 
 static int json_exit(const struct printer *printer, const struct slow_exit *exit)
 {
-	const struct site *site = &exit->site;
+	const struct exit_info *info = &exit->exit_info;
+	struct fields fields = exit_fields(exit->vm, exit->vcpu, &exit->key);
 	json_t *line = object_new("exit", exit->end_realtime_ns);
 
-	line = with_member(line, "event", json_string(exit->event->name));
-	line = with_fields(line, exit_fields(exit->vm, exit->vcpu, &exit->key));
-	line = with_member(line, "reason", json_string(exit->reason.name));
-	line = with_member(line, "cpu", number_or_null(site->is_known, site->cpu));
-	line = with_member(line, "guest_ip", hex_or_null(site->is_known, site->ip));
-	line = with_member(line, "qualification",
-			   hex_or_null(site->is_known && exit->has_qualification,
-				       site->qualification));
-	line = with_member(line, "latency_ns", number_json(exit->ns));
+	fields_add(&fields, field_text("reason", exit->reason.name));
+	fields_add(&fields, field_if(info->is_known, field_number("cpu", info->cpu)));
+	fields_add(&fields, field_if(info->is_known, field_hex("guest_ip", info->ip)));
+	fields_add(&fields, field_if(info->is_known && exit->has_qualification,
+				     field_hex("qualification", info->qualification)));
+	fields_add(&fields, field_number("latency_ns", exit->ns));
 	for (const struct part_name *each = part_names; each < part_names + NR_PARTS; each++)
-		line = with_member(line, each->field,
-				   number_or_null(printer->has_breakdown,
-						  (uint64_t)exit->breakdown.ns[each->part]));
+		fields_add(&fields,
+			   field_if(printer->has_breakdown,
+				    field_number(each->field, exit->breakdown.ns[each->part])));
 	if (printer->output->shows_names)
-		line = with_member(line, "description", text_or_null(exit->key.description));
+		fields_add(&fields, field_text("description", exit->key.description));
+
+	line = with_fields(with_member(line, "event", json_string(exit->event->name)), fields);
 	if (printer->symbols)
 		line = with_member(line, "stack",
 				   stack_json(frames_of(exit->stack, printer->symbols)));
 	return print_line(printer, line);
 }
 
-static json_t *particular_json(const struct particular *particular)
+static int json_event(const struct printer *printer, const struct traced_event *traced,
+		      const struct record_fields *record_fields)
 {
-	if (particular->type == AS_NUMBER)
-		return number_json(particular->number);
-	if (particular->type == AS_FLAG)
-		return json_boolean(particular->number);
-	return text_or_null(*particular->text ? particular->text : NULL);
+	json_t *line = object_new("event", traced->realtime_ns);
+
+	line = with_member(line, "event", json_string(traced->event->name));
+	line = with_fields(line, exit_fields(traced->vm, traced->vcpu, &traced->key));
+	line = with_member(line, "cpu", number_json(traced->raw->cpu));
+	return print_line(printer, with_fields(line, record_fields->fields));
 }
 
-static int json_note(const struct printer *printer, const struct single_note *note,
-		     const struct particulars *particulars)
-{
-	json_t *line = object_new("event", note->realtime_ns);
-
-	line = with_member(line, "event", json_string(note->event->name));
-	line = with_fields(line, exit_fields(note->vm, note->vcpu, &note->key));
-	line = with_member(line, "cpu", number_json(note->raw->cpu));
-	for (size_t i = 0; i < particulars->nr_items; i++)
-		line = with_member(line, particulars->items[i].name,
-				   particular_json(&particulars->items[i]));
-	return print_line(printer, line);
-}
-
-static int json_left_out(const struct printer *printer, const struct snapshot *snapshot,
+static int json_left_out(const struct printer *printer, const struct interval *interval,
 			 uint64_t count)
 {
-	json_t *line = object_new("left_out", snapshot->end_realtime_ns);
+	json_t *line = object_new("left_out", interval->end_ns);
 
 	return print_line(printer, with_member(line, "left_out", number_json(count)));
 }
 
-static int json_dropped(const struct printer *printer, const struct snapshot *snapshot)
+static int json_dropped(const struct printer *printer, const struct interval *interval,
+			const struct snapshot *snapshot)
 {
-	json_t *line = object_new("dropped", snapshot->end_realtime_ns);
+	json_t *line = object_new("dropped", interval->end_ns);
 
 	line = with_member(line, "event", json_string(snapshot->event->name));
 	line = with_member(line, "dropped", number_json(snapshot_dropped(snapshot)));
-	return print_line(printer, with_member(line, "dropped_by", drops_json(snapshot)));
+	return print_line(printer, with_member(line, "dropped_by", snapshot_drops_json(snapshot)));
 }
 
-static int json_stuck(const struct printer *printer, const struct snapshot *snapshot,
-		      const struct standing *standing)
+static int json_stuck(const struct printer *printer, const struct interval *interval,
+		      const struct vcpu_status *status)
 {
-	json_t *line = object_new("stuck", snapshot->end_realtime_ns);
+	json_t *line = object_new("stuck", interval->end_ns);
 
-	return print_line(printer, with_fields(line, stuck_fields(standing)));
+	return print_line(printer, with_fields(line, stuck_fields(status)));
 }
 
-static int json_end(const struct printer *printer, const struct snapshot *last,
+static int json_end(const struct printer *printer, const struct interval *last,
 		    const struct trace_totals *totals)
 {
-	json_t *line = object_new("end", last->end_realtime_ns);
+	json_t *line = object_new("end", last->end_ns);
 
-	line = with_member(line, "state", json_string(state_names[last->state]));
+	line = with_member(line, "state", json_string(source_state_names[last->state]));
 	line = with_member(line, "shown", number_json(totals->nr_shown));
 	line = with_member(line, "left_out", number_json(totals->nr_left_out));
 	return print_line(printer, with_member(line, "dropped", number_json(totals->nr_dropped)));
 }
 
-const struct trace_format trace_json = {
+const struct trace_output trace_json = {
 	.exit = json_exit,
-	.single = json_note,
+	.event = json_event,
 	.left_out = json_left_out,
 	.dropped = json_dropped,
 	.stuck = json_stuck,

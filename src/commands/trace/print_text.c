@@ -3,32 +3,32 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "src/base/moment.h"
 #include "src/base/number.h"
+#include "src/base/timestamp.h"
 #include "src/commands/trace/printer.h"
-#include "src/output/text_standings.h"
+#include "src/output/text.h"
 
 #define WHEN "%-15s %7s %4s %3s  "
 #define WHOSE WHEN "%-18s %8s"
 #define PART " %8s"
 #define WHERE " %18s %13s  %s"
 
-struct cell {
+struct number_cell {
 	char text[24];
 };
 
-static struct cell decimal_cell(bool is_known, uint32_t number)
+static struct number_cell decimal_cell(bool is_known, uint32_t number)
 {
-	struct cell cell = { "-" };
+	struct number_cell cell = { "-" };
 
 	if (is_known)
 		snprintf(cell.text, sizeof(cell.text), "%" PRIu32, number);
 	return cell;
 }
 
-static struct cell hex_cell(bool is_known, uint64_t number)
+static struct number_cell hex_cell(bool is_known, uint64_t number)
 {
-	struct cell cell = { "-" };
+	struct number_cell cell = { "-" };
 
 	if (is_known)
 		snprintf(cell.text, sizeof(cell.text), "0x%" PRIx64, number);
@@ -39,7 +39,7 @@ static void text_begin(const struct printer *printer)
 {
 	FILE *stream = printer->output->stream;
 
-	if (printer->has_only_notes) {
+	if (printer->has_only_records) {
 		fprintf(stream, WHEN "%s\n", "Time", "PID", "VCPU", "CPU",
 			"Event, its fields, and the VM");
 		return;
@@ -69,20 +69,22 @@ static void print_stack(FILE *stream, struct frames frames)
 
 static int text_exit(const struct printer *printer, const struct slow_exit *exit)
 {
-	const struct site *site = &exit->site;
+	const struct exit_info *exit_info = &exit->exit_info;
 	FILE *stream = printer->output->stream;
 
-	fprintf(stream, WHOSE, moment_format_clock(exit->end_realtime_ns).text,
+	fprintf(stream, WHOSE, timestamp_local(exit->end_realtime_ns, TIME_OF_DAY, 6).text,
 		decimal_cell(true, (uint32_t)exit->vm->pid).text,
-		decimal_cell(true, exit->vcpu).text, decimal_cell(site->is_known, site->cpu).text,
+		decimal_cell(true, exit->vcpu).text,
+		decimal_cell(exit_info->is_known, exit_info->cpu).text,
 		reason_label(&exit->reason).text, duration_format(exit->ns).text);
 	for (size_t i = 0; printer->has_breakdown && i < NR_PARTS; i++) {
 		const uint64_t ns = (uint64_t)exit->breakdown.ns[part_names[i].part];
 
 		fprintf(stream, PART, ns ? duration_format(ns).text : ".");
 	}
-	fprintf(stream, WHERE, hex_cell(site->is_known, site->ip).text,
-		hex_cell(site->is_known && exit->has_qualification, site->qualification).text,
+	fprintf(stream, WHERE, hex_cell(exit_info->is_known, exit_info->ip).text,
+		hex_cell(exit_info->is_known && exit->has_qualification, exit_info->qualification)
+			.text,
 		exit->vm->name);
 	if (exit->event->kind != EVENT_VMEXIT)
 		fprintf(stream, "  %s %s", exit->event->name, reason_label(&exit->key).text);
@@ -93,51 +95,62 @@ static int text_exit(const struct printer *printer, const struct slow_exit *exit
 	return 0;
 }
 
-static int text_note(const struct printer *printer, const struct single_note *note,
-		     const struct particulars *particulars)
+static void print_field(FILE *stream, const struct field *field)
+{
+	const char *text = field->text ?: "";
+
+	if (field->type == FIELD_HEX)
+		fprintf(stream, " %s=0x%" PRIx64, field->name, (uint64_t)field->number);
+	else if (field->type == FIELD_NUMBER || field->type == FIELD_FLAG)
+		fprintf(stream, " %s=%" PRIu64, field->name, (uint64_t)field->number);
+	else
+		fprintf(stream, strchr(text, ' ') ? " %s=\"%s\"" : " %s=%s", field->name, text);
+}
+
+static int text_event(const struct printer *printer, const struct traced_event *traced,
+		      const struct record_fields *record_fields)
 {
 	FILE *stream = printer->output->stream;
 
-	fprintf(stream, WHEN "%s %s ", moment_format_clock(note->realtime_ns).text,
-		decimal_cell(true, (uint32_t)note->vm->pid).text,
-		decimal_cell(note->vcpu != NO_VCPU, note->vcpu).text,
-		decimal_cell(true, note->raw->cpu).text, note->event->name,
-		reason_label(&note->key).text);
-	for (const struct particular *each = particulars->items;
-	     each < particulars->items + particulars->nr_items; each++)
-		fprintf(stream, strchr(each->text, ' ') ? " %s=\"%s\"" : " %s=%s", each->name,
-			each->text);
-	fprintf(stream, "  %s\n", note->vm->name);
+	fprintf(stream, WHEN "%s %s ", timestamp_local(traced->realtime_ns, TIME_OF_DAY, 6).text,
+		decimal_cell(true, (uint32_t)traced->vm->pid).text,
+		decimal_cell(traced->vcpu != NO_VCPU, traced->vcpu).text,
+		decimal_cell(true, traced->raw->cpu).text, traced->event->name,
+		reason_label(&traced->key).text);
+	for (size_t i = 0; i < record_fields->fields.nr_items; i++)
+		print_field(stream, &record_fields->fields.items[i]);
+	fprintf(stream, "  %s\n", traced->vm->name);
 	return 0;
 }
 
-static int text_left_out(const struct printer *printer, const struct snapshot *snapshot,
+static int text_left_out(const struct printer *printer, const struct interval *interval,
 			 uint64_t count)
 {
 	fprintf(printer->output->stream,
 		"%s Left out: %" PRIu64 "; raise --slower-than or --rate\n",
-		moment_format_clock(snapshot->end_realtime_ns).text, count);
+		timestamp_local(interval->end_ns, TIME_OF_DAY, 6).text, count);
 	return 0;
 }
 
-static int text_dropped(const struct printer *printer, const struct snapshot *snapshot)
+static int text_dropped(const struct printer *printer, const struct interval *interval,
+			const struct snapshot *snapshot)
 {
 	fprintf(printer->output->stream, "%s Lost events: %" PRIu64 " of %s, slow or not\n",
-		moment_format_clock(snapshot->end_realtime_ns).text, snapshot_dropped(snapshot),
+		timestamp_local(interval->end_ns, TIME_OF_DAY, 6).text, snapshot_dropped(snapshot),
 		snapshot->event->name);
 	return 0;
 }
 
-static int text_stuck(const struct printer *printer, const struct snapshot *snapshot,
-		      const struct standing *standing)
+static int text_stuck(const struct printer *printer, const struct interval *interval,
+		      const struct vcpu_status *status)
 {
 	fprintf(printer->output->stream, "%s ",
-		moment_format_clock(snapshot->end_realtime_ns).text);
-	stuck_print(printer->output->stream, standing);
+		timestamp_local(interval->end_ns, TIME_OF_DAY, 6).text);
+	stuck_print(printer->output->stream, status);
 	return 0;
 }
 
-static int text_end(const struct printer *printer, const struct snapshot *last,
+static int text_end(const struct printer *printer, const struct interval *last,
 		    const struct trace_totals *totals)
 {
 	FILE *stream = printer->output->stream;
@@ -153,10 +166,10 @@ static int text_end(const struct printer *printer, const struct snapshot *last,
 	return 0;
 }
 
-const struct trace_format trace_text = {
+const struct trace_output trace_text = {
 	.begin = text_begin,
 	.exit = text_exit,
-	.single = text_note,
+	.event = text_event,
 	.left_out = text_left_out,
 	.dropped = text_dropped,
 	.stuck = text_stuck,

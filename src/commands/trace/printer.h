@@ -1,17 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What a trace prints, in each of its formats. */
+/* What "trace" prints, in each of its formats. */
 #pragma once
 
-#include "src/commands/trace/frames.h"
-#include "src/commands/trace/particulars.h"
-#include "src/model/slow_exit.h"
+#include "bpf/shared/extended_layout.h"
+#include "src/commands/trace/record_fields.h"
+#include "src/decode/symbols/kallsyms.h"
+#include "src/model/traced.h"
 #include "src/output/output.h"
 
+struct frame {
+	uint64_t address;
+	const struct symbol *symbol; /* borrowed; NULL if unknown */
+};
+
+/* The innermost first. */
+struct frames {
+	struct frame items[MAX_FRAMES];
+	size_t nr_items;
+};
+
+/* Starts at the scheduler, if @symbols show where that is. @stack may be NULL. */
+struct frames frames_of(const struct stack *stack, const struct symbols *symbols);
+
 struct printer {
-	const struct trace_format *format;
+	const struct trace_output *format;
 	const struct output *output;
 	const struct symbols *symbols; /* NULL without --stacks */
-	bool has_only_notes;
+	bool has_only_records;
 	bool has_breakdown; /* the classic path has none */
 };
 
@@ -22,22 +37,23 @@ struct trace_totals {
 	uint64_t nr_dropped;
 };
 
-struct trace_format {
+struct trace_output {
 	void (*begin)(const struct printer *printer); /* optional */
 	int (*exit)(const struct printer *printer, const struct slow_exit *exit);
 
-	int (*single)(const struct printer *printer, const struct single_note *note,
-		      const struct particulars *particulars);
-	/* These tell of the time that a snapshot covers, and only if there is something to tell. */
-	int (*left_out)(const struct printer *printer, const struct snapshot *snapshot,
+	int (*event)(const struct printer *printer, const struct traced_event *traced,
+		     const struct record_fields *record_fields);
+	/* These are about one interval, and are called only if there is something to tell. */
+	int (*left_out)(const struct printer *printer, const struct interval *interval,
 			uint64_t count);
-	int (*dropped)(const struct printer *printer, const struct snapshot *snapshot);
-	int (*stuck)(const struct printer *printer, const struct snapshot *snapshot,
-		     const struct standing *standing);
+	int (*dropped)(const struct printer *printer, const struct interval *interval,
+		       const struct snapshot *snapshot);
+	int (*stuck)(const struct printer *printer, const struct interval *interval,
+		     const struct vcpu_status *status);
 
-	int (*end)(const struct printer *printer, const struct snapshot *last,
+	int (*end)(const struct printer *printer, const struct interval *last,
 		   const struct trace_totals *totals);
 };
 
-extern const struct trace_format trace_text;
-extern const struct trace_format trace_json;
+extern const struct trace_output trace_text;
+extern const struct trace_output trace_json;

@@ -1,22 +1,82 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Prints slow exits as they end, and once a second what they do not tell. */
+/* Prints slow exits as they end, and once a second the drops and the stuck vCPUs. */
 #include <string.h>
 
 #include "src/base/clock.h"
+#include "src/base/file.h"
 #include "src/base/log.h"
-#include "src/collector/path.h"
-#include "src/commands/command.h"
+#include "src/base/number.h"
+#include "src/commands/commands.h"
 #include "src/commands/trace/printer.h"
-#include "src/session/schedule.h"
-#include "src/session/session.h"
+#include "src/decode/decoder.h"
 
-/* How long we go on printing after Ctrl-C. A full ring can take a slow reader minutes. */
+#define DEFAULT_THRESHOLD_NS NSEC_PER_MSEC
+/* How long we go on printing after Ctrl-C. A slow reader could take minutes over a full ring. */
 #define GRACE_NS NSEC_PER_SEC
 
-struct trace {
-	const struct options *options;
-	struct session session;
-	struct snapshot snapshots[NR_EVENT_KINDS];
+enum { DEFAULT_RATE = 100, MAX_RATE = 10 * 1000 * 1000 };
+
+struct trace_options {
+	struct options shared;
+	bool has_threshold;
+	uint64_t threshold_ns;
+	uint32_t rate;
+	bool wants_stacks;
+};
+
+static int set_threshold(struct options *options, const char *value)
+{
+	struct trace_options *own = container_of(options, struct trace_options, shared);
+
+	own->has_threshold = true;
+	if (!duration_parse(value, &own->threshold_ns))
+		return fail_usage(
+			"--slower-than: '%s' is not a duration; give one such as 50us or 2ms, or 0 for every exit",
+			value);
+	return 0;
+}
+
+static int set_rate(struct options *options, const char *value)
+{
+	uint64_t rate;
+
+	if (!number_parse(value, &rate) || !rate || rate > MAX_RATE)
+		return fail_usage("--rate: '%s' is out of range; give a number from 1 to %d", value,
+				  MAX_RATE);
+	container_of(options, struct trace_options, shared)->rate = (uint32_t)rate;
+	return 0;
+}
+
+#define SECTION_TRACE "Single exits"
+
+static const struct option_spec option_slower_than = {
+	"slower-than",
+	0,
+	SECTION_TRACE,
+	"show exits that take this long (1ms), or 0 for all",
+	OPTION_VALUE("TIME", struct trace_options, set_threshold),
+};
+
+static const struct option_spec option_rate = {
+	"rate",
+	0,
+	SECTION_TRACE,
+	"show at most this many a second for each vCPU (100)",
+	OPTION_VALUE("COUNT", struct trace_options, set_rate),
+};
+
+static const struct option_spec option_stacks = {
+	"stacks",
+	0,
+	SECTION_TRACE,
+	"add the host kernel stack of each exit's longest sleep",
+	OPTION_SWITCH(struct trace_options, wants_stacks),
+};
+
+struct tracer {
+	struct session_ops ops;
+	struct trace_handler handler;
+	const struct session *session;
 	struct symbols symbols;
 	struct record_places places;
 	struct printer printer;
@@ -25,188 +85,176 @@ struct trace {
 	uint64_t nr_given_up;
 };
 
-/* Counts the line either way. */
-static bool has_time_for_line(struct trace *trace)
+/* Counts the line, as shown or as given up. */
+static bool has_time_for_line(struct tracer *tracer)
 {
 	bool has_time;
 
-	if (trace->give_up_ns == NEVER && waiter_is_told_to_stop(&trace->session.waiter))
-		trace->give_up_ns = monotonic_ns() + GRACE_NS;
-	has_time = monotonic_ns() < trace->give_up_ns;
-	trace->totals.nr_shown += has_time;
-	trace->nr_given_up += !has_time;
+	if (tracer->give_up_ns == NEVER && poll_loop_is_told_to_stop(&tracer->session->loop))
+		tracer->give_up_ns = monotonic_ns() + GRACE_NS;
+	has_time = monotonic_ns() < tracer->give_up_ns && !tracer->session->loop.output_closed;
+	tracer->totals.nr_shown += has_time;
+	tracer->nr_given_up += !has_time;
 	return has_time;
 }
 
-static int check_stream(const struct trace *trace)
+static int check_stream(const struct printer *printer)
 {
-	FILE *stream = trace->options->output.stream;
-
-	return ferror(stream) ? stream_flush(stream) : 0;
+	return ferror(printer->output->stream) ? stream_flush(printer->output->stream) : 0;
 }
 
-static int show_exit(void *context, const struct slow_exit *exit)
+static int show_exit(struct trace_handler *handler, const struct slow_exit *exit)
 {
-	struct trace *trace = context;
+	struct tracer *tracer = container_of(handler, struct tracer, handler);
+	const struct printer *printer = &tracer->printer;
 
-	if (!has_time_for_line(trace))
+	if (!has_time_for_line(tracer))
 		return 0;
-	return trace->printer.format->exit(&trace->printer, exit) ?: check_stream(trace);
+	return printer->format->exit(printer, exit) ?: check_stream(printer);
 }
 
-static int show_note(void *context, const struct single_note *note)
+static int show_event(struct trace_handler *handler, const struct traced_event *event)
 {
-	struct trace *trace = context;
-	struct particulars particulars;
+	struct tracer *tracer = container_of(handler, struct tracer, handler);
+	const struct printer *printer = &tracer->printer;
+	struct record_fields fields;
 
-	if (!has_time_for_line(trace))
+	if (!has_time_for_line(tracer))
 		return 0;
-	particulars = particulars_of(&trace->places, note);
-	return trace->printer.format->single(&trace->printer, note, &particulars) ?:
-		       check_stream(trace);
+	record_fields_read(&fields, &tracer->places, event->raw);
+	return printer->format->event(printer, event, &fields) ?: check_stream(printer);
 }
 
-static int show_stuck(const struct trace *trace, const struct snapshot *snapshot)
+static int show_stuck(const struct tracer *tracer, const struct interval *interval)
 {
-	struct view view = {};
-	int err = view_build(&view, snapshot, &trace->options->view);
+	struct view view;
+	int err = view_build(&view, interval, 0, &tracer->session->spec->view);
 
-	for (size_t i = 0; i < view.nr_standings && !err; i++)
-		if (standing_is_stuck(view.standings[i]))
-			err = trace->printer.format->stuck(&trace->printer, snapshot,
-							   view.standings[i]);
+	for (size_t i = 0; i < view.nr_statuses && !err; i++)
+		if (status_is_stuck(view.statuses[i]))
+			err = tracer->printer.format->stuck(&tracer->printer, interval,
+							    view.statuses[i]);
 	view_free(&view);
 	return err;
 }
 
-static int show_missing(struct trace *trace, const struct snapshot *snapshots)
+static int show_missing(struct tracer *tracer, const struct interval *interval)
 {
-	const struct collector *collector = trace->session.collector;
-	const struct printer *printer = &trace->printer;
-	const uint64_t nr_left_out = collector_left_out(collector) + trace->nr_given_up;
-	struct trace_totals *totals = &trace->totals;
+	const uint64_t nr_left_out = collector_left_out(tracer->session->collector) +
+				     tracer->nr_given_up;
+	const struct printer *printer = &tracer->printer;
+	struct trace_totals *totals = &tracer->totals;
 	int err = 0;
 
 	if (nr_left_out > totals->nr_left_out) {
-		err = printer->format->left_out(printer, snapshots,
+		err = printer->format->left_out(printer, interval,
 						nr_left_out - totals->nr_left_out);
 		totals->nr_left_out = nr_left_out;
 	}
-	for (size_t i = 0; i < collector_plan(collector)->nr_events && !err; i++) {
-		totals->nr_dropped += snapshot_dropped(&snapshots[i]);
-		if (snapshot_dropped(&snapshots[i]))
-			err = printer->format->dropped(printer, &snapshots[i]);
+	for (size_t i = 0; i < interval->nr_events && !err; i++) {
+		const struct snapshot *snapshot = &interval->snapshots[i];
+
+		totals->nr_dropped += snapshot_dropped(snapshot);
+		if (snapshot_dropped(snapshot))
+			err = printer->format->dropped(printer, interval, snapshot);
 	}
 	return err;
 }
 
-static int take_stock(struct trace *trace, bool is_last)
+static int on_interval(struct session_ops *ops, struct session *session, struct interval *interval,
+		       bool is_last)
 {
-	struct snapshot *snapshots = trace->snapshots;
-	int err = session_take(&trace->session, snapshots);
-
-	err = err ?: show_missing(trace, snapshots);
-	err = err ?: show_stuck(trace, snapshots);
-	if (!err && is_last)
-		err = trace->printer.format->end(&trace->printer, snapshots, &trace->totals);
-	for (size_t i = 0; i < NR_EVENT_KINDS; i++)
-		snapshot_free(&snapshots[i]);
-	return err;
-}
-
-static int follow(struct trace *trace)
-{
-	struct session *session = &trace->session;
-	struct schedule schedule = schedule_new(collector_started_ns(session->collector),
-						NSEC_PER_SEC, 0, trace->options->duration_ns);
-	FILE *stream = trace->options->output.stream;
-	enum schedule_step step = SCHEDULE_WAIT;
-	int err = 0;
-
-	if (trace->printer.format->begin)
-		trace->printer.format->begin(&trace->printer);
-
-	while (!err && step != SCHEDULE_END && !session_is_over(session)) {
-		err = step == SCHEDULE_REPORT ? take_stock(trace, false) :
-						collector_tend(session->collector);
-		err = err ?: stream_flush(stream);
-		err = err ?: session_wait(session, schedule_due_ns(&schedule));
-		if (!err && session->waiter.output_closed)
-			err = -EPIPE;
-		step = schedule_advance(&schedule, monotonic_ns());
-	}
-	collector_stop(session->collector);
-	err = err ?: take_stock(trace, true);
-	return err ?: stream_flush(stream);
-}
-
-static void prepare_for_notes(struct trace *trace)
-{
-	const struct plan *plan = collector_plan(trace->session.collector);
-
-	trace->places.roles = &trace->session.decoder.roles;
-	trace->printer.has_only_notes = true;
-	for (size_t i = 0; i < plan->nr_events; i++) {
-		record_places_find(&trace->places, plan->events[i]);
-		trace->printer.has_only_notes &= plan->events[i]->kind >= FIRST_NOTED_EVENT;
-	}
-}
-
-static int start(struct trace *trace)
-{
-	const struct options *options = trace->options;
-	struct session *session = &trace->session;
-	const struct programs *programs;
-	int err = session_init(session, options, fileno(options->output.stream));
-
-	session->slow = (struct slow_spec){
-		.is_on = true,
-		.has_stacks = options->wants_stacks,
-		.per_second = options->rate,
-		.min_ns = options->slower_than_ns,
-		.selection = &options->view.selection,
-		.handle = show_exit,
-		.handle_note = show_note,
-		.context = trace,
-	};
-	err = err ?: session_attach(session);
-	if (!err && options->wants_stacks)
-		err = symbols_read_host(&trace->symbols);
-	if (err)
-		return err;
-
-	programs = collector_programs(session->collector);
-	trace->printer.has_breakdown = programs->config->has_breakdown;
-	prepare_for_notes(trace);
-	if (!trace->printer.has_breakdown && !trace->printer.has_only_notes)
-		note("exits are not split into parts, which takes %s",
-		     programs->path->is_raw ?
-			     "a kernel built with CONFIG_SCHEDSTATS=y" :
-			     "raw tracepoints; see what 'kvmstat-bpf check' says of those");
-	return session_begin(session);
-}
-
-static int trace_run(const struct options *options)
-{
-	const struct format *format = options->output.format;
-	struct trace trace = { .options = options, .give_up_ns = NEVER };
+	struct tracer *tracer = container_of(ops, struct tracer, ops);
+	const struct printer *printer = &tracer->printer;
 	int err;
+
+	if (session->loop.output_closed)
+		return 0;
+	err = show_missing(tracer, interval) ?: show_stuck(tracer, interval);
+	if (!err && is_last)
+		err = printer->format->end(printer, interval, &tracer->totals);
+	return err ?: stream_flush(printer->output->stream);
+}
+
+static int on_attached(struct session_ops *ops, struct session *session)
+{
+	struct tracer *tracer = container_of(ops, struct tracer, ops);
+	const struct programs *programs = collector_programs(session->collector);
+	const struct plan *plan = collector_plan(session->collector);
+	struct printer *printer = &tracer->printer;
+
+	tracer->session = session;
+	tracer->places.roles = &decoder_of(plan->namer)->roles;
+	for (size_t i = 0; i < plan->nr_events; i++)
+		record_places_find(&tracer->places, plan->events[i]);
+	printer->has_only_records = !(plan_event_set(plan) & ~events_with(SENDS_RECORDS));
+	printer->has_breakdown = programs_have_breakdown(programs);
+	if (!printer->has_breakdown && !printer->has_only_records)
+		notice("exits are not split into parts, which takes %s",
+		       programs->mode->is_raw ?
+			       "a kernel built with CONFIG_SCHEDSTATS=y" :
+			       "raw tracepoints; see what 'kvmstat-bpf check' says of those");
+	/* Now, while we still have CAP_SYSLOG. */
+	return printer->symbols ? symbols_read_host(&tracer->symbols) : 0;
+}
+
+static int on_begin(struct session_ops *ops, struct session *session)
+{
+	const struct printer *printer = &container_of(ops, struct tracer, ops)->printer;
+
+	if (printer->format->begin)
+		printer->format->begin(printer);
+	return 0;
+}
+
+static int on_poll(struct session_ops *ops, struct session *session)
+{
+	return stream_flush(session->spec->output);
+}
+
+static int check_options(const struct options *options)
+{
+	const struct selection *selection = &options->view.selection;
+	const struct format *format = options->output.format;
 
 	if (format != &format_text && format != &format_json)
 		return fail_usage("--format: 'trace' has no format '%s'; use text or json",
 				  format->name);
-	for (size_t i = 0; i < options->nr_events; i++)
-		if (!strcmp(options->event_names[i], "cycles"))
+	for (size_t i = 0; i < selection->nr_event_names; i++)
+		if (!strcmp(selection->event_names[i], "cycles"))
 			return fail_usage(
 				"--event: the samples of cycles are no exits to trace; use 'profile --cycles'");
-	trace.printer = (struct printer){
-		.format = format == &format_json ? &trace_json : &trace_text,
-		.output = &options->output,
-		.symbols = options->wants_stacks ? &trace.symbols : NULL,
+	return 0;
+}
+
+static int trace_run(const struct options *options)
+{
+	const struct trace_options *own = container_of(options, const struct trace_options, shared);
+	struct session_spec session = session_spec_of(options);
+	struct tracer tracer = {
+		.ops = { on_attached, on_begin, on_interval, on_poll },
+		.handler = { show_exit, show_event },
+		.printer.format = options->output.format == &format_json ? &trace_json :
+									   &trace_text,
+		.printer.output = &options->output,
+		.printer.symbols = own->wants_stacks ? &tracer.symbols : NULL,
+		.give_up_ns = NEVER,
 	};
-	err = start(&trace) ?: follow(&trace);
-	symbols_free(&trace.symbols);
-	return session_end(&trace.session, err);
+	int result;
+
+	session.schedule.interval_ns = NSEC_PER_SEC;
+	session.needs_breakdown = own->wants_stacks;
+	session.trace = (struct trace_spec){
+		.is_on = true,
+		.has_stacks = own->wants_stacks,
+		.per_second = own->rate ?: DEFAULT_RATE,
+		.min_ns = own->has_threshold ? own->threshold_ns : DEFAULT_THRESHOLD_NS,
+		.selection = &options->view.selection,
+		.handler = &tracer.handler,
+	};
+	result = check_options(options) ?: command_measure(options, session, &tracer.ops);
+	symbols_free(&tracer.symbols);
+	return result;
 }
 
 const struct command command_trace = {
@@ -217,8 +265,8 @@ const struct command command_trace = {
 		    "  sudo kvmstat-bpf trace --vm db --no-idle --stacks   where does it sleep?\n"
 		    "  sudo kvmstat-bpf trace --event mmio --slower-than 50us --names\n"
 		    "  sudo kvmstat-bpf trace --for 1m --format json >exits.json\n",
-	.sections = SECTION_WHICH | SECTION_DURATION | SECTION_NAMES | SECTION_FORMAT |
-		    SECTION_TRACE | SECTION_KERNEL | SECTION_GENERAL,
-	.runs_programs = true,
+	.options = OPTIONS(SELECTION_OPTIONS, &option_for, &option_names, &option_format,
+			   &option_slower_than, &option_rate, &option_stacks, KERNEL_OPTIONS),
+	.operands = OPERANDS_PROGRAM,
 	.run = trace_run,
 };

@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "src/base/array.h"
+#include "src/base/macros.h"
 #include "tests/lab/guest/guest.h"
 #include "tests/lab/guest/monitor.h"
 

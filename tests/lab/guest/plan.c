@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "src/base/array.h"
+#include "src/base/macros.h"
 #include "tests/lab/guest/guest.h"
 
 /* What 31 bits hold of a timer that ticks each nanosecond. */

@@ -3,7 +3,7 @@
 #include <linux/kvm.h>
 #include <sys/ioctl.h>
 
-#include "src/commands/check/guest.h"
+#include "src/commands/check/cost.h"
 
 static const uint32_t code[] = {
 	0xd2a20014,			   /*    mov x20, #0x10000000, where there is no memory */

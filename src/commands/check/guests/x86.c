@@ -3,7 +3,7 @@
 #include <linux/kvm.h>
 #include <sys/ioctl.h>
 
-#include "src/commands/check/guest.h"
+#include "src/commands/check/cost.h"
 
 /* An Intel CPU that cannot run real mode itself needs three pages for KVM, outside our memory. */
 #define TSS_ADDRESS 0xfffbd000UL

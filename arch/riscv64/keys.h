@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* An exception's code is its cause. The others are for interrupts, and for halts. */
+#pragma once
+
+#include "bpf/shared/compiler.h"
+#include "bpf/shared/events.h"
+#include "bpf/shared/hooks.h"
+
+/* Plus the interrupt's cause: bit 63 of scause, moved to fit. */
+#define RISCV64_INTERRUPT 0x80000000U
+
+#define RISCV64_VIRTUAL_INSTRUCTION 22U
+/* A halt has no cause of its own. */
+#define RISCV64_WFI (0x10000U | RISCV64_VIRTUAL_INSTRUCTION)
+#define RISCV64_WFI_INSTRUCTION 0x10500073
+
+static __always_inline __u32 arch_code(enum hook hook, __u64 scause, __u64 stval)
+{
+	if (scause >> 63)
+		return RISCV64_INTERRUPT | (__u32)scause;
+	if (scause == RISCV64_VIRTUAL_INSTRUCTION && stval == RISCV64_WFI_INSTRUCTION)
+		return RISCV64_WFI;
+	return (__u32)scause;
+}
+
+enum {
+	RISCV64_SBI_CALL = 10,
+	RISCV64_FETCH_FAULT = 20,
+	RISCV64_LOAD_FAULT = 21,
+	RISCV64_STORE_FAULT = 23,
+	/* Those below take no function number. */
+	RISCV64_FIRST_MODERN_EXTENSION = 0x10,
+};
+
+#define RISCV64_SBI(extension, function) ((__u64)(extension) << 16 | (function))
+
+static __always_inline struct event_hit riscv64_sbi_hit(__u32 extension, __u16 function)
+{
+	return EVENT_HIT(EVENT_HYPERCALL, HIT_WHOLE_EXIT, 0,
+			 RISCV64_SBI(extension,
+				     extension < RISCV64_FIRST_MODERN_EXTENSION ? 0 : function));
+}
+
+static __always_inline struct event_hit riscv64_fault_hit(__u32 cause, __u64 htval)
+{
+	if (cause == RISCV64_STORE_FAULT)
+		return fault_hit(ACCESS_WRITE, htval << 2);
+	if (cause == RISCV64_LOAD_FAULT)
+		return fault_hit(ACCESS_READ, htval << 2);
+	return cause == RISCV64_FETCH_FAULT ? fault_hit(ACCESS_FETCH, htval << 2) : NO_HIT;
+}
+
+static __always_inline struct event_hit arch_event_hit(enum hook hook, const struct hook_args *args)
+{
+	switch (hook) {
+	case HOOK_MMIO: /* nothing traces a read's answer */
+		return args->second ?
+			       EVENT_HIT(EVENT_MMIO, HIT_BEGIN, ACCESS_WRITE, args->first) :
+			       EVENT_HIT(EVENT_MMIO, HIT_WHOLE_EXIT, ACCESS_READ, args->first);
+	case HOOK_HYPERCALL_A:
+		return args->reason == RISCV64_SBI_CALL ?
+			       riscv64_sbi_hit((__u32)args->first, (__u16)args->second) :
+			       NO_HIT;
+	case HOOK_FAULT:
+		return riscv64_fault_hit(args->reason, args->first);
+	case HOOK_ENTRY:
+		return irq_hit_if(args->reason & RISCV64_INTERRUPT, args->second);
+	default:
+		return NO_HIT;
+	}
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The events "code" and "cycles", whose key is where the guest was when it exited. */
+#pragma once
+
+#include "bpf/extended/events.bpf.h"
+
+/*
+ * The sampling timer cannot see the guest's instruction pointer, but it makes the guest exit, and
+ * that exit can. So the timer only flags the vCPU, and the next entry sends the sample.
+ */
+static __always_inline void sample_flag_vcpu(const struct slot *slot)
+{
+	struct trace_state *state = lookup_by_slot(&trace_states, slot);
+
+	if (state)
+		state->sampled_serial = slot->serial;
+}
+
+/*
+ * Timer samples go through the ring buffer: there are only 997 a second for each CPU, but their
+ * addresses would fill the rows.
+ */
+static __always_inline void sample_send(const struct slot *slot, __u64 ip, __u64 now_ns)
+{
+	struct event_record *sample =
+		bpf_ringbuf_reserve(&ring, __builtin_offsetof(struct event_record, pid), 0);
+
+	if (!sample) {
+		drop(EVENT_CYCLES, DROP_ROWS_FULL);
+		return;
+	}
+	sample->row = (struct row_id){ ip, slot->reason, slot->serial, EVENT_CYCLES };
+	sample->ns = now_ns;
+	bpf_ringbuf_submit(sample, BPF_RB_NO_WAKEUP);
+}
+
+/* At the entry. Exits for host interrupts share the address 0, as no guest code caused them. */
+static __noinline void guest_code_hit(struct slot *slot, bool is_interrupt, __u64 now_ns)
+{
+	struct trace_state *state = lookup_by_slot(&trace_states, slot);
+	struct event_hit hit = { .kind = EVENT_CODE,
+				 .timing = HIT_WHOLE_EXIT,
+				 .detail = slot->reason };
+	bool was_sampled;
+
+	if (!state)
+		return;
+	was_sampled = state->sampled_serial == slot->serial;
+	state->sampled_serial = 0;
+	if (slot_is_in_guest(slot) || !state->exit_info.is_known) {
+		drop(EVENT_CODE, slot_is_in_guest(slot) ? DROP_EXIT_UNSEEN : DROP_MISSED);
+		return;
+	}
+	/* "trace" still needs the exit's information, and clears it in trace_forget_exit(). */
+	state->exit_info.is_known = extended.is_tracing;
+
+	if (event_is_on(EVENT_CYCLES) && was_sampled && is_interrupt)
+		sample_send(slot, state->exit_info.ip, now_ns);
+	hit.key = is_interrupt ? 0 : state->exit_info.ip;
+	if (event_is_on(EVENT_CODE))
+		event_apply_hit(slot, &hit, now_ns);
+}

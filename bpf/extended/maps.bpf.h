@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The maps and global variables that the extended programs add to the core's. The collector sets
+ * their sizes, and does not create those that the options leave unused.
+ */
+#pragma once
+
+#include "bpf/shared/extended_layout.h"
+#include "bpf/shared/pending_event.h"
+#include "bpf/slots.bpf.h"
+
+const volatile struct extended_config extended SEC(".rodata");
+
+static __always_inline bool event_is_on(__u32 kind)
+{
+	return extended.events >> kind & 1;
+}
+
+static __always_inline bool any_event_with(enum event_trait trait)
+{
+	return extended.events & events_with(trait);
+}
+
+#define PER_SLOT_MAP(name, value_type)            \
+	struct {                                  \
+		__uint(type, BPF_MAP_TYPE_ARRAY); \
+		__type(key, __u32);               \
+		__type(value, value_type);        \
+	} name SEC(".maps")
+
+#define lookup_by_slot(map, slot) bpf_map_lookup_elem(map, &(__u32){ slot_index(slot) })
+
+/* Each slot has nr_keyed_events of these in a row. */
+PER_SLOT_MAP(pending_events, struct pending_event);
+
+/* Interrupt handlers write this, at any point in our other programs, so it is not in the slot. */
+struct irq_state {
+	__u64 irq;	  /* the key of the first interrupt since the last entry */
+	__u32 irq_serial; /* irq is valid only if this is the slot's serial */
+	__u32 intr_info;  /* VMX's exit interruption information */
+};
+
+PER_SLOT_MAP(irq_states, struct irq_state);
+
+/* Where a vCPU's thread is during an exit. */
+enum thread_state { IN_KVM, IN_VMM, ASLEEP, PREEMPTED };
+
+/* How long a thread has waited on run queues in its life. It is up to date while the thread runs. */
+struct run_delay {
+	__u64 ns;
+	__u32 thread;
+};
+
+/* Up to run_delay, it is valid only while the slot's has_breakdown is set. */
+struct breakdown_state {
+	struct breakdown parts;
+	__u64 since_ns; /* the last change of thread_state, by unpaused_ns() */
+	__u64 slept_ns; /* not yet in the parts; includes the wait for a CPU after the wake-up */
+	enum thread_state thread_state;
+	struct run_delay run_delay;
+	__u64 polled_ns;     /* KVM's own sum of the vCPU's halt polling, at the last wake-up */
+	__u32 polled_serial; /* polled_ns is valid only if this is the slot's serial */
+};
+
+PER_SLOT_MAP(breakdown_states, struct breakdown_state);
+
+/* The parts of the pending exit, as far as they have been added up. */
+static __always_inline struct breakdown breakdown_so_far(const struct slot *slot)
+{
+	const struct breakdown_state *state = extended.has_breakdown && slot->has_breakdown ?
+						      lookup_by_slot(&breakdown_states, slot) :
+						      NULL;
+
+	return state ? state->parts : (struct breakdown){};
+}
+
+/* For "trace" and "profile". */
+struct trace_state {
+	struct exit_info exit_info;
+	/* Each vCPU has a rate limit of its own, so that a flood from one hides no other's exits. */
+	__u64 second_began_ns;
+	__u32 nr_this_second;
+	__u32 serial;	      /* of the vCPU that those two are about */
+	__u32 sampled_serial; /* the slot's serial, if the timer has fired since the last entry */
+};
+
+PER_SLOT_MAP(trace_states, struct trace_state);
+
+/* For "trace --stacks": the sleeps of the pending exit. */
+struct sleep_stacks {
+	__u64 longest_ns;
+	struct stack longest;
+	struct stack latest;
+};
+
+PER_SLOT_MAP(sleep_stacks, struct sleep_stacks);
+
+/* The vCPUs and keys that the filters of "trace" rule out, so that they do not use up its limit. */
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__type(key, struct row_id);
+	__type(value, __u8);
+} muted SEC(".maps");
+
+/* What was over that limit. It is counted by row, as the collector may yet mute the row. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__type(key, struct row_id);
+	__type(value, __u64);
+} left_out SEC(".maps");
+
+/* Carries struct slow_record and struct event_record. */
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+} ring SEC(".maps");
+
+/* The next three are for keyed_rows.bpf.h. */
+struct index_queue free_keyed_rows SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__type(key, struct row_quota_key);
+	__type(value, struct row_quota);
+} row_quotas SEC(".maps");
+
+__s64 nr_shared_rows_taken SEC(".data") = 0;

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the extended BPF programs share with user space, beside bpf/shared/layout.h. */
+#pragma once
+
+#include "bpf/shared/layout.h"
+
+enum { MAX_IDLE_REASONS = 4 };
+
+/* Read-only data, as struct config is. */
+struct extended_config {
+	__u64 slow_ns;	       /* "trace" wants what takes at least this long */
+	__u32 slow_per_second; /* and at most this many from each vCPU */
+	__u32 nr_shared_rows;  /* see bpf/extended/keyed_rows.bpf.h */
+	__u32 events;	       /* the set of those that are on */
+	__u32 reason_mask;     /* the bits of a reason that idle_reasons has */
+	__u32 idle_reasons[MAX_IDLE_REASONS];
+	__u8 nr_idle_reasons;
+	__u8 times_whole_exits;
+	__u8 has_breakdown;
+	__u8 is_counting;
+	__u8 is_tracing;
+	__u8 has_stacks;
+	__u8 nr_keyed_events; /* those that are on, without "vmexit" */
+	__u8 zero;
+	__u8 event_indexes[MAX_EVENT_KINDS]; /* by kind: numbers the keyed events from 0 */
+};
+
+/* Each vCPU is sure of this many rows for each keyed event. The last is the row for KEY_OTHER. */
+enum { NR_OWN_ROWS = 16 };
+
+struct row_quota_key {
+	__u64 vm_key;
+	__u64 vm_generation;
+};
+
+/* How many shared rows a VM has taken. The collector gives them back when the VM ends. */
+struct row_quota {
+	__u32 nr_rows[NR_EVENT_KINDS];
+};
+
+/*
+ * The keys of the decoded events, as (key, detail):
+ *
+ *   code      the guest's instruction pointer, or 0 for an interrupt; and the exit's reason
+ *   cycles    the same
+ *   emulate   both together are a struct instruction
+ *   nested    the reason, and the hook
+ *   mmu       the page's role, and the hook or MMU_GET_NEW
+ */
+enum { MMU_GET_NEW = NR_HOOKS };
+
+enum { MAX_INSTRUCTION_SIZE = 15 };
+
+enum x86_mode { X86_REAL, X86_VM16, X86_PROTECTED_16, X86_PROTECTED_32, X86_PROTECTED_64 };
+
+struct instruction {
+	__u8 size : 4;
+	__u8 mode : 3; /* enum x86_mode */
+	__u8 has_failed : 1;
+	__u8 bytes[MAX_INSTRUCTION_SIZE];
+};
+
+/* How often each CPU is sampled. The rate is a prime, so as not to keep step with a guest's timer. */
+#define SAMPLE_PERIOD_NS (1000000000 / 997)
+
+/* The map "muted" has these two kinds of key. No vCPU has the serial 0. */
+static __always_inline struct row_id whole_vcpu_of(const struct row_id *row)
+{
+	return (struct row_id){ .serial = row->serial, .kind = NR_EVENT_KINDS };
+}
+
+static __always_inline struct row_id any_vcpu_with(const struct row_id *row)
+{
+	return (struct row_id){ .key = row->key, .detail = row->detail, .kind = row->kind };
+}
+
+/* The index in the map "drops" for what "trace" left out and could not count by row. */
+enum { LEFT_OUT_OF_TRACE = NR_DROP_COUNTS - 1 };
+
+enum { MAX_FRAMES = 32 };
+
+/* Return addresses in the host kernel, the innermost first. A zero is no frame. */
+struct stack {
+	__u64 frames[MAX_FRAMES];
+};
+
+/* Where the guest was when it exited. */
+struct exit_info {
+	__u64 ip;
+	__u64 qualification;
+	__u32 cpu;
+	__u32 is_known; /* false if the kernel skipped the program that saves it */
+};
+
+/*
+ * The ring buffer carries the two structs below. Both begin with a row and a time, and the row's
+ * kind tells them apart: see SENDS_RECORDS.
+ */
+
+/* One slow exit, or a slow event within it. Without --stacks it ends before the stack. */
+struct slow_record {
+	struct row_id row;
+	__u64 end_ns;
+	__u64 ns;
+	struct breakdown parts;
+	struct exit_info exit_info;
+	__u32 reason;
+	__u32 zero;
+	struct stack stack;
+};
+
+enum { RECORD_FIELDS_SIZE = 72 };
+
+/* One firing of a tracepoint, or one sample of the timer, which ends before "pid". */
+struct event_record {
+	struct row_id row; /* the serial is 0 if it fired outside any vCPU, so no row counted it */
+	__u64 ns;
+	__u32 pid; /* only with the serial 0 */
+	__u32 cpu;
+	__u32 hook;
+	__u32 zero;
+	char comm[16];
+	__u8 fields[RECORD_FIELDS_SIZE]; /* the start of the trace record */
+};
+
+_Static_assert(sizeof(struct extended_config) == 48 + MAX_EVENT_KINDS,
+	       "struct extended_config has padding");
+_Static_assert(sizeof(struct instruction) == 16, "struct instruction must fill a key and a detail");
+_Static_assert(sizeof(struct slow_record) == 112 + 8 * MAX_FRAMES,
+	       "struct slow_record has padding");
+_Static_assert(sizeof(struct event_record) == 64 + RECORD_FIELDS_SIZE,
+	       "struct event_record has padding");

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * How long an exit took: from the exit to the same vCPU's next entry, less any pause. The BPF
+ * programs follow these rules, and so does the reader of perf's files.
+ *
+ * A VMM pauses a vCPU by interrupting KVM_RUN and not calling it again. We call such a return a
+ * stop. A stop that lasts is a pause, and is cut out of the pending exit. A short stop is part of
+ * the exit, like any other delay.
+ */
+#pragma once
+
+#include "bpf/shared/slot.h"
+
+#define MIN_PAUSE_NS 100000000
+
+/* Why KVM_RUN returned: a KVM_EXIT_ number, or one of the last two. */
+enum run_result {
+	RUN_DEBUG = 4,
+	RUN_SHUTDOWN = 8,
+	RUN_FAIL_ENTRY = 9,
+	RUN_INTERRUPTED = 10,
+	RUN_INTERNAL_ERROR = 17,
+	RUN_SYSTEM_EVENT = 24,
+	RUN_MEMORY_FAULT = 39,
+	RUN_AGAIN = 0x10000,
+	RUN_FAILED,
+};
+
+/* From the fields of kvm_userspace_exit. With an error, its reason is left from an earlier return. */
+static __always_inline __u32 run_result_of(__u32 reason, __s32 error)
+{
+	enum { INTERRUPTED = -4, AGAIN = -11, BAD_ADDRESS = -14 };
+
+	/* KVM_EXIT_MEMORY_FAULT alone comes with an error. The VMM converts the memory and goes on.
+	 */
+	if (error >= 0 || (error == BAD_ADDRESS && reason == RUN_MEMORY_FAULT))
+		return reason;
+	if (error == INTERRUPTED)
+		return RUN_INTERRUPTED;
+	return error == AGAIN ? RUN_AGAIN : RUN_FAILED;
+}
+
+/* Whether the VMM has nothing to emulate, so that the vCPU only waits to be run again. */
+static __always_inline bool run_result_is_a_stop(__u32 result)
+{
+	const __u32 stops = 1 << RUN_DEBUG | 1 << RUN_SHUTDOWN | 1 << RUN_FAIL_ENTRY |
+			    1 << RUN_INTERRUPTED | 1 << RUN_INTERNAL_ERROR | 1 << RUN_SYSTEM_EVENT;
+
+	if (unlikely(result >= 32))
+		return result >= RUN_AGAIN;
+	return stops >> result & 1;
+}
+
+/* Never negative, though BPF's clock can step back a little across a timekeeping update. */
+static __always_inline __u64 elapsed_ns(__u64 from_ns, __u64 to_ns)
+{
+	return (__s64)(to_ns - from_ns) < 0 ? 0 : to_ns - from_ns;
+}
+
+/* Whether the pending exit has had a stop. stopped_ns is never cleared, so an old one is ignored. */
+static __always_inline bool slot_was_stopped(const struct slot *slot)
+{
+	return unlikely(slot->stopped_ns >= slot->exit_ns) && !slot_is_in_guest(slot);
+}
+
+static __always_inline bool slot_is_stopped(const struct slot *slot)
+{
+	return slot_was_stopped(slot) && !slot->has_resumed;
+}
+
+static __always_inline void stop_begin(struct slot *slot, __u64 now_ns)
+{
+	slot->stopped_ns = now_ns;
+	slot->has_resumed = false;
+}
+
+/* Call it on any sign that the vCPU is in KVM_RUN. It does nothing unless the vCPU was stopped. */
+static __always_inline void stop_end(struct slot *slot, __u64 now_ns)
+{
+	const __s64 ns = (__s64)(now_ns - slot->stopped_ns);
+
+	if (likely(!slot_is_stopped(slot)))
+		return;
+	slot->has_resumed = true;
+	slot->stopped_ns = now_ns;
+	if (ns >= MIN_PAUSE_NS) {
+		slot->exit_ns += ns;
+		slot->paused_ns += ns;
+	}
+}
+
+/*
+ * For a slot that was stopped. On x86, KVM_RUN loads the guest's FPU state as it begins, and saves
+ * it as it ends. A few other ioctls do the same, and then the stop goes on after them.
+ */
+static __always_inline void stop_follow_fpu(struct slot *slot, bool is_load, __u64 now_ns)
+{
+	if (is_load)
+		stop_end(slot, now_ns);
+	else if (slot->has_resumed)
+		stop_begin(slot, now_ns);
+}
+
+/* A clock that stands still while the vCPU is paused. */
+static __always_inline __u64 unpaused_ns(const struct slot *slot, __u64 now_ns)
+{
+	return now_ns - slot->paused_ns;
+}
+
+static __always_inline void exit_refine(struct slot *slot, __u32 reason)
+{
+	if (reason != NO_REFINEMENT)
+		slot->reason = reason;
+}
+
+/* At an entry, for a slot that has an exit pending. */
+static __always_inline __u64 exit_duration_ns(struct slot *slot, __u64 now_ns)
+{
+	stop_end(slot, now_ns);
+	return elapsed_ns(slot->exit_ns, now_ns);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Points in time, as users and files write them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum timestamp_kind {
+	TIMESTAMP_NONE,
+	TIMESTAMP_OFFSET,      /* from some start */
+	TIMESTAMP_TIME_OF_DAY, /* local */
+	TIMESTAMP_DATE,
+};
+
+struct timestamp {
+	enum timestamp_kind kind;
+	uint64_t ns; /* since the start, midnight or 1970 */
+};
+
+/*
+ * A duration; HH:MM[:SS[.F]]; or YYYY-MM-DD, then a blank or a T and such a time. A date is in the
+ * local zone, unless Z or an offset such as +02:00 follows.
+ */
+bool timestamp_parse(const char *text, struct timestamp *timestamp);
+
+/* Since 1970. A time of day is the first that is less than an hour before @start_ns, or after it. */
+uint64_t timestamp_resolve(struct timestamp timestamp, uint64_t start_ns);
+
+struct timestamp_text {
+	char text[40];
+};
+
+/* RFC 3339, with up to 9 decimals: "2026-01-02T03:04:05.678Z". */
+struct timestamp_text timestamp_utc(uint64_t realtime_ns, int nr_decimals);
+
+/* In the local zone. @format is for strftime(), and ends on the seconds if there are decimals. */
+struct timestamp_text timestamp_local(uint64_t realtime_ns, const char *format, int nr_decimals);
+
+#define TIME_OF_DAY "%H:%M:%S"
+#define DATE_AND_TIME "%Y-%m-%d " TIME_OF_DAY

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The raw attach mode: typed tracepoints, which take the BTF of the kernel and of KVM's modules. */
+#include <bpf/bpf.h>
+#include <bpf/btf.h>
+#include <unistd.h>
+
+#include "src/base/file.h"
+#include "src/collector/programs.h"
+#include "src/collector/requirements.h"
+#include "src/host/host.h"
+
+/* Last, as it uses what the others declare. */
+#include "raw.skel.h"
+#include "raw_extended.skel.h"
+
+#define BTF_FOLDER "/sys/kernel/btf/"
+
+static bool has_btf(const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), BTF_FOLDER "%s", name);
+	return !access(path, F_OK);
+}
+
+/* Only a loaded module has this file; a built-in one is described by the kernel's own BTF. */
+static bool is_loadable(const char *module)
+{
+	char state[16];
+
+	return file_read(state, sizeof(state), "/sys/module/%s/initstate", module) > 0;
+}
+
+static struct check_result check_btf(const char *module)
+{
+	if (!has_btf("vmlinux"))
+		return unmet(
+			"this kernel has no BTF in /sys/kernel/btf; boot one built with CONFIG_DEBUG_INFO_BTF=y");
+	if (!is_loadable(module))
+		return MET;
+	if (!has_btf(module))
+		return unmet(
+			"the module %s has no BTF; boot a kernel built with CONFIG_DEBUG_INFO_BTF_MODULES=y",
+			module);
+	if (!capability_is_held(CAP_SYS_ADMIN))
+		return unmet(
+			"KVM is a module, and reading a module's BTF takes CAP_SYS_ADMIN; grant that too, or run with sudo");
+	return MET;
+}
+
+static struct check_result raw_open(struct programs *programs, const struct backend *backend,
+				    bool is_extended)
+{
+	const struct check_result found = check_btf(backend->module);
+
+	if (backend->raw_unsupported)
+		return unmet("%s", backend->raw_unsupported);
+	if (!found.is_met)
+		return found;
+
+	if (is_extended ? !programs_open_extended(programs, raw_extended_bpf) :
+			  !programs_open(programs, raw_bpf))
+		return requirements_explain(-errno);
+	return MET;
+}
+
+static bool is_btf_readable(void)
+{
+	struct btf *btf = btf__parse_raw(BTF_FOLDER "vmlinux");
+	const bool is_readable = btf;
+
+	btf__free(btf);
+	return is_readable;
+}
+
+static struct check_result raw_set_target(struct programs *programs, enum hook hook,
+					  const struct tracepoint *tracepoint, bool *is_missing)
+{
+	struct bpf_program *program = programs->hooks[hook];
+	const bool is_typed = hook_infos[hook].context == CONTEXT_TYPED;
+	const int err = is_typed ? bpf_program__set_attach_target(program, 0, tracepoint->name) : 0;
+
+	if (!err)
+		return MET;
+	if (!is_btf_readable())
+		return unmet(
+			"this kernel's BTF is there but unreadable to libbpf %s; upgrade libbpf",
+			libbpf_version_string());
+	/* libbpf takes a refusal to list the modules' BTF for a lack of it. */
+	*is_missing = err == -ESRCH && requirements_check_bpf().is_met;
+	return requirements_explain(err);
+}
+
+static struct bpf_link *raw_attach(struct programs *programs, enum hook hook,
+				   const struct tracepoint *tracepoint)
+{
+	if (hook_infos[hook].context == CONTEXT_TYPED)
+		return bpf_program__attach_trace(programs->hooks[hook]);
+	return bpf_program__attach_raw_tracepoint(programs->hooks[hook], tracepoint->name);
+}
+
+static enum vcpu_existence raw_probe_vcpu(const struct programs *programs, const struct slot *slot,
+					  uint64_t address, const struct vcpu_identity *vm)
+{
+	const uint64_t args[] = { address, vm->vm_key, vm->vm_generation };
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = args, .ctx_size_in = sizeof(args));
+
+	if (bpf_prog_test_run_opts(bpf_program__fd(programs->vcpu_exists), &run))
+		return VCPU_EXISTS;
+	return run.retval ? VCPU_EXISTS : VCPU_IS_GONE;
+}
+
+const struct attach_mode attach_raw = {
+	.name = "raw",
+	.is_raw = true,
+	.open = raw_open,
+	.set_target = raw_set_target,
+	.attach = raw_attach,
+	.probe_vcpu = raw_probe_vcpu,
+};

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/collector/vcpu_table.h"
+
+#include "src/base/log.h"
+#include "src/base/macros.h"
+#include "src/collector/programs.h"
+#include "src/host/process.h"
+#include "src/host/vm_names.h"
+
+enum { VCPUS_PER_BATCH = 256 };
+
+struct known_vcpu *vcpu_table_find_vcpu(const struct vcpu_table *table, uint32_t serial)
+{
+	struct known_vcpu *vcpu;
+
+	index_for_each(vcpu, &table->by_serial, serial, table->vcpus)
+		if (vcpu->serial == serial)
+			return vcpu;
+	return NULL;
+}
+
+static bool is_same_vm(const struct vcpu_identity *a, const struct vcpu_identity *b)
+{
+	return a->vm_key == b->vm_key && a->vm_generation == b->vm_generation;
+}
+
+static uint64_t key_of_vm(const struct vcpu_identity *identity)
+{
+	return identity->vm_key ^ identity->vm_generation;
+}
+
+static struct known_vm *find_vm(const struct vcpu_table *table,
+				const struct vcpu_identity *identity)
+{
+	const struct known_vcpu *vcpu;
+
+	index_for_each(vcpu, &table->by_vm, key_of_vm(identity), table->vcpus)
+		if (is_same_vm(&vcpu->owner->first_vcpu, identity))
+			return vcpu->owner;
+	return NULL;
+}
+
+static int reserve_indexes(struct vcpu_table *table, size_t nr_vcpus)
+{
+	int err = index_reserve(&table->by_serial, nr_vcpus);
+
+	err = err ?: index_reserve(&table->by_address, nr_vcpus);
+	return err ?: index_reserve(&table->by_vm, nr_vcpus);
+}
+
+static void index_vcpu(struct vcpu_table *table, size_t place)
+{
+	const struct known_vcpu *vcpu = &table->vcpus[place];
+
+	index_add(&table->by_serial, vcpu->serial, place);
+	if (vcpu->address)
+		index_add(&table->by_address, vcpu->address, place);
+	if (!find_vm(table, &vcpu->owner->first_vcpu))
+		index_add(&table->by_vm, key_of_vm(&vcpu->owner->first_vcpu), place);
+}
+
+static struct known_vm *find_or_add_vm(struct vcpu_table *table,
+				       const struct vcpu_identity *identity)
+{
+	struct known_vm *known = find_vm(table, identity);
+	struct vm *vm;
+
+	if (known)
+		return known;
+
+	vm = vm_identify(++table->last_vm_id, identity);
+	known = vm ? malloc(sizeof(*known)) : NULL;
+	if (!known) {
+		vm_put(vm);
+		return NULL;
+	}
+	*known = (struct known_vm){ .next = table->vms, .vm = vm, .first_vcpu = *identity };
+	table->vms = known;
+	return known;
+}
+
+/* The map is read in no order, so the one that is new to us may be the earlier. */
+static void mark_older_at_same_address(struct vcpu_table *table, struct known_vcpu *vcpu)
+{
+	struct known_vcpu *other;
+
+	index_for_each(other, &table->by_address, vcpu->address, table->vcpus) {
+		if (other->address != vcpu->address)
+			continue;
+		if (other->first_seen_ns <= vcpu->first_seen_ns)
+			other->is_gone = true;
+		else
+			vcpu->is_gone = true;
+	}
+}
+
+static int add_vcpu(struct vcpu_table *table, uint32_t serial, const struct vcpu_identity *identity)
+{
+	const int err = reserve_indexes(table, table->nr_vcpus + 1);
+	struct known_vcpu *vcpu;
+	struct known_vm *owner;
+
+	if (err)
+		return fail_no_memory();
+	owner = find_or_add_vm(table, identity);
+	vcpu = owner ? array_push(table->vcpus, table->nr_vcpus) : NULL;
+	if (!vcpu)
+		return fail_no_memory();
+	*vcpu = (struct known_vcpu){
+		.serial = serial,
+		.pid = identity->process.pid,
+		.vcpu_id = identity->vcpu_id,
+		.address = identity->address,
+		.first_seen_ns = identity->first_seen_ns,
+		.owner = owner,
+	};
+	mark_older_at_same_address(table, vcpu);
+	index_vcpu(table, table->nr_vcpus - 1);
+	owner->nr_vcpus++;
+	table->nr_registered++;
+	return 0;
+}
+
+static void release_slot(const struct vcpu_table *table, uint32_t serial)
+{
+	bpf_map__delete_elem(table->map, &serial, sizeof(serial), 0);
+}
+
+int vcpu_table_refresh(struct vcpu_table *table)
+{
+	struct vcpu_identity identities[VCPUS_PER_BATCH];
+	uint32_t serials[VCPUS_PER_BATCH];
+	struct map_batch batch = {
+		.map = table->map,
+		.keys = serials,
+		.values = identities,
+		.capacity = VCPUS_PER_BATCH,
+	};
+	int count = 0;
+	int err = 0;
+
+	while (!err && (count = map_batch_next(&batch)) > 0) {
+		for (int i = 0; i < count && !err; i++) {
+			table->saw_hidden_vm |= !identities[i].process.pid;
+			/* An ignored vCPU has nothing to lose, and claims again if it must. */
+			if (!identities[i].is_measured)
+				release_slot(table, serials[i]);
+			else if (!vcpu_table_find_vcpu(table, serials[i]))
+				err = add_vcpu(table, serials[i], &identities[i]);
+		}
+	}
+	return err ?: count;
+}
+
+void vcpu_table_mark_ended(struct vcpu_table *table)
+{
+	for (struct known_vm *known = table->vms; known; known = known->next)
+		known->has_ended = process_has_ended(&known->first_vcpu.process);
+}
+
+void vcpu_table_remove_empty_vms(struct vcpu_table *table)
+{
+	struct known_vm **link = &table->vms;
+
+	while (*link) {
+		struct known_vm *known = *link;
+
+		if (known->nr_vcpus) {
+			link = &known->next;
+			continue;
+		}
+		*link = known->next;
+		known->vm->has_ended = true;
+		vm_put(known->vm);
+		for (size_t i = 0; i < known->nr_rows; i++)
+			row_baseline_free(&known->rows[i].baseline);
+		free(known->rows);
+		free(known);
+	}
+}
+
+bool vcpu_table_has_any_ended(const struct vcpu_table *table)
+{
+	for (size_t i = 0; i < table->nr_vcpus; i++)
+		if (vcpu_has_ended(&table->vcpus[i]))
+			return true;
+	return false;
+}
+
+void vcpu_table_remove_ended(struct vcpu_table *table)
+{
+	size_t kept = 0;
+
+	index_clear(&table->by_serial);
+	index_clear(&table->by_address);
+	index_clear(&table->by_vm);
+	for (size_t i = 0; i < table->nr_vcpus; i++) {
+		const struct known_vcpu *vcpu = &table->vcpus[i];
+
+		if (vcpu_has_ended(vcpu)) {
+			release_slot(table, vcpu->serial);
+			vcpu->owner->nr_vcpus--;
+		} else {
+			table->vcpus[kept] = *vcpu;
+			index_vcpu(table, kept++);
+		}
+	}
+	table->nr_vcpus = kept;
+}
+
+void vcpu_table_free(struct vcpu_table *table)
+{
+	for (size_t i = 0; i < table->nr_vcpus; i++)
+		table->vcpus[i].owner->nr_vcpus--;
+	free(table->vcpus);
+	index_free(&table->by_serial);
+	index_free(&table->by_address);
+	index_free(&table->by_vm);
+	vcpu_table_remove_empty_vms(table);
+	*table = (struct vcpu_table){};
+}

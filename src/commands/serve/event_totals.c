@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/commands/serve/event_totals.h"
+
+#include <sys/param.h>
+
+#include "src/base/log.h"
+#include "src/base/macros.h"
+
+static void vm_totals_free(struct vm_totals *vm_totals)
+{
+	vm_put(vm_totals->vm);
+	series_free(&vm_totals->series);
+	stats_free(&vm_totals->busy.stats);
+	stats_free(&vm_totals->idle.stats);
+}
+
+void event_totals_free(struct event_totals *totals)
+{
+	series_free(&totals->series);
+	for (size_t i = 0; i < totals->nr_host_totals; i++)
+		stats_free(&totals->host_totals[i].times.stats);
+	free(totals->host_totals);
+	for (size_t i = 0; i < totals->nr_vms; i++)
+		vm_totals_free(&totals->vms[i]);
+	free(totals->vms);
+	index_free(&totals->index);
+	*totals = (struct event_totals){};
+}
+
+/*
+ * A row that is read in mid-update has an exit's time without its parts, or the reverse. Only new
+ * time is shared out, so a part that is left behind catches up from later exits.
+ */
+static int add_stats(struct series *one, struct times *times, const struct stats *delta)
+{
+	unsigned __int128 *parts_ns = times->breakdown.ns;
+	unsigned __int128 left_ns = delta->total_ns;
+	const int err = stats_add(&times->stats, delta);
+
+	if (err)
+		return err;
+	one->samples += delta->samples;
+	one->total_ns += delta->total_ns;
+	for (size_t part = 0; part < NR_STORED_PARTS; part++) {
+		const unsigned __int128 ns = MIN(times->stats.parts_ns[part] - parts_ns[part],
+						 left_ns);
+
+		parts_ns[part] += ns;
+		left_ns -= ns;
+	}
+	parts_ns[PART_KVM] += left_ns;
+	return 0;
+}
+
+/* Returns NULL if memory is out. */
+static struct vm_totals *find_or_add_vm(struct event_totals *totals, const struct row *row)
+{
+	const uint64_t key = vcpu_rank(row->vm, row->vcpu);
+	struct vm_totals *found;
+
+	index_for_each(found, &totals->index, key, totals->vms)
+		if (found->vm == row->vm && found->vcpu == row->vcpu)
+			return found;
+	found = index_push(&totals->index, key, totals->vms, totals->nr_vms);
+	if (found)
+		*found = (struct vm_totals){ .vm = vm_get(row->vm), .vcpu = row->vcpu };
+	return found;
+}
+
+static size_t max_series_of_vm(const struct event_totals *totals, const struct row *row)
+{
+	if (totals->is_of_exits)
+		return MAX_VM_REASONS;
+	return row->stats.samples >= BUSY_KEY_SAMPLES ? MAX_VM_KEYS : MAX_RARE_KEYS;
+}
+
+/* A VM gets another while it has less than a third of what is free, so no VM takes them all. */
+static bool may_claim(const struct event_totals *totals, const struct vm *vm)
+{
+	size_t nr_free = MAX_UNNAMED_KEYS;
+	size_t nr_claimed = 0;
+
+	for (size_t i = 0; i < totals->nr_host_totals; i++) {
+		nr_free -= totals->host_totals[i].owner_vm != 0;
+		nr_claimed += totals->host_totals[i].owner_vm == vm->id;
+	}
+	return 3 * nr_claimed < nr_free;
+}
+
+/* Only a key that has a series of its VM's can get one of the host's without a name. */
+static struct series *add_host_series(struct event_totals *totals, const struct series_key *key,
+				      const struct vm *vm, bool has_own_series)
+{
+	const bool is_named = key_is_named(key);
+	const bool claims = !is_named && has_own_series && may_claim(totals, vm);
+	struct series *one = series_add(&totals->series, key, is_named || claims);
+	struct host_total *total;
+
+	if (!one || totals->nr_host_totals == totals->series.nr_items)
+		return one;
+	total = array_push(totals->host_totals, totals->nr_host_totals);
+	if (!total)
+		return NULL;
+	*total = (struct host_total){ .owner_vm = claims ? vm->id : 0 };
+	return one;
+}
+
+static int account_row(struct event_totals *totals, const struct series_key *key,
+		       const struct row *row)
+{
+	struct vm_totals *vm_totals = find_or_add_vm(totals, row);
+	struct series *shared;
+	struct series *own;
+
+	if (!vm_totals)
+		return fail_no_memory();
+	own = series_find(&vm_totals->series, key);
+	if (!own)
+		own = series_add(&vm_totals->series, key,
+				 vm_totals->series.nr_own < max_series_of_vm(totals, row));
+	shared = series_find(&totals->series, key);
+	if (own && !shared)
+		shared = add_host_series(totals, key, row->vm, !own->reason.is_other);
+	if (!own || !shared)
+		return fail_no_memory();
+
+	return add_stats(own, own->reason.is_idle ? &vm_totals->idle : &vm_totals->busy, &row->stats) ?:
+		       add_stats(shared, &totals->host_totals[shared - totals->series.items].times,
+				 &row->stats);
+}
+
+static int compare_busiest_first(const void *left, const void *right)
+{
+	const struct row *a = *(const struct row *const *)left;
+	const struct row *b = *(const struct row *const *)right;
+
+	return COMPARE(b->stats.samples, a->stats.samples) ?: COMPARE(a->reason, b->reason);
+}
+
+/* Not through a view, which leaves out the time of a row that was read in mid-update. */
+static int account_rows(struct event_totals *totals, const struct view_spec *spec,
+			const struct snapshot *delta)
+{
+	const struct row **rows = calloc(delta->nr_rows + 1, sizeof(const struct row *));
+	size_t nr_rows = 0;
+	int err = 0;
+
+	if (!rows)
+		return fail_no_memory();
+	for (size_t i = 0; i < delta->nr_rows; i++)
+		if (selection_has_reason(&spec->selection, delta->event, delta->rows[i].reason))
+			rows[nr_rows++] = &delta->rows[i];
+	/* Reasons seldom run out of places, and have the most rows. */
+	if (!totals->is_of_exits)
+		qsort(rows, nr_rows, sizeof(const struct row *), compare_busiest_first);
+
+	for (size_t i = 0; i < nr_rows && !err; i++) {
+		const struct series_key key = { delta->event, rows[i]->reason, spec->is_coarse };
+
+		err = account_row(totals, &key, rows[i]);
+	}
+	free(rows);
+	return err;
+}
+
+static int compare_vm_totals(const void *left, const void *right)
+{
+	const struct vm_totals *a = left;
+	const struct vm_totals *b = right;
+
+	return COMPARE(vcpu_rank(a->vm, a->vcpu), vcpu_rank(b->vm, b->vcpu));
+}
+
+static void forget_ended_vms(struct event_totals *totals)
+{
+	size_t kept = 0;
+
+	array_sort(totals->vms, totals->nr_vms, compare_vm_totals);
+	index_clear(&totals->index);
+	for (size_t i = 0; i < totals->nr_vms; i++) {
+		struct vm_totals *vm_totals = &totals->vms[i];
+
+		if (vm_totals->vm->has_ended) {
+			vm_totals_free(vm_totals);
+		} else {
+			index_add(&totals->index, vcpu_rank(vm_totals->vm, vm_totals->vcpu), kept);
+			totals->vms[kept++] = *vm_totals;
+		}
+	}
+	totals->nr_vms = kept;
+}
+
+int event_totals_add(struct event_totals *totals, const struct view_spec *spec,
+		     const struct snapshot *delta)
+{
+	const int err = account_rows(totals, spec, delta);
+
+	totals->event = delta->event;
+	for (enum drop_cause cause = 0; cause < NR_DROP_CAUSES; cause++)
+		totals->drops[cause] += delta->drops[cause];
+	forget_ended_vms(totals);
+	return err;
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/commands/serve/registry.h"
+
+#include <string.h>
+
+#include "src/base/macros.h"
+
+void registry_free(struct registry *registry)
+{
+	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
+		event_totals_free(&registry->events[kind]);
+	statuses_free(&registry->statuses);
+	*registry = (struct registry){};
+}
+
+static int add_vm_status(struct vcpu_statuses *statuses, struct vm *vm)
+{
+	return statuses_add(statuses, &(struct vcpu_status){ .vm = vm, .vcpu = ALL_VCPUS });
+}
+
+static int add_event(struct registry *registry, const struct snapshot *delta, bool is_alone)
+{
+	/* POWER's "hcall" was exported as exits before other events had families of their own. */
+	const bool is_old_hcall = is_alone && delta->event->kind == EVENT_HYPERCALL &&
+				  !strcmp(delta->event->name, "hcall");
+	const enum event_kind kind = is_old_hcall ? EVENT_VMEXIT : delta->event->kind;
+	struct event_totals *totals = &registry->events[kind];
+	int err;
+
+	totals->is_of_exits = kind == EVENT_VMEXIT;
+	err = event_totals_add(totals, registry->spec, delta);
+	for (size_t i = 0; i < totals->nr_vms && !err; i++)
+		err = add_vm_status(&registry->statuses, totals->vms[i].vm);
+	return err;
+}
+
+/* Whatever the reasons asked for, as in a report. */
+static bool is_selected(const struct registry *registry, const struct vcpu_status *status)
+{
+	struct row whose = { .vm = status->vm, .vcpu = status->vcpu };
+
+	return view_reduce_row(registry->spec, &whose);
+}
+
+static int add_statuses(struct registry *registry, const struct vcpu_statuses *delta)
+{
+	struct vcpu_statuses *statuses = &registry->statuses;
+	int err = 0;
+
+	for (size_t i = 0; i < statuses->nr_items; i++)
+		statuses->items[i].stalled_ns = 0;
+	/* All of these first, as each ends its VM's pause. */
+	for (size_t i = 0; i < delta->nr_items && !err; i++)
+		if (is_selected(registry, &delta->items[i]))
+			err = add_vm_status(statuses, delta->items[i].vm);
+	for (size_t i = 0; i < delta->nr_items && !err; i++)
+		if (is_selected(registry, &delta->items[i]))
+			err = statuses_add(statuses, &delta->items[i]);
+	return err;
+}
+
+static int compare_statuses(const void *left, const void *right)
+{
+	const struct vcpu_status *a = left;
+	const struct vcpu_status *b = right;
+
+	return COMPARE(vcpu_rank(a->vm, a->vcpu), vcpu_rank(b->vm, b->vcpu));
+}
+
+static int keep_living_in_order(struct vcpu_statuses *statuses)
+{
+	struct vcpu_statuses old = *statuses;
+	int err = 0;
+
+	*statuses = (struct vcpu_statuses){};
+	array_sort(old.items, old.nr_items, compare_statuses);
+	for (size_t i = 0; i < old.nr_items && !err; i++)
+		if (!old.items[i].vm->has_ended)
+			err = statuses_add(statuses, &old.items[i]);
+	statuses_free(&old);
+	return err;
+}
+
+int registry_add(struct registry *registry, const struct interval *interval)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < interval->nr_events && !err; i++)
+		err = add_event(registry, &interval->snapshots[i], interval->nr_events == 1);
+	err = err ?: add_statuses(registry, &interval->statuses);
+	return err ?: keep_living_in_order(&registry->statuses);
+}

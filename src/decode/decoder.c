@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/decode/decoder.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/base/file.h"
+#include "src/base/log.h"
+#include "src/base/text.h"
+#include "src/decode/instruction.h"
+#include "src/host/tracefs.h"
+#include "src/model/reason.h"
+
+/* Further names are "other". */
+enum { MAX_NAMES = 1 << 18 };
+
+/* A reason, and room for its description. */
+struct decoded_key {
+	struct reason reason;
+	char description[REASON_NAME_SIZE];
+};
+
+static void describe(struct decoded_key *decoded, const char *description)
+{
+	snprintf(decoded->description, sizeof(decoded->description), "%s", description);
+	decoded->reason.description = decoded->description;
+}
+
+/* Where Linux links a program that is not position-independent. Firmware runs below. */
+#define LOWEST_PROGRAM_ADDRESS 0x400000
+
+/* No trace record has the guest's privilege level, so this goes by the layout of 64-bit systems. */
+static const char *guess_privilege(uint64_t address, bool kernel_has_64_bits)
+{
+	if (address >> 63)
+		return "kernel";
+	/* On s390x the kernel and user space have separate address spaces. */
+	if (!strcmp(ARCH_NAME, "s390x"))
+		return NULL;
+	if (address > UINT32_MAX || (kernel_has_64_bits && address >= LOWEST_PROGRAM_ADDRESS))
+		return "user";
+	return NULL;
+}
+
+/*
+ * Writes "native_io_delay", "vp_notify [virtio_pci]" or "0x401000 [user]", and then @suffix, which
+ * is never cut. Returns whether that says more than the number.
+ */
+static bool name_address(struct guest_symbols *symbols, pid_t pid, uint64_t address,
+			 const char *suffix, char name[REASON_NAME_SIZE])
+{
+	const struct code_place place = guest_symbols_find(symbols, pid, address);
+	const char *where = place.module;
+	char stem[2 * REASON_NAME_SIZE];
+	char number[24];
+
+	if (!where && !place.function)
+		where = guess_privilege(address, place.kernel_has_64_bits);
+	snprintf(number, sizeof(number), "0x%" PRIx64, address);
+	snprintf(stem, sizeof(stem), where ? "%s [%s]" : "%s", place.function ?: number, where);
+	printable_copy(name, REASON_NAME_SIZE - strnlen(suffix, REASON_NAME_SIZE / 2), stem);
+	strncat(name, suffix, REASON_NAME_SIZE / 2);
+	return place.function || where;
+}
+
+bool guest_code_rename(struct guest_symbols *symbols, pid_t pid, struct reason *reason)
+{
+	const char *digits = after_prefix(reason->name, "0x");
+	char name[REASON_NAME_SIZE];
+
+	if (!symbols || !digits || reason->is_nested ||
+	    !name_address(symbols, pid, strtoull(digits, NULL, 16), strchrnul(digits, ':'), name))
+		return false;
+	memcpy(reason->name, name, sizeof(name));
+	return true;
+}
+
+static void name_code(struct decoder *decoder, struct decoded_key *decoded, const struct vm *vm,
+		      const struct row_id *key)
+{
+	const struct reason exit = reason_decode(decoder->exits, key->detail);
+	char suffix[REASON_NAME_SIZE / 2] = "";
+
+	decoded->reason.is_nested = exit.is_nested;
+	if (key->kind == EVENT_CODE) {
+		decoded->reason = exit;
+		describe(decoded, exit.name);
+		snprintf(suffix, sizeof(suffix), ":%.*s", (int)sizeof(suffix) - 2, exit.name);
+	}
+	if (!key->key && key->kind == EVENT_CODE)
+		snprintf(decoded->reason.name, REASON_NAME_SIZE, "[anywhere]%s", suffix);
+	else if (exit.is_nested) /* The symbols are those of the guest that hosts it. */
+		snprintf(decoded->reason.name, REASON_NAME_SIZE, "0x%" PRIx64 "%s",
+			 (uint64_t)key->key, suffix);
+	else
+		name_address(decoder->symbols, vm->pid, key->key, suffix, decoded->reason.name);
+}
+
+static void name_instruction(struct decoded_key *decoded, const struct row_id *key)
+{
+	const struct instruction instruction = instruction_of(key);
+
+	snprintf(decoded->reason.name, REASON_NAME_SIZE, "%.64s%s",
+		 instruction_mnemonic(&instruction).text, instruction.has_failed ? ":failed" : "");
+	if (instruction.has_failed)
+		describe(decoded, "failed");
+}
+
+static void name_nested(const struct decoder *decoder, struct decoded_key *decoded,
+			const struct row_id *key)
+{
+	const bool is_injected = key->detail == HOOK_NESTED_INJECTION;
+	char *name = decoded->reason.name;
+
+	decoded->reason = reason_decode(decoder->exits, key->key);
+	if (!is_injected)
+		return;
+	snprintf(name + strlen(name), REASON_NAME_SIZE - strlen(name), ":injected");
+	describe(decoded, "injected");
+}
+
+static void name_page(const struct decoder *decoder, struct decoded_key *decoded,
+		      const struct row_id *key)
+{
+	static const char *const actions[MMU_GET_NEW + 1] = {
+		[MMU_GET_NEW] = "new",	      [HOOK_MMU_GET] = "existing", [HOOK_MMU_SYNC] = "sync",
+		[HOOK_MMU_UNSYNC] = "unsync", [HOOK_MMU_ZAP] = "zap",
+	};
+
+	describe(decoded, actions[key->detail]);
+	decoded->reason.code = key->key;
+	snprintf(decoded->reason.name, REASON_NAME_SIZE, "%.*s:%s",
+		 (int)(REASON_NAME_SIZE - sizeof(":existing")),
+		 role_describe(&decoder->roles, (uint32_t)key->key).text, actions[key->detail]);
+}
+
+/* FNV-1a. */
+uint64_t key_of_name(const struct reason *reason)
+{
+	const struct reason_label label = reason_label(reason);
+	uint64_t hash = 0xcbf29ce484222325;
+
+	for (const char *next = label.text; *next; next++)
+		hash = (hash ^ (uint8_t)*next) * 0x100000001b3;
+	return (hash ^ hash >> KEY_CODE_BITS) & KEY_CODE_MASK;
+}
+
+static uint64_t name_key(struct key_namer *namer, const struct event *event, const struct vm *vm,
+			 const struct row_id *key)
+{
+	struct decoder *decoder = decoder_of(namer);
+	struct decoded_key decoded = {};
+	uint64_t named;
+
+	if (key->key == KEY_OTHER)
+		return KEY_OTHER;
+	if (key->kind == EVENT_EMULATE)
+		name_instruction(&decoded, key);
+	else if (key->kind == EVENT_NESTED)
+		name_nested(decoder, &decoded, key);
+	else if (key->kind == EVENT_MMU)
+		name_page(decoder, &decoded, key);
+	else
+		name_code(decoder, &decoded, vm, key);
+
+	named = key_of_name(&decoded.reason);
+	if (name_cache_size(event->name_cache) < MAX_NAMES)
+		name_cache_add(event->name_cache, named, &decoded.reason);
+	return name_cache_find(event->name_cache, named) ? named : KEY_OTHER;
+}
+
+static void find_role_layout(struct decoder *decoder, const struct tracepoint *tracepoint)
+{
+	char format[MAX_FORMAT_SIZE];
+
+	file_read(format, sizeof(format), "%s/%s/%s/format", tracefs_events() ?: "",
+		  tracepoint->system, tracepoint->name);
+	role_layout_find(&decoder->roles, format);
+}
+
+static int start(struct key_namer *namer, const struct event *exits,
+		 const struct event *const *events, size_t nr_events)
+{
+	struct decoder *decoder = decoder_of(namer);
+	bool has_code = false;
+
+	decoder->exits = exits;
+	for (size_t i = 0; i < nr_events; i++) {
+		has_code |= event_has(events[i]->kind, NEEDS_EXIT_INFO);
+		if (events[i]->kind == EVENT_MMU)
+			find_role_layout(decoder, &events[i]->hooks[HOOK_MMU_GET]);
+	}
+	if (!has_code && guest_files_are_given(decoder->files))
+		return fail_usage(
+			"a guest's symbols name its code; use 'profile', or add --event code");
+	return guest_symbols_new(decoder->files, &decoder->symbols);
+}
+
+struct decoder decoder_new(const struct guest_files *files)
+{
+	return (struct decoder){ .namer = { .start = start, .name_key = name_key },
+				 .files = files };
+}
+
+void decoder_free(struct decoder *decoder)
+{
+	guest_symbols_free(decoder->symbols);
+}

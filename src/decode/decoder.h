@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Names the keys of the decoded events: guest code, instructions, nested exits and shadow pages.
+ * Many keys can have one name, such as the addresses in a function. So a snapshot's rows are keyed
+ * by a hash of the name, and the event's name cache leads from that hash to the name.
+ */
+#pragma once
+
+#include "src/base/macros.h"
+#include "src/decode/page_role.h"
+#include "src/decode/symbols.h"
+#include "src/model/traced.h"
+
+struct decoder {
+	struct key_namer namer;
+	const struct guest_files *files;
+
+	/* namer.start() sets these. */
+	const struct event *exits;
+	struct guest_symbols *symbols;
+	struct role_layout roles;
+};
+
+/* Borrows @files. */
+struct decoder decoder_new(const struct guest_files *files);
+void decoder_free(struct decoder *decoder);
+
+static inline struct decoder *decoder_of(struct key_namer *namer)
+{
+	return container_of(namer, struct decoder, namer);
+}
+
+/* It is the same in every run, so that recordings add up. */
+uint64_t key_of_name(const struct reason *reason);
+
+/* Names guest code that was recorded as a bare address. Returns whether it has changed @reason. */
+bool guest_code_rename(struct guest_symbols *symbols, pid_t pid, struct reason *reason);

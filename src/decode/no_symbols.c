@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Takes the place of symbols/ in a build that has no command which needs it. */
+#include <stddef.h>
+
+#include "src/base/log.h"
+#include "src/decode/symbols.h"
+
+int guest_symbols_new(const struct guest_files *files, struct guest_symbols **result)
+{
+	*result = NULL;
+	if (guest_files_are_given(files))
+		return fail_usage(
+			"this build leaves out guest symbols; install a package, or build with plain 'make'");
+	return 0;
+}
+
+void guest_symbols_free(struct guest_symbols *symbols)
+{
+}
+
+struct code_place guest_symbols_find(struct guest_symbols *symbols, pid_t pid, uint64_t address)
+{
+	return (struct code_place){};
+}
+
+const char *guest_symbols_build_id(const struct guest_symbols *symbols)
+{
+	return "";
+}

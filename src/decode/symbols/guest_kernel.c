@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/decode/symbols/guest_kernel.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "src/base/log.h"
+#include "src/base/macros.h"
+#include "src/base/number.h"
+#include "src/base/text.h"
+
+#define HIDDEN_CURE "copy it as the guest's root, with the sysctl kernel.kptr_restrict below 2"
+
+void guest_kernel_free(struct guest_kernel *kernel)
+{
+	symbols_free(&kernel->symbols);
+	free(kernel->modules);
+	*kernel = (struct guest_kernel){};
+}
+
+int guest_kernel_read_kallsyms(struct guest_kernel *kernel, FILE *stream, const char *name)
+{
+	const struct symbols *symbols = &kernel->symbols;
+	const int err = symbols_read(&kernel->symbols, stream, name);
+
+	if (err)
+		return err;
+	if (!symbols->nr_items && symbols->nr_hidden)
+		return fail(-EINVAL, "every address in %s is zero; " HIDDEN_CURE, name);
+	if (!symbols->nr_items)
+		return fail(
+			-EINVAL,
+			"%s has no line such as 'ffffffff81000000 T _stext'; make it with 'cat /proc/kallsyms' in the guest, as plain text, since scp copies that file as empty",
+			name);
+	if (symbols->nr_strange)
+		warning("%s has %zu line(s) that are not 'ADDRESS TYPE NAME', from line %zu on; a function that was there is taken for the one before it",
+			name, symbols->nr_strange, symbols->first_strange_line);
+	return 0;
+}
+
+/* "virtio_pci 24576 0 - Live 0xffffffffc0123000 (O)" */
+static bool parse_module(struct module *module, const char *line)
+{
+	char address[24];
+	char size[24];
+	char name[64];
+
+	if (sscanf(line, "%63s %23s %*s %*s %*s %23s", name, size, address) != 3)
+		return false;
+	printable_copy(module->name, sizeof(module->name), name);
+	return number_parse(size, &module->size) && number_parse_c(address, &module->address);
+}
+
+int guest_kernel_read_modules(struct guest_kernel *kernel, FILE *stream, const char *name)
+{
+	enum { MAX_MODULES = 4096 };
+	char line[4096];
+
+	for (size_t number = 1; number <= MAX_MODULES && fgets(line, sizeof(line), stream);
+	     number++) {
+		struct module module;
+		struct module *added;
+
+		if (!line[strspn(line, " \t\r\n")])
+			continue;
+		if (!parse_module(&module, line))
+			return fail(
+				-EINVAL,
+				"line %zu of %s is no module's; make the file with 'cat /proc/modules' in the guest",
+				number, name);
+		if (!module.address)
+			return fail(-EINVAL, "the addresses in %s are zero; " HIDDEN_CURE, name);
+		added = array_push(kernel->modules, kernel->nr_modules);
+		if (!added)
+			return fail_no_memory();
+		*added = module;
+	}
+	return 0;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(((const struct symbol *)left)->name, ((const struct symbol *)right)->name);
+}
+
+static bool is_unique(const struct symbols *by_name, const struct symbol *symbol)
+{
+	return (symbol == by_name->items || compare_names(symbol - 1, symbol)) &&
+	       (symbol + 1 == by_name->items + by_name->nr_items ||
+		compare_names(symbol, symbol + 1));
+}
+
+struct match {
+	uint64_t slide;
+	bool has_slide;
+	size_t nr_listed; /* of the kernel itself */
+	size_t nr_shared;
+	const struct symbol *misplaced;
+};
+
+/* Each function that both have must have moved by the same amount. */
+static struct match match_up(const struct symbols *listed, const struct symbols *image_by_name)
+{
+	struct match match = {};
+
+	for (const struct symbol *each = listed->items; each < listed->items + listed->nr_items;
+	     each++) {
+		const struct symbol *twin = bsearch(each, image_by_name->items,
+						    image_by_name->nr_items, sizeof(*each),
+						    compare_names);
+
+		match.nr_listed += !each->module;
+		match.nr_shared += !each->module && twin;
+		if (each->module || !twin || !is_unique(image_by_name, twin))
+			continue;
+		if (!match.has_slide)
+			match.slide = each->address - twin->address;
+		match.has_slide = true;
+		if (each->address - twin->address != match.slide)
+			match.misplaced = match.misplaced ?: each;
+	}
+	return match;
+}
+
+static int find_slide(const struct symbols *listed, struct symbols *image, const char *path,
+		      uint64_t *slide)
+{
+	struct match match;
+
+	array_sort(image->items, image->nr_items, compare_names);
+	match = match_up(listed, image);
+	*slide = match.slide;
+	if (match.misplaced)
+		return fail(
+			-EINVAL,
+			"%s is not the kernel that the kallsyms are from: %s is elsewhere in it; give that build's vmlinux, or leave --guestvmlinux out",
+			path, match.misplaced->name);
+	if (!match.has_slide || match.nr_shared < match.nr_listed / 2)
+		return fail(
+			-EINVAL,
+			"%s is not the kernel that the kallsyms are from: it has %zu of their %zu functions; give that build's vmlinux, or leave --guestvmlinux out",
+			path, match.nr_shared, match.nr_listed);
+	return 0;
+}
+
+int guest_kernel_add_image(struct guest_kernel *kernel, const char *path)
+{
+	struct symbols image = {};
+	uint64_t slide = 0;
+	int err = image_read(path, &image, &kernel->id);
+
+	if (!err && kernel->symbols.nr_items)
+		err = find_slide(&kernel->symbols, &image, path, &slide);
+	for (size_t i = 0; i < image.nr_items && !err; i++)
+		err = symbols_add(&kernel->symbols, image.items[i].address + slide,
+				  image.items[i].name, NULL);
+	symbols_sort(&kernel->symbols);
+	symbols_free(&image);
+	return err;
+}
+
+struct code_place guest_kernel_find(const struct guest_kernel *kernel, uint64_t address)
+{
+	const struct symbols *symbols = &kernel->symbols;
+	const struct symbol *symbol = symbols_find(symbols, address);
+	struct code_place place = {
+		.function = symbol ? symbol->name : NULL,
+		.module = symbol ? symbol->module : NULL,
+		.kernel_has_64_bits = symbols->nr_items &&
+				      symbols->items[symbols->nr_items - 1].address >> 63,
+	};
+
+	for (size_t i = 0; i < kernel->nr_modules; i++) {
+		const struct module *module = &kernel->modules[i];
+
+		if (address - module->address >= module->size)
+			continue;
+		place.module = module->name;
+		if (symbol && symbol->address < module->address)
+			place.function = NULL;
+		break;
+	}
+	return place;
+}

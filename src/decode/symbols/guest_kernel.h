@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What is known of one guest's kernel: from its ELF image, and from copies of its files in /proc. */
+#pragma once
+
+#include "src/decode/symbols.h"
+#include "src/decode/symbols/kallsyms.h"
+
+struct build_id {
+	char text[2 * 64 + 1]; /* in hex; empty if there is none */
+};
+
+/* Adds its functions at the addresses that it was linked for. */
+int image_read(const char *path, struct symbols *symbols, struct build_id *id);
+
+/* From a file of ELF notes, such as /sys/kernel/notes. */
+struct build_id build_id_of_notes(const char *path);
+
+struct module {
+	char name[64]; /* printable */
+	uint64_t address;
+	uint64_t size;
+};
+
+/* Zeroed, it is empty. */
+struct guest_kernel {
+	struct symbols symbols;
+	struct module *modules;
+	size_t nr_modules;
+	struct build_id id;
+};
+
+void guest_kernel_free(struct guest_kernel *kernel);
+
+/* These two take copies of the files in /proc. @name is for messages. */
+int guest_kernel_read_kallsyms(struct guest_kernel *kernel, FILE *stream, const char *name);
+int guest_kernel_read_modules(struct guest_kernel *kernel, FILE *stream, const char *name);
+
+/* Call it after those, which show how far KASLR has moved the image. Fails if it is another kernel.
+ */
+int guest_kernel_add_image(struct guest_kernel *kernel, const char *path);
+
+struct code_place guest_kernel_find(const struct guest_kernel *kernel, uint64_t address);

@@ -1,0 +1,363 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/files/perf/perf_file.h"
+
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <zstd.h>
+
+#include "src/base/log.h"
+#include "src/files/perf/pairing.h"
+#include "src/files/perf/probes.h"
+#include "src/files/perf/queue.h"
+
+/* perf's own, which follow the kernel's. */
+enum {
+	RECORD_ATTRIBUTE = 64,
+	RECORD_TRACING_DATA = 66,
+	RECORD_FINISHED_ROUND = 68,
+	RECORD_AUXTRACE = 71,
+	RECORD_FEATURE = 80,
+	RECORD_COMPRESSED = 81,
+	RECORD_COMPRESSED_2 = 83,
+};
+
+enum {
+	RECORD_HEADER_SIZE = 8,
+	UNPACKED_SIZE = 2 * (UINT16_MAX + 1),
+	/* Of PERF_RECORD_LOST_SAMPLES: a filter of the user's dropped them. */
+	LOST_TO_BPF = 1 << 15,
+	/* perf sorts across two passes over its buffers, and warns when that was too few. */
+	NR_HELD_ROUNDS = 3,
+};
+
+struct perf_record {
+	uint32_t type;
+	uint16_t misc;
+	uint16_t size;
+	struct bytes body;
+};
+
+struct perf_reader {
+	struct file_reader *file_reader;
+	struct input *input;
+	struct perf_header header;
+	struct probes probes;
+	struct queue queue;
+	struct pairing pairing;
+	bool is_pairing;
+	uint64_t round_ends_ns[NR_HELD_ROUNDS]; /* the latest time up to each, this one's first */
+	uint64_t nr_lost;			/* these two are as the kernel told it on the way */
+	uint64_t nr_lost_unplaced;
+	uint64_t nr_lost_in_all; /* as perf sums it at the end */
+	ZSTD_DCtx *decompressor;
+	size_t nr_unpacked;
+	uint8_t unpacked[UNPACKED_SIZE + INPUT_SLACK];
+};
+
+bool is_perf_file(struct input *input)
+{
+	const struct bytes start = input_peek(input, 8);
+
+	return start.size >= 8 &&
+	       (!memcmp(start.data, "PERFILE2", 8) || !memcmp(start.data, "2ELIFREP", 8));
+}
+
+static int enqueue(struct perf_reader *reader, const struct perf_sample *sample)
+{
+	if (sample->ns > MAX_SAMPLE_NS)
+		return -EBADMSG;
+	*queue_room(&reader->queue) = *sample;
+	return queue_commit(&reader->queue, 1);
+}
+
+static int bind_probes(struct perf_reader *reader)
+{
+	return reader->probes.arch ?
+		       0 :
+		       probes_init(&reader->probes, &reader->header,
+				   &reader->file_reader->view->selection, reader->input->name);
+}
+
+static int take_sample(struct perf_reader *reader, struct bytes body)
+{
+	const bool follows_loss = reader->nr_lost_unplaced;
+	struct perf_sample *room = queue_room(&reader->queue);
+	struct perf_sample *made = room + follows_loss;
+	const int count = bind_probes(reader) ?:
+				  probes_apply(&reader->probes, &reader->header, body, made);
+
+	if (count <= 0 || made->ns > MAX_SAMPLE_NS)
+		return count <= 0 ? count : -EBADMSG;
+	/* A loss ended just before the sample that follows it in its CPU's buffer. */
+	if (follows_loss)
+		*room = (struct perf_sample){ .ns = made->ns,
+					      .first = reader->nr_lost_unplaced,
+					      .kind = SAMPLE_LOSS };
+	reader->nr_lost_unplaced = 0;
+	reader->round_ends_ns[0] = MAX(reader->round_ends_ns[0], made->ns);
+	return queue_commit(&reader->queue, (size_t)count + follows_loss);
+}
+
+static int take_name(struct perf_reader *reader, struct byte_cursor body)
+{
+	struct perf_sample sample = { .ns = header_time_of(&reader->header, body),
+				      .kind = SAMPLE_NAME };
+
+	sample.pid = cursor_u32(&body);
+	sample.thread = cursor_u32(&body);
+	memcpy(sample.name, body.next, strnlen((const char *)body.next, MIN(body.left, COMM_SIZE)));
+	/* What perf makes up for processes that were already there has no time that can be trusted.
+	 */
+	if (sample.ns > MAX_SAMPLE_NS)
+		sample.ns = 0;
+	return sample.pid == sample.thread ? enqueue(reader, &sample) : 0;
+}
+
+static int take_fork_or_exit(struct perf_reader *reader, enum sample_kind kind,
+			     struct byte_cursor body)
+{
+	struct perf_sample sample = { .pid = cursor_u32(&body), .kind = kind };
+
+	sample.first = cursor_u32(&body);
+	sample.thread = cursor_u32(&body);
+	cursor_u32(&body);
+	sample.ns = cursor_u64(&body);
+	return sample.pid == sample.thread ? enqueue(reader, &sample) : 0;
+}
+
+static int begin_pairing(struct perf_reader *reader)
+{
+	const struct perf_header *header = &reader->header;
+	const struct file_metadata metadata = {
+		.arch = reader->probes.arch,
+		.backend = reader->probes.backend ?: reader->probes.arch->backends[0],
+		.host = header->host,
+		.times_whole_exits = reader->file_reader->view->selection.times_whole_exits,
+		.counts_from_boot = !header->has_dates,
+	};
+
+	if (reader->is_pairing)
+		return 0;
+	reader->is_pairing = true;
+	reader->probes.backend = metadata.backend;
+	reader->pairing.realtime_offset_ns = header->has_dates ? header->realtime_offset_ns : 0;
+	return file_reader_set_metadata(reader->file_reader, reader->input, &metadata) ?:
+		       pairing_begin(&reader->pairing);
+}
+
+static int release(struct perf_reader *reader, uint64_t limit_ns)
+{
+	return begin_pairing(reader) ?:
+		       queue_release(&reader->queue, limit_ns, pairing_take, &reader->pairing);
+}
+
+static int finish_round(struct perf_reader *reader)
+{
+	uint64_t *ends_ns = reader->round_ends_ns;
+	const uint64_t limit_ns = ends_ns[NR_HELD_ROUNDS - 1];
+
+	memmove(&ends_ns[1], ends_ns, (NR_HELD_ROUNDS - 1) * sizeof(*ends_ns));
+	/* A release moves all that is held, so it waits until enough of that is new. */
+	if (!reader->probes.backend || reader->queue.nr_samples < 3 * reader->queue.nr_sorted / 2)
+		return 0;
+	return release(reader, limit_ns);
+}
+
+/* Those that may be inside a compressed one. */
+static int take_record(struct perf_reader *reader, const struct perf_record *record)
+{
+	struct byte_cursor body = cursor_over(record->body, reader->header.is_big_endian);
+
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		return take_sample(reader, record->body);
+	case PERF_RECORD_COMM:
+		return take_name(reader, body);
+	case PERF_RECORD_FORK:
+		return take_fork_or_exit(reader, SAMPLE_FORK, body);
+	case PERF_RECORD_EXIT:
+		return take_fork_or_exit(reader, SAMPLE_DEATH, body);
+	case PERF_RECORD_LOST:
+		cursor_u64(&body);
+		reader->nr_lost -= reader->nr_lost_unplaced;
+		reader->nr_lost_unplaced += cursor_u64(&body);
+		reader->nr_lost += reader->nr_lost_unplaced;
+		return 0;
+	case PERF_RECORD_LOST_SAMPLES:
+		reader->nr_lost_in_all += record->misc & LOST_TO_BPF ? 0 : cursor_u64(&body);
+		return 0;
+	case RECORD_FINISHED_ROUND:
+		return finish_round(reader);
+	default:
+		return 0;
+	}
+}
+
+/* Fails in silence: with EAGAIN if it is not all in @bytes. */
+static inline int parse_record(struct perf_record *record, struct bytes bytes, bool is_big_endian)
+{
+	record->size = RECORD_HEADER_SIZE;
+	if (bytes.size < record->size)
+		return -EAGAIN;
+	record->type = (uint32_t)number_at(bytes.data, 4, is_big_endian);
+	record->misc = (uint16_t)number_at(bytes.data + 4, 2, is_big_endian);
+	record->size = (uint16_t)number_at(bytes.data + 6, 2, is_big_endian);
+	if (record->size < RECORD_HEADER_SIZE || record->type > UINT8_MAX)
+		return -EBADMSG;
+	record->body = (struct bytes){ bytes.data + RECORD_HEADER_SIZE,
+				       record->size - RECORD_HEADER_SIZE };
+	return bytes.size < record->size ? -EAGAIN : 0;
+}
+
+static int take_unpacked(struct perf_reader *reader)
+{
+	struct bytes rest = { reader->unpacked, reader->nr_unpacked };
+	struct perf_record record;
+	int err;
+
+	while (!(err = parse_record(&record, rest, reader->header.is_big_endian))) {
+		err = take_record(reader, &record);
+		if (err)
+			return err;
+		rest = (struct bytes){ rest.data + record.size, rest.size - record.size };
+	}
+	memmove(reader->unpacked, rest.data, rest.size);
+	reader->nr_unpacked = rest.size;
+	return err == -EAGAIN ? 0 : err;
+}
+
+/* They are all one zstd stream, which is cut with no regard to the records in it. */
+static int take_compressed(struct perf_reader *reader, struct bytes bytes)
+{
+	ZSTD_inBuffer in = { .src = bytes.data, .size = bytes.size };
+	bool is_full = true;
+	int err = 0;
+
+	reader->decompressor = reader->decompressor ?: ZSTD_createDCtx();
+	if (!reader->decompressor)
+		return fail_no_memory();
+	while (!err && (in.pos < in.size || is_full)) {
+		ZSTD_outBuffer out = { reader->unpacked, UNPACKED_SIZE, reader->nr_unpacked };
+
+		if (ZSTD_isError(ZSTD_decompressStream(reader->decompressor, &out, &in)))
+			return -EBADMSG;
+		reader->nr_unpacked = out.pos;
+		is_full = out.pos == out.size;
+		err = take_unpacked(reader);
+	}
+	return err;
+}
+
+/* Some have more behind them than their size says. */
+static int take_outer_record(struct perf_reader *reader, const struct perf_record *record)
+{
+	struct byte_cursor body = cursor_over(record->body, reader->header.is_big_endian);
+
+	switch (record->type) {
+	case RECORD_ATTRIBUTE:
+		return header_add_attribute(&reader->header, body);
+	case RECORD_FEATURE:
+		return header_add_feature(&reader->header, body);
+	case RECORD_TRACING_DATA:
+		return header_add_formats(&reader->header, reader->input, cursor_u32(&body));
+	case RECORD_AUXTRACE:
+		return input_skip(reader->input, cursor_u64(&body)) ? 0 : -EAGAIN;
+	case RECORD_COMPRESSED:
+		return take_compressed(reader, record->body);
+	case RECORD_COMPRESSED_2:
+		return take_compressed(reader, cursor_take(&body, cursor_u64(&body)));
+	default:
+		return take_record(reader, record);
+	}
+}
+
+/* Nearly all of a file, so this goes through what is at hand with no more ado. */
+static int take_samples_at_hand(struct perf_reader *reader)
+{
+	struct bytes rest = input_peek(reader->input, 0);
+	const uint8_t *start = rest.data;
+	struct perf_record record;
+	int err = 0;
+
+	rest.size = MIN(rest.size, reader->header.data_end - input_position(reader->input));
+	while (!parse_record(&record, rest, reader->header.is_big_endian) &&
+	       record.type == PERF_RECORD_SAMPLE) {
+		err = take_sample(reader, record.body);
+		if (err)
+			break;
+		rest = (struct bytes){ rest.data + record.size, rest.size - record.size };
+	}
+	input_skip(reader->input, (size_t)(rest.data - start));
+	return err;
+}
+
+/* Records have no mark to find the next one by, so damage ends the file. */
+static int read_records(struct perf_reader *reader)
+{
+	struct input *input = reader->input;
+	uint64_t position = 0;
+	int err = 0;
+
+	while (!err && (position = input_position(input)) < reader->header.data_end) {
+		struct bytes bytes = input_peek(input, RECORD_HEADER_SIZE);
+		struct perf_record record;
+
+		if (!bytes.size && reader->header.is_piped)
+			return 0;
+		err = parse_record(&record, bytes, reader->header.is_big_endian);
+		if (err == -EAGAIN)
+			err = parse_record(&record, input_peek(input, record.size),
+					   reader->header.is_big_endian);
+		if (err)
+			break;
+		input_skip(input, record.size);
+		err = take_outer_record(reader, &record);
+		if (!err && input_position(input) < reader->header.data_end) {
+			err = take_samples_at_hand(reader);
+			position = input_position(input);
+		}
+	}
+	if (err != -EBADMSG && err != -EAGAIN)
+		return err;
+	warning("%s is %s at byte %" PRIu64 "; the rest is left out", input->name,
+		err == -EAGAIN ? "cut short" : "damaged", position);
+	reader->file_reader->is_damaged |= err == -EBADMSG || !reader->header.is_piped;
+	return 0;
+}
+
+static int finish(struct perf_reader *reader)
+{
+	const uint64_t nr_lost = MAX(reader->nr_lost, reader->nr_lost_in_all);
+	int err = bind_probes(reader) ?: release(reader, UINT64_MAX);
+
+	if (!err && nr_lost)
+		warning("perf lost %" PRIu64
+			" events while it wrote %s, and the exits that were then under way are left out; give it a larger -m, or use 'kvmstat-bpf record'",
+			nr_lost, reader->input->name);
+	return err   ?:
+		       pairing_end(&reader->pairing,
+				   nr_lost - reader->nr_lost + reader->nr_lost_unplaced);
+}
+
+int perf_read(struct file_reader *file_reader, struct input *input)
+{
+	struct perf_reader *reader = calloc(1, sizeof(*reader));
+	int err;
+
+	if (!reader)
+		return fail_no_memory();
+	reader->file_reader = reader->pairing.file_reader = file_reader;
+	reader->pairing.input = reader->input = input;
+	reader->pairing.formats = &reader->header.formats;
+	err = queue_init(&reader->queue, QUEUE_CAPACITY) ?: header_read(&reader->header, input);
+	err = err ?: read_records(reader) ?: finish(reader);
+
+	ZSTD_freeDCtx(reader->decompressor);
+	pairing_free(&reader->pairing);
+	queue_free(&reader->queue);
+	header_free(&reader->header);
+	free(reader);
+	return err;
+}

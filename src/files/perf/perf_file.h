@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Reads what "perf kvm stat record" writes. */
+#pragma once
+
+#include "src/files/reader.h"
+
+bool is_perf_file(struct input *input);
+
+/* Returns 0, READ_ENOUGH or a negative errno. */
+int perf_read(struct file_reader *file_reader, struct input *input);

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/files/perf/probes.h"
+
+#include <linux/perf_event.h>
+#include <sys/param.h>
+
+#include "src/base/log.h"
+
+#define HOW_TO_RECORD "record them with 'perf kvm stat record -a' or 'kvmstat-bpf record -o FILE'"
+
+/* If it was recorded twice, the first will do. */
+static struct attribute *attribute_for(const struct perf_header *header, uint64_t format_id)
+{
+	for (size_t i = 0; i < header->nr_attributes; i++)
+		if (header->attributes[i].type == PERF_TYPE_TRACEPOINT &&
+		    header->attributes[i].config == format_id)
+			return &header->attributes[i];
+	return NULL;
+}
+
+/* Returns NULL unless it was recorded. */
+static const struct format_layout *find_layout(const struct perf_header *header,
+					       const struct tracepoint *tracepoint)
+{
+	const struct format_file *file = formats_find(&header->formats, tracepoint);
+
+	return file && attribute_for(header, file->layout.id) ? &file->layout : NULL;
+}
+
+/* No two architectures have the same field in the same tracepoint for an exit's reason. */
+static const struct arch *recognize(const struct perf_header *header)
+{
+	const struct arch *const *arch = arches;
+
+	for (; *arch; arch++) {
+		const struct tracepoint *exit = &(*arch)->backends[0]->events[0]->hooks[HOOK_EXIT];
+		const struct format_layout *layout = find_layout(header, exit);
+
+		if (layout && layout_place(layout, exit->fields[RECORD_FIRST]).size)
+			break;
+	}
+	return *arch;
+}
+
+struct probe_binding {
+	struct probes *probes;
+	struct perf_header *header;
+	const struct event *event;
+	const char *file_name;
+};
+
+static int bind_hook(const struct probe_binding *binding, enum hook hook, bool is_needed)
+{
+	const struct tracepoint *tracepoint = &binding->event->hooks[hook];
+	const struct format_layout *layout = find_layout(binding->header, tracepoint);
+	struct attribute *attribute = layout ? attribute_for(binding->header, layout->id) : NULL;
+	struct probe probe = {};
+
+	if (!tracepoint->name || (!attribute && !is_needed))
+		return 0;
+	if (!attribute)
+		return fail(
+			-ENODATA,
+			"%s lacks %s:%s, which the event %s needs; record with 'perf kvm stat record -e %s:%s'",
+			binding->file_name, tracepoint->system, tracepoint->name,
+			binding->event->name, tracepoint->system, tracepoint->name);
+	if (!attribute_is_traced(attribute))
+		return fail(-ENODATA,
+			    "the samples of %s lack their threads, times or fields; " HOW_TO_RECORD,
+			    binding->file_name);
+
+	/* Older kernels have no vCPU ids, and there the thread stands in. */
+	for (enum record_field i = 0; i < NR_RECORD_FIELDS; i++) {
+		probe.places[i] = layout_place(layout, tracepoint->fields[i]);
+		probe.min_size = MAX(probe.min_size,
+				     (size_t)probe.places[i].offset + probe.places[i].size);
+		if (i == RECORD_VCPU_ID || !tracepoint->fields[i] || probe.places[i].size)
+			continue;
+		return is_needed ?
+			       fail(-ENOTSUP,
+				    "in %s, %s:%s has no field '%s'; its kernel is too old, or the file is damaged",
+				    binding->file_name, tracepoint->system, tracepoint->name,
+				    tracepoint->fields[i]) :
+			       0;
+	}
+	binding->probes->by_hook[hook] = probe;
+	attribute->hooks |= 1ULL << hook;
+	return 0;
+}
+
+static int bind_exits(const struct probe_binding *binding)
+{
+	int err = 0;
+
+	for (enum hook hook = 0; hook < NR_HOOKS && !err; hook++) {
+		const enum hook_role role = hook_infos[hook].role;
+
+		if (role == ROLE_EXIT || role == ROLE_ENTRY || role == ROLE_REFINE)
+			err = bind_hook(binding, hook, role != ROLE_REFINE);
+	}
+	return err;
+}
+
+static int bind_event_hits(const struct probe_binding *binding, bool times_whole_exits)
+{
+	bool has_hits = false;
+	int err = 0;
+
+	for (enum hook hook = 0; hook < NR_HOOKS && !err; hook++) {
+		const struct tracepoint *tracepoint = &binding->event->hooks[hook];
+
+		if (hook_infos[hook].role != ROLE_EVENT_HIT || !tracepoint->name ||
+		    tracepoint->needs_raw || (hook == HOOK_FAST_MMIO && !times_whole_exits))
+			continue;
+		has_hits = true;
+		err = bind_hook(binding, hook, hook != HOOK_FAST_MMIO && !tracepoint->is_optional);
+	}
+	if (err || has_hits)
+		return err;
+	return fail(
+		-ENOTSUP,
+		"the event %s cannot be had from a file of perf's; use 'kvmstat-bpf record --event %s'",
+		binding->event->name, binding->event->name);
+}
+
+int probes_init(struct probes *probes, struct perf_header *header,
+		const struct selection *selection, const char *file_name)
+{
+	struct probe_binding binding = { probes, header, .file_name = file_name };
+	const struct backend *const *backends;
+	int err;
+
+	*probes = (struct probes){ .arch = recognize(header) };
+	if (!probes->arch)
+		return fail(-ENODATA, "%s has no exit events; " HOW_TO_RECORD, file_name);
+	backends = probes->arch->backends;
+	probes->isa = layout_place(find_layout(header, &backends[0]->events[0]->hooks[HOOK_EXIT]),
+				   "isa");
+
+	/* An architecture's back ends agree on the hooks that they share. */
+	err = selection_check_events(selection, backends[0], probes->arch->name);
+	for (size_t i = 0; backends[i] && !err; i++) {
+		binding.event = backends[i]->events[0];
+		err = binding.event ? bind_exits(&binding) : 0;
+	}
+	for (size_t i = 0; i < selection->nr_event_names && !err; i++) {
+		binding.event = event_find(backends[0], selection->event_names[i]);
+		if (binding.event->kind != EVENT_VMEXIT)
+			err = bind_event_hits(&binding, selection->times_whole_exits);
+	}
+
+	return err;
+}
+
+/* With no branch on the size. It reads into INPUT_SLACK, or the next record. */
+static __always_inline uint64_t field_of(struct bytes fields, struct field_place place,
+					 bool is_big_endian)
+{
+	const uint64_t word = number_at(fields.data + place.offset, sizeof(word), is_big_endian);
+	/* Twice, as shifting by all 64 bits at once is not defined. */
+	const uint32_t half_of_spare = 32 - 4 * place.size;
+
+	return (is_big_endian ? word : word << half_of_spare << half_of_spare) >> half_of_spare >>
+	       half_of_spare;
+}
+
+static void choose_backend(struct probes *probes, struct bytes fields, bool is_big_endian)
+{
+	const struct backend *const *backend = probes->arch->backends;
+	const bool has_isa = fields.size >= (size_t)probes->isa.offset + probes->isa.size;
+	const uint64_t isa = has_isa ? field_of(fields, probes->isa, is_big_endian) : 0;
+
+	while (backend[1] && (*backend)->isa && (*backend)->isa != isa)
+		backend++;
+	probes->backend = *backend;
+}
+
+int probes_apply(struct probes *probes, struct perf_header *header, struct bytes record,
+		 struct perf_sample samples[NR_HOOKS])
+{
+	const struct attribute *attribute = header_attribute_of(header, record);
+	const bool is_big = header->is_big_endian;
+	struct perf_sample *sample = samples;
+	struct bytes fields;
+
+	if (!attribute || !attribute->hooks)
+		return attribute ? 0 : -EBADMSG;
+	fields = attribute_find_fields(attribute, record, is_big);
+	for (uint64_t hooks = attribute->hooks; hooks; hooks &= hooks - 1) {
+		const enum hook hook = (enum hook)__builtin_ctzll(hooks);
+		const struct field_place *places = probes->by_hook[hook].places;
+		const uint8_t *ids = record.data + attribute->pid_offset;
+
+		if (!fields.data || fields.size < probes->by_hook[hook].min_size)
+			return -EBADMSG;
+		*sample++ = (struct perf_sample){
+			.pid = (uint32_t)number_at(ids, 4, is_big),
+			.thread = (uint32_t)number_at(ids + 4, 4, is_big),
+			.ns = number_at(ids + 8, 8, is_big),
+			.first = field_of(fields, places[RECORD_FIRST], is_big),
+			.second = field_of(fields, places[RECORD_SECOND], is_big),
+			.vcpu_id = places[RECORD_VCPU_ID].size ?
+					   (uint32_t)field_of(fields, places[RECORD_VCPU_ID],
+							      is_big) :
+					   NO_VCPU_ID,
+			.hook = hook,
+		};
+		if (!probes->backend && hook == HOOK_EXIT)
+			choose_backend(probes, fields, is_big);
+	}
+	return (int)(sample - samples);
+}

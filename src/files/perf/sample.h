@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* All that is kept of one of perf's records. */
+#pragma once
+
+#include <stdint.h>
+
+#include "bpf/shared/hooks.h"
+
+enum sample_kind {
+	SAMPLE_HOOK,
+	SAMPLE_LOSS, /* "first" says how many */
+	/* These three are about processes, not threads. */
+	SAMPLE_NAME,
+	SAMPLE_FORK, /* "first" is the parent */
+	SAMPLE_DEATH,
+};
+
+enum { COMM_SIZE = 16 };
+
+#define NO_VCPU_ID UINT32_MAX
+#define MAX_SAMPLE_NS (UINT64_MAX >> 2)
+
+struct perf_sample {
+	uint64_t ns;
+	union {
+		struct {
+			uint64_t first;
+			uint64_t second;
+		};
+		char name[COMM_SIZE]; /* need not end with a NUL */
+	};
+	uint32_t pid;
+	uint32_t thread;
+	uint32_t vcpu_id;
+	uint16_t kind; /* enum sample_kind */
+	uint16_t hook; /* enum hook */
+};
+
+/* Returns 0, or something else that ends the reading. */
+typedef int sample_handler(void *context, const struct perf_sample *sample);

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/files/perf/tasks.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/base/clock.h"
+#include "src/base/log.h"
+#include "src/base/macros.h"
+
+#define DEAD_PROCESS_GRACE_NS NSEC_PER_SEC
+
+/* The names of further ones are not kept. */
+enum { MAX_PROCESSES = 1 << 18 };
+
+struct perf_process {
+	uint32_t pid; /* first, so that a bare pid can stand for one */
+	char name[COMM_SIZE + 1];
+	bool is_dead;
+	uint64_t death_ns;
+	struct perf_process *next_dead;
+	struct vm *vm;
+	struct perf_vcpu *vcpus;
+};
+
+static int compare_pids(const void *left, const void *right)
+{
+	return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static void process_free(void *node)
+{
+	struct perf_process *process = node;
+
+	for (struct perf_vcpu *vcpu = process->vcpus, *next; vcpu; vcpu = next) {
+		next = vcpu->sibling;
+		free(vcpu);
+	}
+	vm_put(process->vm);
+	free(process);
+}
+
+void perf_tasks_free(struct perf_tasks *perf_tasks)
+{
+	tdestroy(perf_tasks->processes, process_free);
+}
+
+static struct perf_process *find_process(const struct perf_tasks *perf_tasks, uint32_t pid)
+{
+	struct perf_process *const *found = tfind(&pid, &perf_tasks->processes, compare_pids);
+
+	return found ? *found : NULL;
+}
+
+static struct perf_process *add_process(struct perf_tasks *perf_tasks, uint32_t pid)
+{
+	struct perf_process *process = calloc(1, sizeof(*process));
+	struct perf_process **node;
+
+	if (!process)
+		return NULL;
+	process->pid = pid;
+	node = tsearch(process, &perf_tasks->processes, compare_pids);
+	if (!node) {
+		free(process);
+		return NULL;
+	}
+	perf_tasks->nr_processes++;
+	/* It is there already, but gcc's analyzer cannot tell. */
+	return *node = process;
+}
+
+static void forget(struct perf_tasks *perf_tasks, struct perf_process *process)
+{
+	struct perf_process **link = &perf_tasks->dead;
+
+	while (process->is_dead && *link != process)
+		link = &(*link)->next_dead;
+	if (process->is_dead)
+		*link = process->next_dead;
+	for (const struct perf_vcpu *vcpu = process->vcpus; vcpu; vcpu = vcpu->sibling)
+		perf_tasks->nr_vcpus--;
+	if (process->vcpus)
+		memset(perf_tasks->recent, 0, sizeof(perf_tasks->recent));
+	tdelete(process, &perf_tasks->processes, compare_pids);
+	perf_tasks->nr_processes--;
+	process_free(process);
+}
+
+static bool has_been_silent(const struct perf_process *process, uint64_t now_ns)
+{
+	for (const struct perf_vcpu *vcpu = process->vcpus; vcpu; vcpu = vcpu->sibling)
+		if (vcpu->last_ns + DEAD_PROCESS_GRACE_NS > now_ns)
+			return false;
+	return process->death_ns + DEAD_PROCESS_GRACE_NS <= now_ns;
+}
+
+static void mark_dead(struct perf_tasks *perf_tasks, struct perf_process *process, uint64_t now_ns)
+{
+	if (!process->vcpus) {
+		forget(perf_tasks, process);
+		return;
+	}
+	for (struct perf_process *each = perf_tasks->dead, *next; each; each = next) {
+		next = each->next_dead;
+		if (each != process && has_been_silent(each, now_ns))
+			forget(perf_tasks, each);
+	}
+	if (!process->is_dead) {
+		process->is_dead = true;
+		process->death_ns = now_ns;
+		process->next_dead = perf_tasks->dead;
+		perf_tasks->dead = process;
+	}
+}
+
+int perf_tasks_update(struct perf_tasks *perf_tasks, const struct perf_sample *sample)
+{
+	struct perf_process *process = find_process(perf_tasks, sample->pid);
+	const struct perf_process *parent;
+
+	if (sample->kind == SAMPLE_DEATH) {
+		if (process)
+			mark_dead(perf_tasks, process, sample->ns);
+		return 0;
+	}
+	if (sample->kind == SAMPLE_FORK && process) {
+		forget(perf_tasks, process);
+		process = NULL;
+	}
+	if (!process && perf_tasks->nr_processes >= MAX_PROCESSES)
+		return 0;
+	parent = sample->kind == SAMPLE_FORK ? find_process(perf_tasks, (uint32_t)sample->first) :
+					       NULL;
+	process = process ?: add_process(perf_tasks, sample->pid);
+	if (!process)
+		return fail_no_memory();
+	if (parent || sample->kind == SAMPLE_NAME)
+		memcpy(process->name, parent ? parent->name : sample->name, COMM_SIZE);
+	return 0;
+}
+
+static bool is_its(const struct perf_vcpu *vcpu, const struct perf_sample *sample)
+{
+	return vcpu->slot.thread == sample->thread &&
+	       (sample->vcpu_id == NO_VCPU_ID || !vcpu->has_id || vcpu->id == sample->vcpu_id);
+}
+
+/*
+ * A thread with no vCPU of this id has taken one over, or runs that of another VM in the process.
+ * It gets the vCPU if that waits for this very hook.
+ */
+static struct perf_vcpu *search(const struct perf_process *process,
+				const struct perf_sample *sample)
+{
+	struct perf_vcpu *latest = NULL;
+
+	for (struct perf_vcpu *vcpu = process->vcpus; vcpu; vcpu = vcpu->sibling)
+		if (is_its(vcpu, sample) && (!latest || vcpu->last_ns > latest->last_ns))
+			latest = vcpu;
+	for (struct perf_vcpu *vcpu = process->vcpus; vcpu && !latest; vcpu = vcpu->sibling)
+		if (vcpu->has_id && vcpu->id == sample->vcpu_id &&
+		    slot_is_in_guest(&vcpu->slot) == (sample->hook == HOOK_EXIT))
+			latest = vcpu;
+	return latest;
+}
+
+static struct perf_vcpu *add_vcpu(struct perf_tasks *perf_tasks, struct perf_process *process,
+				  uint32_t *last_vm_id)
+{
+	const char *name = *process->name ? process->name : "unknown";
+	struct perf_vcpu *vcpu;
+
+	process->vm = process->vm ?: vm_new(++*last_vm_id, (pid_t)process->pid, name);
+	vcpu = process->vm ? aligned_alloc(_Alignof(struct perf_vcpu), sizeof(*vcpu)) : NULL;
+	if (!vcpu)
+		return NULL;
+	*vcpu = (struct perf_vcpu){
+		.slot.serial = ++perf_tasks->last_serial,
+		.process = process,
+		.sibling = process->vcpus,
+		.vm = process->vm,
+	};
+	process->vcpus = vcpu;
+	perf_tasks->nr_vcpus++;
+	return vcpu;
+}
+
+static int find_or_add(struct perf_tasks *perf_tasks, const struct perf_sample *sample,
+		       uint32_t *last_vm_id, struct perf_vcpu **vcpu)
+{
+	struct perf_process *process = find_process(perf_tasks, sample->pid);
+
+	*vcpu = process ? search(process, sample) : NULL;
+	if (*vcpu || (sample->hook != HOOK_EXIT && sample->hook != HOOK_ENTRY &&
+		      sample->hook != HOOK_REENTRY))
+		return 0;
+	if (perf_tasks->nr_vcpus == MAX_VCPUS)
+		return -ENOSPC;
+	process = process ?: add_process(perf_tasks, sample->pid);
+	*vcpu = process ? add_vcpu(perf_tasks, process, last_vm_id) : NULL;
+	return *vcpu ? 0 : fail_no_memory();
+}
+
+int perf_tasks_find(struct perf_tasks *perf_tasks, const struct perf_sample *sample,
+		    uint32_t *last_vm_id, struct perf_vcpu **vcpu)
+{
+	struct perf_vcpu **recent = &perf_tasks->recent[sample->thread % NR_RECENT_VCPUS];
+	int err = 0;
+
+	*vcpu = *recent;
+	if (!*vcpu || (*vcpu)->process->pid != sample->pid || !is_its(*vcpu, sample))
+		err = find_or_add(perf_tasks, sample, last_vm_id, vcpu);
+	if (!*vcpu)
+		return err;
+	*recent = *vcpu;
+	(*vcpu)->slot.thread = sample->thread;
+	if (!(*vcpu)->has_id) {
+		(*vcpu)->has_id = sample->vcpu_id != NO_VCPU_ID;
+		(*vcpu)->id = (*vcpu)->has_id ? sample->vcpu_id : sample->thread & INT32_MAX;
+	}
+	return 0;
+}

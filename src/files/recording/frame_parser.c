@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/files/recording/frame_parser.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "src/base/log.h"
+#include "src/base/text.h"
+#include "src/base/timestamp.h"
+#include "src/decode/decoder.h"
+#include "src/files/recording/format.h"
+#include "src/model/reason.h"
+
+/* What struct bin holds. */
+#define MAX_SAMPLES ((UINT64_C(1) << 56) - 1)
+
+void parser_discard(struct frame_parser *parser)
+{
+	interval_free(&parser->interval);
+	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++) {
+		name_cache_free(parser->new_names[kind]);
+		parser->new_names[kind] = NULL;
+	}
+	parser->is_open = parser->has_ended = false;
+}
+
+static void read_host(struct file_metadata *metadata, struct json_fields host)
+{
+	const struct json_fields settings = json_field_object(host, "settings");
+	struct host_facts *facts = &metadata->host;
+	const char *name;
+	json_t *value;
+
+	metadata->arch = arch_find(json_field_string(host, "arch"));
+	if (json_field_check(host, "arch", metadata->arch))
+		metadata->backend = backend_find(metadata->arch,
+						 json_field_string(host, "backend"));
+	json_field_check(host, "backend", metadata->backend && metadata->backend->events[0]);
+	json_field_copy(host, "hostname", facts->hostname, FACT_SIZE);
+	json_field_copy(host, "kernel", facts->kernel, FACT_SIZE);
+	json_field_copy(host, "cpu_vendor", facts->cpu_vendor, FACT_SIZE);
+	json_object_foreach((json_t *)settings.object, name, value) {
+		struct setting *setting = &facts->settings[facts->nr_settings];
+
+		if (!json_field_check(host, "settings",
+				      json_is_string(value) && facts->nr_settings < MAX_SETTINGS))
+			break;
+		printable_copy(setting->name, FACT_SIZE, name);
+		printable_copy(setting->value, FACT_SIZE, json_string_value(value));
+		facts->nr_settings++;
+	}
+}
+
+static void read_metadata(struct file_metadata *metadata, struct json_fields line)
+{
+	const struct json_fields only = json_field_object(line, "only");
+
+	*metadata = (struct file_metadata){
+		.interval_ns = json_field_number(line, "interval_ns", INT64_MAX),
+		.has_breakdown = json_field_flag(line, "breakdown"),
+		.times_whole_exits = json_field_flag(line, "whole_exit"),
+	};
+	json_field_check(line, "interval_ns", metadata->interval_ns);
+	json_field_copy(only, "vms", metadata->filter_text.vms, FILTER_TEXT_SIZE);
+	json_field_copy(only, "vcpus", metadata->filter_text.vcpus, FILTER_TEXT_SIZE);
+	json_field_copy(only, "reasons", metadata->filter_text.reasons, FILTER_TEXT_SIZE);
+	read_host(metadata, json_field_object(line, "host"));
+}
+
+static void read_times(struct interval *interval, struct json_fields line)
+{
+	const char *time = json_field_string(line, "time");
+	struct timestamp end = {};
+
+	json_field_check(line, "time", timestamp_parse(time, &end) && end.kind == TIMESTAMP_DATE);
+	interval->end_ns = end.ns;
+	interval->duration_ns = json_field_number(line, "duration_ns", end.ns);
+	interval->start_ns = end.ns - interval->duration_ns;
+}
+
+static enum source_state read_state(struct json_fields line)
+{
+	enum source_state state = SOURCE_COUNTING;
+
+	while (state < SOURCE_SILENT &&
+	       strcmp(source_state_names[state], json_field_string(line, "state")) != 0)
+		state++;
+	json_field_check(line, "state",
+			 !strcmp(source_state_names[state], json_field_string(line, "state")));
+	return state;
+}
+
+int parser_begin(struct frame_parser *parser, const struct input *input, struct json_fields line)
+{
+	const uint64_t version = json_field_number(line, "version", UINT32_MAX);
+
+	json_field_check(line, "format",
+			 !strcmp(json_field_string(line, "format"), RECORDING_FORMAT));
+	if (!*line.wrong && version > RECORDING_VERSION)
+		return fail(-ENOTSUP,
+			    "%s has format version %" PRIu64
+			    ", and this release reads up to %d; install a later kvmstat-bpf",
+			    input->name, version, RECORDING_VERSION);
+	json_field_check(line, "version", version);
+	parser->run = json_field_hex(line, "run");
+	parser->sequence = json_field_number(line, "sequence", INT64_MAX);
+	parser->interval.state = read_state(line);
+	read_times(&parser->interval, line);
+	read_metadata(&parser->metadata, line);
+	if (*line.wrong)
+		return 0;
+
+	parser->is_open = true;
+	parser->nr_lines = 1;
+	parser->nr_vms = 0;
+	*parser->unknown_event = '\0';
+	vm_id_map_begin_frame(parser->vm_ids, parser->run);
+	return 0;
+}
+
+static void read_cgroups(char cgroups[VM_CGROUPS_SIZE], struct json_fields line)
+{
+	const json_t *paths = json_field_array(line, "cgroups");
+	size_t used = 0;
+
+	for (size_t i = 0; i < json_array_size(paths); i++) {
+		const char *text = json_string_value(json_array_get(paths, i));
+		char path[VM_CGROUPS_SIZE];
+
+		printable_copy(path, sizeof(path), text ?: "");
+		if (!json_field_check(line, "cgroups",
+				      text && used + strlen(path) + 1 < VM_CGROUPS_SIZE))
+			return;
+		used += (size_t)snprintf(cgroups + used, VM_CGROUPS_SIZE - used, "%s\n", path);
+	}
+}
+
+static int add_vm(struct frame_parser *parser, struct json_fields line)
+{
+	const uint32_t id = (uint32_t)json_field_number(line, "vm_id", UINT32_MAX);
+	const pid_t pid = (pid_t)json_field_number(line, "pid", INT32_MAX);
+	struct vm_names names = {};
+
+	printable_copy(names.name, sizeof(names.name), json_field_string(line, "vm"));
+	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
+		json_field_copy(line, vm_label_names[label], names.labels[label], VM_LABEL_SIZE);
+	read_cgroups(names.cgroups, line);
+	json_field_check(line, "vm_id",
+			 !vm_id_map_find(parser->vm_ids, id) &&
+				 ++parser->nr_vms <= MAX_INTERVAL_VMS);
+	return *line.wrong ? 0 : vm_id_map_describe(parser->vm_ids, id, pid, &names);
+}
+
+static struct vm *read_vm(const struct frame_parser *parser, struct json_fields line)
+{
+	struct vm *vm = vm_id_map_find(parser->vm_ids,
+				       (uint32_t)json_field_number(line, "vm_id", UINT32_MAX));
+
+	json_field_check(line, "vm_id", vm);
+	return vm;
+}
+
+static struct reason read_reason(struct json_fields line)
+{
+	struct reason reason = {
+		.code = json_field_number(line, "code", UINT64_MAX),
+		.is_idle = json_field_flag(line, "idle"),
+		.is_nested = json_field_flag(line, "nested"),
+		.is_failed_entry = json_field_flag(line, "failed_entry"),
+	};
+
+	printable_copy(reason.name, sizeof(reason.name), json_field_string(line, "name"));
+	return reason;
+}
+
+static int add_status(struct frame_parser *parser, struct json_fields line)
+{
+	struct vcpu_status status = {
+		.vm = read_vm(parser, line),
+		.vcpu = json_field_exists(line, "vcpu") ?
+				(uint32_t)json_field_number(line, "vcpu", ALL_VCPUS - 1) :
+				ALL_VCPUS,
+		.watched_ns = json_field_number(line, "watched_ns", INT64_MAX),
+		.guest_ns = json_field_number(line, "guest_ns", INT64_MAX),
+		.paused_ns = json_field_number(line, "paused_ns", INT64_MAX),
+		.stalled_ns = json_field_number(line, "stalled_ns", INT64_MAX),
+	};
+
+	if (status_is_stuck(&status))
+		status.stuck_in = read_reason(line);
+	/* Past that many, a file is making them up. */
+	json_field_check(line, "vcpu", parser->interval.statuses.nr_items < MAX_INTERVAL_VMS);
+	return *line.wrong ? 0 : statuses_add(&parser->interval.statuses, &status);
+}
+
+static int add_event(struct frame_parser *parser, struct json_fields line)
+{
+	const struct json_fields drops = json_field_object(line, "dropped_by");
+	const char *name = json_field_string(line, "event");
+	const struct event *event = event_find(parser->metadata.backend, name);
+	struct interval *interval = &parser->interval;
+	struct snapshot *snapshot;
+
+	if (!event)
+		printable_copy(parser->unknown_event, sizeof(parser->unknown_event), name);
+	if (!event || !json_field_check(line, "event", !interval_find(interval, event->kind)))
+		return 0;
+	snapshot = interval_snapshot_of(interval, event);
+	snapshot->max_rows = parser->file_reader->max_rows;
+	for (size_t cause = 0; cause < NR_DROP_CAUSES; cause++)
+		snapshot->drops[cause] = json_field_number(drops, drop_cause_names[cause],
+							   INT64_MAX);
+	return 0;
+}
+
+static void read_histogram(struct histogram *histogram, uint64_t samples, struct json_fields line)
+{
+	const json_t *lows = json_field_array(line, "lows_ns");
+	const json_t *counts = json_field_array(line, "counts");
+	const size_t nr_bins = json_array_size(lows);
+	uint64_t sum = 0;
+
+	json_field_check(line, "counts",
+			 json_array_size(counts) == nr_bins && nr_bins <= NR_BUCKETS);
+	for (size_t i = 0; i < nr_bins && !*line.wrong; i++) {
+		uint64_t low_ns;
+		uint64_t count;
+
+		json_field_check(line, "lows_ns",
+				 number_of_json(json_array_get(lows, i), UINT64_MAX, &low_ns) &&
+					 bucket_low_ns(bucket_of(low_ns)) == low_ns &&
+					 (!i || bucket_of(low_ns) > histogram->bins[i - 1].bucket));
+		json_field_check(line, "counts",
+				 number_of_json(json_array_get(counts, i), MAX_SAMPLES, &count) &&
+					 count);
+		histogram->bins[histogram->nr_bins++] = (struct bin){ bucket_of(low_ns), count };
+		sum += count;
+	}
+	json_field_check(line, "samples", sum == samples);
+}
+
+static void read_stats(struct stats *stats, bool has_breakdown, struct json_fields line)
+{
+	stats->samples = json_field_number(line, "samples", MAX_SAMPLES);
+	stats->max_ns = json_field_number(line, "max_ns", UINT64_MAX);
+	stats->min_ns = json_field_number(line, "min_ns", stats->max_ns);
+	stats->total_ns = json_field_wide(line, "total_ns");
+	stats->squares = json_field_wide(line, "squares");
+	for (size_t i = 0; has_breakdown && i < NR_PARTS; i++)
+		if (part_names[i].part < NR_STORED_PARTS)
+			stats->parts_ns[part_names[i].part] = json_field_wide(line,
+									      part_names[i].field);
+	read_histogram(&stats->histogram, stats->samples, line);
+}
+
+/* The recording's names win, as its kernel and its host knew some that we cannot. */
+static int learn_name(struct frame_parser *parser, enum event_kind kind, struct row *row,
+		      const struct reason *reason)
+{
+	const struct name_cache *known = parser->file_reader->events[kind].name_cache;
+	struct name_cache **fresh = &parser->new_names[kind];
+
+	if (row->reason == KEY_OTHER || name_cache_find(known, row->reason) ||
+	    name_cache_find(*fresh, row->reason))
+		return 0;
+	if (name_cache_size(known) + name_cache_size(*fresh) >= parser->file_reader->max_rows) {
+		row->reason = KEY_OTHER;
+		return 0;
+	}
+	*fresh = *fresh ?: name_cache_new();
+	return *fresh && name_cache_add(*fresh, row->reason, reason) ? 0 : fail_no_memory();
+}
+
+static int add_row(struct frame_parser *parser, struct json_fields line)
+{
+	const char *name = json_field_string(line, "event");
+	const struct event *event = event_find(parser->metadata.backend, name);
+	struct snapshot *snapshot = event ? interval_find(&parser->interval, event->kind) : NULL;
+	struct reason reason = read_reason(line);
+	char description[FACT_SIZE];
+	struct bin bins[NR_BUCKETS];
+	struct row row = {
+		.vm = read_vm(parser, line),
+		.vcpu = (uint32_t)json_field_number(line, "vcpu", ALL_VCPUS - 1),
+		.reason = json_field_hex(line, "key"),
+		.stats.histogram.bins = bins,
+	};
+
+	json_field_copy(line, "description", description, sizeof(description));
+	reason.description = *description ? description : NULL;
+	read_stats(&row.stats, parser->metadata.has_breakdown, line);
+	json_field_check(line, "event",
+			 snapshot || (*name && !strcmp(name, parser->unknown_event)));
+	if (!snapshot || *line.wrong)
+		return 0;
+	if (event_has(event->kind, NEEDS_EXIT_INFO) &&
+	    guest_code_rename(parser->file_reader->symbols, row.vm->pid, &reason))
+		row.reason = key_of_name(&reason);
+	if (!view_reduce_row(parser->file_reader->view, &row))
+		return 0;
+	return learn_name(parser, event->kind, &row, &reason) ?: snapshot_add_row(snapshot, &row);
+}
+
+int parser_add(struct frame_parser *parser, const char *type, struct json_fields line)
+{
+	parser->nr_lines++;
+	if (!strcmp(type, "row"))
+		return add_row(parser, line);
+	if (!strcmp(type, "vm"))
+		return add_vm(parser, line);
+	if (!strcmp(type, "standing"))
+		return add_status(parser, line);
+	if (!strcmp(type, "event"))
+		return add_event(parser, line);
+	if (json_field_check(line, "type", !strcmp(type, "end")))
+		parser->has_ended = json_field_check(line, "lines",
+						     json_field_number(line, "lines", UINT64_MAX) ==
+							     parser->nr_lines);
+	return 0;
+}
+
+static int adopt(struct frame_parser *parser, struct snapshot *snapshot)
+{
+	struct event *event = file_reader_event(parser->file_reader, snapshot->event);
+
+	if (!event || !name_cache_merge(event->name_cache, parser->new_names[event->kind]))
+		return fail_no_memory();
+	snapshot->event = event;
+	return 0;
+}
+
+int parser_commit(struct frame_parser *parser, const struct input *input)
+{
+	struct file_reader *file_reader = parser->file_reader;
+	int err = file_reader_set_metadata(file_reader, input, &parser->metadata);
+
+	if (*parser->unknown_event && !parser->has_warned)
+		warning("%s has the event %s, which is left out; install a later kvmstat-bpf",
+			input->name, parser->unknown_event);
+	parser->has_warned |= *parser->unknown_event != '\0';
+	for (size_t i = 0; i < parser->interval.nr_events && !err; i++)
+		err = adopt(parser, &parser->interval.snapshots[i]);
+	err = err ?: file_reader->take(file_reader, input, &parser->interval);
+	parser_discard(parser);
+	return err;
+}

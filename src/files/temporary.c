@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/files/input.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "src/base/log.h"
+
+static const char *folder(void)
+{
+	const char *path = getenv("TMPDIR");
+
+	return path && *path ? path : "/tmp";
+}
+
+static int fail_temporary(int error)
+{
+	return fail(-EIO,
+		    "cannot use a temporary file in %s (%s); set TMPDIR to a folder with room",
+		    folder(), strerror(error));
+}
+
+int temporary_open(void)
+{
+	char path[PATH_MAX];
+	int fd;
+
+	snprintf(path, sizeof(path), "%s/kvmstat-bpf.XXXXXX", folder());
+	fd = mkostemp(path, O_CLOEXEC);
+	if (fd < 0)
+		return fail_temporary(errno);
+	unlink(path);
+	return fd;
+}
+
+int temporary_write(int fd, const void *bytes, size_t size, uint64_t offset)
+{
+	const ssize_t written = pwrite(fd, bytes, size, (off_t)offset);
+
+	return written == (ssize_t)size ? 0 : fail_temporary(written < 0 ? errno : ENOSPC);
+}
+
+int temporary_read(int fd, void *bytes, size_t size, uint64_t offset)
+{
+	const ssize_t length = pread(fd, bytes, size, (off_t)offset);
+
+	return length == (ssize_t)size ? 0 : fail_temporary(length < 0 ? errno : EIO);
+}

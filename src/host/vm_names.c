@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/host/vm_names.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "src/base/file.h"
+#include "src/base/macros.h"
+#include "src/base/text.h"
+
+enum { MAX_CMDLINE = 128 * 1024 };
+
+/* The byte that "\xNN" stands for, or 0. */
+static char escaped_byte(const char *text)
+{
+	const char *digits = after_prefix(text, "\\x");
+
+	if (!digits || !isxdigit((unsigned char)digits[0]) || !isxdigit((unsigned char)digits[1]))
+		return 0;
+	return (char)strtol((const char[]){ digits[0], digits[1], '\0' }, NULL, 16);
+}
+
+/* "ch@web-1" for ".../ch@web\x2d1.service". Empty for a cgroup that is no service's. */
+static struct item service_name(const char *cgroup)
+{
+	const char *unit = strrchr(cgroup, '/');
+	const char *suffix = unit ? strrchr(unit, '.') : NULL;
+	struct item name = {};
+
+	if (!suffix || strcmp(suffix, ".service") != 0)
+		return name;
+	/* systemd puts an underscore before a name that might clash with the kernel's files. */
+	unit = after_prefix(unit, "/_") ?: unit + 1;
+	for (size_t i = 0; unit < suffix && i < sizeof(name.text) - 1; i++) {
+		const char byte = escaped_byte(unit);
+
+		name.text[i] = (char)(byte ?: *unit);
+		unit += byte ? strlen("\\xNN") : 1;
+	}
+	return name;
+}
+
+/*
+ * A service's main process leads a session. A VM that was merely started from within one, such as
+ * cron's, is not to be called after it.
+ */
+static void name_the_nameless(struct vm_names *names, const struct cmdline *cmdline,
+			      const struct process *process)
+{
+	const struct item service = service_name(names->labels[VM_CGROUP]);
+	const struct item socket = vm_manager_socket(cmdline);
+	const char *const fallbacks[] = {
+		names->labels[VM_MANAGER_ID],
+		process->leads_session ? service.text : "",
+		socket.text,
+		names->labels[VM_UUID],
+		process->comm,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(fallbacks) && !*names->name; i++)
+		printable_copy(names->name, sizeof(names->name), fallbacks[i]);
+}
+
+void vm_names_read(struct vm_names *names, const char *folder, const struct process *process)
+{
+	static char text[MAX_CMDLINE];
+	const ssize_t length = file_read(text, sizeof(text), "%s/cmdline", folder);
+	const struct cmdline cmdline = { text, text + (length > 0 ? length : 0) };
+
+	*names = (struct vm_names){};
+	vm_cgroups_read(names, folder);
+	vm_manager_recognize(names, &cmdline);
+	name_the_nameless(names, &cmdline, process);
+}
+
+/* An open folder of /proc stays its process's, whoever gets the pid next. */
+static bool read_if_alive(struct vm_names *names, const struct process_id *id)
+{
+	struct process now;
+	char folder[32];
+	bool is_alive;
+	int fd;
+
+	snprintf(folder, sizeof(folder), "/proc/%d", (pid_t)id->pid);
+	fd = open(folder, O_PATH | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	is_alive = !process_read((pid_t)id->pid, &now) && now.id.start_ticks <= id->start_ticks;
+	snprintf(folder, sizeof(folder), "/proc/self/fd/%d", fd);
+	if (is_alive)
+		vm_names_read(names, folder, &now);
+	close(fd);
+	return is_alive;
+}
+
+struct vm *vm_identify(uint32_t id, const struct vcpu_identity *first_vcpu)
+{
+	const pid_t pid = (pid_t)first_vcpu->process.pid;
+	struct vm_names names;
+
+	if (!read_if_alive(&names, &first_vcpu->process))
+		return vm_new(id, pid, first_vcpu->comm);
+	return vm_new_labelled(id, pid, &names);
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Works out what a VM is called, from files that any user may read. docs/reference/names.md has the
+ * rules. */
+#pragma once
+
+#include "src/host/cmdline.h"
+#include "src/host/process.h"
+#include "src/model/vm.h"
+
+/* @folder is that of @process in /proc. */
+void vm_names_read(struct vm_names *names, const char *folder, const struct process *process);
+
+/* Returns NULL if memory is out. */
+struct vm *vm_identify(uint32_t id, const struct vcpu_identity *first_vcpu);
+
+/* Fills in the cgroups, VM_CGROUP and VM_POD_UID from a process's @folder in /proc. */
+void vm_cgroups_read(struct vm_names *names, const char *folder);
+
+/*
+ * Fills in the labels that are not a cgroup's, and the name if the VM was given one. @names must
+ * have its cgroups.
+ */
+void vm_manager_recognize(struct vm_names *names, const struct cmdline *cmdline);
+
+/* The path by which the VMM is controlled, unless it is one that many share. */
+struct item vm_manager_socket(const struct cmdline *cmdline);
+
+struct identifier {
+	char text[64 + 1]; /* empty if there is none */
+};
+
+/* @text in lower case, if all of it is a UUID. */
+struct identifier uuid_parse(const char *text);
+
+/* The UID of the innermost Kubernetes pod in a cgroup's path. */
+struct identifier pod_uid_find(const char *path);
+
+/* The first run of exactly 64 hexadecimal digits, as containerd and CRI-O make a sandbox's id. */
+struct identifier sandbox_id_find(const char *text);

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the user asked for, in the small pieces that the layers below the commands take. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "src/base/timestamp.h"
+
+/* When to report and when to stop. Each number is 0 for no limit. */
+struct schedule_spec {
+	uint64_t interval_ns;
+	uint64_t duration_ns;
+	uint64_t count;	    /* of intervals */
+	bool is_cumulative; /* each report covers everything since the start */
+};
+
+/* How to get the intervals, from the kernel or from files. */
+struct source_spec {
+	const char *attach_mode; /* NULL for the first that works */
+	uint32_t max_rows;	 /* 0 for the source's default */
+	bool is_verbose;
+};
+
+/* Which part of the files to read. Either end may be TIMESTAMP_NONE. */
+struct time_window {
+	struct timestamp from;
+	struct timestamp to;
+};
+
+struct record_spec {
+	const char *path;   /* "-" for standard output */
+	uint64_t part_size; /* 0 for a single file */
+	uint64_t nr_kept;   /* of the parts; 0 for all */
+	bool may_overwrite;
+	bool keeps_old; /* an overwritten file becomes FILE.old, as in perf */
+	bool is_quiet;	/* prints no report */
+};
+
+/* The files that name guest code. Each may be NULL. */
+struct guest_files {
+	const char *kallsyms;
+	const char *modules;
+	const char *vmlinux;
+	const char *mount;
+};
+
+static inline bool guest_files_are_given(const struct guest_files *files)
+{
+	return files->kallsyms || files->modules || files->vmlinux || files->mount;
+}

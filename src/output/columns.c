@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/output/columns.h"
+
+#include <math.h>
+#include <string.h>
+
+static unsigned __int128 samples(const struct stats *stats, uint32_t unused)
+{
+	return stats->samples;
+}
+
+static unsigned __int128 total_ns(const struct stats *stats, uint32_t unused)
+{
+	return stats->total_ns;
+}
+
+static unsigned __int128 min_ns(const struct stats *stats, uint32_t unused)
+{
+	return stats->min_ns;
+}
+
+static unsigned __int128 max_ns(const struct stats *stats, uint32_t unused)
+{
+	return stats->max_ns;
+}
+
+static unsigned __int128 mean_ns(const struct stats *stats, uint32_t unused)
+{
+	return (uint64_t)round(stats_mean_ns(stats));
+}
+
+static unsigned __int128 deviation_ns(const struct stats *stats, uint32_t unused)
+{
+	return (uint64_t)round(stats_deviation_ns(stats));
+}
+
+static unsigned __int128 percentile_ns(const struct stats *stats, uint32_t per_mille)
+{
+	return stats_percentile_ns(stats, per_mille);
+}
+
+static unsigned __int128 part_ns(const struct stats *stats, uint32_t part)
+{
+	return stats_breakdown(stats).ns[part];
+}
+
+#define PERCENTILE(field, heading, per_mille) \
+	{ field, heading, 11, AS_MICROSECONDS, COLUMN_WITH_PERCENTILES, percentile_ns, per_mille },
+#define PART(part, word, heading) \
+	{ word "_ns", heading, 8, AS_SHARE_OF_LINE_TIME, COLUMN_WITH_BREAKDOWN, part_ns, part },
+
+/* clang-format off */
+const struct column columns[] = {
+	{ "samples",	 "Samples",  10, AS_COUNT,	      COLUMN_ALWAYS, samples, 0 },
+	{ NULL,		 "Samples%", 9,  AS_SHARE_OF_SAMPLES, COLUMN_ALWAYS, samples, 0 },
+	{ "total_ns",	 "Time%",    9,  AS_SHARE_OF_TIME,    COLUMN_ALWAYS, total_ns, 0 },
+	{ "min_ns",	 "Min Time", 11, AS_MICROSECONDS,     COLUMN_ALWAYS, min_ns, 0 },
+	{ "max_ns",	 "Max Time", 11, AS_MICROSECONDS,     COLUMN_ALWAYS, max_ns, 0 },
+	{ "mean_ns",	 "Avg time", 26, AS_MEAN_AND_ERROR,   COLUMN_ALWAYS, mean_ns, 0 },
+	{ "stddev_ns",	 NULL,	     0,  AS_MICROSECONDS,     COLUMN_ALWAYS, deviation_ns, 0 },
+	PERCENTILES(PERCENTILE)
+	BREAKDOWN_PARTS(PART)
+	{ "description", "Name",     0,  AS_WORDS,	      COLUMN_WITH_NAMES, NULL, 0 },
+};
+/* clang-format on */
+
+const size_t nr_columns = ARRAY_SIZE(columns);
+
+_Static_assert(NR_EXIT_FIELDS + ARRAY_SIZE(columns) <= MAX_FIELDS, "raise MAX_FIELDS");
+
+const struct column *column_find(const char *field)
+{
+	const struct column *column = columns;
+
+	while (!column->field || strcmp(column->field, field) != 0)
+		column++;
+	return column;
+}
+
+static bool is_shown(const struct column *column, const struct output *output, bool is_text)
+{
+	switch (column->condition) {
+	case COLUMN_WITH_PERCENTILES:
+		return output->shows_percentiles || !is_text;
+	case COLUMN_WITH_BREAKDOWN:
+		return output->shows_breakdown;
+	case COLUMN_WITH_NAMES:
+		return output->shows_names;
+	case COLUMN_ALWAYS:
+		break;
+	}
+	return true;
+}
+
+bool column_is_in_text(const struct column *column, const struct output *output)
+{
+	return column->heading && is_shown(column, output, true);
+}
+
+struct fields line_fields(const struct output *output, const struct group *group,
+			  const struct line *line)
+{
+	struct fields fields = exit_fields(group->vm, group->has_vcpu ? group->vcpu : NO_VCPU,
+					   &line->reason);
+
+	for (const struct column *column = columns; column < columns + nr_columns; column++) {
+		if (!column->field || !is_shown(column, output, false))
+			continue;
+		fields_add(&fields,
+			   column->value ?
+				   field_number(column->field,
+						column->value(line->stats, column->argument)) :
+				   field_text(column->field, line->reason.description));
+	}
+	return fields;
+}

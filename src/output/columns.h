@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The table of a report's columns. Text, JSON, CSV and "top" all take their figures from it. */
+#pragma once
+
+#include "src/output/fields.h"
+
+/* The option that adds a column. */
+enum column_condition {
+	COLUMN_ALWAYS,
+	COLUMN_WITH_PERCENTILES, /* only in text; JSON and CSV always have it */
+	COLUMN_WITH_BREAKDOWN,
+	COLUMN_WITH_NAMES,
+};
+
+/* How text shows a column's value. */
+enum column_style {
+	AS_COUNT,
+	AS_MICROSECONDS,
+	AS_SHARE_OF_SAMPLES,   /* of the table's */
+	AS_SHARE_OF_TIME,      /* of the table's */
+	AS_SHARE_OF_LINE_TIME, /* of the same line's */
+	AS_MEAN_AND_ERROR,     /* perf's "Avg time" */
+	AS_WORDS,	       /* has no width, so it must be the last */
+};
+
+struct column {
+	const char *field;   /* its name in JSON and CSV, or NULL if they lack it */
+	const char *heading; /* in text, or NULL if text lacks it */
+	int width;	     /* in text */
+	enum column_style style;
+	enum column_condition condition;
+	/* NULL for AS_WORDS, which shows the reason's description. */
+	unsigned __int128 (*value)(const struct stats *stats, uint32_t argument);
+	uint32_t argument;
+};
+
+/* From left to right, after the reason's name. Programs rely on the order, so add at the end. */
+extern const struct column columns[];
+extern const size_t nr_columns;
+
+/* @field must be a column's. */
+const struct column *column_find(const char *field);
+
+bool column_is_in_text(const struct column *column, const struct output *output);
+
+/* A line of a report for JSON and CSV: whose it is, its reason, and then the columns. */
+struct fields line_fields(const struct output *output, const struct group *group,
+			  const struct line *line);

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The parts of the text format that text.c calls, each in a file of its own. */
+#pragma once
+
+#include <stdio.h>
+
+#include "src/output/output.h"
+
+/* The table of "list". */
+int text_list(const struct output *output, const struct vm_list *list);
+
+/* A histogram as a bar chart, under its percentiles. */
+void chart_print(FILE *stream, const char *title, const struct stats *stats);
+
+/* The vCPUs' statuses, in sentences. The two that take a view print only after the last event. */
+void guest_times_print(FILE *stream, const struct view *view);
+void stuck_print(FILE *stream, const struct vcpu_status *status);
+
+/* A line for each vCPU that is stuck and each VM that was paused. Returns how many. */
+size_t stalls_print(FILE *stream, const struct view *view);

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/record/part_file.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "src/base/log.h"
+#include "src/base/number.h"
+#include "src/base/text.h"
+
+enum { PART_DIGITS = 6 };
+
+struct path {
+	char text[PATH_MAX];
+};
+
+static struct path path_of(const struct part_file *part_file, uint64_t part)
+{
+	struct path path;
+
+	if (part_file->spec->part_size)
+		snprintf(path.text, sizeof(path.text), "%s.%0*" PRIu64, part_file->spec->path,
+			 PART_DIGITS, part);
+	else
+		snprintf(path.text, sizeof(path.text), "%s", part_file->spec->path);
+	return path;
+}
+
+static bool is_stdout(const struct part_file *part_file)
+{
+	return !strcmp(part_file->spec->path, "-");
+}
+
+/* Writing to these replaces nothing. */
+static bool is_stream(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode));
+}
+
+static int fail_exists(const char *path)
+{
+	return fail(-EEXIST, "%s exists; name another file with -o, or replace it with --force",
+		    path);
+}
+
+static int fail_to_create(const char *path, int error)
+{
+	return fail(-error,
+		    "cannot create %s (%s); give -o a file in a folder that you can write to", path,
+		    strerror(error));
+}
+
+static void note_part(struct part_file *part_file, const char *name)
+{
+	const char *slash = strrchr(part_file->spec->path, '/');
+	const char *suffix = after_prefix(name, slash ? slash + 1 : part_file->spec->path);
+	uint64_t part;
+
+	if (!suffix || *suffix != '.' || !number_parse(suffix + 1, &part) || !part)
+		return;
+	/* Neither FILE.1 nor FILE.20260102 is ours to delete. */
+	if (strlen(suffix + 1) != PART_DIGITS &&
+	    (strlen(suffix + 1) != PART_DIGITS + 1 || suffix[1] == '0'))
+		return;
+	part_file->first_part = part_file->part ? MIN(part_file->first_part, part) : part;
+	part_file->part = MAX(part_file->part, part);
+}
+
+static int find_parts(struct part_file *part_file)
+{
+	struct path path = path_of(part_file, 0);
+	DIR *folder = opendir(dirname(path.text));
+
+	if (!folder)
+		return fail_to_create(path_of(part_file, 1).text, errno);
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		note_part(part_file, entry->d_name);
+	closedir(folder);
+	if (part_file->part && !part_file->spec->may_overwrite)
+		return fail(-EEXIST,
+			    "%s exists; name another file with -o, or go on after it with --force",
+			    path_of(part_file, part_file->part).text);
+	return 0;
+}
+
+static int check_path(const struct part_file *part_file)
+{
+	const char *path = part_file->spec->path;
+	struct path copy = path_of(part_file, 0);
+	struct stat status;
+
+	if (is_stream(path))
+		return 0;
+	if (!lstat(path, &status) && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
+		return fail(-EINVAL, "%s is a folder or a device; give -o the name of a file",
+			    path);
+	if (!lstat(path, &status) && !part_file->spec->may_overwrite)
+		return fail_exists(path);
+	if (faccessat(AT_FDCWD, dirname(copy.text), W_OK, AT_EACCESS))
+		return fail_to_create(path, errno);
+	return 0;
+}
+
+int part_file_init(struct part_file *part_file, const struct record_spec *spec)
+{
+	*part_file = (struct part_file){ .spec = spec, .fd = -1, .first_part = 1 };
+	if (strlen(spec->path) > PATH_MAX - sizeof(".18446744073709551615"))
+		return fail_usage("-o: the path is too long; give a shorter one");
+	if (spec->nr_kept && !spec->part_size)
+		return fail_usage("--keep counts parts; add --rotate SIZE");
+	if (is_stdout(part_file) && spec->part_size)
+		return fail_usage("--rotate makes files; give -o a name for them");
+	if (is_stdout(part_file) && isatty(STDOUT_FILENO))
+		return fail_usage("a recording is no text; pipe it somewhere, or give -o a file");
+	if (is_stdout(part_file))
+		return 0;
+	return spec->part_size ? find_parts(part_file) : check_path(part_file);
+}
+
+/* Or a power cut could take the file's name, and with it all that was synced. */
+static void sync_folder(struct path path)
+{
+	const int fd = open(dirname(path.text), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0) {
+		fsync(fd);
+		close(fd);
+	}
+}
+
+static void make_way(const struct record_spec *spec)
+{
+	struct path old;
+
+	snprintf(old.text, sizeof(old.text), "%s.old", spec->path);
+	if (!spec->keeps_old || rename(spec->path, old.text))
+		unlink(spec->path);
+}
+
+/* O_EXCL follows no link, so nobody can make root write somewhere else. */
+static int create(struct part_file *part_file)
+{
+	const struct path path = path_of(part_file, ++part_file->part);
+
+	if (part_file->spec->may_overwrite && !part_file->spec->part_size)
+		make_way(part_file->spec);
+	memcpy(part_file->path, path.text, sizeof(part_file->path));
+	part_file->fd = open(path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	if (part_file->fd < 0)
+		return errno == EEXIST ? fail_exists(path.text) : fail_to_create(path.text, errno);
+	part_file->is_regular = true;
+	part_file->size = part_file->synced_size = 0;
+	sync_folder(path);
+	return 0;
+}
+
+int part_file_open(struct part_file *part_file)
+{
+	const char *path = part_file->spec->path;
+
+	if (!is_stdout(part_file) && (part_file->spec->part_size || !is_stream(path)))
+		return create(part_file);
+	snprintf(part_file->path, sizeof(part_file->path), "%s",
+		 is_stdout(part_file) ? "standard output" : path);
+	part_file->fd = is_stdout(part_file) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) :
+					       open(path, O_WRONLY | O_CLOEXEC);
+	return part_file->fd < 0 ? fail_to_create(part_file->path, errno) : 0;
+}
+
+void part_file_close(struct part_file *part_file)
+{
+	if (part_file->fd >= 0)
+		close(part_file->fd);
+	part_file->fd = -1;
+}
+
+static int fail_to_write(const struct part_file *part_file, int error)
+{
+	if (error == EPIPE)
+		return -EPIPE;
+	if (part_file->is_regular && ftruncate(part_file->fd, (off_t)part_file->synced_size))
+		warning("%s ends in a part of an interval, which readers skip", part_file->path);
+	return fail(
+		-error,
+		"cannot write to %s (%s); the intervals before this one are whole; make room, or bound the size with --rotate and --keep",
+		part_file->path, strerror(error));
+}
+
+int part_file_write(struct part_file *part_file, const uint8_t *bytes, size_t size)
+{
+	const int err = part_file->fd < 0 ? create(part_file) : 0;
+
+	while (!err && size) {
+		const ssize_t written = write(part_file->fd, bytes, size);
+
+		if (written < 0)
+			return fail_to_write(part_file, errno);
+		bytes += written;
+		size -= (size_t)written;
+		part_file->size += (uint64_t)written;
+	}
+	return err;
+}
+
+int part_file_end_frame(struct part_file *part_file)
+{
+	const struct record_spec *spec = part_file->spec;
+
+	if (part_file->is_regular && fdatasync(part_file->fd))
+		return fail_to_write(part_file, errno);
+	part_file->synced_size = part_file->size;
+
+	/* Only now, so that an old part never makes way for an empty one. */
+	for (; spec->nr_kept && part_file->part - part_file->first_part >= spec->nr_kept;
+	     part_file->first_part++)
+		if (unlink(path_of(part_file, part_file->first_part).text) && errno != ENOENT)
+			warning("cannot delete %s (%s)",
+				path_of(part_file, part_file->first_part).text, strerror(errno));
+	if (spec->part_size && part_file->size >= spec->part_size)
+		part_file_close(part_file);
+	return 0;
+}

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/record/recorder.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "src/base/clock.h"
+#include "src/decode/decoder.h"
+#include "src/host/host.h"
+
+#define DEFAULT_INTERVAL_NS (5 * NSEC_PER_SEC)
+
+/* Only now: a run that cannot attach must not replace a file with an empty one. */
+static int open_file(struct session_ops *ops, struct session *session)
+{
+	struct recorder *recorder = container_of(ops, struct recorder, ops);
+	const struct plan *plan = collector_plan(session->collector);
+
+	recorder->writer.metadata = (struct file_metadata){
+		.arch = arch_native(),
+		.backend = plan->backend,
+		.filter_text = filter_text_of(&session->spec->view.selection),
+		.interval_ns = session->spec->schedule.interval_ns,
+		.has_breakdown = plan->needs_breakdown,
+		.times_whole_exits = plan->times_whole_exits,
+	};
+	return part_file_open(&recorder->writer.part_file);
+}
+
+/* For each interval, as the settings can change while we record. */
+static void read_host_facts(struct host_facts *host, const struct decoder *decoder)
+{
+	const char *build_id = guest_symbols_build_id(decoder->symbols);
+
+	host_facts_read(host);
+	if (*build_id) {
+		struct setting *setting = &host->settings[host->nr_settings++];
+
+		snprintf(setting->name, FACT_SIZE, "guest_build_id");
+		snprintf(setting->value, FACT_SIZE, "%.*s", FACT_SIZE - 1, build_id);
+	}
+}
+
+static int write_interval(struct session_ops *ops, struct session *session,
+			  struct interval *interval, bool is_last)
+{
+	struct recorder *recorder = container_of(ops, struct recorder, ops);
+	struct live_report *report = &recorder->report;
+	int err;
+
+	read_host_facts(&recorder->writer.metadata.host, decoder_of(session->spec->namer));
+	err = frame_writer_add(&recorder->writer, interval);
+	if (err || !recorder->prints_report)
+		return err;
+	return view_reduce(report->view, interval) ?:
+		       report->ops.interval(&report->ops, session, interval, is_last);
+}
+
+int recorder_init(struct recorder *recorder, const struct record_spec *spec,
+		  const struct output *output, const struct view_spec *view,
+		  struct session_spec *session)
+{
+	const bool is_to_stdout = !strcmp(spec->path, "-");
+
+	*recorder = (struct recorder){
+		.ops = { .attached = open_file, .interval = write_interval },
+		.spec = spec,
+		.report = live_report_new(output, view),
+		.prints_report = !spec->is_quiet && !is_to_stdout,
+	};
+	session->view.grouping = BY_VCPU;
+	session->schedule.interval_ns = session->schedule.interval_ns ?: DEFAULT_INTERVAL_NS;
+	session->output = recorder->prints_report ? output->stream : NULL;
+	session->owns_stdout = is_to_stdout;
+	session->creates_any_files = spec->part_size;
+	return frame_writer_init(&recorder->writer, spec, &view->selection);
+}
+
+void recorder_free(struct recorder *recorder)
+{
+	live_report_free(&recorder->report);
+	frame_writer_free(&recorder->writer);
+}
+
+void recorder_print_summary(const struct recorder *recorder)
+{
+	const struct part_file *file = &recorder->writer.part_file;
+
+	if (file->is_regular && file->synced_size)
+		fprintf(stderr, "Recorded %" PRIu64 " interval(s) %s %s.\n",
+			recorder->writer.sequence, recorder->spec->part_size ? "up to" : "in",
+			file->path);
+}

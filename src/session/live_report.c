@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/session/live_report.h"
+
+static int add_and_print(struct session_ops *ops, struct session *session,
+			 struct interval *interval, bool is_last)
+{
+	struct live_report *report = container_of(ops, struct live_report, ops);
+	int err = interval_merge(&report->sum, interval);
+
+	if (err || session->loop.output_closed || !(report->output->is_periodic || is_last))
+		return err;
+	err = output_report(report->output, &report->sum, report->view, !report->has_begun);
+	report->has_begun = true;
+	if (!session->spec->schedule.is_cumulative)
+		interval_free(&report->sum);
+	return err;
+}
+
+struct live_report live_report_new(const struct output *output, const struct view_spec *view)
+{
+	return (struct live_report){ .ops.interval = add_and_print,
+				     .output = output,
+				     .view = view };
+}
+
+void live_report_free(struct live_report *report)
+{
+	interval_free(&report->sum);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The session_ops that print the report: after each interval with -i, and otherwise at the end. */
+#pragma once
+
+#include "src/output/output.h"
+#include "src/session/session.h"
+
+struct live_report {
+	struct session_ops ops;
+	const struct output *output;
+	const struct view_spec *view;
+	struct interval sum; /* what the next report covers */
+	bool has_begun;
+};
+
+/* Borrows both. */
+struct live_report live_report_new(const struct output *output, const struct view_spec *view);
+void live_report_free(struct live_report *report);

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "tests/unit/support.h"
+
+#include "src/base/number.h"
+#include "src/base/timestamp.h"
+
+/* 2026-01-02 14:30:02 in Berlin, by date(1). */
+#define START_NS (1767360602 * NSEC_PER_SEC)
+
+static int64_t ms_after_start(const char *text)
+{
+	struct timestamp timestamp;
+
+	assert_true(timestamp_parse(text, &timestamp));
+	return (int64_t)(timestamp_resolve(timestamp, START_NS) - START_NS) / 1000000;
+}
+
+static void each_form_names_its_time(void **state)
+{
+	setenv("TZ", "CET-1CEST", 1);
+	tzset();
+	assert_int_equal(ms_after_start("90s"), 90000);
+	assert_int_equal(ms_after_start("14:30"), -2000);
+	assert_int_equal(ms_after_start("14:31:02.5"), 60500);
+	assert_int_equal(ms_after_start("02:30:02"), 12 * 3600000);
+	assert_int_equal(ms_after_start("2026-01-02 14:30:05"), 3000);
+	assert_int_equal(ms_after_start("2026-01-02T13:30:05Z"), 3000);
+	assert_int_equal(ms_after_start("2026-01-02T08:30:05-05:00"), 3000);
+	assert_int_equal(ms_after_start(timestamp_utc(START_NS + 7000000, 9).text), 7);
+}
+
+static void nonsense_is_refused(void **state)
+{
+	static const char *const texts[] = { "",	   "soon",	   "-5",
+					     "25:00",	   "14:",	   "14:30:",
+					     "14:30x",	   "2026-02-30",   "1969-12-30",
+					     "9999-01-01", "2026-01-02 14" };
+	struct timestamp timestamp;
+
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		assert_false(timestamp_parse(texts[i], &timestamp));
+}
+
+static void sizes_and_wide_numbers_are_parsed_whole(void **state)
+{
+	unsigned __int128 wide;
+	uint64_t size;
+
+	assert_true(size_parse("10m", &size) && size == 10485760);
+	assert_true(size_parse("1025", &size) && size == 1025);
+	assert_false(size_parse("M", &size) || size_parse("1.5G", &size) ||
+		     size_parse("99999999999G", &size));
+	assert_true(number_parse_wide("340282366920938463463374607431768211455", &wide) && !~wide);
+	assert_string_equal(number_format(wide).text, "340282366920938463463374607431768211455");
+	assert_false(number_parse_wide("340282366920938463463374607431768211456", &wide));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_form_names_its_time),
+		cmocka_unit_test(nonsense_is_refused),
+		cmocka_unit_test(sizes_and_wide_numbers_are_parsed_whole),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
