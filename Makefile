@@ -89,7 +89,7 @@ MAKEFLAGS += --no-print-directory
 endif
 
 # $(call need,TEST,PACKAGE[,OTHER_CURE])
-need = $(1) >/dev/null 2>&1 || { echo "$(2) is missing; see docs/install.md$(3)" >&2; exit 1; }
+need = $(1) >/dev/null 2>&1 || { echo "$(2) is missing; see docs/how-to/install.md$(3)" >&2; exit 1; }
 # Debian's name for the package of a library.
 PACKAGE_ncursesw := libncurses-dev
 package = $(or $(PACKAGE_$(1)),lib$(1:lib%=%)-dev)

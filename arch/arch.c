@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The list of architectures, and the lookup of architectures, back ends and events by name. */
 #include "arch/arch.h"
 
 #include <string.h>
@@ -45,7 +46,7 @@ static const struct event *find_named(const struct backend *backend, const char 
 	return *event;
 }
 
-/* perf's word for a hypercall will do everywhere. */
+/* "hcall", perf's name on POWER, is an alias of "hypercall" on the other architectures. */
 const struct event *event_find(const struct backend *backend, const char *name)
 {
 	const struct event *event = find_named(backend, name);

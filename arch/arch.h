@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * What an architecture has to provide. Its folder has three files:
+ * What an architecture has to provide. Its directory has at least three files:
  *
  * NAME.c fills in the structs below. They are constant, and every build has every architecture's,
  * so that any host can read any recording.
@@ -21,8 +21,8 @@
  *   arch_read_code(&code, hook, args, vcpu)
  *	Stores what arch_code() would give for this tracepoint's record, and the nested flag.
  *   arch_vcpu_is_new(hook, vcpu)
- *	At an entry or at HOOK_CREATE_VCPU, whether this vCPU may never have run. A wrong yes
- *	only costs time, provided that KVM has its folders in debugfs.
+ *	At an entry or at HOOK_CREATE_VCPU, whether this vCPU may never have run. A false positive
+ *	only costs time, provided that each VM has a debugfs directory to identify it by.
  *   arch_read_hook_args(&out, hook, args, vcpu)
  *	Stores the two values that a ROLE_EVENT_HIT tracepoint would put in its record. With
  *	HOOK_ENTRY, the value of HOOK_INTR_INFO's record.
@@ -40,8 +40,8 @@
 struct reason_name {
 	const char *name; /* as the kernel and perf spell it */
 	uint64_t code;
-	bool is_idle;	    /* the guest has halted: the time is its own choice */
-	bool may_power_off; /* so it can last for ever, with nothing wrong */
+	bool is_idle;	    /* a halt: the time is the guest's idle time, not a delay */
+	bool may_power_off; /* the guest may stop the vCPU with it, so it is never "stuck" */
 	bool is_failed_entry;
 };
 
@@ -55,7 +55,7 @@ struct reason_table {
 		(array), sizeof(array) / sizeof((array)[0]) \
 	}
 
-/* What lies at some addresses, ports or numbers. Of two ranges that hold a code, the first wins. */
+/* Describes a range of addresses, ports or registers. Where ranges overlap, the first wins. */
 struct named_range {
 	uint64_t first;
 	uint64_t count;
@@ -71,29 +71,29 @@ struct named_range_table {
 
 enum { REASON_NAME_SIZE = 96 };
 
-/* How the keys of one variant are written: a name, or else the code in hex, and then the suffix. */
+/* How to print the keys of one variant: the name from "names" or the code in hex, then "suffix". */
 struct key_style {
 	struct reason_table names;
-	const char *unnamed; /* in place of the hex: this, with the code in parentheses */
-	void (*spell)(char name[REASON_NAME_SIZE], uint64_t code); /* or this */
+	const char *unnamed; /* if set, print "unnamed(code)" in place of the hex */
+	void (*spell)(char name[REASON_NAME_SIZE], uint64_t code); /* or else call this */
 	const char *suffix;
-	struct named_range_table ranges; /* for --names */
+	struct named_range_table ranges; /* the descriptions that --names shows */
 };
 
-/* Where a format file has the kernel's own names for our codes. */
+/* Which __print_symbolic() table in a tracepoint's format file has the kernel's names for codes. */
 struct symbol_source {
-	const char *field;   /* the one that is printed by name, or NULL for none */
-	uint32_t nr_skipped; /* of that field's tables */
+	const char *field;   /* the field that the table names, or NULL if there is none */
+	uint32_t nr_skipped; /* how many earlier tables for that field to skip */
 	uint32_t base;	     /* our code is the kernel's plus this */
 };
 
 struct tracepoint {
 	const char *system;
 	const char *name;		      /* NULL for a hook that is not used */
-	const char *fields[NR_RECORD_FIELDS]; /* without a vCPU id, the thread stands in */
+	const char *fields[NR_RECORD_FIELDS]; /* with no vCPU id, the thread's id is used */
 	struct symbol_source symbols;
 	bool is_optional;
-	bool needs_raw;	   /* its record lacks the key, so the classic mode lacks the event */
+	bool needs_raw;	   /* the trace record lacks the key, so the classic mode lacks the event */
 	bool only_classic; /* the raw programs do not need it */
 	bool only_raw;	   /* the classic programs do not need it */
 };
@@ -105,22 +105,22 @@ struct event {
 	const char *name;
 	const char *heading;
 	enum event_kind kind;
-	struct tracepoint hooks[NR_HOOKS]; /* the others' are in addition to those of "vmexit" */
-	uint32_t reader;		   /* tells reader.bpf.h which event this is */
+	struct tracepoint hooks[NR_HOOKS]; /* used in addition to those of "vmexit" */
+	uint32_t reader;		   /* tells keys.h and reader.bpf.h the back end */
 	uint32_t code_mask; /* the bits of a reason that the table names; 0 for a key */
 	uint32_t failed_entry_flag;
 	uint32_t nested_flag;
 	uint32_t (*coarsen)(uint32_t code); /* undoes a refinement; NULL if there are none */
-	/* Either names the keys. Reasons are for an event with no variants. */
+	/* Keys are named by "styles", one for each variant, if has_styles; or else by "reasons". */
 	struct reason_table reasons;
 	struct key_style styles[MAX_VARIANTS];
 	bool has_styles;
-	struct name_cache *name_cache; /* overrules both; only a source's copy of an event has one */
+	struct name_cache *name_cache; /* overrides both; set only in a run-time copy of an event */
 };
 
 #define STYLES(...) .has_styles = true, .styles = { __VA_ARGS__ }
 
-/* A fault of older kernels, which nothing shows but the lack of a tracepoint that came later. */
+/* Exits or entries that old kernels do not trace. A kernel with the tracepoint gone_by is fixed. */
 struct blind_spot {
 	const char *text;
 	struct tracepoint gone_by;
@@ -129,11 +129,11 @@ struct blind_spot {
 /* One way in which KVM runs guests on an architecture. */
 struct backend {
 	const char *name;
-	const char *module;   /* as in /sys/module */
-	const char *cpu_flag; /* in /proc/cpuinfo, or NULL; tells built-in back ends apart */
-	uint32_t isa; /* in the exit's trace record, if it has that field; 0 goes with any */
+	const char *module;	 /* as in /sys/module */
+	const char *cpu_flag;	 /* in /proc/cpuinfo, or NULL; distinguishes built-in back ends */
+	uint32_t isa;		 /* the field "isa" of the exit's trace record; 0 matches any */
 	const char *unsupported; /* why it cannot be measured, or NULL */
-	const char *raw_unsupported;
+	const char *raw_unsupported; /* the same, for the raw attach mode only */
 	/* On a CPU without these bits of AT_HWCAP2, one thread runs several processes' vCPUs. */
 	unsigned long own_thread_hwcap2;
 	struct blind_spot blind_spot;
@@ -166,7 +166,7 @@ struct hook_info {
 
 extern const struct hook_info hook_infos[NR_HOOKS];
 
-/* NULL ends them. */
+/* NULL ends the array. */
 extern const struct arch *const arches[];
 
 /* These return NULL for an unknown name. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The events that several architectures share. */
 #include "arch/events.h"
 
 #include "bpf/shared/pairing.h"
@@ -16,8 +17,7 @@ const struct event common_cycles = {
 	.hooks[HOOK_CPU_CLOCK] = { .system = "perf", .name = "cpu-clock" },
 };
 
-/* Why KVM returned to the VMM. */
-
+/* Why KVM_RUN returned to the VMM: the keys of the event "userspace". */
 static const struct reason_name reasons[] = {
 	{ .code = 0, .name = "KVM_EXIT_UNKNOWN" },
 	{ .code = 1, .name = "KVM_EXIT_EXCEPTION" },

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What the architectures' events have in common. The headings that perf has are perf's. */
+/* Macros and events that the architectures share. Where perf has an event, its heading is used. */
 #pragma once
 
 #include "arch/arch.h"
@@ -13,13 +13,13 @@
 #define IRQ EVENT(EVENT_IRQ, "irq", "Host IRQ")
 #define FAULT EVENT(EVENT_FAULT, "fault", "Guest Region")
 
-/* A tracepoint of the system "kvm" that gives these as the first and second of struct hook_args. */
+/* A tracepoint of the system "kvm". The other arguments name the fields for struct hook_args. */
 #define KVM_TRACEPOINT(tracepoint, ...) \
 	.system = "kvm", .name = (tracepoint), .fields = { NULL, __VA_ARGS__ }
 
 #define USERSPACE_EXIT_TRACEPOINT KVM_TRACEPOINT("kvm_userspace_exit", "reason", "errno")
 
-/* Every "vmexit" has these. */
+/* The hooks that every architecture's "vmexit" has. */
 #define COMMON_HOOKS                                                         \
 	[HOOK_SCHED_SWITCH] = { .system = "sched", .name = "sched_switch" }, \
 	[HOOK_VCPU_WAKEUP] = { .system = "kvm", .name = "kvm_vcpu_wakeup" }, \
@@ -35,24 +35,24 @@
 			    .name = "irq_handler_entry", \
 			    .fields = { NULL, "irq" } }
 
-/* Both directions are written alike. The arguments are members of struct key_style. */
+/* One style for reads (":R") and one for writes (":W"). The arguments are members of both. */
 #define READS_AND_WRITES(...)                                                               \
 	[ACCESS_READ] = { .suffix = ":R", __VA_ARGS__ }, [ACCESS_WRITE] = { .suffix = ":W", \
 									    __VA_ARGS__ }
 
 #define FAULT_STYLES STYLES(READS_AND_WRITES(), [ACCESS_FETCH] = { .suffix = ":X" })
 
-/* The arguments are members of the vectors' style. */
+/* The styles of the event "irq". The arguments are members of the style for IRQ_VECTOR. */
 #define IRQ_STYLES(...)                                              \
 	STYLES([IRQ_UNSEEN] = { .names = REASON_TABLE(unseen_irq) }, \
 	       [IRQ_VECTOR] = { __VA_ARGS__ }, [IRQ_LINE] = { .unnamed = "IRQ" })
 
 extern const struct reason_name unseen_irq[1];
 
-/* These serve every architecture that has nothing to add. */
+/* Events for the architectures that need no version of their own. */
 extern const struct event common_irq, common_mmio, common_userspace;
 
-/* Where the guest was, which "vmexit" has the hook for. Every back end has these last. */
+/* Events keyed by the guest's instruction pointer, from HOOK_EXIT_INFO. EVENTS() appends them. */
 extern const struct event common_code, common_cycles;
 
 #define EVENTS(...) \

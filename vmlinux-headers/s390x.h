@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The s390x half of vmlinux.h. Its tracepoints' arguments have all that we read. */
+/* The s390x half of vmlinux.h. The tracepoints' arguments suffice, so no vCPU field is needed. */
 #pragma once
 
 struct kvm_vcpu_arch {

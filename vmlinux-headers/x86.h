@@ -58,8 +58,9 @@ struct trace_event_raw_kvm_page_fault {
 	unsigned int vcpu_id;
 } __relocated;
 
-/* The verifier's own list of the functions that it treats specially. */
+/* The verifier's list of special kfuncs. CAN_CAST looks for bpf_rdonly_cast() in it. */
 enum special_kfunc_type { KF_bpf_rdonly_cast };
 
+/* Only its type id is used: see CAST_TO_WORD(). */
 struct timespec64 {
 } __relocated;

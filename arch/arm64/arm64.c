@@ -5,9 +5,10 @@
 #include "arch/arm64/keys.h"
 #include "arch/events.h"
 
-/* The functions of PSCI and of the SMC calling convention, when they are called by HVC. */
-
-/* Bit 30 asks for 64-bit arguments. Where a function has both forms, the name tells. */
+/*
+ * The PSCI and SMCCC functions that a guest calls with HVC. Bit 30 selects 64-bit arguments; where
+ * a function has both forms, the 64-bit name ends in 64.
+ */
 static const struct reason_name functions[] = {
 	{ .code = 0x80000000, .name = "SMCCC_VERSION" },
 	{ .code = 0x80000001, .name = "SMCCC_ARCH_FEATURES" },
@@ -70,9 +71,8 @@ static const struct event arm64_hypercall = {
 };
 
 /* The system registers and instructions that KVM traps. */
-
 static const struct reason_name registers[] = {
-	/* Cache maintenance by set and way, and the controls that KVM then watches. */
+	/* Cache maintenance by set and way, and the MMU registers that KVM traps after it. */
 	{ .code = ARM64_SYSREG(1, 0, 7, 6, 2), .name = "DC_ISW" },
 	{ .code = ARM64_SYSREG(1, 0, 7, 10, 2), .name = "DC_CSW" },
 	{ .code = ARM64_SYSREG(1, 0, 7, 14, 2), .name = "DC_CISW" },
@@ -170,7 +170,7 @@ static const struct reason_name registers[] = {
 	{ .code = ARM64_SYSREG(3, 3, 14, 15, 7), .name = "PMCCFILTR_EL0" },
 };
 
-/* Registers that come in rows keep their encodings for names. */
+/* Numbered families of registers. Each member is named by its encoding, and described here. */
 static const struct named_range families[] = {
 	{ ARM64_SYSREG(2, 0, 0, 0, 0), 128, "debug" },
 	{ ARM64_SYSREG(3, 0, 0, 1, 0), 56, "ID register" },
@@ -179,7 +179,7 @@ static const struct named_range families[] = {
 	{ ARM64_SYSREG(3, 3, 14, 12, 0), 31, "PMEVTYPERn_EL0" },
 };
 
-/* As an assembler takes a register that it has no name for. */
+/* Formats a register that has no name in the assembler's syntax, such as S3_0_C15_C0_0. */
 static void spell_encoding(char name[REASON_NAME_SIZE], uint64_t code)
 {
 	const uint16_t bits = (uint16_t)code;
@@ -195,8 +195,7 @@ static const struct event arm64_sysreg = {
 				.ranges = RANGE_TABLE(families))),
 };
 
-/* KVM's exception codes, then the exception classes of traps. */
-
+/* The exit reasons: KVM's exception codes, then the exception classes of traps. */
 static const struct reason_name reasons[] = {
 	{ .code = ARM64_NOT_A_TRAP | 0, .name = "IRQ" },
 	{ .code = ARM64_NOT_A_TRAP | 1, .name = "SERROR" },
@@ -239,7 +238,7 @@ static const struct reason_name reasons[] = {
 	{ .code = 0x28, .name = "FP_EXC32" },
 	{ .code = 0x2c, .name = "FP_EXC64" },
 	{ .code = 0x2d, .name = "GCS" },
-	{ .code = 0x2f, .name = "TRAP_SERROR" }, /* the kernel has two of that name */
+	{ .code = 0x2f, .name = "TRAP_SERROR" }, /* the kernel calls this SERROR too */
 	{ .code = 0x30, .name = "BREAKPT_LOW" },
 	{ .code = 0x31, .name = "BREAKPT_CUR" },
 	{ .code = 0x32, .name = "SOFTSTP_LOW" },

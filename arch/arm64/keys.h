@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A trap's code is its exception class. The others are for what is no trap, or not only a class. */
+/* arm64's exit codes and event keys. A trap's code is its exception class (ESR_ELx.EC). */
 #pragma once
 
 #include "bpf/shared/compiler.h"
@@ -9,23 +9,23 @@
 #define ARM_EXCEPTION_TRAP 2U
 #define ARM_SERROR_PENDING 0x80000000U
 
-/* Plus KVM's ARM_EXCEPTION_ number. */
+/* An exit that is not a trap has this flag plus KVM's ARM_EXCEPTION_ number as its code. */
 #define ARM64_NOT_A_TRAP 0x80000000U
 #define ARM64_IRQ (ARM64_NOT_A_TRAP | 0)
 #define ARM64_ANY_TRAP (ARM64_NOT_A_TRAP | ARM_EXCEPTION_TRAP)
 
-/* It has WFI's class, but it is a spin, not a halt. */
+/* WFE has the exception class of WFI, but is a spin and not a halt, so it gets its own code. */
 #define ARM64_WFE 0x10001U
 
 static __always_inline __u32 arm64_exit_code(__u32 ret, __u32 class)
 {
 	const __u32 exception = ret & ~ARM_SERROR_PENDING;
 
-	/* Only a trap has a class. The others come with that of the last trap. */
+	/* Only a trap has a class. For other exits, @class is stale from the last trap. */
 	return exception == ARM_EXCEPTION_TRAP ? class : ARM64_NOT_A_TRAP | exception;
 }
 
-/* The exit has "ret" and "esr_ec". The detail has "is_wfe". */
+/* HOOK_EXIT passes "ret" and "esr_ec". HOOK_REFINE_A (kvm_wfx_arm64) passes "is_wfe". */
 static __always_inline __u32 arch_code(enum hook hook, __u64 first, __u64 second)
 {
 	if (hook == HOOK_EXIT)

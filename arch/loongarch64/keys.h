@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* An exit's code is its exception code, but for sensitive instructions, which all share one. */
+/*
+ * LoongArch's exit codes and event keys. An exit's code is its exception code. Sensitive
+ * instructions all share one exception (GSPR), so they are refined by the instruction word.
+ */
 #pragma once
 
 #include "bpf/shared/compiler.h"
@@ -35,7 +38,7 @@ static __always_inline __u32 arch_code(enum hook hook, __u64 field, __u64 unused
 	return hook == HOOK_EXIT ? (__u32)field : loongarch_instruction_code((__u32)field);
 }
 
-/* Linux 7.3 traces a read as answered both before and after its answer. */
+/* Linux 7.3 traces KVM_TRACE_MMIO_READ both before and after a read completes. Count it once. */
 static __always_inline struct event_hit loongarch_mmio_hit(const struct hook_args *args)
 {
 	struct event_hit hit = mmio_hit(args);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Exception codes, by perf's name or else the kernel's; then the sensitive instructions. */
+/* LoongArch's events. Exits have perf's names where perf has one, or else the kernel's. */
 #include "arch/events.h"
 #include "arch/loongarch64/keys.h"
 
@@ -53,7 +53,7 @@ static const struct event exits = {
 			.name = "kvm_exit",
 			.fields = { "vcpu_id", "reason" },
 		},
-		/* One is for entries from the VMM, and the other for those from KVM itself. */
+		/* kvm_enter fires for an entry from the VMM; kvm_reenter after an exit in KVM. */
 		[HOOK_ENTRY] = { .system = "kvm", .name = "kvm_enter", .fields = { "vcpu_id" } },
 		[HOOK_REENTRY] = {
 			.system = "kvm",

@@ -10,7 +10,7 @@ static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __
 	return (const struct kvm_vcpu *)args[0];
 }
 
-/* The switch to the guest saves the host's stack pointer, just after kvm_enter. */
+/* host_sp is 0 until the first switch to the guest, which comes just after kvm_enter. */
 static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vcpu *vcpu)
 {
 	return hook == HOOK_ENTRY && !vcpu->arch.host_sp;

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* An exit's code is its trap vector. */
+/* POWER's exit codes and event keys. An exit's code is its trap vector. */
 #pragma once
 
 #include "bpf/shared/compiler.h"
 #include "bpf/shared/events.h"
 #include "bpf/shared/hooks.h"
 
-/* KVM had dealt with the exit before it traced it. */
+/* The trap is 0 if KVM handled the exit before the tracepoint fired. */
 #define PPC64_NO_TRAP 0U
-/* A halt has no vector of its own: it is 0 from POWER9 on, and what ended the nap on POWER8. */
+/* Our code for a halt (H_CEDE). Its trap is 0 from POWER9 on, and the wakeup's on POWER8. */
 #define PPC64_CEDED 0x10000U
 #define PPC64_NESTED 0x40000000U
 

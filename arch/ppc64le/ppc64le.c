@@ -4,7 +4,6 @@
 #include "arch/ppc64le/keys.h"
 
 /* PAPR's hypercalls, then those of the ultravisor, of QEMU and of nested KVM. */
-
 static const struct reason_name hcalls[] = {
 	{ .code = 0x004, .name = "H_REMOVE" },
 	{ .code = 0x008, .name = "H_ENTER" },
@@ -204,7 +203,7 @@ static const struct reason_name hcalls[] = {
 	{ .code = 0xf80c, .name = "H_COPY_TOFROM_GUEST" },
 };
 
-/* As in perf, this is KVM's own work on a call, without the VMM's. */
+/* As in perf, a hypercall's time is KVM's own handling, without the VMM's. */
 #define HCALL_HOOKS                                       \
 	[HOOK_HYPERCALL_A] = { .system = "kvm_hv",        \
 			       .name = "kvm_hcall_enter", \
@@ -212,7 +211,7 @@ static const struct reason_name hcalls[] = {
 			       .symbols.field = "req" },  \
 	[HOOK_HYPERCALL_B] = { .system = "kvm_hv", .name = "kvm_hcall_exit" }
 
-/* Reports keep the name that it was asked for by. */
+/* The same event under two names, so that a report uses the name that --event gave. */
 static const struct event ppc64_hcall = {
 	EVENT(EVENT_HYPERCALL, "hcall", "HCALL-EVENT"),
 	.hooks = { HCALL_HOOKS },
@@ -225,10 +224,9 @@ static const struct event ppc64_hypercall = {
 	.reasons = REASON_TABLE(hcalls),
 };
 
-/* Book3S's interrupt vectors, and the pseudo-vectors that KVM adds. */
-
 #define HWCAP2_POWER9 0x00800000
 
+/* The exit reasons: Book3S's interrupt vectors, and the pseudo-vectors that KVM adds. */
 static const struct reason_name reasons[] = {
 	{ .code = PPC64_NO_TRAP, .name = "RETURN_TO_HOST" },
 	{ .code = 0x100, .name = "SYSTEM_RESET" },
@@ -292,7 +290,7 @@ static const struct event exits = {
 	.reasons = REASON_TABLE(reasons),
 };
 
-/* The timer and the doorbells have no IRQ, but traps of their own. */
+/* The decrementer and doorbell interrupts have no IRQ number, so their trap vectors name them. */
 static const struct event irq = {
 	IRQ,
 	.hooks = { IRQ_LINE_HOOK },

@@ -10,7 +10,7 @@ static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __
 	return (const struct kvm_vcpu *)args[0];
 }
 
-/* The counter leaves out cedes, but a guest that has run has also left a branch in its CFAR. */
+/* sum_exits omits cedes, so also test the CFAR, which is set once the guest has taken a branch. */
 static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vcpu *vcpu)
 {
 	return unlikely(!vcpu->stat.sum_exits) && !vcpu->arch.cfar;
@@ -19,7 +19,7 @@ static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vc
 static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
 					   const struct kvm_vcpu *vcpu)
 {
-	/* Never true, but newer verifiers cannot tell. */
+	/* @vcpu is never NULL, but from Linux 6.13 the verifier requires the check. */
 	if (!vcpu)
 		return;
 	*code = arch_code(hook, (__u32)vcpu->arch.trap, vcpu->arch.ceded);

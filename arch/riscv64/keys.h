@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* An exception's code is its cause. The others are for interrupts, and for halts. */
+/* riscv64's exit codes and event keys. An exception's code is its scause. */
 #pragma once
 
 #include "bpf/shared/compiler.h"
 #include "bpf/shared/events.h"
 #include "bpf/shared/hooks.h"
 
-/* Plus the interrupt's cause: bit 63 of scause, moved to fit. */
+/* An interrupt's code is its cause plus this flag, which is bit 63 of scause moved to bit 31. */
 #define RISCV64_INTERRUPT 0x80000000U
 
 #define RISCV64_VIRTUAL_INSTRUCTION 22U
-/* A halt has no cause of its own. */
+/* Our code for a halt. WFI traps as a virtual instruction, and has no cause of its own. */
 #define RISCV64_WFI (0x10000U | RISCV64_VIRTUAL_INSTRUCTION)
 #define RISCV64_WFI_INSTRUCTION 0x10500073
 
@@ -28,7 +28,7 @@ enum {
 	RISCV64_FETCH_FAULT = 20,
 	RISCV64_LOAD_FAULT = 21,
 	RISCV64_STORE_FAULT = 23,
-	/* Those below take no function number. */
+	/* The legacy SBI extensions, with ids below this, take no function number. */
 	RISCV64_FIRST_MODERN_EXTENSION = 0x10,
 };
 
@@ -53,7 +53,7 @@ static __always_inline struct event_hit riscv64_fault_hit(__u32 cause, __u64 htv
 static __always_inline struct event_hit arch_event_hit(enum hook hook, const struct hook_args *args)
 {
 	switch (hook) {
-	case HOOK_MMIO: /* nothing traces a read's answer */
+	case HOOK_MMIO: /* no tracepoint fires when a read completes */
 		return args->second ?
 			       EVENT_HIT(EVENT_MMIO, HIT_BEGIN, ACCESS_WRITE, args->first) :
 			       EVENT_HIT(EVENT_MMIO, HIT_WHOLE_EXIT, ACCESS_READ, args->first);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Reads kvm_exit(trap) and kvm_entry(vcpu). The trap is on the stack, and no part of the vCPU. */
+/* Reads kvm_exit(trap) and kvm_entry(vcpu). The trap is on the stack, not in struct kvm_vcpu. */
 #pragma once
 
 #include "arch/riscv64/keys.h"
@@ -20,7 +20,7 @@ static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __
 {
 	const struct kvm_cpu_trap *trap = (const struct kvm_cpu_trap *)args[0];
 
-	/* Always true, but newer verifiers cannot tell. */
+	/* @trap is never NULL, but from Linux 6.13 the verifier requires the check. */
 	if (trap)
 		*code = arch_code(hook, trap->scause, trap->stval);
 }

@@ -3,8 +3,7 @@
 #include "arch/events.h"
 #include "arch/riscv64/keys.h"
 
-/* Calls of the supervisor binary interface. They have no tracepoint, so the registers tell. */
-
+/* The SBI's extension ids. SBI calls have no tracepoint, so the key is read from a7 and a6. */
 enum extension {
 	BASE = 0x10,
 	TIME = 0x54494d45,
@@ -76,7 +75,7 @@ static const struct reason_name functions[] = {
 
 #define EXTENSIONS(first, count) RISCV64_SBI(first, 0), RISCV64_SBI(count, 0)
 
-/* A function without a name is written in hex: its extension, then four digits of its own. */
+/* Describes each extension. An unnamed function prints in hex: the extension, then four digits. */
 static const struct named_range extensions[] = {
 	{ EXTENSIONS(0, RISCV64_FIRST_MODERN_EXTENSION), "legacy" },
 	{ EXTENSIONS(BASE, 1), "base" },
@@ -103,8 +102,7 @@ static const struct event riscv64_hypercall = {
 	STYLES({ .names = REASON_TABLE(functions), .ranges = RANGE_TABLE(extensions) }),
 };
 
-/* The causes of exceptions, then those of interrupts. */
-
+/* The exit reasons: the causes of exceptions, then those of interrupts. */
 static const struct reason_name reasons[] = {
 	{ .code = 0, .name = "INST_MISALIGNED" },
 	{ .code = 1, .name = "INST_ACCESS" },
@@ -144,7 +142,7 @@ static uint32_t coarsen(uint32_t code)
 	return code == RISCV64_WFI ? RISCV64_VIRTUAL_INSTRUCTION : code;
 }
 
-/* Linux 6.1 has KVM here, but neither tracepoint. */
+/* Linux 6.1 has KVM on riscv64, but neither kvm_exit nor kvm_entry. */
 static const struct event exits = {
 	VMEXIT,
 	.hooks = {
@@ -162,7 +160,7 @@ static const struct event exits = {
 	.reasons = REASON_TABLE(reasons),
 };
 
-/* Linux 6.12 lacks the tracepoint. */
+/* Linux 6.12 lacks kvm_mmio_emulate. */
 static const struct event mmio = {
 	MMIO,
 	.hooks[HOOK_MMIO] = { KVM_TRACEPOINT("kvm_mmio_emulate", "fault_addr", "write") },

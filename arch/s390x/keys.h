@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* An exit's code is its intercept code, until a detail replaces it. The last detail wins. */
+/*
+ * s390x's exit codes and event keys. An exit's code is its SIE intercept code, until a later
+ * tracepoint refines it. The last refinement wins.
+ */
 #pragma once
 
 #include "bpf/shared/compiler.h"
@@ -14,13 +17,13 @@
 #define S390_INSTRUCTION_INTERCEPT 0x04U
 #define S390_PROGRAM_INTERCEPT 0x08U
 
-/* Plus the opcode, the order, the function and the interruption code. */
+/* A refined code is a base plus the opcode, SIGP order, DIAGNOSE function or interruption code. */
 #define S390_INSTRUCTION 0x10000U
 #define S390_SIGP 0x20000U
 #define S390_DIAGNOSE 0x30000U
 #define S390_PROGRAM 0x40000U
 
-/* A record has the SIE block's IPA in its top 16 bits, and the IPB after that. */
+/* Builds the trace record's field "instruction": the SIE block's IPA on top, then its IPB. */
 static __always_inline __u64 s390_instruction(__u16 ipa, __u32 ipb)
 {
 	return (__u64)ipa << 48 | (__u64)ipb << 16;
@@ -41,7 +44,7 @@ static __always_inline __u32 s390_opcode(__u64 instruction)
 	case 0xaa:
 	case 0xc8:
 		return ipa & 0xff0f;
-	case 0xe3: /* as KVM's handler has it; perf takes the registers for the opcode */
+	case 0xe3: /* as KVM decodes it; perf mistakes the register fields for the opcode */
 	case 0xeb:
 		return (ipa & 0xff00) | (ipb & 0xff);
 	default:
@@ -49,7 +52,7 @@ static __always_inline __u32 s390_opcode(__u64 instruction)
 	}
 }
 
-/* The guest can ask for any number. Those that KVM and QEMU refuse must not get rows of their own. */
+/* The guest picks SIGP orders and DIAGNOSE functions, so invalid ones must not each get a row. */
 static __always_inline __u32 s390_sigp_code(__u8 order)
 {
 	return order < 0x20 ? S390_SIGP | order : NO_REFINEMENT;
@@ -96,6 +99,6 @@ static __always_inline struct event_hit arch_event_hit(enum hook hook, const str
 {
 	if (hook == HOOK_HYPERCALL_A)
 		return EVENT_HIT(EVENT_HYPERCALL, HIT_WHOLE_EXIT, 0, (__u16)args->first);
-	/* A host page fault has no intercept code either, so it takes an interrupt to tell. */
+	/* A host page fault has intercept code 0 too, so require that an IRQ was traced. */
 	return irq_hit_if(hook == HOOK_ENTRY && !args->reason && args->second, args->second);
 }

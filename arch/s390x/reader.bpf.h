@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * Reads kvm_s390_create_vcpu(id, vcpu, sie_block) and kvm_s390_intercept_instruction(vcpu, ipa,
- * ipb). The others are (vcpu, code, ...).
+ * ipb). The other tracepoints take (vcpu, code, ...).
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* SIE's intercept codes, then the four kinds of detail. */
+/* s390x's events. The exit reasons are SIE's intercept codes, then four kinds of refinement. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -281,9 +281,7 @@ static const struct event exits = {
 	.reasons = REASON_TABLE(reasons),
 };
 
-/* A guest calls its hypervisor with DIAGNOSE. */
-
-/* A call has the name of the exit that it makes. */
+/* A hypercall is a DIAGNOSE instruction, and has the same name as the exit that it causes. */
 static void spell_function(char name[REASON_NAME_SIZE], uint64_t code)
 {
 	snprintf(name, REASON_NAME_SIZE, "DIAG (0x%" PRIx64 ")", code);

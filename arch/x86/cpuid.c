@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What a guest asks for with each leaf. Intel and AMD have a leaf each for some things. */
+/* The event "cpuid", and what each leaf reports. Some topics have an Intel and an AMD leaf. */
 #include "arch/x86/x86.h"
 
 static const struct named_range leaves[] = {
@@ -29,7 +29,7 @@ static const struct named_range leaves[] = {
 	{ 0x23, 1, "PMU" },
 	{ 0x24, 1, "AVX10" },
 
-	/* KVM's own two move up by 0x100 for a guest that is also offered Hyper-V's. */
+	/* KVM's two leaves move up by 0x100 if the guest is also offered Hyper-V's leaves. */
 	{ 0x40000000, 1, "hypervisor signature" },
 	{ 0x40000001, 1, "hypervisor features" },
 	{ 0x40000002, 9, "Hyper-V" },

@@ -2,8 +2,7 @@
 /* The events "ioport" and "mmio", and the devices that a PC has at fixed places. */
 #include "arch/x86/x86.h"
 
-/* The ports that a PC has fixed. */
-
+/* The fixed I/O ports of a PC. */
 static const struct named_range ports[] = {
 	{ 0, 16, "DMA" },
 	{ 0x20, 2, "PIC" },
@@ -37,8 +36,7 @@ static const struct named_range ports[] = {
 	{ 0xcf9, 1, "reset" },
 	{ 0xcf8, 8, "PCI config" },
 
-	/* Where QEMU and its firmware put these. Both chipsets have ACPI at 0x600, or else at
-	   0xb000. */
+	/* The ports that QEMU and its firmware choose. ACPI is at 0x600 or at 0xb000. */
 	{ 0x402, 1, "firmware log" },
 	{ 0x505, 1, "pvpanic" },
 	{ 0x510, 12, "fw_cfg" },
@@ -66,8 +64,7 @@ const struct event x86_ioport = {
 	       [ACCESS_WRITE] = { .suffix = ":POUT", .ranges = RANGE_TABLE(ports) }),
 };
 
-/* The addresses that a PC has fixed. */
-
+/* The fixed MMIO addresses of a PC. */
 static const struct named_range addresses[] = {
 	{ 0xa0000, 0x20000, "VGA" },
 	{ 0xfec00000, 0x1000, "IOAPIC" },
@@ -93,7 +90,7 @@ static const struct named_range addresses[] = {
 	{ 0xfee003e0, 16, "APIC TDCR" },
 	{ 0xfee00000, 0x1000, "APIC" },
 
-	/* Those of QEMU's q35. The first is where SeaBIOS puts it. */
+	/* QEMU's q35 machine. The address of MMCONFIG is the one that SeaBIOS chooses. */
 	{ 0xb0000000, 0x10000000, "q35 MMCONFIG" },
 	{ 0xfed1c000, 0x4000, "ICH9 RCRB" },
 	{ 0xfed90000, 0x1000, "IOMMU" },

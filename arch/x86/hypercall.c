@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* KVM's own calls, and those of Hyper-V that it emulates. Their numbers overlap. */
+/* The event "hypercall". KVM's and Hyper-V's call numbers overlap, so each is a key variant. */
 #include "arch/x86/keys.h"
 #include "arch/x86/x86.h"
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* An exit's code is the hardware's, but for an SEV-ES guest's, which say what it asked for. */
+/*
+ * x86's exit codes and event keys. An exit's code is the hardware's exit reason, except that an
+ * SEV-ES guest's VMGEXIT is refined by the request in its GHCB.
+ */
 #pragma once
 
 #include "bpf/shared/compiler.h"
@@ -14,16 +17,16 @@ enum x86_reader {
 #define X86_HOOK_NESTED HOOK_REFINE_A
 #define X86_HOOK_VMGEXIT HOOK_REFINE_B
 
-/* Neither vendor uses this bit. */
+/* Our flag for an exit from a nested guest. Neither VMX nor SVM uses this bit. */
 #define X86_NESTED 0x40000000U
 
 #define SVM_VMGEXIT 0x403U
-/* Plus the code of the exit that a guest without encrypted state would have made. */
+/* A GHCB request's code is this plus the code of the equivalent exit without SEV-ES. */
 #define SVM_ASKS_FOR 0x10000U
-/* From here on are the requests that have no such twin. */
+/* GHCB requests from here up have no equivalent exit, and keep their own numbers. */
 #define SVM_FIRST_REQUEST 0x80000000U
 
-/* The guest can write anything here. What is no request must not get a row of its own. */
+/* The guest can write any number to the GHCB, so invalid requests must not each get a row. */
 static __always_inline __u32 svm_request_code(__u64 request)
 {
 	switch (request) {
@@ -74,7 +77,7 @@ static __always_inline __u32 x86_exit_code(const struct hook_args *args)
 	return args->reason & (args->reader == X86_VMX ? 0xffff : ~X86_NESTED);
 }
 
-/* With shadow paging the tracepoint fires too, but for a first-stage fault at a virtual address. */
+/* Counts only EPT and NPT faults: with shadow paging, kvm_page_fault has a virtual address. */
 static __always_inline struct event_hit x86_fault_hit(const struct hook_args *args)
 {
 	const bool is_vmx = args->reader == X86_VMX;
@@ -88,7 +91,7 @@ static __always_inline struct event_hit x86_fault_hit(const struct hook_args *ar
 	return fault_hit(args->second & fetch_bit ? ACCESS_FETCH : ACCESS_READ, args->first);
 }
 
-/* The processor gives the vector. A device's differs from CPU to CPU, so its IRQ says more. */
+/* VMX gives the vector. A device's vector differs between CPUs, so its IRQ number is preferred. */
 static __always_inline struct event_hit vmx_exit_hit(const struct hook_args *args)
 {
 	const bool is_valid = args->first >> 31 & 1;

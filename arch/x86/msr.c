@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The registers that guests use, by the kernel's names less "MSR_" and "IA32_". */
+/* The event "msr", and the common MSRs, by the kernel's names without "MSR_" and "IA32_". */
 #include "arch/x86/x86.h"
 
 static const struct named_range registers[] = {

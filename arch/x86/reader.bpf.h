@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Reads kvm_vmgexit_enter(vcpu_id, ghcb). The other tracepoints of exits begin with the vCPU. */
+/* Reads x86's tracepoints. Exits pass the vCPU first, but for kvm_vmgexit_enter(vcpu_id, ghcb). */
 #pragma once
 
 #include "arch/x86/keys.h"
@@ -8,8 +8,9 @@
 extern void *bpf_rdonly_cast(const void *object, __u32 type_id) __ksym __weak;
 
 /*
- * The verifier follows a vCPU no further than struct kvm_vcpu. From Linux 6.2 a cast lifts that,
- * and saves a helper call. It takes only the kernel's own types, so one stands in for a word.
+ * The verifier allows no direct load past the end of struct kvm_vcpu, where vcpu_vmx and vcpu_svm
+ * continue. From Linux 6.2, bpf_rdonly_cast() allows one, which saves a helper call. The cast takes
+ * only vmlinux's types, not a module's, so struct timespec64 stands in for a plain word.
  */
 #define CAN_CAST bpf_core_enum_value_exists(enum special_kfunc_type, KF_bpf_rdonly_cast)
 #define CAST_TO_WORD(field) bpf_rdonly_cast(field, bpf_core_type_id_kernel(struct timespec64))
@@ -19,7 +20,10 @@ static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __
 	return hook == X86_HOOK_VMGEXIT ? current_vcpu() : (const struct kvm_vcpu *)args[0];
 }
 
-/* Neither test will do alone: debugfs can clear the counter, and the fast path skips the CPU. */
+/*
+ * Both tests are needed: debugfs can reset stat.exits, and KVM sets last_vmentry_cpu only after it
+ * has left the fast path.
+ */
 static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vcpu *vcpu)
 {
 	return unlikely(!vcpu->stat.exits) && vcpu->arch.last_vmentry_cpu == -1;
@@ -53,7 +57,10 @@ static __always_inline void svm_read_reason(__u32 *reason, const struct kvm_vcpu
 	}
 }
 
-/* The first test takes one instruction, and the second two. It is for kernels with both built in. */
+/*
+ * The BTF test takes one instruction. config.reader takes two, and is needed only for kernels that
+ * have both back ends built in.
+ */
 static __always_inline bool is_vmx(void)
 {
 	return !bpf_core_type_exists(struct vcpu_svm) || config.reader == X86_VMX;
@@ -63,7 +70,7 @@ static __always_inline __u64 svm_read_request(const __u64 *args)
 {
 	const struct ghcb *ghcb = (const struct ghcb *)args[1];
 
-	/* Never NULL, but newer verifiers cannot tell. */
+	/* @ghcb is never NULL, but from Linux 6.13 the verifier requires the check. */
 	return ghcb ? BPF_CORE_READ(ghcb, save.sw_exit_code) : 0;
 }
 
@@ -74,7 +81,7 @@ static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __
 		*code = arch_code(hook, svm_read_request(args), 0);
 		return;
 	}
-	/* As a number it needs no test for NULL, and either way of reading takes one. */
+	/* As a plain number @vcpu needs no NULL check. Both the cast and the helper accept it. */
 	vcpu = (const struct kvm_vcpu *)address_of(vcpu);
 	/* The verifier removes the other back end's branch, whose types need not exist. */
 	if (is_vmx())
@@ -85,7 +92,7 @@ static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __
 		*code = arch_code(hook, *code, 0);
 }
 
-/* KVM fetches it only on demand. For these two exits, it has by the next entry. */
+/* KVM caches exit_intr_info on demand. For exit reasons 0 and 1, it has by the next entry. */
 static __always_inline __u32 vmx_read_intr_info(const struct hook_args *out,
 						const struct kvm_vcpu *vcpu)
 {
@@ -111,8 +118,7 @@ static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook
 		hook_args_from(out, args, 1, 0);
 	else if (hook != HOOK_FAULT)
 		out->first = args[0];
-	else if (bpf_core_field_exists(
-			 record->vcpu_id)) /* (vcpu, address, error), from Linux 6.1 */
+	else if (bpf_core_field_exists(record->vcpu_id)) /* Linux 6.1: (vcpu, address, error) */
 		hook_args_from(out, args, 1, 2);
 	else
 		hook_args_from(out, args, 0, 1);

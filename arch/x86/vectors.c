@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The guest's exceptions and the host's interrupts. VMX gives their vectors; SVM only the first. */
+/*
+ * The events "exception" (the guest's) and "irq" (the host's). A VMX exit gives the vector of both.
+ * An SVM exit gives only an exception's, so interrupt vectors come from the host's tracepoints.
+ */
 #include "arch/x86/x86.h"
 
 static const struct reason_name exceptions[] = {
@@ -13,7 +16,7 @@ static const struct reason_name exceptions[] = {
 	{ .code = 29, .name = "#VC" }, { .code = 30, .name = "#SX" },
 };
 
-/* Linux chooses these. They are the ones that are the same from 5.10 to 7.3. */
+/* The host's system vectors. Only those that are the same from Linux 5.10 to 7.3 are listed. */
 static const struct reason_name system_vectors[] = {
 	{ .code = 0xec, .name = "LOCAL_TIMER" },
 	{ .code = 0xed, .name = "HYPERV_STIMER0" },
@@ -39,7 +42,7 @@ static const struct reason_name system_vectors[] = {
 #define EXCEPTION EVENT(EVENT_EXCEPTION, "exception", "Exception")
 #define INTR_INFO_HOOK \
 	[HOOK_INTR_INFO] = { KVM_TRACEPOINT("kvm_exit", "intr_info"), .only_classic = true }
-/* Which of these a kernel has depends on its configuration. */
+/* Optional, as the set of irq_vectors tracepoints depends on the kernel's configuration. */
 #define VECTOR_TRACEPOINT(tracepoint)                                                \
 	.system = "irq_vectors", .name = (tracepoint), .fields = { NULL, "vector" }, \
 	.is_optional = true

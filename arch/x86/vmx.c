@@ -82,7 +82,7 @@ const struct event vmx_exits = {
 	VMEXIT,
 	.hooks = { X86_HOOKS(0), X86_NESTED_HOOK },
 	.reader = X86_VMX,
-	/* The bits in between (bus lock, enclave, SMI) only qualify the reason. */
+	/* Bits 16 to 29 (bus lock, enclave, SMI) only qualify the basic reason. */
 	.code_mask = 0xffff,
 	.failed_entry_flag = 0x80000000,
 	.nested_flag = X86_NESTED,

@@ -61,7 +61,7 @@ const struct backend backend_svm = {
 			 &nested, &mmu),
 };
 
-/* A paravirtual back end, such as PVM. Any names that its exits get are its kernel's. */
+/* A paravirtual back end, such as PVM. Its exits' names can only come from the format file. */
 static const struct event other_exits = {
 	VMEXIT,
 	.hooks = { X86_HOOKS(2) },

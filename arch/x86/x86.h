@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the files in arch/x86 share: the hooks of both back ends, and the events' declarations. */
 #pragma once
 
 #include "arch/events.h"
 
-/* The back ends share their tracepoints. The format file has a table of names for each. */
+/* The back ends share their tracepoints. kvm_exit's format file has a table of names for each. */
 #define X86_HOOKS(nr_tables_before) \
 	COMMON_HOOKS, \
 	[HOOK_FPU] = { KVM_TRACEPOINT("kvm_fpu", "load"), .is_optional = true }, \
@@ -16,7 +17,7 @@
 	}, \
 	[HOOK_ENTRY] = { .system = "kvm", .name = "kvm_entry", .fields = { "vcpu_id" } }
 
-/* It follows kvm_exit, for the same exit. The usual exit thus pays nothing for the mark. */
+/* Fires after kvm_exit for an exit from a nested guest, so other exits pay nothing for the flag. */
 #define X86_NESTED_HOOK                                               \
 	[X86_HOOK_NESTED] = { .system = "kvm",                        \
 			      .name = "kvm_nested_vmexit",            \

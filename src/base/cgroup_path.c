@@ -17,7 +17,7 @@ bool cgroup_mount_is_split(void)
 	return !statfs(CGROUP_MOUNT, &mount) && mount.f_type == TMPFS_MAGIC;
 }
 
-/* What follows, if @path starts with the whole components of @folder. */
+/* Returns the rest of @path if it starts with the whole components of @folder, or else NULL. */
 static const char *after_folder(const char *path, const char *folder)
 {
 	const char *rest = after_prefix(path, folder);
@@ -26,7 +26,7 @@ static const char *after_folder(const char *path, const char *folder)
 }
 
 /* Drops "/." and spare slashes, so the root comes out empty. */
-static void tidy(char *to, const char *from)
+static void normalize(char *to, const char *from)
 {
 	for (; *from; from++) {
 		if (after_folder(from, "/."))
@@ -37,8 +37,8 @@ static void tidy(char *to, const char *from)
 	*to = '\0';
 }
 
-/* A path that leads out of our cgroup namespace starts with "/..". No other has one. */
-static bool turns_back(const char *path)
+/* ".." is valid only at the start, where it leads out of our cgroup namespace. */
+static bool has_inner_dotdot(const char *path)
 {
 	while (after_folder(path, "/.."))
 		path += strlen("/..");
@@ -64,20 +64,20 @@ void cgroup_path_cut_to_domain(char *path)
 const char *cgroup_path_parse(char *path, size_t size, const char *given, bool is_split)
 {
 	char printable[PATH_MAX];
-	char tidied[PATH_MAX] = "";
+	char normalized[PATH_MAX] = "";
 	const char *rest;
 
 	if (*given != '/')
 		return "does not start with '/'";
 	printable_copy(printable, sizeof(printable), given);
-	tidy(tidied, printable);
-	cgroup_path_cut_to_domain(tidied);
+	normalize(normalized, printable);
+	cgroup_path_cut_to_domain(normalized);
 
-	rest = after_folder(tidied, CGROUP_MOUNT);
+	rest = after_folder(normalized, CGROUP_MOUNT);
 	if (rest && *rest && is_split)
 		rest = strchrnul(rest + 1, '/');
-	rest = rest ?: tidied;
-	if (turns_back(rest))
+	rest = rest ?: normalized;
+	if (has_inner_dotdot(rest))
 		return "has '..' in it";
 	return (size_t)snprintf(path, size, "%s", *rest ? rest : "/") < size ? NULL : "is too long";
 }

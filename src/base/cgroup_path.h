@@ -7,23 +7,23 @@
 
 #define CGROUP_MOUNT "/sys/fs/cgroup"
 
-/* Whether CGROUP_MOUNT has a folder for each hierarchy, as it does unless there is only v2. */
+/* Whether CGROUP_MOUNT has a directory for each hierarchy, as with cgroup v1 or a hybrid setup. */
 bool cgroup_mount_is_split(void);
 
 /*
- * Takes that form or a folder under CGROUP_MOUNT. Returns NULL, or why @given cannot be a cgroup.
- * The result is printable.
+ * Converts @given, a cgroup path or a directory under CGROUP_MOUNT, to a printable cgroup path in
+ * @path. Returns NULL, or a message that says why @given cannot be a cgroup.
  */
 const char *cgroup_path_parse(char *path, size_t size, const char *given, bool is_split);
 
-/* Where in @text a cgroup is named as libvirt names a domain's, or NULL. */
+/* Finds the name of a libvirt domain's cgroup in @text. Returns NULL if there is none. */
 const char *cgroup_path_find_domain(const char *text);
 
-/* Below a domain's cgroup, libvirt has one for each vCPU. To us they are all the domain's. */
+/* Truncates @path after a libvirt domain's cgroup, so that its per-vCPU cgroups count as one. */
 void cgroup_path_cut_to_domain(char *path);
 
 /* Whether @path, which a newline may end, is @ancestor or below it. */
 bool cgroup_path_is_within(const char *path, const char *ancestor);
 
-/* Whether it is a folder of no hierarchy under CGROUP_MOUNT. */
+/* Whether no hierarchy under CGROUP_MOUNT has the cgroup @path. */
 bool cgroup_path_is_absent(const char *path);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Reads clocks, in nanoseconds. */
 #pragma once
 
 #include <stdint.h>

@@ -19,7 +19,7 @@ void index_clear(struct index *index)
 		memset(index->entries, 0, index->capacity * sizeof(*index->entries));
 }
 
-/* Two rounds, as one leaves runs among keys that are made of several small numbers. */
+/* Multiplies twice: after one round, keys made of several small numbers still cluster. */
 static uint32_t hash_of(uint64_t key)
 {
 	const uint64_t golden_ratio = 0x9e3779b97f4a7c15;

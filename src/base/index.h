@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A hash index over an array that the caller keeps: from a key to the places of the items that may
- * have it. It stores only hashes, so the caller compares. To remove items, clear it and start over.
+ * A hash index over an array that the caller owns. It maps a key to the array positions of the
+ * candidate items, which the caller compares. To remove items, clear the index and rebuild it.
  */
 #pragma once
 
@@ -31,10 +31,10 @@ struct index_search {
 
 void index_free(struct index *index);
 
-/* Keeps the room that was reserved. */
+/* Empties the index, but keeps its capacity. */
 void index_clear(struct index *index);
 
-/* Makes room for @nr_items in all, so that adding them cannot fail. Returns -ENOMEM in silence. */
+/* Makes room for @nr_items in all, so that index_add() cannot fail. Does not log -ENOMEM. */
 int index_reserve(struct index *index, size_t nr_items);
 
 /* A key may repeat, though searches slow down if many do. */
@@ -50,8 +50,7 @@ bool index_next(struct index_search *search);
 	for (struct index_search search_ = index_search(index, key); \
 	     index_next(&search_) && ((item) = &(items)[search_.place], true);)
 
-/* Adds an uninitialized item to the heap array and to @index. Returns it, or NULL if memory is out.
- */
+/* array_push() and index_add() in one. Returns the uninitialized item, or NULL if memory is out. */
 #define index_push(index, key, items, count)                               \
 	({                                                                 \
 		typeof(items) added_ = index_reserve(index, (count) + 1) ? \

@@ -22,7 +22,7 @@ json_t *with_member(json_t *object, const char *name, json_t *value)
 	return NULL;
 }
 
-/* Jansson's integers are signed. A sum of halts can outgrow them. */
+/* Jansson's integers are signed and have 64 bits. A sum of halt times can exceed that. */
 json_t *number_json(unsigned __int128 number)
 {
 	return number > INT64_MAX ? json_real((double)number) : json_integer((json_int_t)number);

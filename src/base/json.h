@@ -12,5 +12,5 @@ json_t *with_item(json_t *array, json_t *item);
 json_t *with_member(json_t *object, const char *name, json_t *value);
 json_t *number_json(unsigned __int128 number);
 
-/* Prints compactly, with no newline. @flags are Jansson's. */
+/* Prints @value compactly, with no newline, and frees it. @flags are those of json_dumps(). */
 int print_and_free(FILE *stream, json_t *value, size_t flags);

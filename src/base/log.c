@@ -10,7 +10,7 @@
 #include "src/base/clock.h"
 #include "src/base/number.h"
 
-#define PATIENCE_NS (500 * NSEC_PER_MSEC)
+#define PROGRESS_DELAY_NS (500 * NSEC_PER_MSEC)
 #define REDRAW_NS (100 * NSEC_PER_MSEC)
 
 static uint64_t due_ns = NEVER;
@@ -18,7 +18,7 @@ static bool is_shown;
 
 void progress_begin(void)
 {
-	due_ns = isatty(STDERR_FILENO) ? monotonic_ns() + PATIENCE_NS : NEVER;
+	due_ns = isatty(STDERR_FILENO) ? monotonic_ns() + PROGRESS_DELAY_NS : NEVER;
 }
 
 void progress_show(const char *name, uint64_t done, uint64_t total)
@@ -50,7 +50,7 @@ static struct log_buffer *open_buffer;
 static void print_line(const char *line)
 {
 	progress_hide();
-	/* One write, as a command that we run shares this stream. */
+	/* A single write, as the child of "-- COMMAND" shares stderr with us. */
 	fprintf(stderr, "kvmstat-bpf: %s\n", line);
 }
 

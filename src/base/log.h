@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Everything that is not a result goes to stderr, through here. */
+/* Errors, warnings, notices and the progress bar. They all go to stderr. */
 #pragma once
 
 #include <errno.h>
@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Beside the errnos: the command line is wrong. */
+/* An error code beyond the errnos: the command line is wrong. */
 enum { EUSAGE = 4096 };
 
 void log_line(const char *prefix, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -15,12 +15,12 @@ void log_line(const char *prefix, const char *format, ...) __attribute__((format
 #define notice(...) log_line("", __VA_ARGS__)
 #define warning(...) log_line("warning: ", __VA_ARGS__)
 
-/* Reports the cause and the cure, and yields @error for the callers to pass up in silence. */
+/* Logs the cause and the remedy, and yields @error, which callers pass up without logging. */
 #define fail(error, ...) (log_line("", __VA_ARGS__), (error))
 #define fail_no_memory() fail(-ENOMEM, "out of memory")
 #define fail_usage(...) fail(-EUSAGE, __VA_ARGS__)
 
-/* Reports a system call that had no reason to fail. Never returns 0. */
+/* Logs errno after an unexpected failure of a system call. Returns -errno, and never 0. */
 int fail_errno(const char *action);
 
 enum {
@@ -28,23 +28,22 @@ enum {
 	LOG_BUFFER_LINES = 32,
 };
 
-/* The latest lines, for a command that has the screen to itself. Zeroed, it is empty. */
+/* The latest log lines, for a full-screen command such as "top". Zeroed, it is empty. */
 struct log_buffer {
 	char lines[LOG_BUFFER_LINES][LOG_LINE_SIZE]; /* the oldest first */
 	size_t nr_lines;
 	size_t nr_logged;
-	bool holds_back; /* stderr gets nothing until the book is closed */
+	bool holds_back; /* stderr gets nothing until log_buffer_close() */
 };
 
 /* Copies each line to @buffer, which it borrows until log_buffer_close(). */
 void log_buffer_open(struct log_buffer *buffer);
 void log_buffer_close(void);
 
-/* A bar on stderr, if that is a terminal and the work takes long enough to need one. */
-
+/* Enables a progress bar on stderr. It appears only on a terminal, and only if the work is slow. */
 void progress_begin(void);
 
-/* Cheap enough to call for each buffer. @total is 0 if it is unknown. */
+/* Cheap enough to call after each read. @total is 0 if it is unknown. */
 void progress_show(const char *name, uint64_t done, uint64_t total);
 
 /* Call before printing anything else. The next progress_show() brings the bar back. */

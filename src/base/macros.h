@@ -13,7 +13,7 @@
 /* Less than, equal to or greater than zero, as qsort() wants it. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* The capacity is the count rounded up to a power of two, so nobody has to store it. */
+/* Makes room for one more item. The capacity is implied: @count rounded up to a power of two. */
 static inline void *array_make_room(void *items, size_t count, size_t item_size)
 {
 	if (items && (count & (count - 1)))

@@ -64,8 +64,8 @@ bool size_parse(const char *text, uint64_t *size)
 
 enum { MAX_DIGITS = sizeof(struct number_text) - 1 };
 
-/* Fills @digits from the end, and returns where they begin. */
-static size_t spell(char digits[MAX_DIGITS], unsigned __int128 number)
+/* Fills @digits from the end, and returns the index of the first digit. */
+static size_t format_digits(char digits[MAX_DIGITS], unsigned __int128 number)
 {
 	size_t first = MAX_DIGITS;
 	uint64_t narrow;
@@ -83,7 +83,7 @@ static size_t spell(char digits[MAX_DIGITS], unsigned __int128 number)
 void number_print(FILE *stream, unsigned __int128 number)
 {
 	char digits[MAX_DIGITS];
-	const size_t first = spell(digits, number);
+	const size_t first = format_digits(digits, number);
 
 	fwrite_unlocked(&digits[first], 1, MAX_DIGITS - first, stream);
 }
@@ -91,7 +91,7 @@ void number_print(FILE *stream, unsigned __int128 number)
 struct number_text number_format(unsigned __int128 number)
 {
 	struct number_text formatted = {};
-	const size_t first = spell(formatted.text, number);
+	const size_t first = format_digits(formatted.text, number);
 
 	memmove(formatted.text, &formatted.text[first], sizeof(formatted.text) - first);
 	return formatted;

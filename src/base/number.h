@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Numbers are parsed whole: no sign, no blanks and nothing left over. */
+/* Parses and prints numbers, sizes and durations. Parsers reject signs, blanks and extra text. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,7 +9,7 @@
 
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
 
-/* 0 of nothing. */
+/* Returns 0 if @whole is 0. */
 static inline double percent(unsigned __int128 part, unsigned __int128 whole)
 {
 	return whole ? (double)part / (double)whole * 100 : 0;
@@ -26,7 +26,7 @@ bool number_parse_wide(const char *text, unsigned __int128 *number);
 /* Bytes, with an optional K, M or G for powers of 1,024. */
 bool size_parse(const char *text, uint64_t *size);
 
-/* In decimal. printf() has no 128 bits, and is several times slower. */
+/* In decimal. printf() has no 128-bit conversion, and is several times slower. */
 void number_print(FILE *stream, unsigned __int128 number);
 
 struct number_text {

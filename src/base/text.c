@@ -27,7 +27,7 @@ static bool is_printable(uint32_t point)
 	return true;
 }
 
-/* Returns the bytes in the character at @text, or 0. mbrtowc() would need a UTF-8 locale. */
+/* The size of the printable character at @text, or 0. mbrtowc() would need a UTF-8 locale. */
 static size_t printable_length(const uint8_t *text)
 {
 	static const uint32_t shortest[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };

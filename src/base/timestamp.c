@@ -8,10 +8,10 @@
 #include "src/base/clock.h"
 #include "src/base/number.h"
 
-/* Then nanoseconds since 1970 outgrow 63 bits. */
+/* In the year after, nanoseconds since 1970 overflow 63 bits. */
 enum { LAST_YEAR = 2261 };
 
-/* These return what is left of @text, or NULL. */
+/* This and parse_time() return the rest of @text, or NULL if it does not parse. */
 static const char *parse_fraction(const char *text, uint64_t *ns)
 {
 	if (!isdigit((unsigned char)*text))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Points in time, as users and files write them. */
+/* Parses and formats points in time, such as the values of --from and --to. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,7 +7,7 @@
 
 enum timestamp_kind {
 	TIMESTAMP_NONE,
-	TIMESTAMP_OFFSET,      /* from some start */
+	TIMESTAMP_OFFSET,      /* a duration from the start of a file */
 	TIMESTAMP_TIME_OF_DAY, /* local */
 	TIMESTAMP_DATE,
 };
@@ -18,12 +18,15 @@ struct timestamp {
 };
 
 /*
- * A duration; HH:MM[:SS[.F]]; or YYYY-MM-DD, then a blank or a T and such a time. A date is in the
- * local zone, unless Z or an offset such as +02:00 follows.
+ * Accepts a duration; HH:MM[:SS[.F]]; or YYYY-MM-DD, optionally followed by a blank or a T and such
+ * a time. A date is in the local zone, unless Z or an offset such as +02:00 follows.
  */
 bool timestamp_parse(const char *text, struct timestamp *timestamp);
 
-/* Since 1970. A time of day is the first that is less than an hour before @start_ns, or after it. */
+/*
+ * Converts @timestamp to ns since 1970, for a file that starts at @start_ns. A time of day means
+ * its first occurrence that is no more than an hour before @start_ns.
+ */
 uint64_t timestamp_resolve(struct timestamp timestamp, uint64_t start_ns);
 
 struct timestamp_text {

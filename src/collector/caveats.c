@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The caveats: what the programs may get wrong on this host, although they load and attach. */
 #include "src/collector/collector.h"
 
 #include <bpf/bpf.h>
@@ -8,7 +9,7 @@
 #include "src/host/host.h"
 #include "src/host/tracefs.h"
 
-/* Linux 6.7 grew struct bpf_link_info to this, in the series that counts classic misses. */
+/* struct bpf_link_info has this size from Linux 6.7, which also began to count classic misses. */
 enum { LINK_INFO_WITH_MISSES = 56 };
 
 static struct check_result check_fallback(const struct programs *programs,

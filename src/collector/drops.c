@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Reads how many samples were lost, by cause, and warns once of each cause. */
 #include "src/collector/maps.h"
 
 #include <bpf/libbpf.h>
@@ -58,7 +59,7 @@ static uint64_t misses_of(const struct programs *programs, const struct event *e
 
 	if (event->kind == EVENT_VMEXIT)
 		return programs_misses(programs, HOOK_EXIT);
-	/* The host's interrupt tracepoints are left out, as they fire whether or not a vCPU runs. */
+	/* Skip the host's interrupt tracepoints, as they fire whether or not a vCPU runs. */
 	for (enum hook hook = 0; hook < NR_HOOKS; hook++)
 		if (event->hooks[hook].name &&
 		    (hook_infos[hook].role != ROLE_IRQ_STATE || hook == HOOK_INTR_INFO))

@@ -33,7 +33,7 @@ struct check_result requirements_check_kvm(const struct backend *backend)
 	if (backend)
 		return check_result(true, "%s (%s)", backend->name, backend->module);
 
-	/* Only a back end with no obstacle is worth advising. */
+	/* Suggest only a module whose back end we fully support, and that this CPU can run. */
 	for (const struct backend *const *each = arch_native()->backends; *each; each++)
 		if (!(*each)->unsupported && !(*each)->raw_unsupported && host_cpu_may_run(*each) &&
 		    !host_has_module((*each)->module))
@@ -72,7 +72,7 @@ static struct check_result check_lockdown(const struct backend *backend)
 	return check_result(true, "%s", strstr(modes, "[integrity]") ? "integrity" : "none");
 }
 
-/* Otherwise a pid from BPF and the same pid in /proc are two processes. */
+/* If /proc is another pid namespace's, a pid from BPF names the wrong process there. */
 static struct check_result check_proc(const struct backend *backend)
 {
 	char self[16] = "";
@@ -143,7 +143,7 @@ struct check_result requirements_check_bpf(void)
 {
 	const int trial = try_smallest_program();
 
-	/* Lockdown hides that helper. Containers seldom mount the file that would have told us. */
+	/* Lockdown disables bpf_probe_read_kernel(), and containers seldom have LOCKDOWN_FILE. */
 	if (trial == -EINVAL)
 		return locked_down();
 	if (trial == -EPERM || trial == -EACCES || trial == -ENOSYS)
@@ -158,7 +158,7 @@ struct check_result requirements_explain(int load_error)
 
 	if (!bpf.is_met)
 		return bpf;
-	/* Linux 5.10 charges maps to that limit. */
+	/* Linux 5.10 charges maps to RLIMIT_MEMLOCK. */
 	if (load_error == -EPERM)
 		return unmet(
 			"the kernel refuses our maps or programs; raise 'ulimit -l', or allow them in the SELinux or AppArmor profile");

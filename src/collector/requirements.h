@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What a host needs in either attach mode, each with its cure. */
+/* Checks what the host needs in either attach mode. A failed check says how to fix the host. */
 #pragma once
 
 #include "arch/arch.h"
 
-/* What a look at the host found. It is not an error yet, as another attach mode may work. */
+/* The result of one check. A failure is not an error yet, as another attach mode may work. */
 struct check_result {
 	bool is_met;
-	char text[240]; /* what was found; if it is not enough, also what to change */
+	char text[240]; /* what was found; after a failure, also what to change */
 };
 
 struct check_result check_result(bool is_met, const char *format, ...)
@@ -21,16 +21,16 @@ struct requirement {
 	struct check_result (*check)(const struct backend *backend); /* from host_backend() */
 };
 
-/* KVM is the first, and a NULL name ends them. */
+/* KVM is the first. An entry with a NULL name ends the array. */
 extern const struct requirement requirements[];
 
-/* These report the first that is not met. */
+/* These log the first requirement that is not met, and then return -EOPNOTSUPP. */
 int requirements_enforce(const struct backend *backend);
 int requirements_enforce_without_kvm(void);
 
 struct check_result requirements_check_kvm(const struct backend *backend);
 
-/* Whether the kernel takes any program at all. */
+/* Whether the kernel loads even a trivial BPF program. */
 struct check_result requirements_check_bpf(void);
 
 /* Why programs did not load although every requirement seemed met. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Reads the vCPUs' slots to find stuck vCPUs, paused VMs and the time spent in the guest. */
 #include <sys/param.h>
 
 #include "bpf/shared/pairing.h"
@@ -26,7 +27,7 @@ static void find_slots(const struct status_reader *reader)
 	}
 }
 
-/* The vCPU may be writing it, so its fields can be an exit apart. Returns false if it has none. */
+/* Returns false if @vcpu has no slot. The copy races with the vCPU, so it may mix two exits. */
 static bool copy_slot(const struct known_vcpu *vcpu, struct slot *copy)
 {
 	if (!vcpu->slot)
@@ -56,7 +57,7 @@ static uint64_t advance_to(uint64_t *seen, uint64_t total)
 	return gain;
 }
 
-/* Its last exit stays pending when its VM is destroyed. */
+/* A destroyed vCPU's last exit stays pending and looks stuck, so check that the vCPU exists. */
 static bool may_be_gone(const struct status_reader *reader, struct known_vcpu *vcpu,
 			const struct slot *slot)
 {
@@ -109,7 +110,7 @@ static void update_vm_pause(struct known_vcpu *vcpu, const struct slot *slot, ui
 	vm->exited_for_ns = MIN(vm->exited_for_ns, is_gone ? 0 : exited_for_ns(slot, now_ns));
 }
 
-/* Zeroed if it cannot be read. */
+/* Reads the VM's process from /proc. The result is zeroed if that fails. */
 static struct process process_of(const struct known_vm *vm)
 {
 	struct process process;

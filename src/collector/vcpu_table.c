@@ -79,7 +79,7 @@ static struct known_vm *find_or_add_vm(struct vcpu_table *table,
 	return known;
 }
 
-/* The map is read in no order, so the one that is new to us may be the earlier. */
+/* Of two vCPUs at one address, the older is gone. The map is unordered, so that may be @vcpu. */
 static void mark_older_at_same_address(struct vcpu_table *table, struct known_vcpu *vcpu)
 {
 	struct known_vcpu *other;
@@ -142,7 +142,7 @@ int vcpu_table_refresh(struct vcpu_table *table)
 	while (!err && (count = map_batch_next(&batch)) > 0) {
 		for (int i = 0; i < count && !err; i++) {
 			table->saw_hidden_vm |= !identities[i].process.pid;
-			/* An ignored vCPU has nothing to lose, and claims again if it must. */
+			/* An unmeasured vCPU has no counts to lose, and can claim a slot again. */
 			if (!identities[i].is_measured)
 				release_slot(table, serials[i]);
 			else if (!vcpu_table_find_vcpu(table, serials[i]))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The vCPUs that the programs measure: their VMs, what was read of them, and when they end. */
+/* User space's copy of the BPF map "vcpus": the measured vCPUs, their VMs, and which have ended. */
 #pragma once
 
 #include <bpf/libbpf.h>
@@ -13,7 +13,7 @@ struct known_row {
 	struct row_key key;
 	struct row_counters *counters;
 	struct row_baseline baseline;
-	uint64_t reason; /* what plan_key_of() gave */
+	uint64_t reason; /* from plan_key_of(); valid if has_reason */
 	bool has_reason;
 };
 
@@ -23,10 +23,10 @@ struct known_vm {
 	struct vcpu_identity first_vcpu;
 	uint32_t nr_vcpus;
 	bool has_ended;
-	/* Of all its vCPUs. Read in this order, they add to few rows of a snapshot at a time. */
+	/* The rows of all its vCPUs. Reading VM by VM touches few snapshot rows at a time. */
 	struct known_row *rows;
 	size_t nr_rows;
-	/* The least among its vCPUs, while their standings are read. */
+	/* Scratch space for statuses_read(): the minimum of each over the VM's vCPUs. */
 	uint64_t paused_ns;
 	uint64_t stopped_for_ns;
 	uint64_t exited_for_ns;
@@ -38,51 +38,51 @@ struct known_vcpu {
 	uint32_t vcpu_id;
 	uint64_t address;
 	uint64_t first_seen_ns;
-	bool is_gone; /* a later vCPU has its address, or the kernel has said so */
+	bool is_gone; /* a later vCPU has reused its address, or probe_vcpu() found it destroyed */
 	struct known_vm *owner;
-	/* NULL until its standing is first read. The rest is how far that has come. */
+	/* For statuses_read(): the slot (NULL until found), and the totals at the last read. */
 	const struct slot *slot;
 	uint64_t watched_until_ns;
 	uint64_t guest_ns;
 	uint64_t paused_ns;
 };
 
-/* Starts zeroed, but for the maps. */
+/* Starts zeroed, except for "map". */
 struct vcpu_table {
 	const struct bpf_map *map; /* "vcpus" */
 	struct known_vcpu *vcpus;
 	size_t nr_vcpus;
 	struct index by_serial;
 	struct index by_address;
-	struct index by_vm; /* has one vCPU of each */
+	struct index by_vm; /* has one vCPU of each VM */
 	struct known_vm *vms;
 	uint32_t last_vm_id;
 	uint64_t nr_registered;
-	bool saw_hidden_vm; /* one outside our pid namespace */
+	bool saw_hidden_vm; /* a VM outside our pid namespace */
 };
 
 void vcpu_table_free(struct vcpu_table *table);
 
-/* Admits the vCPUs that are new, and lets the slots of ignored ones be taken. */
+/* Adds the map's new vCPUs to @table, and frees the slots of vCPUs that are not measured. */
 int vcpu_table_refresh(struct vcpu_table *table);
 
-/* Returns NULL for one that came after the last refresh, or has been removed. */
+/* Returns NULL for a vCPU that appeared after the last refresh, or has been removed. */
 struct known_vcpu *vcpu_table_find_vcpu(const struct vcpu_table *table, uint32_t serial);
 
-/* No tracepoint marks the end of a vCPU. Its process goes, or we find that it has. */
+/* No tracepoint fires when a vCPU is destroyed: see is_gone, or whether its process has ended. */
 static inline bool vcpu_has_ended(const struct known_vcpu *vcpu)
 {
 	return vcpu->owner->has_ended || vcpu->is_gone;
 }
 
-/* Call before reading the rows: what is marked by then can count no more. */
+/* Flags the VMs whose process has ended. Call it before reading the rows, so that read is final. */
 void vcpu_table_mark_ended(struct vcpu_table *table);
 
 bool vcpu_table_has_any_ended(const struct vcpu_table *table);
 
 /*
- * Call these two after the rows have been read, with no refresh in between. They forget the vCPUs
- * that were marked, here and in the kernel, and then the VMs that have no vCPU left.
+ * Call these two after the rows have been read, with no refresh in between. The first removes the
+ * ended vCPUs from @table and from the BPF map. The second removes the VMs with no vCPU left.
  */
 void vcpu_table_remove_ended(struct vcpu_table *table);
 void vcpu_table_remove_empty_vms(struct vcpu_table *table);

@@ -12,7 +12,7 @@
 #include "src/host/tracefs.h"
 #include "src/model/reason.h"
 
-/* Further names are "other". */
+/* The limit of an event's name cache. Keys with further names are counted as "other". */
 enum { MAX_NAMES = 1 << 18 };
 
 /* A reason, and room for its description. */
@@ -30,7 +30,7 @@ static void describe(struct decoded_key *decoded, const char *description)
 /* Where Linux links a program that is not position-independent. Firmware runs below. */
 #define LOWEST_PROGRAM_ADDRESS 0x400000
 
-/* No trace record has the guest's privilege level, so this goes by the layout of 64-bit systems. */
+/* No tracepoint has the guest's privilege level, so guess it from the 64-bit address layout. */
 static const char *guess_privilege(uint64_t address, bool kernel_has_64_bits)
 {
 	if (address >> 63)
@@ -45,7 +45,7 @@ static const char *guess_privilege(uint64_t address, bool kernel_has_64_bits)
 
 /*
  * Writes "native_io_delay", "vp_notify [virtio_pci]" or "0x401000 [user]", and then @suffix, which
- * is never cut. Returns whether that says more than the number.
+ * is never truncated. Returns false if the name is only the bare address.
  */
 static bool name_address(struct guest_symbols *symbols, pid_t pid, uint64_t address,
 			 const char *suffix, char name[REASON_NAME_SIZE])
@@ -90,7 +90,7 @@ static void name_code(struct decoder *decoder, struct decoded_key *decoded, cons
 	}
 	if (!key->key && key->kind == EVENT_CODE)
 		snprintf(decoded->reason.name, REASON_NAME_SIZE, "[anywhere]%s", suffix);
-	else if (exit.is_nested) /* The symbols are those of the guest that hosts it. */
+	else if (exit.is_nested) /* An L2 address; the symbols are those of L1. */
 		snprintf(decoded->reason.name, REASON_NAME_SIZE, "0x%" PRIx64 "%s",
 			 (uint64_t)key->key, suffix);
 	else

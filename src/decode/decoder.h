@@ -30,7 +30,7 @@ static inline struct decoder *decoder_of(struct key_namer *namer)
 	return container_of(namer, struct decoder, namer);
 }
 
-/* It is the same in every run, so that recordings add up. */
+/* Hashes the name into a row key that is the same in every run, so recordings can be summed. */
 uint64_t key_of_name(const struct reason *reason);
 
 /* Names guest code that was recorded as a bare address. Returns whether it has changed @reason. */

@@ -34,7 +34,7 @@ struct instruction_text instruction_bytes(const struct instruction *instruction)
 	return bytes;
 }
 
-/* KVM could not even fetch one that has no bytes. */
+/* The bytes in hex. An instruction has none if KVM failed to fetch it. */
 static struct instruction_text undecoded(const struct instruction *instruction)
 {
 	return instruction->size ? instruction_bytes(instruction) :

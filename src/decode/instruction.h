@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* x86 instructions in words: by Zydis, or in a build without it, as their bytes. */
+/* Formats emulated x86 instructions with Zydis, or as hex bytes in a build without it. */
 #pragma once
 
 #include <stddef.h>
@@ -10,6 +10,7 @@ struct instruction_text {
 	char text[96];
 };
 
+/* Unpacks the instruction from the key of an "emulate" row. */
 struct instruction instruction_of(const struct row_id *key);
 
 /* "0f a2" */
@@ -18,8 +19,8 @@ struct instruction_text instruction_bytes(const struct instruction *instruction)
 /* "rep outsb" */
 struct instruction_text instruction_mnemonic(const struct instruction *instruction);
 
-/* In AT&T's syntax. It is empty if there is none to give. */
+/* In AT&T syntax. Empty if the bytes do not decode, or the build lacks Zydis. */
 struct instruction_text instruction_disassemble(const struct instruction *instruction, __u64 ip);
 
-/* As the kernel's trace has it. */
+/* The mode's name as the kvm_emulate_insn tracepoint prints it. */
 const char *x86_mode_name(enum x86_mode mode);

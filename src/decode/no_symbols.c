@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Takes the place of symbols/ in a build that has no command which needs it. */
+/* Stubs for symbols.h, used instead of symbols/ when no command in the build needs it. */
 #include <stddef.h>
 
 #include "src/base/log.h"

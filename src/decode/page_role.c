@@ -19,7 +19,7 @@ static void add_field(struct role_layout *layout, const char *name, uint32_t shi
 	layout->nr_fields++;
 }
 
-/* The union has the word, and a struct of bit fields. */
+/* The union holds a u32 and a struct of bit fields. Reads the bit fields. */
 static void read_union(struct role_layout *layout, const struct btf *btf)
 {
 	const int id = btf ? btf__find_by_name_kind(btf, "kvm_mmu_page_role", BTF_KIND_UNION) : -1;
@@ -35,14 +35,14 @@ static void read_union(struct role_layout *layout, const struct btf *btf)
 	}
 }
 
-/* The format names the fields that it prints, and shows how wide "access" is. */
-void role_layout_guess(struct role_layout *layout, const char *printing)
+/* The print format names the fields that it uses, and its strings show how wide "access" is. */
+void role_layout_guess(struct role_layout *layout, const char *format_text)
 {
-	const bool has_8_bytes = strstr(printing, "role.gpte_is_8_bytes");
-	const uint32_t access_width = strstr(printing, "\"rwux\"") ? 4 : 3;
+	const bool has_8_bytes = strstr(format_text, "role.gpte_is_8_bytes");
+	const uint32_t access_width = strstr(format_text, "\"rwux\"") ? 4 : 3;
 
 	layout->nr_fields = 0;
-	if (!has_8_bytes && !strstr(printing, "role.has_4_byte_gpte"))
+	if (!has_8_bytes && !strstr(format_text, "role.has_4_byte_gpte"))
 		return;
 	add_field(layout, "level", 0, 4);
 	add_field(layout, has_8_bytes ? "gpte_is_8_bytes" : "has_4_byte_gpte", 4, 1);
@@ -57,7 +57,7 @@ void role_layout_guess(struct role_layout *layout, const char *printing)
 	add_field(layout, "smm", 24, 8);
 }
 
-void role_layout_find(struct role_layout *layout, const char *printing)
+void role_layout_find(struct role_layout *layout, const char *format_text)
 {
 	struct btf *kernel = btf__parse_raw("/sys/kernel/btf/vmlinux");
 	struct btf *module = kernel ? btf__parse_raw_split("/sys/kernel/btf/kvm", kernel) : NULL;
@@ -67,7 +67,7 @@ void role_layout_find(struct role_layout *layout, const char *printing)
 	btf__free(module);
 	btf__free(kernel);
 	if (!layout->nr_fields)
-		role_layout_guess(layout, printing);
+		role_layout_guess(layout, format_text);
 }
 
 static const struct role_field *find_field(const struct role_layout *layout, const char *name)
@@ -88,6 +88,7 @@ uint32_t role_get(const struct role_layout *layout, uint32_t role, const char *n
 	return value_of(find_field(layout, name), role);
 }
 
+/* A 3-bit "access" has exec, write and user from bit 0. A 4-bit one has them in printed order. */
 static void spell_access(char text[5], const struct role_field *field, uint32_t role)
 {
 	static const uint8_t bits_of_three[] = { 1, 2, 0 };
@@ -101,7 +102,7 @@ static void spell_access(char text[5], const struct role_field *field, uint32_t 
 					 '-');
 }
 
-static bool is_in_kernels_text(const char *name)
+static bool is_printed_by_tracepoint(const char *name)
 {
 	static const char *const names[] = {
 		"level",   "gpte_is_8_bytes", "has_4_byte_gpte", "quadrant",
@@ -137,7 +138,7 @@ struct role_text role_describe(const struct role_layout *layout, uint32_t role)
 		 role_get(layout, role, "ad_disabled") ? "!" : "");
 	for (const struct role_field *each = layout->fields;
 	     each < layout->fields + layout->nr_fields; each++)
-		if (value_of(each, role) && !is_in_kernels_text(each->name))
+		if (value_of(each, role) && !is_printed_by_tracepoint(each->name))
 			snprintf(text + strlen(text), sizeof(role_text) - strlen(text), " %.23s",
 				 each->name);
 	return role_text;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The role of a shadow page: a word whose bits move from one kernel to the next. */
+/* Decodes a shadow page's union kvm_mmu_page_role, whose bit layout varies between kernels. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,18 +17,18 @@ struct role_layout {
 	size_t nr_fields;
 };
 
-/* The running kernel's: from its BTF, or else from @printing, its tracepoint's print format. */
-void role_layout_find(struct role_layout *layout, const char *printing);
+/* Finds the running kernel's layout in its BTF, or else calls role_layout_guess(). */
+void role_layout_find(struct role_layout *layout, const char *format_text);
 
-/* Gives nothing for a format that it does not know. */
-void role_layout_guess(struct role_layout *layout, const char *printing);
+/* Infers the layout from kvm_mmu_get_page's format file. Finds no fields if that is unfamiliar. */
+void role_layout_guess(struct role_layout *layout, const char *format_text);
 
 struct role_text {
 	char text[128];
 };
 
-/* "l1 4-byte q0 direct wux nxe ad", as in the kernel's trace, and then what that leaves out. */
+/* "l1 4-byte q0 direct wux nxe ad", as in the kernel's trace, then any other field that is set. */
 struct role_text role_describe(const struct role_layout *layout, uint32_t role);
 
-/* 0 if there is no such field. */
+/* The value of the field @name in @role, or 0 if the layout has no such field. */
 uint32_t role_get(const struct role_layout *layout, uint32_t role, const char *name);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Names guest code from the files that the user has given. The folder symbols/ implements this. A
- * build with no command that needs it has no_symbols.c in its place.
+ * Resolves guest addresses to functions, using the files that the user gave (--guestkallsyms and so
+ * on). symbols/ implements this, or no_symbols.c when no command in the build needs it.
  */
 #pragma once
 
@@ -19,14 +19,14 @@ struct code_place {
 };
 
 /*
- * Borrows @files, and sets @result to NULL if none is given. The functions below take that NULL.
- * The caller frees @result even if this fails.
+ * Borrows @files. Sets @result to NULL if no file was given; the functions below accept that. The
+ * caller frees @result even if this fails.
  */
 int guest_symbols_new(const struct guest_files *files, struct guest_symbols **result);
 void guest_symbols_free(struct guest_symbols *symbols);
 
-/* @pid is that of the VM. */
+/* @pid is the VM's process on the host. It selects the guest's folder under --guestmount. */
 struct code_place guest_symbols_find(struct guest_symbols *symbols, pid_t pid, uint64_t address);
 
-/* That of --guestvmlinux in hex, or "". */
+/* The build id of --guestvmlinux in hex, or "". */
 const char *guest_symbols_build_id(const struct guest_symbols *symbols);

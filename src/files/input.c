@@ -61,7 +61,10 @@ static void read_more(struct input *input)
 {
 	ssize_t length;
 
-	/* A file can be read again, so it stays at the front, which the CPU has in its cache. */
+	/*
+	 * Drop consumed bytes. A pipe keeps INPUT_LOOKBACK of them for input_seek(). A file keeps
+	 * none, so reads reuse the start of the buffer, which is in the CPU's cache.
+	 */
 	if (input->is_seekable || input->end == BUFFER_SIZE) {
 		const size_t spent = input->next - (input->is_seekable ? 0 : INPUT_LOOKBACK);
 

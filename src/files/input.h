@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A file or a pipe, read through a buffer that can be looked into, and stepped back in. */
+/* Buffered input from a file or a pipe, with peeking and seeking; and temporary files. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,19 +9,19 @@
 enum {
 	MAX_PEEK = 128 * 1024,
 	INPUT_LOOKBACK = 256 * 1024,
-	INPUT_SLACK = 8, /* bytes behind the last, which mean nothing but may be read */
+	INPUT_SLACK = 8, /* padding that may be read past the last byte; its value is undefined */
 };
 
 struct input {
 	char name[256]; /* printable */
 	int fd;
-	int error; /* once reported, it looks like the end */
+	int error; /* a read error, already reported; callers then see the end of the input */
 	bool is_seekable;
-	bool is_drained;
+	bool is_drained; /* read() has reached the end, or failed */
 	uint64_t size;	 /* 0 for a pipe */
 	uint64_t offset; /* of the buffer's first byte */
 	uint8_t *buffer;
-	size_t next;
+	size_t next; /* buffer[next] to buffer[end - 1] are not yet consumed */
 	size_t end;
 };
 
@@ -30,12 +30,14 @@ struct bytes {
 	size_t size;
 };
 
-/* "-" is standard input. The caller closes @input even if it fails. */
+/* "-" is standard input. The caller closes @input even if this fails. */
 int input_open(struct input *input, const char *path);
 void input_close(struct input *input);
 
-/* All that is at hand: @size bytes or more, unless the input ends first. They last until the next
- * call. */
+/*
+ * Returns all buffered bytes without consuming them: at least @size (up to MAX_PEEK), unless the
+ * input ends first. They are valid until the next call.
+ */
 struct bytes input_peek(struct input *input, size_t size);
 
 /* Returns false if the input ends first. */
@@ -46,7 +48,7 @@ static inline uint64_t input_position(const struct input *input)
 	return input->offset + input->next;
 }
 
-/* A pipe goes back by INPUT_LOOKBACK at most. Returns false if there is no such place. */
+/* A pipe can go back by INPUT_LOOKBACK at most. Returns false if @position is out of reach. */
 bool input_seek(struct input *input, uint64_t position);
 
 /* Copies a pipe to a temporary file. Call it before skipping anything. */
@@ -55,6 +57,6 @@ int input_make_seekable(struct input *input);
 /* Opens a file with no name in $TMPDIR or /tmp. Returns its descriptor, or a negative errno. */
 int temporary_open(void);
 
-/* These two move all @size bytes, or fail. */
+/* These two transfer all @size bytes, or fail. */
 int temporary_write(int fd, const void *bytes, size_t size, uint64_t offset);
 int temporary_read(int fd, void *bytes, size_t size, uint64_t offset);

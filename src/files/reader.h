@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The contract between the readers of the file formats, in the folders beside this file, and
- * src/playback. A reader turns a file into intervals, and hands each to take().
+ * The interface between the file format readers (perf/ and recording/) and src/playback. A reader
+ * turns a file into intervals, and passes each to take().
  */
 #pragma once
 
@@ -10,32 +10,35 @@
 #include "src/model/file_metadata.h"
 #include "src/model/view.h"
 
-/* What take() returns if nothing is wrong, but the rest of the file is not wanted. */
+/* take() returns this to stop reading early. It is not an error. */
 enum { READ_ENOUGH = 1 };
 
 struct file_reader {
 	/* The caller sets these. */
-	const struct view_spec *view;  /* the intervals have only the rows that it tells apart */
+	const struct view_spec *view;  /* selects and groups the rows of each interval */
 	size_t max_rows;	       /* for each event; further keys are summed as "other" */
 	struct guest_symbols *symbols; /* for guest code that was recorded without names, or NULL */
-	/* It may empty @interval. */
+	/* Called with each interval that was read, which it may empty. */
 	int (*take)(struct file_reader *reader, const struct input *input,
 		    struct interval *interval);
-	/* For a file of single samples: where the interval that began at @start_ns is to end. */
+	/*
+	 * For perf.data: when the interval from @start_ns should end. @sample_ns is the next
+	 * sample's time.
+	 */
 	uint64_t (*next_cut_ns)(struct file_reader *reader, uint64_t start_ns, uint64_t sample_ns);
 
-	/* The formats' readers keep these, from one file to the next. */
+	/* The format readers update these, which last from one file to the next. */
 	struct file_metadata metadata;	     /* of the latest interval */
-	struct event events[NR_EVENT_KINDS]; /* by kind, each with the names that the files had */
+	struct event events[NR_EVENT_KINDS]; /* by kind; each caches the names found in files */
 	uint32_t last_vm_id;
-	bool is_damaged; /* so something was left out, and a warning said so */
+	bool is_damaged; /* some data was skipped, with a warning */
 };
 
 void file_reader_free(struct file_reader *reader);
 
-/* Call it before each take(). Fails if the new back end numbers its exits unlike the earlier one. */
+/* Call this before take(). Fails if the back end differs from that of earlier intervals. */
 int file_reader_set_metadata(struct file_reader *reader, const struct input *input,
 			     const struct file_metadata *metadata);
 
-/* The reader's own copy of an event of that back end, or NULL if memory is out. */
+/* Returns the reader's copy of @event, which has a name cache, or NULL if out of memory. */
 struct event *file_reader_event(struct file_reader *reader, const struct event *event);

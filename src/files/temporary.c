@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Unlinked temporary files, for piped input and for sorting samples. Declared in input.h. */
 #include "src/files/input.h"
 
 #include <fcntl.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Checks and drops this process's capabilities. Declared in host.h. */
 #include "src/host/host.h"
 
 #include "src/base/log.h"
@@ -29,7 +30,7 @@ int capabilities_drop(uint64_t kept)
 
 	if (!remaining)
 		return fail_no_memory();
-	/* Before Linux 5.19, even reading a map that we hold takes one of these. */
+	/* Before Linux 5.19, even reading an open BPF map can need one of these two. */
 	keep_if_held(remaining, capability_is_held(CAP_BPF) ? CAP_BPF : CAP_SYS_ADMIN);
 	for (; kept; kept &= kept - 1)
 		keep_if_held(remaining, __builtin_ctzll(kept));

@@ -20,7 +20,7 @@ bool cmdline_mentions(const struct cmdline *cmdline, const char *text)
 	return memmem(cmdline->start, (size_t)(cmdline->end - cmdline->start), text, strlen(text));
 }
 
-/* Returns NULL unless @word starts @option and there is a value. */
+/* Returns the value if the argument @word is @option or "@option=VALUE", and otherwise NULL. */
 static const char *option_value(const char *word, const char *end, const char *option)
 {
 	const char *rest = after_prefix(word, option);

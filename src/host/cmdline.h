@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Another program's command line. Where an option is repeated, the last one counts. */
+/* Finds options in a VMM's /proc/PID/cmdline. If an option is repeated, the last one counts. */
 #pragma once
 
 #include <stdbool.h>
 
 #include "src/model/vm.h"
 
-/* Arguments that are each ended by a NUL, unless the last was cut short. @end points at a NUL. */
+/* NUL-terminated arguments; the last may be truncated. @end points at a NUL. */
 struct cmdline {
 	const char *start;
 	const char *end;
 };
 
-/* Without its folder. */
+/* The base name of argv[0]. */
 const char *cmdline_program(const struct cmdline *cmdline);
 
 /* Whether @text is part of some argument. */
@@ -23,14 +23,14 @@ const char *cmdline_value(const struct cmdline *cmdline, const char *option);
 
 /* One value in an option of QEMU's form, "-option KEY=VALUE,...", where ",," is a comma. */
 struct item_spec {
-	const char *option; /* it may be given with one more dash */
+	const char *option; /* such as "-name", which also matches "--name" */
 	const char *key;    /* with its "=" */
-	bool is_implied;    /* a first item that has no key is this one */
+	bool is_implied;    /* the key may be omitted in the first item, as in "-name foo" */
 };
 
 struct item {
 	char text[VM_NAME_SIZE];
 };
 
-/* Empty if it is not there. */
+/* The item's value, or empty text if the command line lacks it. */
 struct item cmdline_item(const struct cmdline *cmdline, const struct item_spec *spec);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What a recording says of its host. */
+/* Collects the host's name, kernel, CPU vendor and KVM settings, which recordings store. */
 #include "src/host/host.h"
 
 #include <string.h>
@@ -47,7 +47,7 @@ static void copy_until(char fact[FACT_SIZE], char *text, const char *ends)
 	printable_copy(fact, FACT_SIZE, text);
 }
 
-/* x86 and s390x name the vendor. The others have the next best thing. */
+/* x86 and s390x have "vendor_id". On other architectures, use the closest field. */
 static void read_cpu_vendor(char vendor[FACT_SIZE])
 {
 	static const char *const labels[] = {
@@ -82,7 +82,7 @@ void host_facts_read(struct host_facts *facts)
 
 		if (file_read(text, sizeof(text), "%s", sources[i].path) <= 0)
 			continue;
-		/* "always [madvise] never" */
+		/* Of a list such as "always [madvise] never", keep the selected word. */
 		choice = strchr(text, '[');
 		printable_copy(setting->name, FACT_SIZE, sources[i].name);
 		copy_until(setting->value, choice ? choice + 1 : text, "]\n");

@@ -11,7 +11,7 @@
 #include "src/base/clock.h"
 #include "src/base/file.h"
 
-/* The kernel gives its first namespaces fixed inode numbers. */
+/* The kernel gives its initial namespaces fixed inode numbers. */
 #define INITIAL_USER_NAMESPACE 0xeffffffdU
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
 
@@ -52,7 +52,7 @@ const struct backend *host_backend(const struct arch *arch)
 {
 	const struct backend *const *backend = arch->backends;
 
-	/* KVM that is built in is in /sys/module even where it could not start. */
+	/* A built-in KVM appears in /sys/module even if it failed to initialize. */
 	if (access("/sys/class/misc/kvm", F_OK))
 		return NULL;
 	for (; *backend; backend++)
@@ -61,7 +61,7 @@ const struct backend *host_backend(const struct arch *arch)
 	return *backend;
 }
 
-/* A module makes /dev/kvm before it has finished loading. */
+/* The module registers /dev/kvm before it has finished loading. */
 bool host_kvm_is_ready(void)
 {
 	const struct backend *backend = host_backend(arch_native());
@@ -91,7 +91,7 @@ uint64_t host_guest_ticks(void)
 	return ticks;
 }
 
-/* A kernel without such namespaces has no file, and only the first one. */
+/* A kernel built without this kind of namespace has no file, and only the initial namespace. */
 static struct stat namespace_file(const char *path, uint32_t initial)
 {
 	struct stat file;
@@ -121,7 +121,7 @@ bool host_may_preempt(void)
 	struct utsname kernel;
 	char modes[64];
 
-	/* Where the mode is chosen at boot, only debugfs tells it. */
+	/* With PREEMPT_DYNAMIC, only debugfs shows the current mode. */
 	file_read(modes, sizeof(modes), "/sys/kernel/debug/sched/preempt");
 	if (strstr(modes, "(none)") || strstr(modes, "(voluntary)"))
 		return false;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Facts about the running kernel, and about our place in it. */
+/* Facts about the running kernel, and about this process's namespaces and capabilities. */
 #pragma once
 
 #include <stdbool.h>
@@ -15,14 +15,14 @@ bool host_cpu_may_run(const struct backend *backend);
 /* Returns NULL if KVM is not running. */
 const struct backend *host_backend(const struct arch *arch);
 
-/* The same question, but false while the module is still loading. */
+/* Whether KVM is running and its back end's module has finished loading. */
 bool host_kvm_is_ready(void);
 
 /* The time that all CPUs have spent running guests, in clock ticks. */
 uint64_t host_guest_ticks(void);
 
 struct pid_namespace {
-	uint32_t device; /* as the kernel numbers it inside */
+	uint32_t device; /* in the kernel's internal dev_t encoding, not that of stat(2) */
 	uint32_t inode;
 	bool is_initial;
 };
@@ -30,20 +30,20 @@ struct pid_namespace {
 struct pid_namespace host_pid_namespace(void);
 bool host_is_initial_user_namespace(void);
 
-/* Whether kernel code can be preempted. In doubt, it can. */
+/* Whether kernel code can be preempted. True if that cannot be determined. */
 bool host_may_preempt(void);
 
 /* Whether the kernel counts how long each thread waits for a CPU. */
 bool host_counts_cpu_waits(void);
 
-/* What our time namespace adds to the clock "boottime" or "monotonic". It wraps if negative. */
+/* Our time namespace's offset for @clock, "boottime" or "monotonic". A negative offset wraps. */
 uint64_t host_clock_offset_ns(const char *clock);
 
 bool capability_is_held(cap_value_t capability);
 
 #define CAP_BIT(capability) (UINT64_C(1) << (capability))
 
-/* Gives up every capability but the CAP_BIT()s in @kept, and what it takes to use BPF maps. */
+/* Drops every capability except the CAP_BIT()s in @kept and the one needed to use BPF maps. */
 int capabilities_drop(uint64_t kept);
 
 /* Leaves out the settings that this host lacks. */

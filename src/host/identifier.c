@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Finds UUIDs, Kubernetes pod UIDs and sandbox ids in text. Declared in vm_names.h. */
 #include "src/host/vm_names.h"
 
 #include <ctype.h>
@@ -6,17 +7,17 @@
 #include <string.h>
 
 #define UUID_SHAPE "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
-/* A static pod has a hash of its manifest for a UID. */
+/* A static pod's UID is a hash of its manifest. */
 #define HASH_SHAPE "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
 
-/* Leaves @id alone unless @text starts with @shape, and then ends or has one of @endings. */
+/* Copies @text to @id if it matches @shape, followed by a NUL or one of @endings. */
 static void copy_if_shaped(struct identifier *id, const char *text, const char *shape,
 			   const char *endings)
 {
 	struct identifier copy = {};
 
 	for (char *next = copy.text; *shape; shape++, text++) {
-		/* In a slice's name a dash would mean a parent, so the kubelet writes "_". */
+		/* In a systemd slice's name "-" marks a parent, so the kubelet writes "_". */
 		if (*shape == '-' ? *text != '-' && *text != '_' : !isxdigit((unsigned char)*text))
 			return;
 		*next++ = (char)(*shape == '-' ? '-' : tolower((unsigned char)*text));

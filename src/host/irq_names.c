@@ -18,7 +18,7 @@ static void add_line(struct irq_names *names, const char *folder, uint64_t irq)
 
 	file_read(actions, sizeof(actions), "%s/%" PRIu64 "/actions", folder, irq);
 	actions[strcspn(actions, "\n")] = '\0';
-	/* Commas part the handlers of a shared line, but --reason splits at those. */
+	/* Commas separate the handlers of a shared IRQ, but --reason splits at commas. */
 	for (char *comma = actions; (comma = strchr(comma, ','));)
 		*comma = '+';
 	printable_copy(text, IRQ_HANDLERS_SIZE, actions);

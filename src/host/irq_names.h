@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* An IRQ's number says nothing, but the names of its handlers tell whose it is. */
+/* Reads the handler names of the host's IRQs from sysfs, which show the device behind a number. */
 #pragma once
 
 #include "arch/arch.h"
@@ -14,6 +14,6 @@ struct irq_names {
 	size_t nr_lines;
 };
 
-/* What cannot be read adds nothing. Returns 0, or -ENOMEM in silence; free @names either way. */
+/* Skips unreadable IRQs. Returns 0, or -ENOMEM with no message; free @names either way. */
 int irq_names_read(struct irq_names *names, const char *folder);
 void irq_names_free(struct irq_names *names);

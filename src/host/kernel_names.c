@@ -11,7 +11,7 @@
 struct named_event {
 	struct event event;
 	struct irq_names irqs;
-	struct kernel_names kernels;
+	struct kernel_names kernel_names;
 	struct reason_name names[];
 };
 
@@ -50,10 +50,10 @@ void kernel_names_add(struct kernel_names *names, const struct tep_event *event,
 		struct kernel_name *name = &names->items[names->nr_items];
 		char *end;
 
-		/* AMD's -1 has 64 bits in newer kernels, but 32 in the record. */
+		/* SVM_EXIT_ERR (-1) has 64 bits in newer kernels' tables, but 32 in the record. */
 		name->code = wanted.base + (uint32_t)strtoull(symbol->value, &end, 0);
 		printable_copy(name->text, sizeof(name->text), symbol->str);
-		/* The value may be the name of an enum that the kernel has not spelled out. */
+		/* Skip a value that is an enum's name, which the kernel left unresolved. */
 		if (end != symbol->value && *name->text)
 			names->nr_items++;
 	}
@@ -69,7 +69,7 @@ static void read_names(struct kernel_names *names, const char *events,
 	trace_format_free(&format);
 }
 
-static void adopt_name(struct named_event *named, const struct kernel_name *name)
+static void add_name_if_new(struct named_event *named, const struct kernel_name *name)
 {
 	if (!reason_find_code(&named->event, name->code) && !reason_find(&named->event, name->text))
 		named->names[named->event.reasons.nr_names++] =
@@ -95,15 +95,15 @@ struct event *named_event_new(const struct event *event, const char *events)
 	named->event = *event;
 	named->event.reasons.names = named->names;
 	named->irqs = (struct irq_names){};
-	named->kernels.nr_items = 0;
+	named->kernel_names.nr_items = 0;
 	for (size_t i = 0; i < event->reasons.nr_names; i++)
 		named->names[i] = event->reasons.names[i];
 
 	for (enum hook hook = 0; events && hook < NR_HOOKS; hook++)
 		if (event->hooks[hook].symbols.field)
-			read_names(&named->kernels, events, &event->hooks[hook]);
-	for (size_t i = 0; i < named->kernels.nr_items; i++)
-		adopt_name(named, &named->kernels.items[i]);
+			read_names(&named->kernel_names, events, &event->hooks[hook]);
+	for (size_t i = 0; i < named->kernel_names.nr_items; i++)
+		add_name_if_new(named, &named->kernel_names.items[i]);
 	if (event_has(event->kind, IS_DECODED))
 		named->event.name_cache = name_cache_new();
 	if ((event->kind == EVENT_IRQ && describe_irqs(named)) ||
@@ -114,7 +114,7 @@ struct event *named_event_new(const struct event *event, const char *events)
 	return &named->event;
 }
 
-/* The event is the first member. */
+/* @event is the first member of its struct named_event. */
 void named_event_free(struct event *event)
 {
 	struct named_event *named = (struct named_event *)event;

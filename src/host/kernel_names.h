@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Our tables age, but a kernel's format files have its own names for the codes that it knows. */
+/*
+ * Reads the kernel's names for exit reasons and other codes from the __print_symbolic() tables in
+ * tracepoint format files. They cover codes that are newer than the tables in arch/.
+ */
 #pragma once
 
 #include "src/host/tracefs.h"
 #include "src/model/reason.h"
 
-/* Twice what any kernel has. */
+/* Twice as many as any kernel has. */
 enum { MAX_KERNEL_NAMES = 512 };
 
 struct kernel_name {
@@ -18,14 +21,15 @@ struct kernel_names {
 	size_t nr_items;
 };
 
+/* Appends the names in the __print_symbolic() table of @event that @wanted selects. */
 void kernel_names_add(struct kernel_names *names, const struct tep_event *event,
 		      struct symbol_source wanted);
 
 /*
- * Returns a copy of @event whose table also has the kernel's names for the codes that it lacked,
- * or NULL if memory is out. @events is tracefs's folder, or NULL. What cannot be read adds nothing.
- * The copy of "irq" describes each IRQ by the handlers that it has now, and that of a decoded event
- * has an empty glossary.
+ * Returns a copy of @event with the kernel's names added for the codes that its table lacks, or
+ * NULL if out of memory. @events is tracefs's events folder, or NULL; unreadable files are skipped.
+ * A copy of "irq" also gets each IRQ's current handlers, and a copy of an IS_DECODED event gets an
+ * empty name cache.
  */
 struct event *named_event_new(const struct event *event, const char *events);
 void named_event_free(struct event *event);

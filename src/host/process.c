@@ -43,7 +43,7 @@ static uint64_t stat_number(const char *comm_end, enum stat_field wanted)
 int process_read(pid_t pid, struct process *process)
 {
 	char stat[1024];
-	/* The leader's own file, as the process's adds up every thread. */
+	/* Read the main thread's file, as /proc/PID/stat sums over every thread. */
 	const ssize_t length = file_read(stat, sizeof(stat), "/proc/%d/task/%d/stat", pid, pid);
 	const char *comm = strchr(stat, '(');
 	const char *comm_end = strrchr(stat, ')');

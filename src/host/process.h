@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Processes, as /proc shows them. */
+/* Reads the state of processes from /proc, and finds those that hold KVM VMs. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,27 +14,25 @@ struct process {
 	pid_t parent;
 	bool is_dead;	 /* a zombie with no thread left */
 	bool is_stopped; /* by a signal or a debugger */
-	bool is_dying;	 /* of a signal; to free a large VM takes seconds */
+	bool is_dying;	 /* killed by a signal; freeing a large VM takes seconds */
 	bool leads_session;
 	char comm[16];
 };
 
-/* Returns a negative errno in silence. */
+/* Returns 0, or a negative errno with no message. */
 int process_read(pid_t pid, struct process *process);
 
-/* process_read() for a pid that the user gave: says why it will not do. */
+/* process_read() for a pid that the user gave. Reports why the pid cannot be used. */
 int process_find(pid_t pid, struct process *process);
 
-/* In doubt, it has not. */
+/* False if that cannot be determined. */
 bool process_has_ended(const struct process_id *id);
 
 bool process_has_thread(pid_t pid, pid_t thread);
 
 bool process_descends_from(pid_t pid, pid_t ancestor);
 
-/* Finds VMs by the KVM descriptors that their processes hold, never by a program's name. */
-
-/* Returns 1 if the process holds a VM, 0 if not, or a negative errno in silence. */
+/* Returns 1 if the process holds a VM, 0 if not, or a negative errno with no message. */
 int vm_scan_process(pid_t pid, struct vm_process *found);
 
 int vm_scan_host(struct vm_list *list);

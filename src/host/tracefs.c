@@ -19,7 +19,7 @@ const char *tracefs_events(void)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
-		/* Plain access() would leave out our capabilities. */
+		/* Plain access() would ignore our capabilities. */
 		if (!faccessat(AT_FDCWD, folders[i], X_OK, AT_EACCESS))
 			return folders[i];
 		if (errno != ENOENT)
@@ -37,12 +37,12 @@ bool tracefs_has(const char *events, const struct tracepoint *tracepoint)
 }
 
 /* libtraceevent 1.7 crashes on a format that prints a field which it does not declare. */
-static bool declares_what_it_prints(const char *text, const char *printing)
+static bool declares_what_it_prints(const char *text, const char *print_fmt)
 {
 	static const char name_letters[] =
 		"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
-	for (const char *use = printing; (use = strstr(use, "REC->"));) {
+	for (const char *use = print_fmt; (use = strstr(use, "REC->"));) {
 		char scalar[64];
 		char array[64];
 		int length;
@@ -59,15 +59,15 @@ static bool declares_what_it_prints(const char *text, const char *printing)
 
 int trace_format_parse(struct trace_format *format, char *text, const char *system)
 {
-	char *printing = strstr(text, "print fmt:");
+	char *print_fmt = strstr(text, "print fmt:");
 
 	*format = (struct trace_format){ .parser = tep_alloc() };
 	if (!format->parser)
 		return -ENOMEM;
 
-	/* Printing that is cut off, or unknown to the library, leaves the fields good. */
-	if (printing && !declares_what_it_prints(text, printing))
-		printing[strlen("print fmt:")] = '\0';
+	/* The fields still parse if the print format is cut off, or unknown to the library. */
+	if (print_fmt && !declares_what_it_prints(text, print_fmt))
+		print_fmt[strlen("print fmt:")] = '\0';
 	tep_set_loglevel(TEP_LOG_NONE);
 	tep_parse_format(format->parser, &format->event, text, strlen(text), system);
 	return format->event ? 0 : -EBADMSG;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * It is the vCPU threads' cgroup that matters, but /proc shows what a thread is doing only to
- * those who may trace it, and counts its time as a guest only from the first tick there. So we
- * read every thread's, and rely on managers to set threads apart for the sake of vCPUs.
+ * Finds a VM's cgroups. The one that matters is that of its vCPU threads, but /proc cannot reliably
+ * tell which threads those are: a thread's system call needs ptrace access, and its guest time
+ * stays 0 until a tick lands in the guest. So read every thread's cgroup, and assume that a thread
+ * which a manager moved out of the main thread's cgroup is a vCPU.
  */
 #include "src/host/vm_names.h"
 
@@ -16,7 +17,7 @@
 #include "src/base/file.h"
 #include "src/base/text.h"
 
-/* With v1 there is a line for each of some 14 hierarchies. */
+/* With cgroup v1, /proc/PID/cgroup has a line for each of some 14 hierarchies. */
 enum { MAX_CGROUP_FILE = 16 * 1024 };
 
 /* The best path so far. */
@@ -31,7 +32,8 @@ static void choose(struct choice *choice, const char *path, int rank)
 	choice->rank = MAX(choice->rank, rank);
 }
 
-static void remember(struct vm_names *names, const char *path)
+/* Appends @path to names->cgroups, unless it or a descendant is already there. */
+static void add_cgroup(struct vm_names *names, const char *path)
 {
 	char *line = names->cgroups;
 
@@ -42,7 +44,7 @@ static void remember(struct vm_names *names, const char *path)
 		stpcpy(stpcpy(line, path), "\n");
 }
 
-/* Managers place a VM for its CPU time first of all. Failing that, systemd has placed it. */
+/* Prefer v1's cpu hierarchy, which managers set first, then v2 or systemd's, then any other. */
 static int hierarchy_rank(char *controllers)
 {
 	if (!*controllers || !strcmp(controllers, "name=systemd"))
@@ -53,7 +55,7 @@ static int hierarchy_rank(char *controllers)
 	return 1;
 }
 
-/* A line is "ID:CONTROLLERS:PATH". Of two paths along one branch, the longer says more. */
+/* A line is "ID:CONTROLLERS:PATH". A descendant beats its ancestor, whatever their ranks. */
 static void take_line(struct vm_names *names, struct choice *best, char *line)
 {
 	char path[VM_LABEL_SIZE];
@@ -66,7 +68,7 @@ static void take_line(struct vm_names *names, struct choice *best, char *line)
 		return;
 	printable_copy(path, sizeof(path), line);
 	cgroup_path_cut_to_domain(path);
-	remember(names, path);
+	add_cgroup(names, path);
 
 	rank = hierarchy_rank(controllers);
 	if (cgroup_path_is_within(path, best->path) ||
@@ -74,7 +76,7 @@ static void take_line(struct vm_names *names, struct choice *best, char *line)
 		choose(best, path, rank);
 }
 
-/* The rank is 0 if it is in no cgroup but the root, and the path is empty if it is gone. */
+/* A thread's best cgroup. The root has rank 0, and the path is empty if the thread is gone. */
 static struct choice read_thread(struct vm_names *names, const char *folder, const char *thread)
 {
 	static char text[MAX_CGROUP_FILE];
@@ -88,7 +90,7 @@ static struct choice read_thread(struct vm_names *names, const char *folder, con
 	return best;
 }
 
-/* A pod's cgroup comes first, and then one that a thread was moved to. */
+/* Prefer a pod's cgroup, and then one that differs from the main thread's. */
 static int thread_rank(const char *path, const char *leaders_path)
 {
 	return 2 * (*pod_uid_find(path).text != '\0') + (strcmp(path, leaders_path) != 0);
@@ -115,7 +117,7 @@ static struct choice read_threads(struct vm_names *names, const char *folder)
 			continue;
 		thread = read_thread(names, folder, entry->d_name);
 		rank = thread_rank(thread.path, leader.path);
-		/* A thread that is ending seems to be in the root of each v1 hierarchy. */
+		/* An exiting thread appears in the root of each v1 hierarchy, so ranks lower. */
 		if (thread.rank >= MAX(leader.rank, 1) && rank > best.rank)
 			choose(&best, thread.path, rank);
 	}
@@ -124,10 +126,10 @@ static struct choice read_threads(struct vm_names *names, const char *folder)
 }
 
 /*
- * Kata boots a VM in its overhead cgroup and only then moves the vCPU threads, long after we
- * have named it. The cgroup that they will go to is there already, named after the sandbox.
+ * Kata boots a VM in its overhead cgroup, and moves the vCPU threads to the pod's cgroup long after
+ * we have named the VM. The pod's cgroup already exists, so find it by the sandbox's id.
  */
-static void foresee_move(struct vm_names *names, struct choice *best)
+static void predict_kata_cgroup(struct vm_names *names, struct choice *best)
 {
 	const struct identifier sandbox = sandbox_id_find(best->path);
 	char pattern[256];
@@ -141,7 +143,7 @@ static void foresee_move(struct vm_names *names, struct choice *best)
 	if (!glob(pattern, GLOB_BRACE | GLOB_ONLYDIR, NULL, &found)) {
 		printable_copy(best->path, sizeof(best->path),
 			       strstr(found.gl_pathv[0], "/kubepods"));
-		remember(names, best->path);
+		add_cgroup(names, best->path);
 	}
 	globfree(&found);
 }
@@ -150,7 +152,7 @@ void vm_cgroups_read(struct vm_names *names, const char *folder)
 {
 	struct choice best = read_threads(names, folder);
 
-	foresee_move(names, &best);
+	predict_kata_cgroup(names, &best);
 	printable_copy(names->labels[VM_CGROUP], VM_LABEL_SIZE, best.path);
 	printable_copy(names->labels[VM_POD_UID], VM_LABEL_SIZE, pod_uid_find(best.path).text);
 }

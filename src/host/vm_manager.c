@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Recognizes a VM's manager (libvirt, Kata and so on) from the VMM's command line and cgroups. */
 #include "src/host/vm_names.h"
 
 #include <stdio.h>
@@ -11,7 +12,7 @@
 static const struct item_spec guest_name = { "-name", "guest=", .is_implied = true };
 static const struct item_spec api_socket = { "-api-socket", "path=", .is_implied = true };
 
-/* Text that is empty changes nothing. */
+/* Empty @text keeps the current name. */
 static void set_name(struct vm_names *names, const char *text)
 {
 	if (*text)
@@ -36,7 +37,7 @@ static bool program_has(const struct cmdline *cmdline, const char *word)
 	return strstr(cmdline_program(cmdline), word);
 }
 
-/* Empty for the default, which says nothing. */
+/* Firecracker's --id, or "" if that has its default value. */
 static const char *firecracker_id(const struct cmdline *cmdline)
 {
 	const char *id = cmdline_value(cmdline, "--id");
@@ -44,7 +45,7 @@ static const char *firecracker_id(const struct cmdline *cmdline)
 	return strcmp(id, "anonymous-instance") ? id : "";
 }
 
-/* The domain is NAMESPACE_VMI, and neither may hold an underscore. */
+/* KubeVirt names the libvirt domain NAMESPACE_VMI, and neither part may hold an underscore. */
 static bool is_kubevirt(struct vm_names *names, const struct cmdline *cmdline)
 {
 	const char *underscore = strchr(names->name, '_');
@@ -57,7 +58,7 @@ static bool is_kubevirt(struct vm_names *names, const struct cmdline *cmdline)
 	return true;
 }
 
-/* Anyone may call a VM "sandbox-1", so there has to be a second sign. */
+/* Any VM may be named "sandbox-1", so require a second sign of Kata. */
 static const char *kata_id_in_name(const struct vm_names *names, const struct cmdline *cmdline)
 {
 	const bool is_likely = *names->labels[VM_POD_UID] || *sandbox_id_find(names->name).text ||
@@ -113,7 +114,7 @@ static bool is_proxmox(struct vm_names *names, const struct cmdline *cmdline)
 	return *names->labels[VM_MANAGER_ID];
 }
 
-/* Distributions change the rest of the product's name. */
+/* Nova sets the SMBIOS product name. Distributions change what follows "OpenStack". */
 static bool is_openstack(struct vm_names *names, const struct cmdline *cmdline)
 {
 	return cmdline_mentions(cmdline, "product=OpenStack");
@@ -125,7 +126,7 @@ static bool is_libvirt(struct vm_names *names, const struct cmdline *cmdline)
 	       cgroup_path_find_domain(names->cgroups);
 }
 
-/* Under the jailer the program may have any name, but it is always told its start time. */
+/* Under the jailer the program may have any name, but it always gets --start-time-us. */
 static bool is_firecracker(struct vm_names *names, const struct cmdline *cmdline)
 {
 	if (!program_has(cmdline, "firecracker") && !*cmdline_value(cmdline, "--api-sock") &&
@@ -140,7 +141,7 @@ static bool is_cloud_hypervisor(struct vm_names *names, const struct cmdline *cm
 	return program_has(cmdline, "cloud-hypervisor") || *cmdline_value(cmdline, "--api-socket");
 }
 
-/* Its --name is no list of items, so commas and "=" are part of it. */
+/* crosvm's --name is not a QEMU-style list, so commas and "=" are part of the name. */
 static bool is_crosvm(struct vm_names *names, const struct cmdline *cmdline)
 {
 	if (!program_has(cmdline, "crosvm"))
@@ -154,10 +155,10 @@ static bool is_qemu(struct vm_names *names, const struct cmdline *cmdline)
 	return program_has(cmdline, "qemu") || !strcmp(cmdline_program(cmdline), "kvm");
 }
 
-/* The first that fits counts, so each comes before those that it is built on. */
+/* The first match wins, so each manager comes before those that it is built on. */
 static const struct {
 	const char *name;
-	/* If it fits, it also fills in what only this manager knows. */
+	/* On a match, also fills in the labels that are specific to this manager. */
 	bool (*fits)(struct vm_names *names, const struct cmdline *cmdline);
 } managers[] = {
 	{ "kubevirt", is_kubevirt },

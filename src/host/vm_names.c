@@ -22,7 +22,7 @@ static char escaped_byte(const char *text)
 	return (char)strtol((const char[]){ digits[0], digits[1], '\0' }, NULL, 16);
 }
 
-/* "ch@web-1" for ".../ch@web\x2d1.service". Empty for a cgroup that is no service's. */
+/* "ch@web-1" for ".../ch@web\x2d1.service". Empty if the cgroup is not a systemd service's. */
 static struct item service_name(const char *cgroup)
 {
 	const char *unit = strrchr(cgroup, '/');
@@ -43,10 +43,10 @@ static struct item service_name(const char *cgroup)
 }
 
 /*
- * A service's main process leads a session. A VM that was merely started from within one, such as
- * cron's, is not to be called after it.
+ * Names a VM that has no name yet. The service's name is used only for a session leader, as a
+ * service's main process is one. A VM that cron merely started must not be called "cron".
  */
-static void name_the_nameless(struct vm_names *names, const struct cmdline *cmdline,
+static void use_fallback_name(struct vm_names *names, const struct cmdline *cmdline,
 			      const struct process *process)
 {
 	const struct item service = service_name(names->labels[VM_CGROUP]);
@@ -72,10 +72,10 @@ void vm_names_read(struct vm_names *names, const char *folder, const struct proc
 	*names = (struct vm_names){};
 	vm_cgroups_read(names, folder);
 	vm_manager_recognize(names, &cmdline);
-	name_the_nameless(names, &cmdline, process);
+	use_fallback_name(names, &cmdline, process);
 }
 
-/* An open folder of /proc stays its process's, whoever gets the pid next. */
+/* Reads through an open /proc/PID, which still refers to this process if the pid is reused. */
 static bool read_if_alive(struct vm_names *names, const struct process_id *id)
 {
 	struct process now;

@@ -1,28 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Works out what a VM is called, from files that any user may read. docs/reference/names.md has the
- * rules. */
+/* Works out a VM's name and labels from world-readable files. See docs/reference/names.md. */
 #pragma once
 
 #include "src/host/cmdline.h"
 #include "src/host/process.h"
 #include "src/model/vm.h"
 
-/* @folder is that of @process in /proc. */
+/* @folder is the /proc folder of @process. */
 void vm_names_read(struct vm_names *names, const char *folder, const struct process *process);
 
-/* Returns NULL if memory is out. */
+/* A new VM, named from /proc, or by the comm if its process is gone. NULL if out of memory. */
 struct vm *vm_identify(uint32_t id, const struct vcpu_identity *first_vcpu);
 
 /* Fills in the cgroups, VM_CGROUP and VM_POD_UID from a process's @folder in /proc. */
 void vm_cgroups_read(struct vm_names *names, const char *folder);
 
 /*
- * Fills in the labels that are not a cgroup's, and the name if the VM was given one. @names must
- * have its cgroups.
+ * Fills in the remaining labels, and the name if the command line has one. Call vm_cgroups_read()
+ * first.
  */
 void vm_manager_recognize(struct vm_names *names, const struct cmdline *cmdline);
 
-/* The path by which the VMM is controlled, unless it is one that many share. */
+/* The path of the VMM's control socket. Empty for Firecracker's default, which many VMs share. */
 struct item vm_manager_socket(const struct cmdline *cmdline);
 
 struct identifier {

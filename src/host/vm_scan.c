@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Finds VMs by the KVM file descriptors that processes hold, never by a program's name. */
 #include "src/host/process.h"
 
 #include <dirent.h>
@@ -21,7 +22,7 @@ struct kvm_file {
 	char link[sizeof(VCPU_LINK) + 12];
 };
 
-/* Some VMMs duplicate their descriptors, and two VMs in a process have equal links. */
+/* Some VMMs dup() their descriptors. Two VMs in one process have equal links too, so ask kcmp(). */
 static bool is_duplicate(pid_t pid, const struct kvm_file *file, const struct kvm_file *known,
 			 size_t nr_known)
 {

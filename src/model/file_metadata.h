@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Where and how something was measured, as a file tells it. All its text is printable. */
+/* Where and how a file's data was measured, as the file states it. All the text is printable. */
 #pragma once
 
 #include "arch/arch.h"
@@ -15,16 +15,16 @@ struct setting {
 	char value[FACT_SIZE];
 };
 
-/* What is unknown is empty. */
+/* A string is empty if its value is unknown. */
 struct host_facts {
 	char hostname[FACT_SIZE];
 	char kernel[FACT_SIZE];
 	char cpu_vendor[FACT_SIZE];
-	struct setting settings[MAX_SETTINGS]; /* those that bear on exits */
+	struct setting settings[MAX_SETTINGS]; /* host settings that affect exits */
 	size_t nr_settings;
 };
 
-/* What the filters let through, in the words of a table's title. Each is empty for all. */
+/* The filters that a file was recorded with, worded for a table's title. Empty means no filter. */
 struct filter_text {
 	char vms[FILTER_TEXT_SIZE];
 	char vcpus[FILTER_TEXT_SIZE];
@@ -36,8 +36,8 @@ struct file_metadata {
 	const struct backend *backend;
 	struct host_facts host;
 	struct filter_text filter_text;
-	uint64_t interval_ns; /* as it was set; 0 for single samples, which can be cut anywhere */
+	uint64_t interval_ns; /* as recorded; 0 for single samples, which can be split anywhere */
 	bool has_breakdown;
 	bool times_whole_exits;
-	bool counts_from_boot; /* its times are no dates */
+	bool counts_from_boot; /* so its timestamps are not wall-clock times */
 };

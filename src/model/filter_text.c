@@ -56,9 +56,9 @@ static void print_reasons(FILE *stream, const struct selection *selection)
 		fputs(selection->reasons.nr_names ? " less halts" : "all but halts", stream);
 }
 
-/* With room to spare, so that what does not fit is cut between characters. */
-static void capture(char text[FILTER_TEXT_SIZE], const struct selection *selection,
-		    void (*print)(FILE *stream, const struct selection *selection))
+/* Prints into a larger buffer first, so that printable_copy() truncates between characters. */
+static void print_to_text(char text[FILTER_TEXT_SIZE], const struct selection *selection,
+			  void (*print)(FILE *stream, const struct selection *selection))
 {
 	char whole[2 * FILTER_TEXT_SIZE] = "";
 	FILE *stream = fmemopen(whole, sizeof(whole) - 1, "w");
@@ -74,8 +74,8 @@ struct filter_text filter_text_of(const struct selection *selection)
 {
 	struct filter_text filter_text;
 
-	capture(filter_text.vms, selection, print_vms);
-	capture(filter_text.vcpus, selection, print_vcpus);
-	capture(filter_text.reasons, selection, print_reasons);
+	print_to_text(filter_text.vms, selection, print_vms);
+	print_to_text(filter_text.vcpus, selection, print_vcpus);
+	print_to_text(filter_text.reasons, selection, print_reasons);
 	return filter_text;
 }

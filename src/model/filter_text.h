@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A selection in words. */
+/* Describes a selection in words, for table titles and for a recording's metadata. */
 #pragma once
 
 #include <stdio.h>

@@ -36,7 +36,7 @@ void heatmap_add(struct heatmap *map, struct heatmap_span span, const struct bin
 				(double)bins[i].samples / (double)span.length;
 }
 
-static void mark(struct heatmap *map, struct heatmap_span span, bool is_unknown)
+static void set_unknown(struct heatmap *map, struct heatmap_span span, bool is_unknown)
 {
 	for (int64_t column = MAX(span.first, 0); column < end_on_map(map, span); column++)
 		map->columns[column].is_unknown = is_unknown;
@@ -44,12 +44,12 @@ static void mark(struct heatmap *map, struct heatmap_span span, bool is_unknown)
 
 void heatmap_mark_unknown(struct heatmap *map, struct heatmap_span span)
 {
-	mark(map, span, true);
+	set_unknown(map, span, true);
 }
 
 void heatmap_mark_known(struct heatmap *map, struct heatmap_span span)
 {
-	mark(map, span, false);
+	set_unknown(map, span, false);
 }
 
 void heatmap_halve(struct heatmap *map)
@@ -74,7 +74,7 @@ static bool is_band_used(const struct heatmap *map, uint32_t band)
 	return false;
 }
 
-/* Rows start at multiples of their size, so that they hold still as the samples change. */
+/* Rows start at multiples of their size, so that their bounds stay put as the samples change. */
 static void fit_rows(struct heatmap *map, uint32_t low, uint32_t high, uint32_t max_rows)
 {
 	uint32_t size = 1;
@@ -92,7 +92,7 @@ static void fit_rows(struct heatmap *map, uint32_t low, uint32_t high, uint32_t 
 	map->bands_per_row = size;
 }
 
-/* The least of 2, 3, 5, 10, 20... whose powers have a shade for @most samples. */
+/* The ratio between shades: the least of 2, 3, 5, 10, 20... whose scale covers @most samples. */
 static uint64_t shade_ratio(double most)
 {
 	static const uint64_t steps[] = { 2, 3, 5, 10 };
@@ -103,7 +103,7 @@ static uint64_t shade_ratio(double most)
 				return steps[i] * decade;
 }
 
-/* By powers, so that a lone outlier shows beside a million exits. */
+/* The scale is logarithmic, so that a lone outlier is visible beside a million exits. */
 static void fit_shades(struct heatmap *map)
 {
 	double most = 0;

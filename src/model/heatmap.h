@@ -22,20 +22,20 @@ struct heatmap {
 	struct heatmap_column *columns; /* the oldest first */
 	size_t nr_columns;
 
-	/* heatmap_fit() sets these. Row 0 is the quickest. */
+	/* heatmap_fit() sets these. Row 0 has the lowest latencies. */
 	uint32_t nr_rows;
 	uint32_t first_band;
 	uint32_t bands_per_row;
-	uint64_t shade_floors[NR_SHADES]; /* in samples; a part of one gets the shade of one */
+	uint64_t shade_floors[NR_SHADES]; /* each shade's least samples; below 1 counts as 1 */
 };
 
-/* Columns in a row. Any of them may lie off the map. */
+/* A range of consecutive columns. Any of them may lie outside the map. */
 struct heatmap_span {
 	int64_t first;
 	int64_t length;
 };
 
-/* The caller frees @map even if it fails. */
+/* The caller frees @map even if this fails. */
 int heatmap_init(struct heatmap *map, size_t nr_columns);
 void heatmap_free(struct heatmap *map);
 
@@ -45,7 +45,7 @@ void heatmap_add(struct heatmap *map, struct heatmap_span span, const struct bin
 void heatmap_mark_unknown(struct heatmap *map, struct heatmap_span span);
 void heatmap_mark_known(struct heatmap *map, struct heatmap_span span);
 
-/* Joins each two columns. The right half is then unknown. */
+/* Merges each pair of adjacent columns into one. The right half of the map is then unknown. */
 void heatmap_halve(struct heatmap *map);
 
 /* Chooses the finest rows that hold every sample, up to @max_rows (1 or more), and the shades. */

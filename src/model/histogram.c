@@ -6,7 +6,7 @@
 
 #include "src/base/log.h"
 
-/* Beyond this many, their places take less than half as much memory as the bins do. */
+/* With more bins than this, "places" is kept, as it takes less than half the memory of the bins. */
 enum { MANY_BINS = 64 };
 
 void histogram_free(struct histogram *histogram)
@@ -52,7 +52,7 @@ static int merge_bins(struct histogram *histogram, const struct bin *bins, size_
 	return 0;
 }
 
-/* A bucket that has no bin gets the place of the first. */
+/* Returns a table from bucket to index in "bins". A bucket that has no bin maps to index 0. */
 static const uint8_t *find_places(struct histogram *histogram, uint8_t scratch[NR_BUCKETS])
 {
 	uint8_t *places = scratch;
@@ -70,7 +70,7 @@ static const uint8_t *find_places(struct histogram *histogram, uint8_t scratch[N
 	return places;
 }
 
-/* A sum soon has every bucket that it needs, and then looking them up beats a merge. */
+/* A running sum soon has a bin for every bucket in use, and then a lookup beats a merge. */
 int histogram_add(struct histogram *histogram, const struct bin *bins, size_t nr_bins)
 {
 	struct bin *own = histogram->bins;
@@ -91,7 +91,7 @@ int histogram_add(struct histogram *histogram, const struct bin *bins, size_t nr
 	return 0;
 }
 
-/* Without a branch, as no CPU could predict it. */
+/* Branch-free, as the CPU could not predict where a run of buckets ends. */
 size_t histogram_join(const struct histogram *histogram, uint32_t step, struct bin *joined)
 {
 	uint32_t last = NR_BUCKETS;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * An interval is all that a source counted over a stretch of time. The collector and the readers of
- * files make intervals, and views, outputs and the recorder take them.
+ * An interval is everything that was counted over a period of time. A source (the collector or the
+ * reader of a file) produces intervals. Views, outputs and the recorder consume them.
  */
 #pragma once
 
@@ -12,7 +12,7 @@
 #include "src/model/stats.h"
 #include "src/model/vcpu_status.h"
 
-/* Tells what it means if an interval has no rows. */
+/* Explains why an interval may have no rows. */
 enum source_state {
 	SOURCE_COUNTING,
 	SOURCE_WAITING, /* no vCPU that is to be measured has run yet */
@@ -27,7 +27,7 @@ struct row {
 	struct stats stats;
 };
 
-/* One event's share of an interval: from (VM, vCPU, reason) to statistics. */
+/* One event's counts in an interval: a hash table from (VM, vCPU, reason) to statistics. */
 struct snapshot {
 	const struct event *event;
 	uint64_t drops[NR_DROP_CAUSES];
@@ -39,9 +39,9 @@ struct snapshot {
 
 /* Zeroed, it is empty. */
 struct interval {
-	uint64_t start_ns; /* these two are since 1970 */
+	uint64_t start_ns; /* start_ns and end_ns are since 1970 */
 	uint64_t end_ns;
-	uint64_t duration_ns; /* that was measured; less than end_ns - start_ns if there are gaps */
+	uint64_t duration_ns; /* the time measured; less than end_ns - start_ns if there are gaps */
 	enum source_state state;
 	struct snapshot snapshots[NR_EVENT_KINDS]; /* in the order in which they are reported */
 	size_t nr_events;
@@ -64,13 +64,13 @@ struct snapshot *interval_snapshot_of(struct interval *interval, const struct ev
 /* Extends @sum by the interval that followed it. */
 int interval_add(struct interval *sum, const struct interval *next);
 
-/* The same, with half the memory. It leaves @next empty, even if it fails. */
+/* interval_add() that frees @next as it goes, to save memory. @next ends empty even on failure. */
 int interval_merge(struct interval *sum, struct interval *next);
 
 void snapshot_free(struct snapshot *snapshot);
 
 /*
- * Adds the statistics to the row with the same key. A new row takes a reference to its VM. Past
+ * Adds @row's statistics to the row with the same key. A new row takes a reference to its VM. Past
  * max_rows, new keys go to KEY_OTHER; past twice that, their samples are dropped.
  */
 int snapshot_add_row(struct snapshot *snapshot, const struct row *row);
@@ -84,5 +84,5 @@ int snapshot_filter(struct snapshot *snapshot, row_filter *keep, const void *con
 
 uint64_t snapshot_dropped(const struct snapshot *snapshot);
 
-/* An object with the count for each cause, or NULL if memory is out. */
+/* A JSON object with the number of drops for each cause, or NULL if memory is out. */
 json_t *snapshot_drops_json(const struct snapshot *snapshot);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The name cache of reason.h: a search tree by key, and a list through all its entries. */
 #include "src/model/reason.h"
 
 #include <search.h>
@@ -18,7 +19,7 @@ struct name_cache {
 	size_t size;
 };
 
-/* A term's key is its first member, so a bare key can stand for one. */
+/* The key is the first member of struct cached_name, so tfind() can take a bare key. */
 static int compare_keys(const void *left, const void *right)
 {
 	const uint64_t *a = left;

@@ -5,7 +5,7 @@
 
 #include "src/model/reason.h"
 
-/* From here on, codes are negative numbers, whose high bits are no flags. */
+/* Codes from here up are negative numbers, such as SVM's -1, so the nested flag does not apply. */
 #define FIRST_NEGATIVE_CODE 0xf0000000U
 
 static uint64_t flags_of(const struct event *event, uint64_t raw)
@@ -91,7 +91,7 @@ static void name_by_style(struct reason *reason, const struct key_style *style)
 struct reason reason_decode(const struct event *event, uint64_t raw)
 {
 	const struct key_style plain = { .names = event->reasons, .unnamed = REASON_UNKNOWN };
-	const struct reason *learned = name_cache_find(event->name_cache, raw);
+	const struct reason *cached = name_cache_find(event->name_cache, raw);
 	const uint64_t variant = raw >> KEY_CODE_BITS;
 	struct reason reason = {
 		.code = code_of(event, raw) & KEY_CODE_MASK,
@@ -99,8 +99,8 @@ struct reason reason_decode(const struct event *event, uint64_t raw)
 		.is_nested = flags_of(event, raw) & event->nested_flag,
 	};
 
-	if (learned)
-		return *learned;
+	if (cached)
+		return *cached;
 	if (variant >= MAX_VARIANTS)
 		return (struct reason){ .name = REASON_OTHER, .is_other = true };
 	name_by_style(&reason, event->has_styles ? &event->styles[variant] : &plain);
@@ -123,13 +123,13 @@ static bool style_may_give(const struct key_style *style, const char *word)
 	if (style->unnamed)
 		return strchr(stem, '(') &&
 		       !strncasecmp(stem, style->unnamed, strlen(style->unnamed));
-	/* What is left is written with digits. */
+	/* Any other name is made from the code, and so has digits. */
 	return style->spell ? strpbrk(stem, "0123456789") != NULL : *stem == '0';
 }
 
 bool reason_may_be(const struct event *event, const char *word)
 {
-	/* Nobody knows their names beforehand. */
+	/* The names of decoded keys are only known at run time. */
 	if (event_has(event->kind, IS_DECODED))
 		return true;
 	for (size_t i = 0; event->has_styles && i < MAX_VARIANTS; i++)

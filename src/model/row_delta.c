@@ -9,7 +9,7 @@
 
 enum { BUCKETS_PER_CACHE_LINE = 64 / sizeof(uint32_t) };
 
-/* One whole load of a counter that a vCPU may be writing. */
+/* Loads, without tearing, a counter that a vCPU may be writing. */
 #define read_once(counter) __atomic_load_n(&(counter), __ATOMIC_RELAXED)
 
 struct extremes {
@@ -28,16 +28,16 @@ static struct extremes extremes_of(const struct row_counters *row)
 	return (struct extremes){ read_once(row->min_ns), read_once(row->max_ns) };
 }
 
-/* A read can fall between a sample's two stores, and then finds only one of the extremes. */
+/* A read between a sample's stores to min_ns and max_ns finds only one of them set. */
 static bool extremes_are_set(struct extremes extremes)
 {
 	return extremes.min_ns != NO_MIN_NS || extremes.max_ns;
 }
 
 /*
- * The first sample after a read sets the extremes. A sample that raced with that read may have left
- * them alone, or on a weakly ordered CPU have shown them before its counts. So a row that had
- * extremes is read once more.
+ * The first sample after a read sets the extremes, so they show that the row has changed. A sample
+ * that raced with that read may not have set them, or on a weakly ordered CPU may have stored them
+ * before its counts. So a row that had extremes at the last read is read once more.
  */
 bool row_may_have_changed(const struct row_baseline *baseline, const struct row_counters *row)
 {
@@ -104,7 +104,7 @@ static unsigned __int128 join_halves(uint64_t high, uint64_t low)
 	return (unsigned __int128)high << 64 | low;
 }
 
-/* Returns how far *@seen moved to reach @now. */
+/* Stores @now in *@seen, and returns the increase. */
 static uint64_t advance(__u64 *seen, uint64_t now)
 {
 	const uint64_t gain = now - *seen;
@@ -135,8 +135,8 @@ static uint64_t clamp_to_bucket(uint64_t ns, uint32_t bucket)
 
 /*
  * An exit that ends between the reset of the extremes and the read of the buckets is counted in
- * this delta, so its extremes, @late, are too. They stay in the row and come again with the next
- * delta. That is why the histogram has the last word.
+ * this delta, so its extremes, @late, must be too. They stay in the row and are read again with the
+ * next delta. So the results are clamped to the histogram's lowest and highest buckets.
  */
 static void find_extremes(struct stats *delta, struct extremes taken, struct extremes late)
 {

@@ -41,7 +41,7 @@ int id_list_add(struct id_list *list, struct id_range range)
 	return 0;
 }
 
-static int add_cut(struct name_list *list, const char *text, size_t size)
+static int add_truncated(struct name_list *list, const char *text, size_t size)
 {
 	char(*added)[VM_LABEL_SIZE] = array_push(list->names, list->nr_names);
 
@@ -53,18 +53,18 @@ static int add_cut(struct name_list *list, const char *text, size_t size)
 
 int name_list_add(struct name_list *list, const char *name)
 {
-	return add_cut(list, name, VM_NAME_SIZE);
+	return add_truncated(list, name, VM_NAME_SIZE);
 }
 
 int selection_add_cgroup(struct selection *selection, const char *path)
 {
-	/* Shorter than any path that was cut to fit a label, which it must not pass for. */
+	/* Too short for a path that was truncated to fit a VM's label, so it cannot match one. */
 	char parsed[VM_LABEL_SIZE - sizeof("\\xNN")];
 	const char *fault = cgroup_path_parse(parsed, sizeof(parsed), path,
 					      cgroup_mount_is_split());
 
 	if (!fault)
-		return add_cut(&selection->cgroups, parsed, sizeof(parsed));
+		return add_truncated(&selection->cgroups, parsed, sizeof(parsed));
 	printable_copy(parsed, sizeof(parsed), path);
 	return fail_usage(
 		"--cgroup: '%s' %s; give a path such as /machine.slice, as 'kvmstat-bpf list' shows it",
@@ -93,7 +93,7 @@ int selection_check_events(const struct selection *selection, const struct backe
 	return 0;
 }
 
-/* A file may be from any architecture. */
+/* Searches every architecture, as a file may have been recorded on any of them. */
 static const struct event *find_anywhere(const char *name)
 {
 	const struct event *event = event_find(arch_native()->backends[0], name);
@@ -112,7 +112,7 @@ int selection_add_event(struct selection *selection, const char *name)
 	for (size_t i = 0; i < selection->nr_event_names; i++)
 		if (find_anywhere(selection->event_names[i])->kind == event->kind)
 			return 0;
-	/* POWER has this event under both names, and reports the one that was asked for. */
+	/* POWER has both "hcall" and "hypercall", and reports under the name that was given. */
 	selection->event_names[selection->nr_event_names++] = strcmp(name, "hcall") ? event->name :
 										      "hcall";
 	return 0;
@@ -141,12 +141,12 @@ bool vm_is_in_cgroup(const struct vm *vm, const char *path)
 	for (const char *line = vm->cgroups; *line; line += strcspn(line, "\n") + 1)
 		if (cgroup_path_is_within(line, path))
 			return true;
-	/* The list may have had no room for this one. */
+	/* vm->cgroups may have had no room for the VM's main cgroup. */
 	return cgroup_path_is_within(vm->labels[VM_CGROUP], path);
 }
 
-static bool passes(const struct vm *vm, const struct name_list *list,
-		   bool (*matches)(const struct vm *vm, const char *text))
+static bool passes_filter(const struct vm *vm, const struct name_list *list,
+			  bool (*matches)(const struct vm *vm, const char *text))
 {
 	for (size_t i = 0; i < list->nr_names; i++)
 		if (matches(vm, list->names[i]))
@@ -157,8 +157,8 @@ static bool passes(const struct vm *vm, const struct name_list *list,
 bool selection_has_vm(const struct selection *selection, const struct vm *vm)
 {
 	return (!selection->pids.nr_ranges || id_list_has(&selection->pids, (uint32_t)vm->pid)) &&
-	       passes(vm, &selection->vm_names, vm_answers_to) &&
-	       passes(vm, &selection->cgroups, vm_is_in_cgroup);
+	       passes_filter(vm, &selection->vm_names, vm_answers_to) &&
+	       passes_filter(vm, &selection->cgroups, vm_is_in_cgroup);
 }
 
 bool selection_has_vcpu(const struct selection *selection, uint32_t vcpu)
@@ -172,7 +172,7 @@ bool selection_has(const struct selection *selection, const struct vm *vm, uint3
 	       (vcpu == ALL_VCPUS || selection_has_vcpu(selection, vcpu));
 }
 
-/* A number, bare or as the report prints one that has no name. */
+/* Parses a code: a plain number, or "UNKNOWN(number)" as a report prints it. */
 static bool parse_code(const char *word, uint64_t *code)
 {
 	const size_t prefix = strlen(REASON_UNKNOWN "(");

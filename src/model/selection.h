@@ -21,15 +21,15 @@ struct name_list {
 };
 
 struct selection {
-	const char *event_names[NR_EVENT_KINDS]; /* no two for one event; none means "vmexit" */
+	const char *event_names[NR_EVENT_KINDS]; /* each event once; none means "vmexit" */
 	size_t nr_event_names;
 	bool times_whole_exits;
-	bool wants_all_vms;  /* with "-- COMMAND" too, which otherwise means the command's VMs */
-	struct id_list pids; /* each a range of one */
+	bool wants_all_vms;  /* even with "-- COMMAND", which otherwise selects the command's VMs */
+	struct id_list pids; /* each range is a single pid */
 	struct name_list vm_names;
 	struct name_list cgroups; /* as /proc shows them */
 	struct id_list vcpus;
-	struct name_list reasons; /* names or descriptions in any case, or codes */
+	struct name_list reasons; /* codes, or names or descriptions that ignore case */
 	bool omits_idle;
 };
 
@@ -37,7 +37,7 @@ void selection_free(struct selection *selection);
 
 int id_list_add(struct id_list *list, struct id_range range);
 
-/* Stores a printable copy, cut as a VM's name is. */
+/* Stores a printable copy of @name, truncated in the same way as a VM's name. */
 int name_list_add(struct name_list *list, const char *name);
 
 /* Fails with -EUSAGE if @path cannot be a cgroup's. */
@@ -46,29 +46,29 @@ int selection_add_cgroup(struct selection *selection, const char *path);
 /* Ignores an event that is there already. Fails with -EUSAGE if no architecture has it. */
 int selection_add_event(struct selection *selection, const char *name);
 
-/* Fails with -EUSAGE if @backend lacks one of the events. The message calls it @whose. */
+/* Fails with -EUSAGE if @backend lacks a selected event. @whose names @backend in the message. */
 int selection_check_events(const struct selection *selection, const struct backend *backend,
 			   const char *whose);
 
-/* At least one. selection_event() returns each in turn, or NULL if @backend lacks it. */
+/* At least one event is selected. selection_event() returns NULL for one that @backend lacks. */
 size_t selection_nr_events(const struct selection *selection);
 const struct event *selection_event(const struct selection *selection,
 				    const struct backend *backend, size_t index);
 
-/* What --vm and --cgroup ask of a VM. */
+/* Whether @vm matches a value of --vm (its name, manager's id or UUID), or a value of --cgroup. */
 bool vm_answers_to(const struct vm *vm, const char *name);
 bool vm_is_in_cgroup(const struct vm *vm, const char *path);
 
 bool selection_has_vm(const struct selection *selection, const struct vm *vm);
 bool selection_has_vcpu(const struct selection *selection, uint32_t vcpu);
 
-/* Both. A sum over either (NULL, ALL_VCPUS) was selected before it was summed. */
+/* Checks VM and vCPU. NULL and ALL_VCPUS pass: such a row was filtered before it was summed. */
 bool selection_has(const struct selection *selection, const struct vm *vm, uint32_t vcpu);
 
-/* A reason that is selected brings its refinements with it. */
+/* Selecting a reason also selects its refinements. */
 bool selection_has_reason(const struct selection *selection, const struct event *event,
 			  uint64_t raw);
 
-/* Fails with -EUSAGE if a selected reason could never be one of these events'. */
+/* Fails with -EUSAGE if a selected reason cannot belong to any of @events. */
 int selection_check_reasons(const struct selection *selection, const struct event *const *events,
 			    size_t nr_events, const char *backend_name);

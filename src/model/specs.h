@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What the user asked for, in the small pieces that the layers below the commands take. */
+/* Groups of parsed options, so that the layers below the commands need no struct options. */
 #pragma once
 
 #include <stdbool.h>
@@ -31,13 +31,13 @@ struct time_window {
 struct record_spec {
 	const char *path;   /* "-" for standard output */
 	uint64_t part_size; /* 0 for a single file */
-	uint64_t nr_kept;   /* of the parts; 0 for all */
+	uint64_t nr_kept;   /* how many of the latest part files to keep; 0 for all */
 	bool may_overwrite;
 	bool keeps_old; /* an overwritten file becomes FILE.old, as in perf */
 	bool is_quiet;	/* prints no report */
 };
 
-/* The files that name guest code. Each may be NULL. */
+/* The files that guest symbols come from. Each may be NULL. */
 struct guest_files {
 	const char *kallsyms;
 	const char *modules;

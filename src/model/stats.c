@@ -90,7 +90,7 @@ double stats_deviation_ns(const struct stats *stats)
 		return 0;
 
 	spread = spread_of(stats);
-	/* No set spreads more than one that has only its minimum and its maximum. */
+	/* The variance is greatest when every sample is at the minimum or at the maximum. */
 	widest = samples * ((double)stats->max_ns - mean) * (mean - (double)stats->min_ns);
 	return sqrt(CLAMP(spread, 0, widest) / (samples - 1));
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What is known of a set of exits. */
+/* Latency statistics of a set of samples: count, extremes, sums, histogram and breakdown. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,9 +8,9 @@
 #include "src/model/histogram.h"
 
 /*
- * Zeroed, it is empty. A row is read while its vCPU counts, so the sums may be a little ahead of
- * the histogram or behind it. They stay as read, so that intervals add up; the functions below
- * keep what they derive from them within the possible.
+ * Zeroed, it is empty. A row is read while its vCPU writes to it, so the sums may be a little ahead
+ * of the histogram or behind it. The sums stay as read, so that intervals add up; the functions
+ * below clamp what they derive, such as the mean, to its possible range.
  */
 struct stats {
 	uint64_t samples;
@@ -28,7 +28,7 @@ struct percentile {
 	uint32_t per_mille;
 };
 
-/* Those that every output shows, as X(field, label, per mille). */
+/* The percentiles that every output shows, as X(field, label, per mille). */
 #define PERCENTILES(X)          \
 	X("p50_ns", "p50", 500) \
 	X("p90_ns", "p90", 900) X("p99_ns", "p99", 990) X("p999_ns", "p99.9", 999)
@@ -54,7 +54,7 @@ struct part_name {
 
 extern const struct part_name part_names[NR_PARTS];
 
-/* By enum part. They add up to the total. */
+/* The time in each part, indexed by enum part. The parts add up to total_ns. */
 struct breakdown_sums {
 	unsigned __int128 ns[NR_PARTS];
 };
@@ -65,12 +65,12 @@ void stats_free(struct stats *stats);
 
 int stats_add(struct stats *stats, const struct stats *more);
 
-/* Not even the sums of a sample that was read in mid-update. */
+/* Whether the sums are 0 as well as the count. A row read in mid-update can have only sums. */
 bool stats_are_empty(const struct stats *stats);
 
 double stats_mean_ns(const struct stats *stats);
 
-/* The sample deviation (n - 1), or 0 below two samples. */
+/* The sample standard deviation (n - 1), or 0 below two samples. */
 double stats_deviation_ns(const struct stats *stats);
 
 /* perf's "+-": the standard error of the mean, as a percentage of the mean. */

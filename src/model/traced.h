@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* How single exits and events get from the collector to "trace", and their keys to a decoder. */
+/* The collector's callbacks: to hand single exits and events to "trace", and to decode keys. */
 #pragma once
 
 #include "bpf/shared/extended_layout.h"
@@ -22,7 +22,7 @@ struct slow_exit {
 	const struct stack *stack; /* of its longest sleep; NULL if there is none */
 };
 
-/* One event with the trait SENDS_RECORDS. Those are shown as they happen, however quick. */
+/* One event with the trait SENDS_RECORDS. "trace" shows such events however short they are. */
 struct traced_event {
 	uint64_t realtime_ns;
 	const struct vm *vm;
@@ -32,20 +32,18 @@ struct traced_event {
 	const struct event_record *raw;
 };
 
-/* Each function returns 0 or a negative errno. */
+/* Each function returns 0 or a negative errno. "event" may be NULL. */
 struct trace_handler {
 	int (*slow_exit)(struct trace_handler *handler, const struct slow_exit *exit);
-	int (*event)(struct trace_handler *handler,
-		     const struct traced_event *event); /* optional */
+	int (*event)(struct trace_handler *handler, const struct traced_event *event);
 };
 
-/* Names the keys of the events with the trait IS_DECODED. src/decode/decoder.h has the one there
- * is. */
+/* Names the keys of the events with the trait IS_DECODED. src/decode/decoder.h implements it. */
 struct key_namer {
 	/* Called once, before attaching, with "vmexit" and the events that will be measured. */
 	int (*start)(struct key_namer *namer, const struct event *exits,
 		     const struct event *const *events, size_t nr_events);
-	/* Puts the row's name in the event's name cache, and returns its key there. */
+	/* Adds the name of row @id to the event's name cache, and returns its key in the cache. */
 	uint64_t (*name_key)(struct key_namer *namer, const struct event *event,
 			     const struct vm *vm, const struct row_id *id);
 };

@@ -66,8 +66,8 @@ int view_reduce(const struct view_spec *spec, struct interval *interval)
 	return err;
 }
 
-/* A row and its place in the view. What the view sums over is zero. */
-struct placed_row {
+/* A row, with the key of the group and line that it goes to. Fields that are summed over are 0. */
+struct keyed_row {
 	pid_t pid;
 	uint32_t vm_id;
 	uint32_t vcpu;
@@ -75,12 +75,12 @@ struct placed_row {
 	const struct row *row;
 };
 
-static struct placed_row place(const struct view *view, const struct row *row)
+static struct keyed_row key_row(const struct view *view, const struct row *row)
 {
 	const enum grouping grouping = view->spec->grouping;
 	const struct event *event = view->snapshot->event;
 
-	return (struct placed_row){
+	return (struct keyed_row){
 		.pid = grouping >= BY_VM ? row->vm->pid : 0,
 		.vm_id = grouping >= BY_VM ? row->vm->id : 0,
 		.vcpu = grouping >= BY_VCPU ? row->vcpu : 0,
@@ -91,16 +91,16 @@ static struct placed_row place(const struct view *view, const struct row *row)
 
 static int compare_groups(const void *left, const void *right)
 {
-	const struct placed_row *a = left;
-	const struct placed_row *b = right;
+	const struct keyed_row *a = left;
+	const struct keyed_row *b = right;
 
 	return COMPARE(a->pid, b->pid) ?: COMPARE(a->vm_id, b->vm_id) ?: COMPARE(a->vcpu, b->vcpu);
 }
 
-static int compare_places(const void *left, const void *right)
+static int compare_keys(const void *left, const void *right)
 {
-	const struct placed_row *a = left;
-	const struct placed_row *b = right;
+	const struct keyed_row *a = left;
+	const struct keyed_row *b = right;
 
 	return compare_groups(a, b) ?: COMPARE(a->reason, b->reason);
 }
@@ -119,7 +119,7 @@ static int compare_lines(const void *left, const void *right)
 		       strcmp(a->reason.name, b->reason.name);
 }
 
-/* The last comes first, as in perf. */
+/* Reverse alphabetical order, as in perf. */
 static int compare_names(const void *left, const void *right)
 {
 	const struct line *a = left;
@@ -135,7 +135,7 @@ static void line_free(struct line *line)
 	free(line->sum);
 }
 
-static int sum_rows(struct line *line, const struct placed_row *rows, size_t nr_rows)
+static int sum_rows(struct line *line, const struct keyed_row *rows, size_t nr_rows)
 {
 	int err = 0;
 
@@ -148,8 +148,8 @@ static int sum_rows(struct line *line, const struct placed_row *rows, size_t nr_
 	return err;
 }
 
-/* Makes the rows of one place a line of @group, unless they have no samples. */
-static int add_line(const struct view *view, struct group *group, const struct placed_row *rows,
+/* Sums @rows, which have the same key, into a new line of @group, unless they have no samples. */
+static int add_line(const struct view *view, struct group *group, const struct keyed_row *rows,
 		    size_t nr_rows)
 {
 	struct line line = {
@@ -178,8 +178,8 @@ static void group_free(struct group *group)
 	free(group->lines);
 }
 
-/* How many rows, from the first on, are equal to it. */
-static size_t run_length(const struct placed_row *rows, size_t nr_rows,
+/* The number of leading rows that compare equal to rows[0]. */
+static size_t run_length(const struct keyed_row *rows, size_t nr_rows,
 			 int (*compare)(const void *, const void *))
 {
 	size_t length = 1;
@@ -189,28 +189,28 @@ static size_t run_length(const struct placed_row *rows, size_t nr_rows,
 	return length;
 }
 
-static size_t count_places(const struct placed_row *rows, size_t nr_rows)
+static size_t count_keys(const struct keyed_row *rows, size_t nr_rows)
 {
 	size_t count = 1;
 
 	for (size_t i = 1; i < nr_rows; i++)
-		count += compare_places(&rows[i - 1], &rows[i]) != 0;
+		count += compare_keys(&rows[i - 1], &rows[i]) != 0;
 	return count;
 }
 
-static int add_group(struct view *view, const struct placed_row *rows, size_t nr_rows)
+static int add_group(struct view *view, const struct keyed_row *rows, size_t nr_rows)
 {
 	struct group group = {
 		.vm = view->spec->grouping >= BY_VM ? rows->row->vm : NULL,
 		.has_vcpu = view->spec->grouping >= BY_VCPU,
 		.vcpu = rows->vcpu,
-		.lines = calloc(count_places(rows, nr_rows), sizeof(*group.lines)),
+		.lines = calloc(count_keys(rows, nr_rows), sizeof(*group.lines)),
 	};
 	struct group *added = NULL;
 	int err = group.lines ? 0 : fail_no_memory();
 
 	for (size_t first = 0, length; first < nr_rows && !err; first += length) {
-		length = run_length(&rows[first], nr_rows - first, compare_places);
+		length = run_length(&rows[first], nr_rows - first, compare_keys);
 		err = add_line(view, &group, &rows[first], length);
 	}
 	if (!err && group.nr_lines) {
@@ -239,7 +239,7 @@ static int compare_statuses(const void *left, const void *right)
 						       COMPARE(a->vcpu, b->vcpu);
 }
 
-/* Whatever the reasons asked for: a stuck vCPU makes no other exits. */
+/* Ignores --reason: a stuck vCPU makes no further exits, so it affects every reason. */
 static int select_statuses(struct view *view)
 {
 	const struct vcpu_statuses *all = &view->interval->statuses;
@@ -260,7 +260,7 @@ int view_build(struct view *view, const struct interval *interval, size_t index,
 	       const struct view_spec *spec)
 {
 	const struct snapshot *snapshot = &interval->snapshots[index];
-	struct placed_row *rows = calloc(snapshot->nr_rows + 1, sizeof(*rows));
+	struct keyed_row *rows = calloc(snapshot->nr_rows + 1, sizeof(*rows));
 	size_t nr_rows = 0;
 	int err = 0;
 
@@ -273,9 +273,9 @@ int view_build(struct view *view, const struct interval *interval, size_t index,
 
 		if (selection_has(&spec->selection, row->vm, row->vcpu) &&
 		    selection_has_reason(&spec->selection, snapshot->event, row->reason))
-			rows[nr_rows++] = place(view, row);
+			rows[nr_rows++] = key_row(view, row);
 	}
-	array_sort(rows, nr_rows, compare_places);
+	array_sort(rows, nr_rows, compare_keys);
 
 	for (size_t first = 0, length; first < nr_rows && !err; first += length) {
 		length = run_length(&rows[first], nr_rows - first, compare_groups);

@@ -13,28 +13,28 @@ enum grouping {
 
 struct sort_key {
 	const char *name;
-	double (*value)(
-		const struct stats *stats); /* the greatest comes first; NULL to go by name */
+	/* Lines are sorted by this, the greatest first. NULL sorts them by name. */
+	double (*value)(const struct stats *stats);
 };
 
-/* The first is the default, and a NULL name ends them. */
+/* The first is the default. An entry with a NULL name ends the array. */
 extern const struct sort_key sort_keys[];
 
 struct view_spec {
 	struct selection selection;
 	enum grouping grouping;
 	const struct sort_key *sort_key;
-	bool is_coarse; /* refined reasons are summed under what they refine */
+	bool is_coarse; /* refinements are summed under the reason that they refine */
 };
 
 struct line {
 	struct reason reason;
 	const struct stats *stats; /* never without samples */
-	struct stats *sum;	   /* the same, or NULL if they are borrowed from a lone row */
+	struct stats *sum;	   /* owns "stats"; NULL if "stats" is borrowed from one row */
 	double sort_value;
 };
 
-/* One table. */
+/* One table of a report: the lines of a vCPU, of a VM, or of everything. */
 struct group {
 	const struct vm *vm; /* NULL if summed over VMs */
 	bool has_vcpu;
@@ -51,23 +51,23 @@ struct view {
 	const struct snapshot *snapshot; /* of its event */
 	const struct view_spec *spec;
 	uint64_t samples;
-	struct group *groups; /* by pid, VM and vCPU */
+	struct group *groups; /* sorted by pid, VM and vCPU */
 	size_t nr_groups;
 	const struct vcpu_status **statuses; /* in the same order, whatever the grouping */
 	size_t nr_statuses;
 };
 
 /*
- * Lets a source keep no more than a view needs. Returns false if @spec leaves out the VM or the
- * vCPU of @row, and otherwise blanks the parts of its key that @spec sums over. A snapshot of such
- * rows gives the same view, and is good for no other spec.
+ * Lets a source save memory. Returns false if @spec filters out the VM or the vCPU of @row, and
+ * otherwise clears the parts of the row's key that @spec sums over. A snapshot of such rows gives
+ * the same view with @spec, but cannot be used with another spec.
  */
 bool view_reduce_row(const struct view_spec *spec, struct row *row);
 
-/* Does that to each row of @interval. */
+/* Applies view_reduce_row() to each row of @interval. */
 int view_reduce(const struct view_spec *spec, struct interval *interval);
 
-/* Of the snapshot at @index. The view needs view_free() whether or not this succeeds. */
+/* Builds the view of interval->snapshots[@index]. Call view_free() even if this fails. */
 int view_build(struct view *view, const struct interval *interval, size_t index,
 	       const struct view_spec *spec);
 void view_free(struct view *view);

@@ -11,7 +11,7 @@ const char *const vm_label_names[NR_VM_LABELS] = {
 	[VM_NAMESPACE] = "vm_namespace", [VM_POD_UID] = "pod_uid", [VM_CGROUP] = "cgroup",
 };
 
-/* Copies @text to *@next, which it moves on. */
+/* Copies @text to *@next, advances *@next past the NUL, and returns the copy. */
 static const char *append(char **next, const char *text)
 {
 	char *copy = *next;

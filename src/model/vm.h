@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A VM as reports name it. It lives as long as a row refers to it. */
+/* A VM's identity in reports. It is reference-counted, and each of its rows holds a reference. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,7 +8,7 @@
 #include <sys/types.h>
 
 #define ALL_VCPUS UINT32_MAX
-/* For what a VM's process does outside its vCPUs. */
+/* The vCPU id of an event that a VM's process causes outside any vCPU. */
 #define NO_VCPU (UINT32_MAX - 1)
 
 enum {
@@ -17,7 +17,7 @@ enum {
 	VM_CGROUPS_SIZE = 4 * VM_LABEL_SIZE,
 };
 
-/* What a VM is known by, beside its name. Programs rely on the order. */
+/* A VM's identifiers other than its name. Scripts that read the output rely on this order. */
 enum vm_label {
 	VM_MANAGER,
 	VM_UUID,
@@ -31,7 +31,7 @@ enum vm_label {
 /* As JSON and the metrics spell them. */
 extern const char *const vm_label_names[NR_VM_LABELS];
 
-/* The text of a struct vm, with room to fill it in. */
+/* The strings of a struct vm in fixed buffers, to be filled in for vm_new_labelled(). */
 struct vm_names {
 	char name[VM_NAME_SIZE];
 	char labels[NR_VM_LABELS][VM_LABEL_SIZE];
@@ -40,9 +40,9 @@ struct vm_names {
 
 struct vm {
 	uint32_t references;
-	uint32_t id; /* from 1, in the order first seen; tells VMs with one pid apart */
+	uint32_t id; /* from 1, in the order first seen; distinguishes VMs with the same pid */
 	pid_t pid;
-	bool has_ended; /* its source has handed over its last rows; nothing else ever changes */
+	bool has_ended; /* no more rows will come; only this and "references" ever change */
 	const char *labels[NR_VM_LABELS]; /* printable, and empty if unknown */
 	const char *cgroups; /* of any thread in any hierarchy, each ended by a newline */
 	char name[];	     /* printable */
@@ -52,12 +52,11 @@ struct vm {
 struct vm *vm_new(uint32_t id, pid_t pid, const char *name);
 struct vm *vm_new_labelled(uint32_t id, pid_t pid, const struct vm_names *names);
 
-/* These take NULL. */
+/* These take and drop a reference. Both accept NULL. */
 struct vm *vm_get(struct vm *vm);
 void vm_put(struct vm *vm);
 
-/* The processes that hold KVM VMs. */
-
+/* A process that has KVM VMs open, as "list" shows it. */
 struct vm_process {
 	pid_t pid;
 	uint32_t nr_vms;
@@ -66,7 +65,7 @@ struct vm_process {
 };
 
 struct vm_list {
-	struct vm_process *processes; /* by pid; the owner frees it */
+	struct vm_process *processes; /* sorted by pid; the list's owner frees the array */
 	size_t nr_processes;
-	size_t nr_unreadable; /* processes that we may not look into */
+	size_t nr_unreadable; /* processes that we have no permission to inspect */
 };

@@ -7,7 +7,7 @@
 /* The option that adds a column. */
 enum column_condition {
 	COLUMN_ALWAYS,
-	COLUMN_WITH_PERCENTILES, /* only in text; JSON and CSV always have it */
+	COLUMN_WITH_PERCENTILES, /* in text; JSON and CSV have the column even without the option */
 	COLUMN_WITH_BREAKDOWN,
 	COLUMN_WITH_NAMES,
 };
@@ -16,9 +16,9 @@ enum column_condition {
 enum column_style {
 	AS_COUNT,
 	AS_MICROSECONDS,
-	AS_SHARE_OF_SAMPLES,   /* of the table's */
-	AS_SHARE_OF_TIME,      /* of the table's */
-	AS_SHARE_OF_LINE_TIME, /* of the same line's */
+	AS_SHARE_OF_SAMPLES,   /* a percentage of the table's samples */
+	AS_SHARE_OF_TIME,      /* a percentage of the table's time */
+	AS_SHARE_OF_LINE_TIME, /* a percentage of the line's own time */
 	AS_MEAN_AND_ERROR,     /* perf's "Avg time" */
 	AS_WORDS,	       /* has no width, so it must be the last */
 };
@@ -34,15 +34,15 @@ struct column {
 	uint32_t argument;
 };
 
-/* From left to right, after the reason's name. Programs rely on the order, so add at the end. */
+/* From left to right, after the reason's name. Scripts rely on the order, so add at the end. */
 extern const struct column columns[];
 extern const size_t nr_columns;
 
-/* @field must be a column's. */
+/* Finds a column by its name in JSON. The column must exist. */
 const struct column *column_find(const char *field);
 
 bool column_is_in_text(const struct column *column, const struct output *output);
 
-/* A line of a report for JSON and CSV: whose it is, its reason, and then the columns. */
+/* A line of a report for JSON and CSV: its VM and vCPU, its reason, and then the columns. */
 struct fields line_fields(const struct output *output, const struct group *group,
 			  const struct line *line);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* One header, then one record per line of each report. */
+/* The CSV format: one header, then one record for each line of each report. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -11,7 +11,7 @@
 #include "src/output/fields.h"
 #include "src/output/text.h"
 
-/* A spreadsheet may trim blanks, and in East Asia takes the full-width signs too. */
+/* Whether a spreadsheet may see a formula. Some skip blanks, and some accept full-width signs. */
 static bool starts_formula(const char *text)
 {
 	static const char *const signs[] = { "=",      "+",	 "-",	   "@",
@@ -25,8 +25,8 @@ static bool starts_formula(const char *text)
 }
 
 /*
- * Quotes do not stop a spreadsheet from running a formula. Nor do they stop one that splits at
- * semicolons, as in much of Europe, from starting a cell there.
+ * Quoting does not stop a spreadsheet from running a formula, so an apostrophe goes before one. In
+ * much of Europe, spreadsheets start a new cell at a semicolon, so check after each of those too.
  */
 void csv_print_text(FILE *stream, const char *text)
 {
@@ -49,7 +49,7 @@ static void print_field(FILE *stream, const struct field *field)
 		number_print(stream, field->number);
 }
 
-/* Prints their values, or with @is_header their names. */
+/* Prints the fields' values, or with @is_header their names. */
 static void print_fields(FILE *stream, const struct fields *fields, bool is_header)
 {
 	for (size_t i = 0; i < fields->nr_items; i++) {
@@ -71,7 +71,7 @@ static void print_histogram(FILE *stream, const struct histogram *histogram)
 			(uint64_t)histogram->bins[i].samples);
 }
 
-/* Summed over the vCPUs that a table covers. */
+/* Sums guest_ns and watched_ns over the vCPUs that @group covers. */
 static struct vcpu_status guest_time_of(const struct view *view, const struct group *group)
 {
 	struct vcpu_status sum = {};

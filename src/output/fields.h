@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Named values, which print as JSON or as CSV. Programs rely on their names and their order. */
+/* Named values, which print as JSON or as CSV. Scripts rely on their names and their order. */
 #pragma once
 
 #include "src/base/json.h"
@@ -32,15 +32,15 @@ struct field field_hex(const char *name, uint64_t number);
 struct field field_flag(const char *name, bool is_set);
 /* The field is null if @text is NULL. */
 struct field field_text(const char *name, const char *text);
-/* @field, or a null of the same name. */
+/* Returns @field if @is_known, or else a null field of the same name. */
 struct field field_if(bool is_known, struct field field);
 
 void fields_add(struct fields *fields, struct field field);
 
-/* Whose exit it is, and why. @vm may be NULL, and @vcpu NO_VCPU. */
+/* An exit's VM, vCPU and reason. @vm may be NULL, and @vcpu may be NO_VCPU. */
 struct fields exit_fields(const struct vm *vm, uint32_t vcpu, const struct reason *reason);
 
-/* Each gives no fields for a status that has nothing of that kind to tell. */
+/* These return no fields unless the status has a stuck vCPU, a pause or guest time, in turn. */
 struct fields stuck_fields(const struct vcpu_status *status);
 struct fields pause_fields(const struct vcpu_status *status);
 struct fields guest_time_fields(const struct vcpu_status *status);

@@ -7,7 +7,7 @@
 #include "src/base/number.h"
 #include "src/output/output.h"
 
-/* The format has no escapes. */
+/* A semicolon separates frames and cannot be escaped, so one within @text becomes a comma. */
 static void print_frame(FILE *stream, const char *before, const char *text, size_t length)
 {
 	fputs(before, stream);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* JSON Lines. Rows are printed one at a time, as a tree of them all would take 3 kB for each. */
+/* The JSON Lines format. Rows are printed one by one, as Jansson needs 3 kB to hold each. */
 #include <inttypes.h>
 
 #include "src/base/log.h"
@@ -124,7 +124,7 @@ static int json_report(const struct output *output, const struct view *view)
 	fputc('{', output->stream);
 	err = print_and_free(output->stream, report, JSON_EMBED) ?: print_rows(output, view);
 	err = err ?: print_statuses(output, view);
-	/* A report that was cut short must not pass for a whole one. */
+	/* After an error, leave the object unclosed, so that it cannot parse as a whole report. */
 	fputs(err ? "\n" : "}\n", output->stream);
 	return err;
 }

@@ -10,10 +10,9 @@
 struct output {
 	const struct format *format;
 	FILE *stream;
-	const struct filter_text
-		*filter_text; /* the filters that a file was recorded with, or NULL */
-	bool is_periodic; /* there is a report for each interval, headed by its time and exit rate */
-	bool mimics_perf; /* the text is as in perf 6.12, with no line of ours */
+	const struct filter_text *filter_text; /* a file's recorded filters, or NULL */
+	bool is_periodic; /* one report for each interval, headed by its time and exit rate */
+	bool mimics_perf; /* the text is as in perf 6.12, with no lines added */
 	bool shows_percentiles;
 	bool shows_histograms;
 	bool shows_breakdown;
@@ -30,9 +29,9 @@ struct format {
 extern const struct format format_text;
 extern const struct format format_json;
 extern const struct format format_csv;
-extern const struct format format_folded; /* has no list, and needs the VMs apart */
+extern const struct format format_folded; /* has no list(); needs a view grouped by VM or vCPU */
 
-/* The first is the default, and NULL ends them. */
+/* The first is the default. NULL ends the array. */
 extern const struct format *const formats[];
 
 /* Builds a view of each of the interval's events, has the format report it, and flushes. */

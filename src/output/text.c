@@ -15,10 +15,10 @@
 #include "src/output/columns.h"
 #include "src/output/output.h"
 
-/* perf cuts longer names. We widen the column. */
+/* The least width of the name column. perf truncates longer names; we widen the column. */
 enum {
 	MIN_NAME_WIDTH = 20,
-	PERF_NAME_WIDTH = 40, /* from 6.12 */
+	PERF_NAME_WIDTH = 40, /* as in perf 6.12 and later */
 };
 
 static double microseconds(unsigned __int128 ns)
@@ -37,15 +37,15 @@ static void print_time_and_rate(FILE *stream, const struct view *view)
 			duration_format(interval->duration_ns).text);
 }
 
-static void print_perfs_time(FILE *stream, const struct view *view)
+static void print_time_as_perf(FILE *stream, const struct view *view)
 {
-	/* From the top of a clear screen. */
+	/* Clear the screen first, as "perf kvm stat live" does. */
 	if (isatty(fileno(stream)))
 		fputs("\033[H\033[2J", stream);
 	fputs(timestamp_local(view->interval->end_ns, TIME_OF_DAY, 6).text, stream);
 }
 
-/* Groups go by pid and then by VM, so the two ends of this pid's run tell. */
+/* Whether another VM has @group's pid. Groups are sorted by pid and VM: compare first and last. */
 static bool shares_its_pid(const struct view *view, const struct group *group)
 {
 	const struct group *first = group;
@@ -217,7 +217,7 @@ static int text_report(const struct output *output, const struct view *view)
 	const uint64_t dropped = snapshot_dropped(view->snapshot);
 
 	if (output->is_periodic && output->mimics_perf)
-		print_perfs_time(output->stream, view);
+		print_time_as_perf(output->stream, view);
 	else if (output->is_periodic)
 		print_time_and_rate(output->stream, view);
 	if (!view->nr_groups && output->mimics_perf)

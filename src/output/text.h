@@ -12,7 +12,7 @@ int text_list(const struct output *output, const struct vm_list *list);
 /* A histogram as a bar chart, under its percentiles. */
 void chart_print(FILE *stream, const char *title, const struct stats *stats);
 
-/* The vCPUs' statuses, in sentences. The two that take a view print only after the last event. */
+/* The vCPUs' statuses. With several events, only the last event's view prints them. */
 void guest_times_print(FILE *stream, const struct view *view);
 void stuck_print(FILE *stream, const struct vcpu_status *status);
 

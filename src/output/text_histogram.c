@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Prints a latency histogram as a bar chart in text. */
 #include "src/output/text.h"
 
 #include <inttypes.h>
@@ -7,7 +8,7 @@
 #include "src/base/number.h"
 
 enum {
-	/* Buckets are joined, up to a power of two per bar, while there are more bars than this. */
+	/* While there are more bars than this, merge buckets, up to one octave for each bar. */
 	MAX_BARS = 16,
 	BAR_WIDTH = 40,
 };

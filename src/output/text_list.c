@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Prints the table of the command "list" in text. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <sys/param.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Prints the lines under a text report: time in the guest, stuck vCPUs and paused VMs. */
 #include "src/output/text.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@ static size_t nr_to_print(const struct view *view)
 										 0;
 }
 
-static void print_whose(FILE *stream, const char *lead, const struct vcpu_status *status)
+static void print_subject(FILE *stream, const char *lead, const struct vcpu_status *status)
 {
 	fprintf(stream, "%s: pid %d (%s)", lead, status->vm->pid, status->vm->name);
 	if (status->vcpu != ALL_VCPUS)
@@ -29,7 +30,7 @@ void guest_times_print(FILE *stream, const struct view *view)
 
 		if (!status->watched_ns)
 			continue;
-		print_whose(stream, "In the guest", status);
+		print_subject(stream, "In the guest", status);
 		fprintf(stream, ", %.2f%% of %s\n", 100 * status_guest_share(status),
 			duration_format(status->watched_ns).text);
 		has_any = true;
@@ -40,14 +41,14 @@ void guest_times_print(FILE *stream, const struct view *view)
 
 void stuck_print(FILE *stream, const struct vcpu_status *status)
 {
-	print_whose(stream, "Stuck", status);
+	print_subject(stream, "Stuck", status);
 	fprintf(stream, ", in %s for %s so far\n", reason_label(&status->stuck_in).text,
 		duration_format(status->stalled_ns).text);
 }
 
 static void print_pause(FILE *stream, const struct vcpu_status *status)
 {
-	print_whose(stream, "Paused", status);
+	print_subject(stream, "Paused", status);
 	fprintf(stream, ", for %s%s\n",
 		duration_format(status->stalled_ns ?: status->paused_ns).text,
 		status->stalled_ns ? " so far" : " of this report");

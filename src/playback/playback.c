@@ -9,7 +9,7 @@
 #include "src/base/number.h"
 #include "src/files/perf/perf_file.h"
 
-/* A longer silence among perf's samples is one report. */
+/* A gap of more steps than this between perf's samples gives one empty report, not many. */
 enum { MAX_EMPTY_STEPS = 1000 };
 
 enum { DEFAULT_MAX_ROWS = 1 << 18 };
@@ -19,7 +19,8 @@ static struct playback *playback_of(struct file_reader *reader)
 	return container_of(reader, struct playback, reader);
 }
 
-static void begin_at(struct playback *playback, uint64_t start_ns)
+/* --from and --to may be relative, so they are resolved against the start of the first interval. */
+static void resolve_window(struct playback *playback, uint64_t start_ns)
 {
 	const struct playback_spec *spec = &playback->spec;
 
@@ -32,7 +33,7 @@ static void begin_at(struct playback *playback, uint64_t start_ns)
 				    0;
 	playback->to_ns = spec->window.to.kind ? timestamp_resolve(spec->window.to, start_ns) :
 						 NEVER;
-	/* "--from 23:30 --to 23:10" spans a night. */
+	/* "--from 23:30 --to 23:10" ends on the next day. */
 	if (spec->window.to.kind == TIMESTAMP_TIME_OF_DAY && playback->to_ns <= playback->from_ns)
 		playback->to_ns = timestamp_resolve(spec->window.to,
 						    playback->from_ns + 3600 * NSEC_PER_SEC);
@@ -48,7 +49,7 @@ static uint64_t next_cut_ns(struct file_reader *reader, uint64_t start_ns, uint6
 	const uint64_t step_ns = playback->step_ns;
 	uint64_t grid_ns;
 
-	begin_at(playback, start_ns);
+	resolve_window(playback, start_ns);
 	if (start_ns < playback->start_ns)
 		return playback->start_ns;
 	if (start_ns >= playback->to_ns)
@@ -78,7 +79,7 @@ static int show(struct playback *playback)
 	return err;
 }
 
-static void describe(const struct input *input, const struct file_metadata *metadata)
+static void print_metadata(const struct input *input, const struct file_metadata *metadata)
 {
 	const struct host_facts *host = &metadata->host;
 
@@ -131,21 +132,22 @@ static int check_metadata(const struct playback *playback, const struct input *i
 	return 0;
 }
 
-static void narrow(char text[FILTER_TEXT_SIZE], const char *other)
+static void clear_if_different(char text[FILTER_TEXT_SIZE], const char *other)
 {
 	if (strcmp(text, other) != 0)
 		*text = '\0';
 }
 
-static int admit(struct playback *playback, const struct input *input,
-		 const struct interval *interval)
+/* The first selected interval decides which events are played. Later ones must be compatible. */
+static int accept_interval(struct playback *playback, const struct input *input,
+			   const struct interval *interval)
 {
 	const struct file_metadata *metadata = &playback->reader.metadata;
 	const struct playback_spec *spec = &playback->spec;
 
 	if (playback->nr_intervals++) {
-		narrow(playback->filter_text.vms, metadata->filter_text.vms);
-		narrow(playback->filter_text.vcpus, metadata->filter_text.vcpus);
+		clear_if_different(playback->filter_text.vms, metadata->filter_text.vms);
+		clear_if_different(playback->filter_text.vcpus, metadata->filter_text.vcpus);
 		if (metadata->times_whole_exits != playback->times_whole_exits)
 			return fail(
 				-EINVAL,
@@ -164,7 +166,8 @@ static int admit(struct playback *playback, const struct input *input,
 	return choose_events(playback, interval);
 }
 
-static int fail_lacks(const struct playback *playback, const struct input *input, size_t place)
+static int fail_missing_event(const struct playback *playback, const struct input *input,
+			      size_t place)
 {
 	const struct playback_spec *spec = &playback->spec;
 	const char *name = spec->view->selection.nr_event_names ?
@@ -190,7 +193,7 @@ static int keep_played_events(const struct playback *playback, const struct inpu
 		const struct snapshot displaced = interval->snapshots[i];
 
 		if (!played)
-			return fail_lacks(playback, input, i);
+			return fail_missing_event(playback, input, i);
 		interval->snapshots[i] = *played;
 		*played = displaced;
 	}
@@ -208,6 +211,7 @@ static int add_to_sum(struct playback *playback, const struct input *input,
 	return err ?: interval_merge(&playback->sum, interval);
 }
 
+/* The number of the step that contains @ns, counted from start_ns. */
 static int64_t step_at(const struct playback *playback, uint64_t ns)
 {
 	if (!playback->step_ns)
@@ -217,7 +221,7 @@ static int64_t step_at(const struct playback *playback, uint64_t ns)
 	return (int64_t)((ns - playback->start_ns) / playback->step_ns);
 }
 
-/* An interval cannot be split, so it goes where its middle is. */
+/* An interval cannot be split, so its midpoint decides which report it belongs to. */
 static int take(struct file_reader *reader, const struct input *input, struct interval *interval)
 {
 	struct playback *playback = playback_of(reader);
@@ -226,9 +230,9 @@ static int take(struct file_reader *reader, const struct input *input, struct in
 	int err = check_metadata(playback, input);
 
 	if (playback->spec.source.is_verbose && !playback->has_described_file)
-		describe(input, &reader->metadata);
+		print_metadata(input, &reader->metadata);
 	playback->has_described_file = true;
-	begin_at(playback, interval->start_ns);
+	resolve_window(playback, interval->start_ns);
 	playback->last_ns = end_ns;
 	if (err || middle_ns < playback->from_ns)
 		return err;
@@ -238,7 +242,9 @@ static int take(struct file_reader *reader, const struct input *input, struct in
 	if (step_at(playback, middle_ns) != playback->step)
 		err = show(playback);
 	playback->step = step_at(playback, middle_ns);
-	err = err ?: admit(playback, input, interval) ?: add_to_sum(playback, input, interval);
+	err = err						 ?:
+		      accept_interval(playback, input, interval) ?:
+		      add_to_sum(playback, input, interval);
 	if (playback->keeps_recorded_cuts || step_at(playback, end_ns) != playback->step ||
 	    (playback->step_ns && playback->step_ns <= reader->metadata.interval_ns))
 		err = err ?: show(playback);
@@ -273,7 +279,7 @@ static int fail_if_packed(struct input *input)
 		const char *magic;
 		const char *what;
 		const char *cure;
-	} wrappings[] = {
+	} encodings[] = {
 		{ "\x1f\x8b", "packed with gzip", "zcat" },
 		{ "\xfd\x37zXZ", "packed with xz", "xzcat" },
 		{ "BZh", "packed with bzip2", "bzcat" },
@@ -282,17 +288,17 @@ static int fail_if_packed(struct input *input)
 	};
 	const struct bytes start = input_peek(input, 8);
 
-	for (size_t i = 0; i < ARRAY_SIZE(wrappings); i++)
-		if (start.size >= strlen(wrappings[i].magic) &&
-		    !memcmp(start.data, wrappings[i].magic, strlen(wrappings[i].magic)))
+	for (size_t i = 0; i < ARRAY_SIZE(encodings); i++)
+		if (start.size >= strlen(encodings[i].magic) &&
+		    !memcmp(start.data, encodings[i].magic, strlen(encodings[i].magic)))
 			return fail(-EINVAL, "%s is %s; run '%s FILE | kvmstat-bpf report -'",
-				    input->name, wrappings[i].what, wrappings[i].cure);
+				    input->name, encodings[i].what, encodings[i].cure);
 	return 0;
 }
 
 static int read_by_content(struct playback *playback, struct input *input)
 {
-	/* A power cut can leave the newest part like this. */
+	/* A power cut can leave the newest part of a rotated recording empty. */
 	if (!input_peek(input, 1).size) {
 		warning("%s is empty", input->name);
 		return 0;
@@ -326,7 +332,7 @@ static int fail_nothing_played(const struct playback *playback)
 			.text);
 }
 
-/* Only now are the names known that the files brought. */
+/* Runs after reading, as --reason may use a name that only the files define. */
 static int check_reasons(const struct playback *playback)
 {
 	const struct event *events[NR_EVENT_KINDS];

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Plays files back as the live report would have printed them: selected, and cut into reports. */
+/*
+ * Reads recordings and perf.data files, selects the intervals in the time window, and sums them
+ * into reports, as a live run would. A "step" is the time that one report covers (--interval).
+ */
 #pragma once
 
 #include <errno.h>
@@ -15,21 +18,23 @@ struct playback_spec {
 	bool needs_breakdown;
 };
 
-/* From the struct options of src/cli. */
+/* Makes a playback_spec from a pointer to the struct options of src/cli. */
 #define PLAYBACK_SPEC_OF(options)                                                          \
 	((struct playback_spec){ &(options)->view, (options)->schedule, (options)->source, \
 				 (options)->window, &(options)->guest,                     \
 				 (options)->output.shows_breakdown })
 
 struct playback {
-	/* The caller may set these three. */
-	/* Gets "sum" each time that a report is due. Without it, the sum is left for the caller. */
+	/*
+	 * The caller may set the first three members. show() prints "sum" each time a report is
+	 * due. If it is NULL, the caller finds the total in "sum" after playback_run().
+	 */
 	int (*show)(struct playback *playback);
 	uint64_t step_ns; /* between reports, or 0 for one at the end; show() may change it */
-	bool keeps_recorded_cuts; /* shows each interval of a recording, whatever the step */
+	bool keeps_recorded_cuts; /* one report per recorded interval, whatever the step */
 
 	struct interval sum;
-	struct filter_text filter_text; /* the filters that all of the sum was recorded with */
+	struct filter_text filter_text; /* the recording filters common to all intervals */
 	uint64_t nr_intervals;		/* that were selected */
 	uint64_t nr_shown;
 	enum event_kind kinds[NR_EVENT_KINDS]; /* the events that are played */
@@ -40,13 +45,13 @@ struct playback {
 	struct playback_spec spec;
 	struct recordings recordings;
 	bool has_begun;
-	bool has_unshown; /* the sum has more than was shown */
+	bool has_unshown; /* intervals were added to the sum since the last show() */
 	bool has_described_file;
 	bool times_whole_exits;
-	uint64_t first_ns; /* these two are of the files, whatever was selected */
+	uint64_t first_ns; /* start and end of the data read, selected or not */
 	uint64_t last_ns;
 	uint64_t start_ns; /* of the first step */
-	uint64_t from_ns;
+	uint64_t from_ns;  /* these two are the time window, as absolute times */
 	uint64_t to_ns;
 	int64_t step; /* the number of the step that the unshown intervals are in */
 };
@@ -55,10 +60,10 @@ struct playback {
 struct playback playback_new(struct playback_spec spec);
 void playback_free(struct playback *playback);
 
-/* What can be read of a damaged file is shown, and this still returns 0. */
+/* Returns 0 even for a damaged file, after showing what can be read; see playback_verdict(). */
 int playback_run(struct playback *playback, const char *const *paths, size_t nr_paths);
 
-/* For the exit status, once all is printed. */
+/* -EBADMSG if a file was damaged. Call it after printing, to set the exit status. */
 static inline int playback_verdict(const struct playback *playback)
 {
 	return playback->reader.is_damaged ? -EBADMSG : 0;

@@ -52,7 +52,7 @@ static int compress(struct frame_writer *writer, const char *text, ZSTD_EndDirec
 	return err;
 }
 
-/* Takes over @line. */
+/* Writes @line and releases it. NULL means that building it ran out of memory. */
 static int put(struct frame_writer *writer, json_t *line)
 {
 	char *text = json_dumps(line, JSON_COMPACT);
@@ -64,6 +64,7 @@ static int put(struct frame_writer *writer, json_t *line)
 	return err ?: compress(writer, "\n", ZSTD_e_continue);
 }
 
+/* A JSON number, or a decimal string if a double could not hold @number exactly. */
 static json_t *exact_json(unsigned __int128 number)
 {
 	return number > MAX_PLAIN_NUMBER ? json_string(number_format(number).text) :
@@ -181,7 +182,7 @@ static json_t *row_json(const struct frame_writer *writer, const struct event *e
 	return with_stats(with_reason(line, &reason), &row->stats, writer->metadata.has_breakdown);
 }
 
-/* The VMs that the frame has described. */
+/* The VMs that already have a "vm" line in this frame. */
 struct described_vms {
 	const struct vm **vms;
 	size_t nr_vms;

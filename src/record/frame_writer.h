@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Writes each interval as one zstd frame of JSON Lines, which needs no other to be read. */
+/*
+ * Writes each interval as one self-contained zstd frame of JSON Lines. The format is described in
+ * docs/reference/recording-format.md.
+ */
 #pragma once
 
 #include <zstd.h>
@@ -14,15 +17,18 @@ struct frame_writer {
 	struct file_metadata metadata;	   /* the caller keeps it up to date */
 	const struct selection *selection; /* of the rows that are stored */
 	ZSTD_CCtx *compressor;
-	uint64_t run; /* tells this recording from any other */
-	uint64_t sequence;
+	uint64_t run;	   /* a random id for this recording */
+	uint64_t sequence; /* the number of the latest interval, from 1 */
 	uint64_t nr_lines; /* of the frame so far */
 };
 
-/* Borrows both. Then open its sink. The caller frees @writer even if it fails. */
+/*
+ * Borrows @spec and @selection. Call part_file_open() on writer->part_file next. The caller frees
+ * @writer even if this fails.
+ */
 int frame_writer_init(struct frame_writer *writer, const struct record_spec *spec,
 		      const struct selection *selection);
 void frame_writer_free(struct frame_writer *writer);
 
-/* Its rows have every vCPU apart. */
+/* Writes one frame. The rows of @interval must be per vCPU (BY_VCPU). */
 int frame_writer_add(struct frame_writer *writer, const struct interval *interval);

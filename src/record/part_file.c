@@ -36,7 +36,7 @@ static bool is_stdout(const struct part_file *part_file)
 	return !strcmp(part_file->spec->path, "-");
 }
 
-/* Writing to these replaces nothing. */
+/* A FIFO or a character device. Writing to one overwrites nothing, so it needs no --force. */
 static bool is_stream(const char *path)
 {
 	struct stat status;
@@ -57,7 +57,8 @@ static int fail_to_create(const char *path, int error)
 		    strerror(error));
 }
 
-static void note_part(struct part_file *part_file, const char *name)
+/* If the directory entry @name is a part of this recording, widens first_part..part to cover it. */
+static void extend_part_range(struct part_file *part_file, const char *name)
 {
 	const char *slash = strrchr(part_file->spec->path, '/');
 	const char *suffix = after_prefix(name, slash ? slash + 1 : part_file->spec->path);
@@ -81,7 +82,7 @@ static int find_parts(struct part_file *part_file)
 	if (!folder)
 		return fail_to_create(path_of(part_file, 1).text, errno);
 	for (const struct dirent *entry; (entry = readdir(folder));)
-		note_part(part_file, entry->d_name);
+		extend_part_range(part_file, entry->d_name);
 	closedir(folder);
 	if (part_file->part && !part_file->spec->may_overwrite)
 		return fail(-EEXIST,
@@ -124,7 +125,7 @@ int part_file_init(struct part_file *part_file, const struct record_spec *spec)
 	return spec->part_size ? find_parts(part_file) : check_path(part_file);
 }
 
-/* Or a power cut could take the file's name, and with it all that was synced. */
+/* Without this, a power cut could lose the new directory entry, and all the synced data with it. */
 static void sync_folder(struct path path)
 {
 	const int fd = open(dirname(path.text), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -135,7 +136,7 @@ static void sync_folder(struct path path)
 	}
 }
 
-static void make_way(const struct record_spec *spec)
+static void remove_old_file(const struct record_spec *spec)
 {
 	struct path old;
 
@@ -144,13 +145,13 @@ static void make_way(const struct record_spec *spec)
 		unlink(spec->path);
 }
 
-/* O_EXCL follows no link, so nobody can make root write somewhere else. */
+/* O_EXCL follows no symlink, so another user cannot make root write somewhere else. */
 static int create(struct part_file *part_file)
 {
 	const struct path path = path_of(part_file, ++part_file->part);
 
 	if (part_file->spec->may_overwrite && !part_file->spec->part_size)
-		make_way(part_file->spec);
+		remove_old_file(part_file->spec);
 	memcpy(part_file->path, path.text, sizeof(part_file->path));
 	part_file->fd = open(path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	if (part_file->fd < 0)
@@ -217,7 +218,7 @@ int part_file_end_frame(struct part_file *part_file)
 		return fail_to_write(part_file, errno);
 	part_file->synced_size = part_file->size;
 
-	/* Only now, so that an old part never makes way for an empty one. */
+	/* Delete old parts only after the sync, so that an empty part never replaces one. */
 	for (; spec->nr_kept && part_file->part - part_file->first_part >= spec->nr_kept;
 	     part_file->first_part++)
 		if (unlink(path_of(part_file, part_file->first_part).text) && errno != ENOENT)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Where frames go: a file, numbered parts of one, or a pipe. */
+/* The output of a recording: one file, a pipe, or with --rotate, parts named FILE.000001 and up. */
 #pragma once
 
 #include <limits.h>
@@ -14,18 +14,20 @@ struct part_file {
 	bool is_regular;
 	uint64_t size;
 	uint64_t synced_size; /* up to the end of the last whole frame */
-	uint64_t first_part;  /* that may still exist */
-	uint64_t part;
+	uint64_t first_part;  /* the oldest part that may still exist */
+	uint64_t part;	      /* the number of the newest part */
 };
 
-/* Refuses what part_file_open() would, and changes nothing. The caller closes @part_file even then.
+/*
+ * Checks that part_file_open() should succeed, without touching any file. The caller closes
+ * @part_file even if this fails.
  */
 int part_file_init(struct part_file *part_file, const struct record_spec *spec);
 int part_file_open(struct part_file *part_file);
 void part_file_close(struct part_file *part_file);
 
-/* If this fails, a file ends with its last whole frame. */
+/* On failure, a regular file is truncated to its last whole frame. */
 int part_file_write(struct part_file *part_file, const uint8_t *bytes, size_t size);
 
-/* Ends a frame, and waits until it is on the disk. */
+/* Syncs the frame to disk, then applies --keep and --rotate. */
 int part_file_end_frame(struct part_file *part_file);

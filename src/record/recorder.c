@@ -10,7 +10,7 @@
 
 #define DEFAULT_INTERVAL_NS (5 * NSEC_PER_SEC)
 
-/* Only now: a run that cannot attach must not replace a file with an empty one. */
+/* Called after attaching, so that a run that cannot attach does not overwrite an existing file. */
 static int open_file(struct session_ops *ops, struct session *session)
 {
 	struct recorder *recorder = container_of(ops, struct recorder, ops);
@@ -27,7 +27,7 @@ static int open_file(struct session_ops *ops, struct session *session)
 	return part_file_open(&recorder->writer.part_file);
 }
 
-/* For each interval, as the settings can change while we record. */
+/* Called for each interval, as the host's settings can change during a recording. */
 static void read_host_facts(struct host_facts *host, const struct decoder *decoder)
 {
 	const char *build_id = guest_symbols_build_id(decoder->symbols);

@@ -14,9 +14,8 @@ struct recorder {
 };
 
 /*
- * Borrows @spec, @output and @view, and changes @session to what recording needs. It fails if the
- * file could not be created, but does not create it yet. The caller frees @recorder even if it
- * fails.
+ * Borrows @spec, @output and @view, and adjusts @session for recording. Checks that the file can be
+ * created, but does not create it yet. The caller frees @recorder even if this fails.
  */
 int recorder_init(struct recorder *recorder, const struct record_spec *spec,
 		  const struct output *output, const struct view_spec *view,

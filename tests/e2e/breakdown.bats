@@ -14,7 +14,7 @@ setup_file() {
 measure() {
 	local options=$* workload
 
-	raw_path_only
+	raw_mode_only
 	workload=$(cat)
 	in_lab_with options workload <<-'END'
 		run() {
@@ -141,7 +141,7 @@ assert_part() {
 }
 
 @test "the table and the CSV have the parts and the share in the guest" {
-	raw_path_only
+	raw_mode_only
 	in_lab <<-'END'
 		hold_guest guest -name web --loops 5 --delay 100000 --delay-sleeps pio
 		start_tool text -p $guest --breakdown

@@ -15,7 +15,7 @@ measure() {
 	local options=$1 plan=${2//$'\n'/ }
 
 	in_lab_with options plan <<-'END'
-		for path in $PATHS; do
+		for path in $MODES; do
 			outrank kvmstat-bpf --attach $path --format json $options -- \
 				sh -c "outrank -a guest $plan >$path.json" >$path.out 2>$path.err
 		done
@@ -27,14 +27,14 @@ measure() {
 	measure '--event ioport,mmio,msr,cpuid --names' '--vcpus 2 --hop 7 --loops 20 pio pio pio-in
 		mmio mmio-read mmio-rmw msr msr-write cpuid cpuid leaves'
 
-	assert_on_paths 'map(.event)' '["ioport","mmio","msr","cpuid"]'
-	assert_on_paths 'of("ioport") | by_name' '{"0x10:PIN":40,"0x10:POUT":80}'
-	assert_on_paths 'of("mmio") | by_name' \
+	assert_in_modes 'map(.event)' '["ioport","mmio","msr","cpuid"]'
+	assert_in_modes 'of("ioport") | by_name' '{"0x10:PIN":40,"0x10:POUT":80}'
+	assert_in_modes 'of("mmio") | by_name' \
 		'{"0x10000000:R":40,"0xd0000000:W":40,"0xd0000020:R":40,"0xd0000020:W":40}'
-	assert_on_paths 'of("msr") | by_name' '{"0x17a:W":40,"0x1b:R":40}'
-	assert_on_paths 'of("cpuid") | by_code' "[[0,80],[1,40],[7,40],[$((0x80000000)),40]]"
-	assert_on_paths 'of("cpuid") | rows[0].description' '"vendor"'
-	assert_on_paths 'rows | all(is_possible)' true
+	assert_in_modes 'of("msr") | by_name' '{"0x17a:W":40,"0x1b:R":40}'
+	assert_in_modes 'of("cpuid") | by_code' "[[0,80],[1,40],[7,40],[$((0x80000000)),40]]"
+	assert_in_modes 'of("cpuid") | rows[0].description' '"vendor"'
+	assert_in_modes 'rows | all(is_possible)' true
 }
 
 # The verifier removes other code for each set of events.
@@ -48,7 +48,7 @@ measure() {
 		all=$(query all.out "of(\"$event\") | by_name")
 		[[ $all != null ]]
 		measure "--event $event" "$plan"
-		assert_on_paths by_name "$all"
+		assert_in_modes by_name "$all"
 	done
 }
 
@@ -67,42 +67,42 @@ measure() {
 @test "KVM's hypercalls and Hyper-V's are told apart, and exceptions go by vector" {
 	only_on amd intel
 	measure '--event hcall,exception' '--loops 30 hypercall exception exception debug'
-	assert_on_paths 'of("hypercall") | [by_name, by_code]' '[{"KVM_HC_VAPIC_POLL_IRQ":30},[[1,30]]]'
-	assert_on_paths 'of("exception") | [samples("#UD"), by_code]' '[60,[[1,30],[6,60]]]'
+	assert_in_modes 'of("hypercall") | [by_name, by_code]' '[{"KVM_HC_VAPIC_POLL_IRQ":30},[[1,30]]]'
+	assert_in_modes 'of("exception") | [samples("#UD"), by_code]' '[60,[[1,30],[6,60]]]'
 
 	measure '--event hypercall' '--loops 30 hv-hypercall'
-	assert_on_paths '[by_name, by_code]' '[{"HVCALL_NOTIFY_LONG_SPIN_WAIT":30},[[8,30]]]'
+	assert_in_modes '[by_name, by_code]' '[{"HVCALL_NOTIFY_LONG_SPIN_WAIT":30},[[8,30]]]'
 }
 
 @test "arm64 has PSCI calls, system registers and MMIO" {
 	only_on arm64
 	measure '--event hcall,sysreg,mmio' '--vcpus 2 --loops 20 cpuid hypercall msr sysreg pio mmio-read'
 
-	assert_on_paths 'of("hypercall") | [samples("PSCI_VERSION"), by_code]' \
+	assert_in_modes 'of("hypercall") | [samples("PSCI_VERSION"), by_code]' \
 		"[80,[[$((0x84000000)),80],[$((0x84000006)),40]]]"
 	# OSLAR_EL1 and OSLSR_EL1, as in bits 5 to 20 of their instructions.
-	assert_on_paths 'of("sysreg") | rows | map([.code, .name[-2:], .samples])' \
+	assert_in_modes 'of("sysreg") | rows | map([.code, .name[-2:], .samples])' \
 		"[[$((0xd5301182 >> 5 & 0xffff)),\":R\",80],[$((0xd510109f >> 5 & 0xffff)),\":W\",40]]"
-	assert_on_paths 'of("mmio") | by_name' '{"0x10000000:R":40,"0x10000000:W":40}'
+	assert_in_modes 'of("mmio") | by_name' '{"0x10000000:R":40,"0x10000000:W":40}'
 }
 
 @test "riscv64 has SBI calls, by extension and function" {
 	only_on riscv64
-	raw_path_only
+	raw_mode_only
 	measure '--event hypercall' '--loops 30 cpuid hypercall'
-	assert_on_paths by_code "[[$((0x10 << 16)),60],[$((0x735049 << 16)),30]]"
+	assert_in_modes by_code "[[$((0x10 << 16)),60],[$((0x735049 << 16)),30]]"
 }
 
 @test "POWER has hypercalls, whether KVM or the VMM answers" {
 	only_on ppc64le
 	measure '--event hypercall' '--loops 30 cpuid cpuid hcall'
-	assert_on_paths by_code "[[$((0x58)),30],[$((0xe4)),60]]"
+	assert_in_modes by_code "[[$((0x58)),30],[$((0xe4)),60]]"
 }
 
 @test "faults go by access and by region of 2 MiB" {
-	[[ $MACHINE != ppc64le ]] || raw_path_only
+	[[ $MACHINE != ppc64le ]] || raw_mode_only
 	measure '--event fault' '--loops 40 fault-write fault-read'
-	assert_on_paths "by_name | with_entries(select(.key | test(\"^0x[48].{7}:\")))" \
+	assert_in_modes "by_name | with_entries(select(.key | test(\"^0x[48].{7}:\")))" \
 		'{"0x40000000:W":32,"0x40200000:W":8,"0x80000000:R":32,"0x80200000:R":8}'
 }
 
@@ -114,9 +114,9 @@ measure() {
 	ppc64le) kinds+=' hcall' ;;
 	esac
 	measure '--event userspace' "--loops 25 cpuid $kinds"
-	assert_on_paths by_code "$(query classic.json ".[0].returns | del(.eintr) | .[\"$last\"] -= 1 |
+	assert_in_modes by_code "$(query classic.json ".[0].returns | del(.eintr) | .[\"$last\"] -= 1 |
 		to_entries | map([(.key | tonumber), .value])")"
-	assert_on_paths 'samples("KVM_EXIT_MMIO") >= 25' true
+	assert_in_modes 'samples("KVM_EXIT_MMIO") >= 25' true
 }
 
 # [code, exits] for each interrupt in a trace of one vCPU. Intel's exit has the vector, but devices
@@ -145,7 +145,7 @@ traced_interrupts() {
 
 		hold_guest guest $SPIN
 		taskset -p 1 $guest >/dev/null
-		start_on_paths -p $guest --event irq
+		start_in_modes -p $guest --event irq
 		kill -CONT $guest
 		# The clock's alarm, the console, and calls from another CPU.
 		echo +1 2>/dev/null >/sys/class/rtc/rtc0/wakealarm || true
@@ -158,7 +158,7 @@ traced_interrupts() {
 		cp $tracing/trace trace
 	END
 	traced_interrupts trace >traced
-	assert_on_paths by_code "$(<traced)"
+	assert_in_modes by_code "$(<traced)"
 	assert_query traced '.[0] | map(.[1]) | add | above(100)' true
 	[[ $MACHINE == riscv64 ]] || assert_query traced '.[0] | length | above(1)' true
 }
@@ -168,23 +168,23 @@ traced_interrupts() {
 	local plan='--loops 10 --delay 30000 pio-in msr doorbell'
 
 	measure '--event vmexit,ioport,msr,mmio --whole-exit' "$plan"
-	assert_on_paths 'named("0x10:PIN")[0] | [.samples, (.min_ns | above(3e7))]' '[10,true]'
-	assert_on_paths '[named("0x10:PIN", env.PIO, "0x1b:R", env.MSR)[0] | [.samples, .total_ns]] |
+	assert_in_modes 'named("0x10:PIN")[0] | [.samples, (.min_ns | above(3e7))]' '[10,true]'
+	assert_in_modes '[named("0x10:PIN", env.PIO, "0x1b:R", env.MSR)[0] | [.samples, .total_ns]] |
 		[.[0] == .[1], .[2] == .[3]]' '[true,true]'
-	assert_on_paths 'of("mmio") | by_name' '{"0xd0001000:W":10}'
+	assert_in_modes 'of("mmio") | by_name' '{"0xd0001000:W":10}'
 
 	measure '--event ioport,mmio' "$plan"
-	assert_on_paths 'named("0x10:PIN")[0] | [.samples, (.p50_ns | below(1e7))]' '[10,true]'
-	[[ $MACHINE != intel ]] || assert_on_paths 'samples("0xd0001000:W") | below(10)' true
+	assert_in_modes 'named("0x10:PIN")[0] | [.samples, (.p50_ns | below(1e7))]' '[10,true]'
+	[[ $MACHINE != intel ]] || assert_in_modes 'samples("0xd0001000:W") | below(10)' true
 }
 
 @test "the VMs of one process keep their own keys, side by side and one after another" {
-	raw_path_only
+	raw_mode_only
 	measure '--event userspace,fault --by vcpu' \
 		'--vms 2 --rounds 3 --vcpus 2 --hop 3 --loops 10 pio fault-write'
-	assert_on_paths 'of("userspace") | rows | [(map(.vm_id) | unique | length), map(.samples)]' \
+	assert_in_modes 'of("userspace") | rows | [(map(.vm_id) | unique | length), map(.samples)]' \
 		"[6,$(jq -cn '[range(12) | 10]')]"
-	assert_on_paths 'named("0x40000000:W") | map(.samples)' "$(jq -cn '[range(12) | 10]')"
+	assert_in_modes 'named("0x40000000:W") | map(.samples)' "$(jq -cn '[range(12) | 10]')"
 }
 
 @test "filters, groups, sort keys and every format work with several events" {

@@ -156,18 +156,18 @@ assert_completions() {
 
 @test "a missing build dependency is named, with WITHOUT where that is a cure" {
 	run ! make_in "$source" BUILD="$PWD/build" BPFTOOL=/nonexistent
-	[[ $output == 'bpftool is missing; see docs/install.md'$'\n'* ]]
+	[[ $output == 'bpftool is missing; see docs/how-to/install.md'$'\n'* ]]
 
 	mkdir pc
 	cp "$(pkg-config --variable pcfiledir libbpf)"/*.pc pc/
 	export PKG_CONFIG_LIBDIR=$PWD/pc
 	rm pc/libmicrohttpd.pc
 	run ! make_in "$source" BUILD="$PWD/build" WITHOUT=list
-	[[ $output == "libmicrohttpd-dev is missing; see docs/install.md, or leave 'serve' out with WITHOUT='list serve'"* ]]
+	[[ $output == "libmicrohttpd-dev is missing; see docs/how-to/install.md, or leave 'serve' out with WITHOUT='list serve'"* ]]
 	make_in "$source" build-dependencies WITHOUT=serve
 	rm pc/jansson.pc
 	run ! make_in "$source" BUILD="$PWD/build"
-	[[ $output == 'libjansson-dev is missing; see docs/install.md'$'\n'* ]]
+	[[ $output == 'libjansson-dev is missing; see docs/how-to/install.md'$'\n'* ]]
 
 	run ! make_in "$source" WITHOUT=sevre
 	[[ $output == *"cannot leave out 'sevre'; set WITHOUT to some of: check diff list"* ]]

@@ -32,7 +32,7 @@ build_deb() {
 build_clone() {
 	local needs builder
 
-	read -ra needs < <(sed -n 's/^| Debian.*apt install \(.*\)` |$/\1/p' "$checkout/docs/install.md")
+	read -ra needs < <(sed -n 's/^| Debian.*apt install \(.*\)` |$/\1/p' "$checkout/docs/how-to/install.md")
 	builder=$("$fetch_root" "${needs[@]}")
 	git clone -q "$checkout" "$work/clone"
 	build_in "$builder" "$work/clone" 'make -j 2 && make install PREFIX=/opt/clone DESTDIR=stage'
@@ -120,10 +120,10 @@ service_in_lab() {
 	assert_equal "$(<result)" success
 }
 
-@test "with the drop-in of docs/install.md, it writes a file for node_exporter" {
+@test "with the drop-in of docs/how-to/install.md, it writes a file for node_exporter" {
 	local drop_in
 
-	drop_in=$(sed -n '/^\[Service\]/,/^```/p' "$checkout/docs/install.md" | sed '$d')
+	drop_in=$(sed -n '/^\[Service\]/,/^```/p' "$checkout/docs/how-to/install.md" | sed '$d')
 	service_in_lab <<-END
 		folder=/var/lib/prometheus/node-exporter
 		groupadd --system prometheus

@@ -16,31 +16,31 @@ setup_file() {
 @test "the small guest's addresses are ranked, each with its reason" {
 	only_on amd intel arm64 riscv64
 	in_lab_with <<-'END'
-		start_on_paths --event code,vmexit
+		start_in_modes --event code,vmexit
 		capture profile kvmstat-bpf profile --format json -- sh -c 'guest --loops 300 pio cpuid >/dev/null'
 		stop_tools
 	END
-	for report in profile $PATHS; do
+	for report in profile $MODES; do
 		assert_query "$report.out" 'of("code") | rows | map(select(.samples == 300).name) | sort | [length, .[0]]' "[2,\"0x1000:$PIO\"]"
 	done
 	[[ $MACHINE != @(amd|intel) ]] || assert_query profile.out "samples(\"0x1004:$CPUID\")" 300
-	assert_on_paths '[of("code", "vmexit") | [total("samples"), total("total_ns")]] | .[0] == .[1]' true
+	assert_in_modes '[of("code", "vmexit") | [total("samples"), total("total_ns")]] | .[0] == .[1]' true
 }
 
 @test "a guest that spins has its address at the top of --cycles, and one that sleeps has none" {
 	in_lab_with SPIN <<-'END'
 		guest -name busy cpuid $SPIN >/dev/null &
 		guest -name asleep --loops 0 --delay 900000 --delay-sleeps pio >/dev/null &
-		for path in $PATHS; do
+		for path in $MODES; do
 			capture $path kvmstat-bpf profile --cycles --attach $path --for 1 --by vm --format json
 			capture $path-code kvmstat-bpf profile --attach $path --for 100ms --format json
 		done
 	END
-	assert_on_paths 'only("busy") | rows | [length, (.[0].name | test("^0x100[0-9a-f]$"))]' '[1,true]'
-	assert_on_paths 'total("total_ns") / .[0].duration_ns | above(0.3), below(1.1)' $'true\ntrue'
-	assert_on_paths 'only("asleep") | total("samples") | below(10)' true
+	assert_in_modes 'only("busy") | rows | [length, (.[0].name | test("^0x100[0-9a-f]$"))]' '[1,true]'
+	assert_in_modes 'total("total_ns") / .[0].duration_ns | above(0.3), below(1.1)' $'true\ntrue'
+	assert_in_modes 'only("asleep") | total("samples") | below(10)' true
 	# The first that is seen of a running vCPU is an exit, which must not be lost.
-	for path in $PATHS; do
+	for path in $MODES; do
 		assert_query "$path-code.out" '[.[0].dropped, (rows[0].name | startswith("[anywhere]:"))]' '[0,true]'
 	done
 }

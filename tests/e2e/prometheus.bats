@@ -15,7 +15,7 @@ dashboard_queries() {
 }
 
 manual_queries() {
-	sed -n '/^...promql$/,/^...$/ { /^[a-z]/p }' "$BATS_TEST_DIRNAME/../../docs/serve.md"
+	sed -n '/^...promql$/,/^...$/ { /^[a-z]/p }' "$BATS_TEST_DIRNAME/../../docs/how-to/serve.md"
 }
 
 setup_file() {

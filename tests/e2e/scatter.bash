@@ -18,12 +18,12 @@ assert_scatter_is_contained() {
 		}
 		finish() { until [ -s $1.json ]; do sleep 0.5; done; }
 
-		start_on_paths --event vmexit,mmio --by vcpu -i 500ms
+		start_in_modes --event vmexit,mmio --by vcpu -i 500ms
 		scatter before 100
 		finish before
 		scatter greedy $count
 		greedy=$guest
-		await_on_paths '"name":"other"'
+		await_in_modes '"name":"other"'
 		note_memory early.kb
 		finish greedy
 		scatter after 100
@@ -38,13 +38,13 @@ assert_scatter_is_contained() {
 		stop_tools
 		cat before.json greedy.json after.json heir.json >guest.json
 	END
-	assert_on_paths 'of("mmio") | [only("greedy", "heir") | total("samples")]' "[$count,3000]"
-	assert_on_paths 'of("mmio") | only("greedy") | [(by_name | length | below(2500)),
+	assert_in_modes 'of("mmio") | [only("greedy", "heir") | total("samples")]' "[$count,3000]"
+	assert_in_modes 'of("mmio") | only("greedy") | [(by_name | length | below(2500)),
 		(named("other") | map(.code) | unique)]' '[true,[null]]'
-	assert_on_paths "of(\"mmio\") | [only(\"before\", \"after\") |
+	assert_in_modes "of(\"mmio\") | [only(\"before\", \"after\") |
 		by_code == [range(100) | [$((0xe0000000)) + 4 * ., 1]]]" '[true,true]'
-	assert_on_paths 'of("mmio") | [only("greedy", "heir") | by_name | length] | .[0] - .[1]' 0
-	for path in $PATHS; do
+	assert_in_modes 'of("mmio") | [only("greedy", "heir") | by_name | length] | .[0] - .[1]' 0
+	for path in $MODES; do
 		query "$path.out" 'of("vmexit")[]' >exits
 		assert_every_exit exits guest.json
 	done

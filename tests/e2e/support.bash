@@ -125,31 +125,31 @@ assert_refused() {
 }
 
 # Every path that this kernel has.
-PATHS=classic
-[[ $ATTACH == classic ]] || PATHS="raw classic"
+MODES=classic
+[[ $ATTACH == classic ]] || MODES="raw classic"
 
-raw_path_only() {
+raw_mode_only() {
 	[[ $ATTACH == raw ]] || skip "it takes the raw path, which this kernel lacks"
-	PATHS=raw
+	MODES=raw
 }
 
-# in_lab_with NAME...: in_lab, with these variables and $PATHS set in the script.
+# in_lab_with NAME...: in_lab, with these variables and $MODES set in the script.
 in_lab_with() {
 	local name
 
 	in_lab < <(
-		for name in PATHS "$@"; do
+		for name in MODES "$@"; do
 			echo "$name=${!name@Q}"
 		done
 		cat
 	)
 }
 
-# assert_on_paths FILTER EXPECTED: of each path's reports in PATH.out, which must have lost nothing.
-assert_on_paths() {
+# assert_in_modes FILTER EXPECTED: of each path's reports in PATH.out, which must have lost nothing.
+assert_in_modes() {
 	local path
 
-	for path in $PATHS; do
+	for path in $MODES; do
 		assert_contains "$path.err" "$path tracepoints"
 		assert_equal "$path: $(query "$path.out" "$1")" "$path: $2"
 		assert_query "$path.out" 'map(.dropped) | add' 0

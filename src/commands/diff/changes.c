@@ -9,7 +9,7 @@
 #include "src/base/macros.h"
 #include "src/base/number.h"
 
-/* The gate passes over what is too rare to be anything but noise. */
+/* --fail-above ignores reasons that are too rare to be anything but noise. */
 enum { MIN_SHARE_PERCENT = 1, MIN_P99_SAMPLES = 100 };
 
 static struct side_figures figures_of(const struct stats *stats, uint64_t duration_ns)
@@ -25,7 +25,7 @@ static struct side_figures figures_of(const struct stats *stats, uint64_t durati
 	};
 }
 
-/* By name, as numbers differ between vendors. */
+/* By name, as exit codes differ between CPU vendors. */
 static int compare_reasons(const void *left, const void *right)
 {
 	const struct reason *a = &((const struct change *)left)->reason;
@@ -163,7 +163,7 @@ static bool matters(const struct change *change, const struct side_figures *tota
 		after->load_ns * 100 >= total->load_ns * MIN_SHARE_PERCENT);
 }
 
-/* How long a halt lasts is the guest's choice. */
+/* The guest chooses how long a halt lasts, so only a halt's rate is judged. */
 static bool is_judged(const struct change *change, enum measure measure)
 {
 	if (measure != MEASURE_RATE && change->reason.is_idle)
@@ -178,7 +178,7 @@ size_t comparison_judge(const struct comparison *comparison, double limit_percen
 	const char *event = comparison->sides[AFTER].snapshot->event->name;
 	size_t count = 0;
 
-	/* Many reasons that are each too rare can still add up. */
+	/* The last pass judges the total, as reasons that are each too rare can still add up. */
 	for (size_t i = 0; i <= comparison->nr_changes; i++) {
 		const bool is_total = i == comparison->nr_changes;
 		const struct change *change = is_total ? &comparison->total :

@@ -12,7 +12,7 @@ enum measure { MEASURE_RATE, MEASURE_MEAN, MEASURE_P99, NR_MEASURES };
 
 struct side_figures {
 	uint64_t samples;
-	double values[NR_MEASURES]; /* per second, and in ns */
+	double values[NR_MEASURES]; /* the rate per second, the others in ns */
 	double load_ns;		    /* the time that its exits take in each second */
 };
 
@@ -50,7 +50,7 @@ static inline double change_effect_ns(const struct change *change)
 	return change->sides[AFTER].load_ns - change->sides[BEFORE].load_ns;
 }
 
-/* A fact about the hosts. */
+/* A fact about the host or the recording, such as the kernel release, on each side. */
 struct difference {
 	const char *name;
 	const char *values[NR_SIDES];
@@ -58,13 +58,13 @@ struct difference {
 
 enum { MAX_DIFFERENCES = MAX_SETTINGS + 8 };
 
-/* Of the facts that both sides have. Returns how many. */
+/* Lists the facts that both sides have, but with different values. Returns how many. */
 size_t comparison_differences(const struct comparison *comparison,
 			      struct difference differences[MAX_DIFFERENCES]);
 
-/* Says on stderr what has risen by more than @limit_percent. Returns how many such figures. */
+/* Logs each new reason, and each figure that rose by over @limit_percent. Returns how many. */
 size_t comparison_judge(const struct comparison *comparison, double limit_percent);
 
-/* @is_first among the events. */
+/* In print.c. @is_first is true for the first event, which also prints the header. */
 int comparison_print(const struct output *output, const struct comparison *comparison,
 		     bool is_first);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Compares two files, or two VMs of one. */
+/* "diff": compares two files, or two VMs in one file. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Prints a comparison as text, JSON or CSV. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -160,7 +161,7 @@ static int print_json(FILE *stream, const struct comparison *comparison)
 	return err;
 }
 
-/* With no @comparison, the header. */
+/* Prints a line of CSV, or the header if @comparison is NULL. */
 static int print_record(FILE *stream, const struct comparison *comparison,
 			const struct change *change)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The live report, from files. */
+/* "report": prints the same tables as the live report, or heat maps, from files. */
 #include "src/base/log.h"
 #include "src/commands/commands.h"
 #include "src/commands/report/timeline.h"

@@ -90,7 +90,7 @@ static int begin(struct timeline *timeline)
 	return err;
 }
 
-/* The ends of a recording's intervals are a little off the grid, which must not smear them. */
+/* The columns that @interval covers. Rounded, so that timer jitter does not smear it over two. */
 static struct heatmap_span span_of(const struct timeline *timeline, const struct interval *interval)
 {
 	const uint64_t column_ns = timeline->column_ns;

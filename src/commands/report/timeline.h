@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Heat maps of files, whose length is not known until they end. */
+/* Heat maps of files. A file's length is unknown at first, so a column's time doubles as needed. */
 #pragma once
 
 #include "src/cli/options.h"
@@ -20,13 +20,13 @@ struct caption {
 	char text[160];
 };
 
-/* Returns what a command does. */
+/* Plays the files and prints a heat map for each event. Returns 0 or a negative errno. */
 int timeline_print(const struct options *options, bool as_svg);
 
 /* "vmexit: 1200 samples from 2026-01-02 03:04:05, 5.00s to a column" */
 struct caption picture_title(const struct picture *picture);
 
-/* When @column begins. */
+/* The label for the time at which @column begins. */
 struct caption picture_time(const struct picture *picture, size_t column);
 
 enum {

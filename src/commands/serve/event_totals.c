@@ -28,10 +28,11 @@ void event_totals_free(struct event_totals *totals)
 }
 
 /*
- * A row that is read in mid-update has an exit's time without its parts, or the reverse. Only new
- * time is shared out, so a part that is left behind catches up from later exits.
+ * A row that is read in mid-update has an exit's time without its breakdown, or the reverse. To
+ * keep every counter monotonic, only new time is divided among the parts; a part that falls behind
+ * catches up from later exits.
  */
-static int add_stats(struct series *one, struct times *times, const struct stats *delta)
+static int add_stats(struct series *series, struct times *times, const struct stats *delta)
 {
 	unsigned __int128 *parts_ns = times->breakdown.ns;
 	unsigned __int128 left_ns = delta->total_ns;
@@ -39,8 +40,8 @@ static int add_stats(struct series *one, struct times *times, const struct stats
 
 	if (err)
 		return err;
-	one->samples += delta->samples;
-	one->total_ns += delta->total_ns;
+	series->samples += delta->samples;
+	series->total_ns += delta->total_ns;
 	for (size_t part = 0; part < NR_STORED_PARTS; part++) {
 		const unsigned __int128 ns = MIN(times->stats.parts_ns[part] - parts_ns[part],
 						 left_ns);
@@ -74,7 +75,10 @@ static size_t max_series_of_vm(const struct event_totals *totals, const struct r
 	return row->stats.samples >= BUSY_KEY_SAMPLES ? MAX_VM_KEYS : MAX_RARE_KEYS;
 }
 
-/* A VM gets another while it has less than a third of what is free, so no VM takes them all. */
+/*
+ * A VM may add an unnamed key to the host's series while it owns less than a third of the number
+ * still free, so that no VM can use them all up.
+ */
 static bool may_claim(const struct event_totals *totals, const struct vm *vm)
 {
 	size_t nr_free = MAX_UNNAMED_KEYS;
@@ -87,22 +91,22 @@ static bool may_claim(const struct event_totals *totals, const struct vm *vm)
 	return 3 * nr_claimed < nr_free;
 }
 
-/* Only a key that has a series of its VM's can get one of the host's without a name. */
+/* An unnamed key can get a host series only if it already has its own series in its VM. */
 static struct series *add_host_series(struct event_totals *totals, const struct series_key *key,
 				      const struct vm *vm, bool has_own_series)
 {
 	const bool is_named = key_is_named(key);
 	const bool claims = !is_named && has_own_series && may_claim(totals, vm);
-	struct series *one = series_add(&totals->series, key, is_named || claims);
+	struct series *series = series_add(&totals->series, key, is_named || claims);
 	struct host_total *total;
 
-	if (!one || totals->nr_host_totals == totals->series.nr_items)
-		return one;
+	if (!series || totals->nr_host_totals == totals->series.nr_items)
+		return series;
 	total = array_push(totals->host_totals, totals->nr_host_totals);
 	if (!total)
 		return NULL;
 	*total = (struct host_total){ .owner_vm = claims ? vm->id : 0 };
-	return one;
+	return series;
 }
 
 static int account_row(struct event_totals *totals, const struct series_key *key,
@@ -137,7 +141,7 @@ static int compare_busiest_first(const void *left, const void *right)
 	return COMPARE(b->stats.samples, a->stats.samples) ?: COMPARE(a->reason, b->reason);
 }
 
-/* Not through a view, which leaves out the time of a row that was read in mid-update. */
+/* Reads the rows directly: a view would leave out the time of a row that was read in mid-update. */
 static int account_rows(struct event_totals *totals, const struct view_spec *spec,
 			const struct snapshot *delta)
 {
@@ -150,7 +154,10 @@ static int account_rows(struct event_totals *totals, const struct view_spec *spe
 	for (size_t i = 0; i < delta->nr_rows; i++)
 		if (selection_has_reason(&spec->selection, delta->event, delta->rows[i].reason))
 			rows[nr_rows++] = &delta->rows[i];
-	/* Reasons seldom run out of places, and have the most rows. */
+	/*
+	 * Sort so that the busiest keys get the free series. Exits skip the sort: they have the
+	 * most rows, and seldom reach their cap.
+	 */
 	if (!totals->is_of_exits)
 		qsort(rows, nr_rows, sizeof(const struct row *), compare_busiest_first);
 

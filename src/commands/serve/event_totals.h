@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * One event's sums, which only grow: the host's, and those of each VM for as long as it lives.
- * A guest chooses its own keys, so their number is capped, and the rest are summed as REASON_OTHER.
- * What a VM gets for itself never depends on the others.
+ * One event's monotonic totals: the host's, and each VM's for as long as the VM lives. A guest
+ * chooses its own keys, so their number is capped, and the rest are summed as REASON_OTHER. Which
+ * series a VM gets never depends on other VMs.
  */
 #pragma once
 
@@ -10,21 +10,21 @@
 #include "src/model/view.h"
 
 enum {
-	/* With two more for the rest, a VM has 98 series at most, and one for each stuck vCPU. */
+	/* With the two for REASON_OTHER, a VM has at most 98 series, plus one per stuck vCPU. */
 	MAX_VM_REASONS = 38,
 
-	/* A boot probes many keys once, so half the places are kept for those that are busy. */
+	/* A booting guest probes many keys once, so half the series are reserved for busy keys. */
 	MAX_VM_KEYS = 64,
 	MAX_RARE_KEYS = MAX_VM_KEYS / 2,
 	BUSY_KEY_SAMPLES = 100, /* in one snapshot */
 
-	/* The host keeps these for good. Those with a name are as few as the tables. */
+	/* Host series are never freed. Named keys need no cap, as the name tables bound them. */
 	MAX_UNNAMED_KEYS = 256,
 };
 
 struct times {
 	struct stats stats;
-	struct breakdown_sums breakdown; /* unlike that of the stats, no part of it ever shrinks */
+	struct breakdown_sums breakdown; /* unlike in stats_breakdown(), no part ever shrinks */
 };
 
 struct vm_totals {
@@ -37,15 +37,15 @@ struct vm_totals {
 
 struct host_total {
 	struct times times;
-	uint32_t owner_vm; /* the id of the VM that brought a key with no name; else 0 */
+	uint32_t owner_vm; /* for an unnamed key, the id of the VM that added it; else 0 */
 };
 
 /* Zeroed, it is empty. */
 struct event_totals {
 	const struct event *event;
-	bool is_of_exits; /* so its keys are called reasons */
+	bool is_of_exits; /* exported in the exit metrics, with the label "reason" */
 	struct series_list series;
-	struct host_total *host_totals; /* one for each entry */
+	struct host_total *host_totals; /* parallel to series.items */
 	size_t nr_host_totals;
 	struct vm_totals *vms; /* by VM and vCPU */
 	size_t nr_vms;
@@ -56,8 +56,8 @@ struct event_totals {
 void event_totals_free(struct event_totals *totals);
 
 /*
- * Books what is new, then closes the accounts of VMs that have ended. The rows must have their
- * VMs, and have been through view_reduce_row().
+ * Adds @delta, then frees the totals of VMs that have ended. Each row must have a VM, and must have
+ * been through view_reduce_row().
  */
 int event_totals_add(struct event_totals *totals, const struct view_spec *spec,
 		     const struct snapshot *delta);

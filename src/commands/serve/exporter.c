@@ -38,7 +38,7 @@ void exporter_free(struct exporter *exporter)
 	registry_free(&exporter->registry);
 }
 
-/* Every bound is the start of an octave, or of an even part of one, so finer buckets are no use. */
+/* Each exported bound starts an octave or an equal part of one, so finer BPF buckets are no use. */
 uint32_t exporter_bucket_step(const struct exporter *exporter)
 {
 	return MIN(MAX_BOUNDS / exporter->nr_bounds, BUCKETS_PER_OCTAVE);
@@ -147,7 +147,7 @@ static uint64_t resident_bytes(const struct collector *collector)
 	return bytes - MIN(bytes, mapped);
 }
 
-/* Not as process_*: in a textfile, those would clash with node_exporter's own. */
+/* Not named process_*: in a textfile, those would clash with node_exporter's own metrics. */
 static void expose_cost(struct exposition *out, const struct collector *collector)
 {
 	const struct labels none = {};

@@ -7,7 +7,7 @@
 #include "src/base/clock.h"
 #include "src/base/number.h"
 
-/* 4.3 s. The default's bounds go down from here by fours, to 1 us. */
+/* The highest bound, 4.3 s. The default bounds go down from here by factors of 4, to 1 us. */
 #define TOP_EDGE_NS (UINT64_C(1) << 32)
 
 enum { MAX_VALUE_LENGTH = 512 };
@@ -17,7 +17,7 @@ void labels_add(struct labels *labels, const char *name, const char *value)
 	size_t length = strnlen(value, MAX_VALUE_LENGTH);
 	char *next = labels->text + labels->length;
 
-	/* What is too long is cut between characters. */
+	/* Truncate a long value at a UTF-8 character boundary. */
 	while (length && (value[length] & 0xc0) == 0x80)
 		length--;
 	if (!length ||
@@ -50,7 +50,7 @@ void exposition_init(struct exposition *out, FILE *stream, uint32_t nr_bounds)
 
 		bound->first_bucket_above = (uint32_t)bucket_of(TOP_EDGE_NS) -
 					    (nr_bounds - 1 - i) * (MAX_BOUNDS / nr_bounds);
-		/* "le" takes in its own value, and our edges belong to the bucket above. */
+		/* "le" is inclusive, but a bucket's upper edge is exclusive, so subtract 1 ns. */
 		snprintf(bound->text, sizeof(bound->text), "%.10g",
 			 (double)(bucket_low_ns(bound->first_bucket_above) - 1) / NSEC_PER_SEC);
 	}
@@ -62,7 +62,7 @@ void expose_family(struct exposition *out, const char *name, const char *type, c
 	fprintf(out->stream, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-/* All of a line but its value. @le may be NULL. */
+/* Prints a sample's line up to its value. @le may be NULL. */
 static void print_series(const struct exposition *out, const char *suffix,
 			 const struct labels *labels, const char *le)
 {

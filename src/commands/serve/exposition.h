@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Prometheus' text format. Write errors show in the stream. */
+/* Writes Prometheus' text exposition format. The caller checks the stream for write errors. */
 #pragma once
 
 #include <stdio.h>
 
 #include "src/model/stats.h"
 
-/* The bounds of an exported histogram: the default, or twice, 4, 8 or 16 times as many. */
+/* The number of "le" bounds in a histogram: the default, or 2, 4, 8 or 16 times as many. */
 enum {
 	DEFAULT_BOUNDS = 12,
 	MAX_BOUNDS = 16 * DEFAULT_BOUNDS,
@@ -14,13 +14,13 @@ enum {
 
 #define EXPOSITION_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
-/* As they stand between the braces. Zeroed, there are none. */
+/* A sample's labels, as the text between the braces. Zeroed, there are none. */
 struct labels {
 	size_t length;
 	char text[8192];
 };
 
-/* Leaves out an empty value, which to Prometheus is the same. @value must be UTF-8. */
+/* Omits a label whose @value is empty, which Prometheus treats as absent. @value must be UTF-8. */
 void labels_add(struct labels *labels, const char *name, const char *value);
 void labels_add_number(struct labels *labels, const char *name, uint32_t number);
 
@@ -31,12 +31,12 @@ struct bound {
 
 struct exposition {
 	FILE *stream;
-	const char *family; /* the one that samples now belong to */
+	const char *family; /* the metric family that is being written */
 	struct bound bounds[MAX_BOUNDS];
 	uint32_t nr_bounds;
 };
 
-/* @nr_bounds is one that --buckets takes. */
+/* @nr_bounds must be a valid value of --buckets. */
 void exposition_init(struct exposition *out, FILE *stream, uint32_t nr_bounds);
 
 void expose_family(struct exposition *out, const char *name, const char *type, const char *help);

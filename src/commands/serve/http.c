@@ -13,25 +13,25 @@
 #define PLAIN_TYPE "text/plain; charset=utf-8"
 
 enum {
-	/* Those that we cut off keep their places until the library has noticed. */
+	/* A client that we cut off keeps its slot until libmicrohttpd notices. */
 	MAX_CONNECTIONS = 2 * MAX_CLIENTS,
 	CLIENT_BUFFER_SIZE = 16 * 1024,
 };
 
-/* The library's own timeout starts afresh with each byte, so a trickle would outlast it. */
+/* We keep our own deadline: libmicrohttpd's timeout restarts with each byte of a slow client. */
 struct client {
 	bool is_connected;
 	bool is_cut_off;
 	int fd;
-	uint64_t arrival; /* its place in the order of all clients */
+	uint64_t arrival; /* sequence number of the connection */
 	uint64_t deadline_ns;
-	uint64_t page_number; /* of the page that it reads, or 0 */
+	uint64_t page_number; /* of the page that it is being sent, or 0 */
 };
 
 struct http {
 	struct MHD_Daemon *daemon;
 	struct exporter *exporter;
-	struct MHD_Response *page; /* the latest rendering; its readers share it */
+	struct MHD_Response *page; /* the latest rendering of /metrics, shared by clients */
 	uint64_t page_number;
 	uint64_t page_expires_ns;
 	uint64_t now_ns;
@@ -46,7 +46,7 @@ static bool is_served(const struct client *client)
 	return client->is_connected && !client->is_cut_off;
 }
 
-/* The library then sees the connection end. With no lingering, the kernel drops what is unsent. */
+/* libmicrohttpd then sees the connection end. A zero SO_LINGER discards any unsent data. */
 static void cut_off(struct client *client)
 {
 	const struct linger never = { .l_onoff = true };
@@ -56,13 +56,13 @@ static void cut_off(struct client *client)
 	client->is_cut_off = true;
 }
 
-/* One that has yet to ask goes before one that is being answered. */
+/* The order of eviction: clients that are not being sent a page go first, then the oldest. */
 static bool goes_before(const struct client *a, const struct client *b)
 {
 	return !a->page_number != !b->page_number ? !a->page_number : a->arrival < b->arrival;
 }
 
-static struct client *admit(struct http *http, int fd)
+static struct client *client_add(struct http *http, int fd)
 {
 	struct client *first_to_go = NULL;
 	struct client *vacant = NULL;
@@ -95,16 +95,16 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 	struct client *client = *own;
 
 	if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-		*own = admit(http,
-			     MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-				     ->connect_fd);
+		*own = client_add(http, MHD_get_connection_info(connection,
+								MHD_CONNECTION_INFO_CONNECTION_FD)
+						->connect_fd);
 	} else if (client) {
 		*client = (struct client){};
 		http->has_client_left = true;
 	}
 }
 
-/* One request to a connection, so that the deadline of the one is that of the other. */
+/* "Connection: close" allows one request per connection, so one deadline serves for both. */
 static struct MHD_Response *response_new(char *body, size_t size, const char *type,
 					 enum MHD_ResponseMemoryMode mode)
 {
@@ -160,7 +160,7 @@ static int render_page(struct http *http)
 	return 0;
 }
 
-/* While the page before is still being read, a new one could be the third in memory. */
+/* While a client is still being sent the previous page, a new page could be the third in memory. */
 static bool may_render(const struct http *http)
 {
 	for (const struct client *client = http->clients; client < http->clients + MAX_CONNECTIONS;
@@ -257,7 +257,7 @@ uint64_t http_due_ns(const struct http *http)
 	MHD_UNSIGNED_LONG_LONG timeout_ms;
 	uint64_t due_ns = NEVER;
 
-	/* A library that had stopped accepting starts again only in the run after one has left. */
+	/* After its connection limit, libmicrohttpd accepts again only in the run after a close. */
 	if (http->has_client_left)
 		return http->now_ns;
 	if (MHD_get_timeout(http->daemon, &timeout_ms) == MHD_YES)

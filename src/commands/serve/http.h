@@ -16,18 +16,18 @@ union address {
 	struct sockaddr_in6 v6;
 };
 
-/* Takes "IPV4:PORT" and "[IPV6]:PORT", and fails with -EUSAGE. It looks up no names. */
+/* Parses "IPV4:PORT" or "[IPV6]:PORT", or fails with -EUSAGE. It does not resolve host names. */
 int address_parse(const char *text, union address *address);
 
 /* Returns a listening socket, or a negative errno. @text is for the message. */
 int listener_open(const union address *address, const char *text);
 
-/* How long a rendering is handed out. */
+/* How long a rendering of /metrics is cached. */
 #define PAGE_LIFE_NS NSEC_PER_SEC
-/* From connecting to the last byte of the answer. */
+/* A client's time limit, from connecting to the last byte of the response. */
 #define CLIENT_LIFE_NS (30 * NSEC_PER_SEC)
 
-/* One more pushes out the oldest. */
+/* A further connection evicts an existing client. */
 enum { MAX_CLIENTS = 64 };
 
 struct http;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Parses the address of --listen, and opens the listening socket. */
 #include "src/commands/serve/http.h"
 
 #include <arpa/inet.h>

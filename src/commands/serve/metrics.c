@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Writes a registry as metrics. Users rely on their names and labels, which are documented in
+ * docs/reference/metrics.md.
+ */
 #include "src/commands/serve/registry.h"
 
 #include "src/base/macros.h"
 
 enum metric_kind { COUNT, TIME, HISTOGRAM, PARTS };
 
-/* A page in the making, with the labels of the series that comes next. */
+/* The output, and the labels of the next series to be written. */
 struct metrics_writer {
 	struct exposition *out;
 	const struct output *output;
@@ -61,20 +65,20 @@ static void expose_parts(struct metrics_writer *writer, const struct times *time
 	}
 }
 
-/* Only the host's entries have a histogram and parts. */
+/* HISTOGRAM and PARTS are only for the host's series, as only those have host_totals. */
 static void expose_series(struct metrics_writer *writer, const struct event_totals *totals,
 			  const struct series_list *series, enum metric_kind measure)
 {
 	const size_t length = writer->labels.length;
 
 	for (size_t i = 0; i < series->nr_items; i++) {
-		const struct series *one = &series->items[i];
+		const struct series *item = &series->items[i];
 
-		label_reason(writer, totals->is_of_exits ? "reason" : "key", &one->reason);
+		label_reason(writer, totals->is_of_exits ? "reason" : "key", &item->reason);
 		if (measure == COUNT)
-			expose_number(writer->out, &writer->labels, one->samples);
+			expose_number(writer->out, &writer->labels, item->samples);
 		else if (measure == TIME)
-			expose_seconds(writer->out, &writer->labels, one->total_ns);
+			expose_seconds(writer->out, &writer->labels, item->total_ns);
 		else if (measure == HISTOGRAM)
 			expose_histogram(writer->out, &writer->labels,
 					 &totals->host_totals[i].times.stats);
@@ -125,7 +129,7 @@ struct family {
 	const char *help;
 };
 
-/* An exit can also be several events, so those have families apart. */
+/* Events have their own families, as one exit can also be counted under several events. */
 static const struct family_pair {
 	void (*expose)(struct metrics_writer *writer, const struct event_totals *totals,
 		       enum metric_kind measure);
@@ -235,7 +239,7 @@ static void expose_stuck(struct metrics_writer *writer, const struct vcpu_status
 	}
 }
 
-/* Of each vCPU, or summed up to the standing of their VM. */
+/* Per vCPU with --by vcpu; else summed up to the VM's own status, which follows its vCPUs'. */
 static void expose_vcpu_time(struct metrics_writer *writer, const struct registry *registry,
 			     bool only_guest)
 {

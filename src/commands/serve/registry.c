@@ -20,10 +20,10 @@ static int add_vm_status(struct vcpu_statuses *statuses, struct vm *vm)
 
 static int add_event(struct registry *registry, const struct snapshot *delta, bool is_alone)
 {
-	/* POWER's "hcall" was exported as exits before other events had families of their own. */
-	const bool is_old_hcall = is_alone && delta->event->kind == EVENT_HYPERCALL &&
-				  !strcmp(delta->event->name, "hcall");
-	const enum event_kind kind = is_old_hcall ? EVENT_VMEXIT : delta->event->kind;
+	/* POWER's "hcall", if measured alone, goes in the exit metrics, for compatibility. */
+	const bool is_lone_hcall = is_alone && delta->event->kind == EVENT_HYPERCALL &&
+				   !strcmp(delta->event->name, "hcall");
+	const enum event_kind kind = is_lone_hcall ? EVENT_VMEXIT : delta->event->kind;
 	struct event_totals *totals = &registry->events[kind];
 	int err;
 
@@ -34,12 +34,12 @@ static int add_event(struct registry *registry, const struct snapshot *delta, bo
 	return err;
 }
 
-/* Whatever the reasons asked for, as in a report. */
+/* Selects by VM and vCPU only. As in a report, --reason does not apply to statuses. */
 static bool is_selected(const struct registry *registry, const struct vcpu_status *status)
 {
-	struct row whose = { .vm = status->vm, .vcpu = status->vcpu };
+	struct row row = { .vm = status->vm, .vcpu = status->vcpu };
 
-	return view_reduce_row(registry->spec, &whose);
+	return view_reduce_row(registry->spec, &row);
 }
 
 static int add_statuses(struct registry *registry, const struct vcpu_statuses *delta)
@@ -49,7 +49,7 @@ static int add_statuses(struct registry *registry, const struct vcpu_statuses *d
 
 	for (size_t i = 0; i < statuses->nr_items; i++)
 		statuses->items[i].stalled_ns = 0;
-	/* All of these first, as each ends its VM's pause. */
+	/* Add the blank VM statuses first, or they would overwrite a paused VM's stalled_ns. */
 	for (size_t i = 0; i < delta->nr_items && !err; i++)
 		if (is_selected(registry, &delta->items[i]))
 			err = add_vm_status(statuses, delta->items[i].vm);
@@ -67,7 +67,7 @@ static int compare_statuses(const void *left, const void *right)
 	return COMPARE(vcpu_rank(a->vm, a->vcpu), vcpu_rank(b->vm, b->vcpu));
 }
 
-static int keep_living_in_order(struct vcpu_statuses *statuses)
+static int sort_and_drop_ended(struct vcpu_statuses *statuses)
 {
 	struct vcpu_statuses old = *statuses;
 	int err = 0;
@@ -88,5 +88,5 @@ int registry_add(struct registry *registry, const struct interval *interval)
 	for (size_t i = 0; i < interval->nr_events && !err; i++)
 		err = add_event(registry, &interval->snapshots[i], interval->nr_events == 1);
 	err = err ?: add_statuses(registry, &interval->statuses);
-	return err ?: keep_living_in_order(&registry->statuses);
+	return err ?: sort_and_drop_ended(&registry->statuses);
 }

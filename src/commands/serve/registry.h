@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* All that the exporter remembers: a book for each event, and how each living VM stands. */
+/* All that the exporter remembers: each event's totals, and the status of live VMs and vCPUs. */
 #pragma once
 
 #include "src/commands/serve/event_totals.h"
@@ -9,9 +9,9 @@
 /* Starts zeroed, but for the spec, which it borrows. */
 struct registry {
 	const struct view_spec *spec;
-	struct event_totals
-		events[NR_EVENT_KINDS]; /* by kind; one that is not in use has no event */
-	/* By VM and vCPU. Each VM that has any series has one for ALL_VCPUS, after its others. */
+	/* Indexed by enum event_kind. An unused entry has a NULL event. */
+	struct event_totals events[NR_EVENT_KINDS];
+	/* Sorted by VM and vCPU. Each VM with any series ends with an ALL_VCPUS status. */
 	struct vcpu_statuses statuses;
 };
 
@@ -20,8 +20,6 @@ void registry_free(struct registry *registry);
 /* Adds an interval, and then forgets the VMs that have ended. */
 int registry_add(struct registry *registry, const struct interval *interval);
 
-/* The metrics of a ledger. Their names and labels are a promise to users: see docs/serve.md. */
-
-/* @output says whether to show the breakdown and the names. */
+/* In metrics.c. @output says whether to show the breakdown and the names. */
 void metrics_expose(struct exposition *out, const struct registry *registry,
 		    const struct output *output);

@@ -58,27 +58,27 @@ struct series *series_find(const struct series_list *series, const struct series
 	for (size_t i = 0; i < series->nr_items; i++)
 		if (series->items[i].raw == key->raw && !series->items[i].reason.is_other)
 			return &series->items[i];
-	/* Codes that read alike share an entry, as no series may be there twice. */
+	/* Codes with the same labels share an entry, as Prometheus rejects duplicate series. */
 	return find_same_labels(series, key_decode(key));
 }
 
 struct series *series_add(struct series_list *series, const struct series_key *key, bool has_room)
 {
 	struct reason reason = key_decode(key);
-	struct series *one;
+	struct series *item;
 
 	if (!has_room)
 		reason = (struct reason){ .name = REASON_OTHER,
 					  .is_other = true,
 					  .is_idle = reason.is_idle };
-	one = find_same_labels(series, reason);
-	if (one)
-		return one;
+	item = find_same_labels(series, reason);
+	if (item)
+		return item;
 
-	one = array_push(series->items, series->nr_items);
-	if (one) {
-		*one = (struct series){ .raw = key->raw, .reason = reason };
+	item = array_push(series->items, series->nr_items);
+	if (item) {
+		*item = (struct series){ .raw = key->raw, .reason = reason };
 		series->nr_own += !reason.is_other;
 	}
-	return one;
+	return item;
 }

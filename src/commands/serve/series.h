@@ -4,7 +4,7 @@
 
 #include "src/model/reason.h"
 
-/* What a row is booked under. */
+/* What selects the series for a row. */
 struct series_key {
 	const struct event *event;
 	uint64_t raw;
@@ -12,25 +12,28 @@ struct series_key {
 };
 
 struct series {
-	uint64_t raw; /* the first that was booked here */
+	uint64_t raw; /* the first key that was counted in this series */
 	struct reason reason;
 	uint64_t samples;
 	unsigned __int128 total_ns;
 };
 
-/* Zeroed, it is empty. No two read alike, and each keeps its place. */
+/* Zeroed, it is empty. No two items have the same labels, and an item's index never changes. */
 struct series_list {
 	struct series *items;
 	size_t nr_items;
-	size_t nr_own; /* all but the two that are called REASON_OTHER, idle and not */
+	size_t nr_own; /* items other than the two REASON_OTHER ones, idle and not */
 };
 
-/* Whether one of the event's tables has its name, so that no guest can have made it up. */
+/* Whether @key is in one of the event's name tables. A guest can make up any number of others. */
 bool key_is_named(const struct series_key *key);
 
 void series_free(struct series_list *series);
 
 struct series *series_find(const struct series_list *series, const struct series_key *key);
 
-/* For a key that was not found: a new entry, or the one for the rest. NULL if memory is out. */
+/*
+ * For a key that series_find() did not find. Returns a new series if @has_room, and otherwise the
+ * REASON_OTHER series. Returns NULL if memory is out.
+ */
 struct series *series_add(struct series_list *series, const struct series_key *key, bool has_room);

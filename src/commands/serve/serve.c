@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Answers scrapes, or writes a file for node_exporter, until it is stopped. */
+/* "serve": answers Prometheus' scrapes, or writes a file for node_exporter, until it is stopped. */
 #include "src/base/log.h"
 #include "src/base/number.h"
 #include "src/commands/commands.h"
@@ -8,7 +8,7 @@
 
 #define DEFAULT_LISTEN_ADDRESS "127.0.0.1:9868"
 #define DEFAULT_TEXTFILE_INTERVAL_NS (15 * NSEC_PER_SEC)
-/* The collector keeps an ended VM until its rows are taken, so we take them even with no scrapes. */
+/* The collector keeps an ended VM until its rows are read, so read them even with no scrapes. */
 #define UNSCRAPED_INTERVAL_NS (60 * NSEC_PER_SEC)
 
 struct serve_options {
@@ -66,10 +66,10 @@ static const struct option_spec option_buckets = {
 struct serve {
 	struct session_ops ops;
 	struct exporter exporter;
-	/* Either these two are used, */
+	/* With --listen, or by default: */
 	const char *address;
 	struct http *http;
-	/* or these. */
+	/* With --textfile: */
 	struct textfile textfile;
 	struct schedule textfile_schedule;
 };

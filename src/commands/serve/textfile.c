@@ -37,25 +37,28 @@ static int write_all(int fd, const char *text, size_t size)
 	return 0;
 }
 
-/* Returns 0 or a negative errno, in silence. */
+/* Replaces the file atomically. Returns 0 or a negative errno, and prints no message. */
 static int replace(const char *path, const char *text, size_t size)
 {
-	char draft[PATH_MAX + sizeof(".XXXXXX")];
+	char temp_path[PATH_MAX + sizeof(".XXXXXX")];
 	int err;
 	int fd;
 
-	/* node_exporter reads only names that end in .prom, and as a user of its own. */
-	snprintf(draft, sizeof(draft), "%.*s.XXXXXX", PATH_MAX, path);
-	fd = mkstemp(draft);
+	/*
+	 * node_exporter reads only *.prom, so it ignores the temporary name. It runs as another
+	 * user, so the file must be readable by all.
+	 */
+	snprintf(temp_path, sizeof(temp_path), "%.*s.XXXXXX", PATH_MAX, path);
+	fd = mkstemp(temp_path);
 	if (fd < 0)
 		return -errno;
 	err = fchmod(fd, 0644) ? -errno : write_all(fd, text, size);
 	if (close(fd) && !err)
 		err = -errno;
-	if (!err && rename(draft, path))
+	if (!err && rename(temp_path, path))
 		err = -errno;
 	if (err)
-		unlink(draft);
+		unlink(temp_path);
 	return err;
 }
 
@@ -80,7 +83,7 @@ int textfile_check(const struct textfile *file)
 	char copy[PATH_MAX];
 	struct stat there;
 
-	/* Renaming would replace such a thing as /dev/stdout. */
+	/* rename() would replace a symlink or a device, such as /dev/stdout. */
 	if (!lstat(file->path, &there) && !S_ISREG(there.st_mode))
 		return fail(
 			-EINVAL,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The metrics as a file, for node_exporter. A reader sees one whole version or the next. */
+/* Writes the metrics to a file for node_exporter. The file is replaced atomically. */
 #pragma once
 
 #include "src/commands/serve/exporter.h"
@@ -11,14 +11,14 @@ struct textfile {
 	bool is_failing;
 };
 
-/* Fails for a path that will not do. */
+/* Fails if the path exists and is not a regular file, or if its folder is not writable. */
 int textfile_check(const struct textfile *file);
 
-/* Fails if the exporter does, or the first write. Later trouble with the file is only told. */
+/* Fails if the exporter or the first write does. A later failure to write only logs a warning. */
 int textfile_write(struct textfile *file, struct exporter *exporter);
 
-/* Or node_exporter would go on showing the last numbers. */
+/* Removes the file at exit, or node_exporter would go on serving stale numbers. */
 void textfile_remove(const struct textfile *file);
 
-/* Whether its folder is another user's, so that writing may take a capability. */
+/* Whether the file's folder is another user's, so that writing may need CAP_DAC_OVERRIDE. */
 bool textfile_is_in_foreign_folder(const struct textfile *file);

@@ -10,7 +10,7 @@
 #include "src/base/number.h"
 
 enum meaning {
-	/* It tunes how perf copies events, or how it names a guest's code. */
+	/* Accepted and ignored: it tunes how perf copies events, or how it names a guest's code. */
 	MEANS_NOTHING,
 	MEANS_PID,
 	MEANS_FILE,
@@ -29,7 +29,7 @@ enum meaning {
 	MEANS_REFUSED, /* "cure" says what to do in its place */
 };
 
-/* Where an option may stand. */
+/* Where an option may appear: after one of the verbs, or in front of "stat". */
 enum {
 	IN_RECORD = 1 << VERB_RECORD,
 	IN_REPORT = 1 << VERB_REPORT,
@@ -42,7 +42,7 @@ struct perf_option {
 	uint32_t places;
 	char letter;
 	const char *name;
-	int has_value; /* as getopt_long() has it */
+	int has_value; /* as has_arg in struct option */
 	enum meaning meaning;
 	const char *cure;
 };
@@ -116,9 +116,9 @@ struct scanner {
 	struct option longs[ARRAY_SIZE(perf_options) + 1];
 	char letters[sizeof("+:") + 3 * ARRAY_SIZE(perf_options)];
 	uint32_t place;
-	char *const *words; /* from the one before the first option */
+	char *const *words; /* as argv: words[0] is not scanned */
 	int nr_words;
-	const char *word; /* that was last scanned */
+	const char *word; /* the word that was last scanned */
 };
 
 static int code_of(const struct perf_option *option)
@@ -148,7 +148,7 @@ static void scanner_begin(struct scanner *scanner, uint32_t place, char *const *
 	optind = 0;
 }
 
-/* Returns NULL at the end of the options, or with @code '?' or ':' at a wrong one. */
+/* Returns NULL at the end of the options, or for a bad option, with @code set to '?' or ':'. */
 static const struct perf_option *scanner_next(struct scanner *scanner, int *code)
 {
 	scanner->word = scanner->words[optind ?: 1];
@@ -168,7 +168,7 @@ bool dialect_claims(char *const *words)
 	scanner_begin(&scanner, IN_FRONT, words);
 	while (scanner_next(&scanner, &code))
 		;
-	/* After "--" it is a program to run. */
+	/* After "--", "stat" would be the name of a program to run. */
 	return code == -1 && scanner.word && !strcmp(scanner.word, "stat");
 }
 
@@ -231,7 +231,7 @@ static int apply(struct translation *translation, const struct perf_option *opti
 	case MEANS_HELP:
 		options->wants_help = true;
 		break;
-	/* Of these two, the last counts. */
+	/* As in perf, a repeated --event or --vcpu replaces the earlier one. */
 	case MEANS_EVENT:
 		options->view.selection.nr_event_names = 0;
 		return option_apply(&option_event, options, value);
@@ -253,7 +253,7 @@ static int apply(struct translation *translation, const struct perf_option *opti
 	return 0;
 }
 
-/* Moves @words to the first that is no option. */
+/* Applies the options, and advances @words to the first word that is not an option. */
 static int take_options(struct translation *translation, uint32_t place, char *const **words)
 {
 	const struct perf_option *option;
@@ -273,7 +273,7 @@ static int take_options(struct translation *translation, uint32_t place, char *c
 			  scanner.word);
 }
 
-/* perf takes the first two from three letters on. */
+/* A verb may be shortened to three letters, as perf allows for "record" and "report". */
 static int take_verb(struct translation *translation, const char *word)
 {
 	static const char *const verbs[NR_VERBS] = { "record", "report", "live" };
@@ -298,7 +298,7 @@ static const char *default_file(const struct translation *translation)
 	return translation->is_not_for_guests ? "perf.data.host" : "perf.data.kvm";
 }
 
-/* Those of the events that perf records. */
+/* The events that "perf kvm stat record" records on this architecture. */
 static const char *recorded_events(void)
 {
 	if (!strcmp(ARCH_NAME, "x86"))

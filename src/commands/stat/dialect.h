@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The command line of "perf kvm stat", put into our options. */
+/* Translates the command line of "perf kvm stat" into a struct options. */
 #pragma once
 
 #include "src/cli/options.h"
@@ -15,7 +15,7 @@ struct translation {
 	bool is_not_for_guests;
 };
 
-/* Whether the command line has "stat" after none but the options of "perf kvm". */
+/* Whether the command line has "stat", with only options of "perf kvm" before it. */
 bool dialect_claims(char *const *words);
 
 /* The caller frees the options even if it fails. */

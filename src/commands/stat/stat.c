@@ -11,7 +11,7 @@
 #include "src/commands/stat/dialect.h"
 #include "src/session/live_report.h"
 
-/* For --duration, from each vCPU. */
+/* The limit for each vCPU on the slow exits that --duration lists. */
 enum { MAX_LINES_PER_SECOND = 10000 };
 
 /* "stat live" is the live report, which also lists slow exits and ends on the key q. */
@@ -35,7 +35,7 @@ static int take_keyboard(struct session_ops *ops, struct session *session)
 	struct stat_live *live = container_of(ops, struct stat_live, report.ops);
 	struct termios single_keys;
 
-	/* In the background, touching the terminal would stop us. */
+	/* In a background job, changing the terminal's modes would stop us with SIGTTOU. */
 	live->has_keyboard = tcgetpgrp(STDIN_FILENO) == getpgrp() &&
 			     !tcgetattr(STDIN_FILENO, &live->terminal);
 	if (!live->has_keyboard)

@@ -11,7 +11,7 @@
 
 enum {
 	MIN_NAME_WIDTH = 12,
-	/* A longer name gets only what the columns leave over. */
+	/* A name can be wider than this only in the space that the columns leave free. */
 	FAIR_NAME_WIDTH = 26,
 	MAX_TEXT_WIDTH = 30,
 	MAX_RANK = NR_COLUMNS,
@@ -171,7 +171,10 @@ bool column_is_sorted_by(const struct screen_column *column, const struct sort_k
 	return key && column->sort_key && !strcmp(column->sort_key, key->name);
 }
 
-/* With its gap, or 0 if @table has no use for it. Of a figure, the first entry's is the widest. */
+/*
+ * Includes the gap, or is 0 if @table does not show @column. Only a sparse column looks at every
+ * entry; the others take their width from entry 0, the total.
+ */
 static int wanted_width(const struct screen_column *column, const struct table *table)
 {
 	const size_t nr_entries = column->is_sparse ? table->nr_entries : 1;
@@ -187,11 +190,11 @@ static int wanted_width(const struct screen_column *column, const struct table *
 	if (column->is_sparse && !widest)
 		return 0;
 	if (column->is_text)
-		widest = 1 + MIN(widest, MAX_TEXT_WIDTH); /* it has a second gap */
+		widest = 1 + MIN(widest, MAX_TEXT_WIDTH); /* text has two spaces before it */
 	return 1 + MAX(column->min_width, widest);
 }
 
-/* Text may be cut, but a figure never. */
+/* A text column may be truncated to fit; a number is shown whole or not at all. */
 static int granted_width(const struct screen_column *column, const struct table *table, int room)
 {
 	const int width = wanted_width(column, table);
@@ -208,7 +211,10 @@ struct column_layout layout_fit(const struct table *table, const struct sort_key
 	struct column_layout layout = {};
 	int room = width;
 
-	/* The column that gives the order comes first. A long name yields to it, and to rank 0. */
+	/*
+	 * Give out the width by rank, starting with the sort column. Only that column and those of
+	 * rank 0 may squeeze the names down to MIN_NAME_WIDTH.
+	 */
 	for (int rank = -1; rank <= MAX_RANK; rank++) {
 		const int name_width = rank > 0 ? fair_width : MIN(fair_width, MIN_NAME_WIDTH);
 

@@ -10,16 +10,16 @@ struct cell {
 
 struct screen_column {
 	const char *heading;	      /* for a count, what follows "Exits" or "Count" */
-	const char *sort_key;	      /* the name of the one that it shows, or NULL */
-	const struct part_name *part; /* if it shows one, whose heading it takes */
-	const char *time_field; /* if it shows a time from src/output/columns.c, that one's field */
+	const char *sort_key;	      /* name of the sort key for this column, or NULL */
+	const struct part_name *part; /* the breakdown part that it shows, or NULL */
+	const char *time_field;	      /* the field in src/output/columns.c that it shows, or NULL */
 	int min_width;
-	int rank;	     /* in a narrow window, the highest goes first */
-	unsigned int levels; /* a bit for each that has it */
+	int rank;	     /* a narrow window drops the highest rank first */
+	unsigned int levels; /* a bit for each enum level that shows the column */
 	bool is_count;
 	bool is_breakdown;
 	bool is_text;
-	bool is_sparse; /* it is as wide as its widest cell, and left out if all are empty */
+	bool is_sparse; /* as wide as its widest cell, and hidden if all cells are empty */
 	void (*print)(struct cell *cell, const struct table *table,
 		      const struct table_entry *entry);
 };
@@ -42,5 +42,5 @@ struct cell column_cell(const struct screen_column *column, const struct table *
 			const struct table_entry *entry);
 bool column_is_sorted_by(const struct screen_column *column, const struct sort_key *key);
 
-/* The key of the next column to the right (@step 1) or left (-1). NULL stands for the name. */
+/* The sort key of the next column to the right (@step 1) or left (-1). NULL sorts by name. */
 const struct sort_key *sort_key_beside(const struct sort_key *key, int step);

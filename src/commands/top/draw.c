@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What every screen has: the status, the path to here, stalls, a warning, and the keys. */
+/* Draws what every screen has: status line, breadcrumb, stalls, latest warning and key hints. */
 #include "src/commands/top/draw.h"
 
 #include <curses.h>
@@ -54,7 +54,7 @@ static void write_halts(struct text_cursor *cursor, const struct state *state)
 		text_cursor_write(cursor, ", with halts");
 }
 
-/* What makes the figures wrong or old comes before what a narrow window may cut. */
+/* "SCREEN PAUSED" and "LOST" come early in the line, so that a narrow window does not cut them. */
 static void draw_status(const struct state *state)
 {
 	const struct figures *figures = &state->figures;
@@ -89,7 +89,7 @@ void write_vm(struct text_cursor *cursor, const struct vm *vm, int name_width)
 		text_cursor_printf(cursor, " (%d%s)", vm->pid, vm->has_ended ? ", ended" : "");
 }
 
-static void draw_path(const struct state *state)
+static void draw_breadcrumb(const struct state *state)
 {
 	const struct table_spec *spec = &state->spec;
 	const struct table *table = &state->table;
@@ -132,7 +132,7 @@ struct hint {
 	const char *meaning;
 };
 
-/* Those that fit whole. */
+/* Skips hints with no meaning, and stops at the first that does not fit whole. */
 static void write_hints(struct text_cursor *cursor, const struct hint *hints, size_t nr_hints)
 {
 	for (const struct hint *hint = hints; hint < hints + nr_hints; hint++) {
@@ -226,6 +226,6 @@ int draw_screen(struct state *state, uint64_t interval_ns)
 	draw_keys(state, LINES - 1);
 	if (state->overlay)
 		return draw_overlay(state, body);
-	draw_path(state);
+	draw_breadcrumb(state);
 	return draw_stalls(state, &body, max_stalls) ?: draw_body(state, body, interval_ns);
 }

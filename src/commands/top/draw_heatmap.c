@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Time runs to the right and latency upwards. The more exits a cell has, the denser it is. */
+/* Draws the heat map: time runs to the right, latency upwards, and denser cells have more exits. */
 #include <curses.h>
 #include <inttypes.h>
 
@@ -66,7 +66,7 @@ static void draw_axis(const struct heatmap *map, int y)
 	}
 }
 
-/* Each ends under its mark on the axis. */
+/* Labels the time axis. Each label ends under its tick mark. */
 static void draw_ages(int y, uint64_t interval_ns)
 {
 	struct text_cursor cursor = text_cursor_at(y);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The vCPUs that are stuck and the VMs that are paused. Having no exits, they sink in a table. */
+/* Lists stuck vCPUs and paused VMs. They complete no exits, so a table would sort them last. */
 #include <curses.h>
 #include <inttypes.h>
 
@@ -9,7 +9,7 @@
 
 struct stall {
 	const struct vcpu_status *status;
-	int nearness; /* to the cursor, which can thus bring any of them into view */
+	int nearness; /* to the cursor; nearer sorts first, so the user can bring any into view */
 };
 
 static int compare_stalls(const void *left, const void *right)

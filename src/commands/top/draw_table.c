@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The lists of VMs, vCPUs and reasons. */
+/* Draws the table of VMs, vCPUs or reasons. */
 #include <curses.h>
 
 #include "src/base/number.h"
 #include "src/commands/top/columns.h"
 #include "src/commands/top/draw.h"
 
-/* For the cursor's mark, as not every terminal has reverse video. */
+/* Room for the cursor's ">", as not every terminal has reverse video. */
 enum { MARGIN = 1 };
 
 static void write_cell(struct text_cursor *line, const struct screen_column *column, int width,
@@ -101,7 +101,7 @@ static void explain_emptiness(struct text_cursor *cursor, const struct state *st
 
 static int longest_name(const struct table *table)
 {
-	int longest = text_cursor_width(name_heading(table)) + 1; /* with the mark of the order */
+	int longest = text_cursor_width(name_heading(table)) + 1; /* with the sort arrow */
 
 	for (size_t i = 0; i < table->nr_entries; i++)
 		longest = MAX(longest, text_cursor_width(table->entries[i].name));

@@ -32,7 +32,7 @@ static void print_help(FILE *stream, const struct state *state)
 	      stream);
 }
 
-/* Between words, where there are any. No byte of ours takes more than a cell. */
+/* Wraps at spaces where it can. It counts bytes, as no byte of a warning takes more than a cell. */
 static void print_wrapped(FILE *stream, const char *text, size_t width)
 {
 	while (*text) {

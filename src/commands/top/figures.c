@@ -55,7 +55,7 @@ int figures_add(struct figures *figures, struct interval *interval, uint64_t end
 		err = history_add(&figures->histories[i], &interval->snapshots[i], end_step, focus);
 	if (!has_backlog(figures))
 		return interval_merge(&figures->backlog, interval) ?: err;
-	/* The screen is paused, which may last for days. */
+	/* A backlog means that the screen is paused, maybe for days, so fold its ended VMs too. */
 	err = err ?: accumulate(figures, &figures->backlog, interval, focus);
 	interval_free(interval);
 	return err;
@@ -85,7 +85,7 @@ void figures_reset(struct figures *figures)
 void figures_plot(const struct figures *figures, size_t event, const struct focus *focus,
 		  bool omits_idle, struct heatmap *map)
 {
-	/* The history has its exits under the VMs that made them. */
+	/* The history keeps exits under their original VMs, so it has none for "earlier VMs". */
 	if (focus->vm == figures->ended_vms.others)
 		heatmap_mark_unknown(map, (struct heatmap_span){ 0, (int64_t)map->nr_columns });
 	else

@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* All that the screen can show of each event: the last interval, the total, and the history. */
+/* The data behind the screen, for each event: the last interval, the total, and the history. */
 #pragma once
 
 #include "src/collector/plan.h"
 #include "src/commands/top/history.h"
 #include "src/commands/top/intervals.h"
 
-/* An event is known by its place in the plan. */
+/* An event is identified by its index in plan->events. */
 struct figures {
 	const struct plan *plan;
 	const struct selection *selection;
 	struct interval latest;
-	struct interval total;	 /* has every VM and vCPU of latest's */
-	struct interval backlog; /* counted, and in neither of those yet */
-	uint64_t latest_step;	 /* 0 until there is an interval */
+	struct interval total;	 /* includes every VM and vCPU of "latest" */
+	struct interval backlog; /* not yet added to "latest" or "total" */
+	uint64_t latest_step;	 /* the step at which "latest" ends; 0 until there is one */
 	struct history histories[NR_EVENT_KINDS];
 	struct ended_vms ended_vms;
 };

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A part of the host's exits: what a line of the screen sums, and so where the cursor is. */
+/* A (VM, vCPU, reason) filter. It says what a table line sums, and which line has the cursor. */
 #pragma once
 
 #include "src/model/interval.h"
 
-/* No row has it, as no event has so many variants. */
+/* No real row has this key, as no event has so many variants. */
 #define ALL_REASONS (KEY_OTHER - 1)
 
 struct focus {

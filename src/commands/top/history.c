@@ -27,21 +27,21 @@ void history_free(struct history *history)
 		forget_oldest(history);
 }
 
-static bool keeps_apart(const struct history_interval *past, uint32_t vm_id, uint32_t vcpu)
+static bool keeps_vcpu_rows(const struct history_interval *past, uint32_t vm_id, uint32_t vcpu)
 {
-	return !past->is_summed || (vm_id == past->apart_vm_id && vcpu == past->apart_vcpu);
+	return !past->is_summed || (vm_id == past->focus_vm_id && vcpu == past->focus_vcpu);
 }
 
-static int sum_vcpus(const struct history_interval *past, const struct snapshot *interval,
+static int sum_vcpus(const struct history_interval *past, const struct snapshot *snapshot,
 		     struct snapshot *sums)
 {
 	int err = 0;
 
-	sums->event = interval->event;
-	for (size_t i = 0; i < interval->nr_rows && !err; i++) {
-		struct row row = interval->rows[i];
+	sums->event = snapshot->event;
+	for (size_t i = 0; i < snapshot->nr_rows && !err; i++) {
+		struct row row = snapshot->rows[i];
 
-		if (!keeps_apart(past, row.vm->id, row.vcpu))
+		if (!keeps_vcpu_rows(past, row.vm->id, row.vcpu))
 			row.vcpu = ALL_VCPUS;
 		err = snapshot_add_row(sums, &row);
 	}
@@ -78,7 +78,7 @@ static int history_interval_fill(struct history_interval *past, const struct sna
 	return 0;
 }
 
-int history_add(struct history *history, const struct snapshot *interval, uint64_t end_step,
+int history_add(struct history *history, const struct snapshot *snapshot, uint64_t end_step,
 		const struct focus *focus)
 {
 	struct snapshot sums = {};
@@ -91,12 +91,12 @@ int history_add(struct history *history, const struct snapshot *interval, uint64
 	*past = (struct history_interval){
 		.start_step = history->end_step,
 		.end_step = end_step,
-		.is_summed = interval->nr_rows > HISTORY_MAX_ROWS_APART,
-		.apart_vm_id = focus->vm ? focus->vm->id : 0,
-		.apart_vcpu = focus->vcpu,
+		.is_summed = snapshot->nr_rows > HISTORY_MAX_ROWS_APART,
+		.focus_vm_id = focus->vm ? focus->vm->id : 0,
+		.focus_vcpu = focus->vcpu,
 	};
-	err = past->is_summed ? sum_vcpus(past, interval, &sums) : 0;
-	err = err ?: history_interval_fill(past, past->is_summed ? &sums : interval);
+	err = past->is_summed ? sum_vcpus(past, snapshot, &sums) : 0;
+	err = err ?: history_interval_fill(past, past->is_summed ? &sums : snapshot);
 	snapshot_free(&sums);
 
 	history->end_step = end_step;
@@ -113,7 +113,7 @@ static void history_interval_plot(const struct history_interval *past, const str
 
 	if (span.first + span.length <= 0)
 		return;
-	if (focus->vcpu != ALL_VCPUS && !keeps_apart(past, focus->vm->id, focus->vcpu)) {
+	if (focus->vcpu != ALL_VCPUS && !keeps_vcpu_rows(past, focus->vm->id, focus->vcpu)) {
 		heatmap_mark_unknown(map, span);
 		return;
 	}

@@ -8,11 +8,11 @@
 enum {
 	HISTORY_MAX_INTERVALS = 512,
 	HISTORY_MAX_BYTES = 48 << 20, /* for all events together */
-	/* In an interval with more rows, each VM's vCPUs are summed, but for the one in focus. */
+	/* In an interval with more rows, each VM's vCPUs are summed, except the vCPU in focus. */
 	HISTORY_MAX_ROWS_APART = 4096,
 };
 
-/* One row of an interval. Its bins follow those of the trace before it. */
+/* One row of an interval. In the interval's bins[], its bins follow those of the previous row. */
 struct history_row {
 	uint32_t vm_id;
 	uint32_t vcpu;
@@ -21,20 +21,20 @@ struct history_row {
 	bool is_idle;
 };
 
-/* One interval. Ticks count steps of -i from the start, and a late interval spans several. */
+/* A step is one period of -i, counted from the start. An interval that ends late spans several. */
 struct history_interval {
 	uint64_t start_step;
 	uint64_t end_step;
-	bool is_summed;
-	uint32_t apart_vm_id;
-	uint32_t apart_vcpu;
+	bool is_summed; /* over each VM's vCPUs, except the vCPU named below */
+	uint32_t focus_vm_id;
+	uint32_t focus_vcpu;
 	struct history_row *rows;
 	size_t nr_rows;
 	struct bin *bins;
 	size_t nr_bins;
 };
 
-/* Zeroed but for its limit, it is empty. */
+/* Starts zeroed, except for max_bytes. */
 struct history {
 	struct history_interval intervals[HISTORY_MAX_INTERVALS]; /* the oldest first */
 	size_t nr_intervals;
@@ -45,10 +45,10 @@ struct history {
 
 void history_free(struct history *history);
 
-/* Forgets the oldest intervals if it must. */
-int history_add(struct history *history, const struct snapshot *interval, uint64_t end_step,
+/* Drops the oldest intervals to stay within the limits. */
+int history_add(struct history *history, const struct snapshot *snapshot, uint64_t end_step,
 		const struct focus *focus);
 
-/* Fills @map, a column for each tick up to @end_step. */
+/* Fills @map, a column for each step up to @end_step. */
 void history_plot(const struct history *history, const struct focus *focus, bool omits_idle,
 		  uint64_t end_step, struct heatmap *map);

@@ -43,7 +43,7 @@ int interval_select(struct interval *interval, const struct selection *selection
 	int err = 0;
 
 	interval->statuses = (struct vcpu_statuses){};
-	/* The blank statuses come first, as adding one would end a stall. */
+	/* Add the blank statuses first: statuses_add() would overwrite a real one's stalled_ns. */
 	for (size_t i = 0; i < interval->nr_events && !err; i++)
 		err = add_blank_statuses(&interval->statuses, &interval->snapshots[i]);
 	err = err ?: select_statuses(&interval->statuses, &all, selection);
@@ -122,7 +122,7 @@ static bool keep_row(struct row *row, const struct event *event, const void *unu
 	return true;
 }
 
-/* Halts keep their keys, so that they can still be hidden. There are only a few. */
+/* Caps @vm's keys. Halts, which are few, keep theirs so that the user can still hide them. */
 static int limit_keys(struct snapshot *snapshot, const struct vm *vm)
 {
 	size_t nr_keys = 0;
@@ -134,7 +134,7 @@ static int limit_keys(struct snapshot *snapshot, const struct vm *vm)
 		    !reason_decode(snapshot->event, row->reason).is_idle)
 			row->reason = KEY_OTHER;
 	}
-	/* The filter joins the rows that now have the same key. */
+	/* snapshot_filter() merges the rows that now have the same key. */
 	return nr_keys > MAX_ENDED_VM_KEYS ? snapshot_filter(snapshot, keep_row, NULL) : 0;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What "top" does to intervals, so that its memory does not grow as VMs come and go. */
+/* Filters and resets intervals, and sums ended VMs to bound memory as VMs come and go. */
 #pragma once
 
 #include "src/model/interval.h"
@@ -8,22 +8,22 @@
 enum {
 	/* This many ended VMs keep their own rows. Earlier ones are summed as one VM. */
 	MAX_ENDED_VMS = 16,
-	/* That VM keeps this many keys of each event, and the rest are summed as "other". */
+	/* The summed VM keeps this many keys of each event; the rest are summed as "other". */
 	MAX_ENDED_VM_KEYS = 1024,
 };
 
 struct ended_vms {
-	uint32_t ids[MAX_ENDED_VMS]; /* of those that keep their rows, the last to end first */
-	struct vm *others;	     /* stands for the rest */
+	uint32_t ids[MAX_ENDED_VMS]; /* ended VMs that keep their rows, the latest first */
+	struct vm *others;	     /* "earlier VMs", the sum of the rest */
 };
 
 /*
- * Leaves in a new interval only what @selection has, but keeps the halts, which a key can show or
- * hide. It gives each vCPU that has a row a status, so the statuses list every vCPU.
+ * Applies @selection to a new interval, but keeps halts, which the user can show or hide at any
+ * time. Also adds a status for each vCPU that has a row, so the statuses list every vCPU.
  */
 int interval_select(struct interval *interval, const struct selection *selection);
 
-/* Zeroes the sums. The rows and statuses stay, as they are how we know of a VM that is quiet. */
+/* Zeroes the sums but keeps the rows and statuses, so that a VM with no exits stays listed. */
 void interval_reset(struct interval *interval);
 
 /* Adds the VMs that have just ended, in place of the oldest. @spared keeps its rows in any case. */

@@ -36,7 +36,7 @@ static void move_by_pages(struct state *state, int step)
 	move_by_lines(state, step * (int)state->page_height);
 }
 
-/* Sums of VMs have no vCPUs to list. */
+/* Skips the vCPU level for "all VMs" and "earlier VMs", which have no vCPUs to list. */
 static void change_level(struct state *state, int step)
 {
 	struct table_spec *spec = &state->spec;
@@ -87,7 +87,7 @@ static void change_order(struct state *state, int step)
 	state->is_stale = true;
 }
 
-/* The VM and the vCPU stay. A key, and a filter of keys, mean nothing to another event. */
+/* Keeps the VM and vCPU in focus. Clears the reason and its filter, which belong to one event. */
 static void change_event(struct state *state, int step)
 {
 	const int nr_events = (int)state->figures.plan->nr_events;
@@ -199,7 +199,7 @@ const struct key_binding bindings[] = {
 };
 /* clang-format on */
 
-static void obey(struct state *state, int key)
+static void run_binding(struct state *state, int key)
 {
 	for (const struct key_binding *binding = bindings; binding->act; binding++)
 		for (size_t i = 0; i < ARRAY_SIZE(binding->keys); i++)
@@ -207,7 +207,7 @@ static void obey(struct state *state, int key)
 				binding->act(state, binding->step);
 }
 
-/* Without its last character, which may be several bytes of UTF-8. */
+/* The length of @text without its last character, which may be several bytes of UTF-8. */
 static size_t shortened_length(const char *text)
 {
 	size_t length = strlen(text);
@@ -217,7 +217,7 @@ static size_t shortened_length(const char *text)
 	return length;
 }
 
-static void type(struct state *state, int key)
+static void edit_filter(struct state *state, int key)
 {
 	char *filter = state->filters[state->spec.level];
 	const size_t length = strlen(filter);
@@ -249,7 +249,7 @@ static int refresh_table(struct state *state)
 	if (err)
 		return err;
 
-	/* Whoever types a name wants that line, not the sum. */
+	/* While a filter is typed, move the cursor from the total to the first match. */
 	if (state->is_typing && *spec->filter && !state_cursor(state))
 		move_by_lines(state, 1);
 	spec->focus = state->table.entries[state_cursor(state)].focus;
@@ -291,9 +291,9 @@ int state_press(struct state *state, int key)
 	if (state->overlay == OVERLAY_WARNINGS)
 		state->nr_warnings_read = state->log->nr_logged;
 	if (state->is_typing)
-		type(state, key);
+		edit_filter(state, key);
 	else
-		obey(state, key);
+		run_binding(state, key);
 	return refresh_table(state);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Where the user is, and what each key does about it. Nothing here knows a terminal. */
+/* The state of the user interface, and what each key does to it. It makes no terminal calls. */
 #pragma once
 
 #include "src/base/log.h"
@@ -24,7 +24,7 @@ enum key_press {
 
 #define CONTROL(letter) ((letter) - '@')
 
-/* What covers the figures. */
+/* A page of text that is shown in place of the figures. */
 enum overlay {
 	OVERLAY_NONE,
 	OVERLAY_HELP,
@@ -33,7 +33,7 @@ enum overlay {
 
 enum { FILTER_SIZE = 64 };
 
-/* It points into itself, so it cannot be moved. */
+/* Must not be moved, as spec.filter points into filters[]. */
 struct state {
 	struct figures figures;
 	struct table_spec spec;
@@ -54,16 +54,16 @@ struct state {
 
 struct key_binding {
 	const char *label;
-	const char *help; /* NULL if the binding before it has said it */
+	const char *help; /* NULL if the previous binding's help covers this one too */
 	int keys[4];
 	void (*act)(struct state *state, int step);
 	int step;
 };
 
-/* In the order of the help. One with no action ends them. */
+/* In the order of the help screen. An entry with a NULL act() ends the array. */
 extern const struct key_binding bindings[];
 
-/* Borrows all three. The caller frees @state even if it fails. */
+/* Borrows @options, @plan and @log. The caller frees @state even if this fails. */
 int state_init(struct state *state, const struct options *options, const struct plan *plan,
 	       const struct log_buffer *log);
 void state_free(struct state *state);
@@ -72,11 +72,11 @@ void state_free(struct state *state);
 int state_add_interval(struct state *state, struct interval *interval, uint64_t end_step);
 int state_press(struct state *state, int key);
 
-/* The cursor's place in the table. */
+/* The index of the table entry under the cursor. */
 size_t state_cursor(const struct state *state);
 
 /*
- * The drawing calls one of these with the lines that it has room for, and gets the first to show.
+ * Given the @height available, these adjust the scroll position and return the first line to show.
  * The table's first entry does not scroll, and is not counted in @height.
  */
 size_t state_scroll_table(struct state *state, size_t height);

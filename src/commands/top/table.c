@@ -37,7 +37,7 @@ static const char *focus_description(const struct focus *focus, const struct tab
 	return reason_decode(event, focus->reason).description;
 }
 
-/* What the whole table sums: the focus, less the cursor. */
+/* What the whole table sums: the focus, without the part that the cursor selects at this level. */
 static struct focus scope_of(const struct table_spec *spec)
 {
 	return (struct focus){
@@ -52,14 +52,14 @@ bool table_omits_idle(const struct table_spec *spec)
 	return spec->omits_idle && scope_of(spec).reason == ALL_REASONS;
 }
 
-/* The entry of a list of VMs or vCPUs that @status belongs to. */
+/* The focus of the line that @status belongs to, in a table of VMs or vCPUs. */
 static struct focus line_of(const struct vcpu_status *status, enum level level)
 {
 	return (struct focus){ status->vm, level == LEVEL_VMS ? ALL_VCPUS : status->vcpu,
 			       ALL_REASONS };
 }
 
-/* Sums what is in scope by reason and by what the level lists. */
+/* Sums the rows in scope by reason, and by VM or vCPU if the level lists those. */
 static int gather(struct snapshot *sums, const struct snapshot *from, const struct table_spec *spec,
 		  bool wants_only_keys)
 {
@@ -81,7 +81,7 @@ static int gather(struct snapshot *sums, const struct snapshot *from, const stru
 	return err;
 }
 
-/* What is quiet in this interval or this event keeps its line, so that the cursor can stay. */
+/* Adds empty rows for what has no samples now, so the line under the cursor does not vanish. */
 static int gather_quiet(struct snapshot *sums, const struct interval *total,
 			const struct table_spec *spec)
 {
@@ -146,7 +146,7 @@ static int count_row(struct table *table, const struct row *row)
 	return stats_add(&table->entries[0].stats, &row->stats);
 }
 
-/* Rows come in order, so each belongs to the last entry or to a new one. */
+/* The rows are sorted, so each belongs to the last entry or to a new one. */
 static int add_row(struct table *table, const struct row *row, const struct table_spec *spec)
 {
 	struct focus focus = { row->vm, row->vcpu, table->entries[0].focus.reason };
@@ -179,7 +179,7 @@ static void count_status(struct table *table, struct table_entry *entry,
 		entry->stall = entry->stall ?: "paused";
 }
 
-/* While the entries are in the order of their foci. */
+/* The entries must still be in compare_foci() order, for bsearch(). */
 static void add_status(struct table *table, const struct vcpu_status *status)
 {
 	const struct focus line = line_of(status, table->level);
@@ -189,7 +189,7 @@ static void add_status(struct table *table, const struct vcpu_status *status)
 	if (entry)
 		count_status(table, entry, status);
 	else if (focus_equals(&line, &table->entries[0].focus))
-		/* The pause of the VM whose vCPUs these are. */
+		/* In a table of vCPUs, their VM's pause applies to each. */
 		for (size_t i = 1; i < table->nr_entries; i++)
 			count_status(table, &table->entries[i], status);
 }
@@ -200,8 +200,8 @@ static bool shares_pid(const struct table *table, size_t place, size_t other)
 	       table->entries[place].focus.vm->pid == table->entries[other].focus.vm->pid;
 }
 
-/* While they are in the order of pids. The VMs of one process get their ids, as in the report. */
-static void review_vms(struct table *table)
+/* Counts live VMs, and adds "#id" to VMs that share a pid. The entries must be in pid order. */
+static void count_and_number_vms(struct table *table)
 {
 	for (size_t i = 1; i < table->nr_entries; i++) {
 		struct table_entry *entry = &table->entries[i];
@@ -232,7 +232,7 @@ static bool passes_filter(const struct table_entry *entry, const struct table_sp
 	       (spec->level == LEVEL_VMS && is_known_as(entry->focus.vm, spec->filter));
 }
 
-/* An ended VM with nothing to show goes, unless the cursor is on it. */
+/* An ended VM with no samples is removed, unless the cursor is on it. */
 static bool is_gone(const struct table_entry *entry, const struct table_spec *spec)
 {
 	return spec->level == LEVEL_VMS && entry->focus.vm->has_ended && !entry->stats.samples &&
@@ -310,7 +310,7 @@ int table_build(struct table *table, const struct figures *figures, const struct
 	for (size_t i = 0; spec->level < LEVEL_REASONS && i < interval->statuses.nr_items; i++)
 		add_status(table, &interval->statuses.items[i]);
 	if (spec->level == LEVEL_VMS)
-		review_vms(table);
+		count_and_number_vms(table);
 	filter_entries(table, spec);
 	sort_entries(table, spec->sort_key);
 	return 0;

@@ -5,7 +5,7 @@
 #include "src/commands/top/figures.h"
 #include "src/model/view.h"
 
-/* Enter goes down these. */
+/* The levels of detail. Enter goes down a level, and Esc goes back up. */
 enum level {
 	LEVEL_VMS,
 	LEVEL_VCPUS,
@@ -16,10 +16,10 @@ enum level {
 };
 
 struct table_spec {
-	size_t event; /* its place in the plan */
+	size_t event; /* index in plan->events */
 	enum level level;
-	struct focus focus;		 /* what lies below the level is all */
-	const struct sort_key *sort_key; /* NULL for by name */
+	struct focus focus;		 /* the cursor; fields below the level mean "all" */
+	const struct sort_key *sort_key; /* NULL to sort by name */
 	const char *filter;
 	bool is_cumulative;
 	bool omits_idle;
@@ -30,7 +30,7 @@ struct table_spec {
 struct table_entry {
 	struct focus focus;
 	struct stats stats;
-	unsigned __int128 watched_ns; /* these two sum the standings of its vCPUs */
+	unsigned __int128 watched_ns; /* these two are summed over its vCPUs' statuses */
 	unsigned __int128 guest_ns;
 	double sort_value;
 	uint64_t commonest_reason;
@@ -40,14 +40,14 @@ struct table_entry {
 	char name[VM_NAME_SIZE];
 };
 
-/* It borrows VMs from the figures, and must be built again once those are published. */
+/* Borrows VMs from struct figures, so it must be rebuilt after figures_publish(). */
 struct table {
 	const struct event *event;
 	enum level level;
 	bool is_cumulative;
 	bool shows_parts;
 	uint64_t duration_ns;
-	/* The first sums all the others, and those that the filter hides too. */
+	/* Entry 0 is the total of all the others, including those that the filter hides. */
 	struct table_entry *entries;
 	size_t nr_entries;
 	size_t nr_hidden;
@@ -58,10 +58,10 @@ struct table {
 int table_build(struct table *table, const struct figures *figures, const struct table_spec *spec);
 void table_free(struct table *table);
 
-/* The place of the entry with this focus, or else 0. */
+/* The index of the entry with this focus, or 0 if there is none. */
 size_t table_find(const struct table *table, const struct focus *focus);
 
-/* Whether a sum over @spec's focus leaves out halts. One that was opened by name stays. */
+/* Whether the table leaves out halts. It does not if the user has opened a single reason. */
 bool table_omits_idle(const struct table_spec *spec);
 
 /* What the samples of @event are called. */

@@ -15,16 +15,16 @@
 #include "src/commands/top/state.h"
 #include "src/commands/top/text_cursor.h"
 
-/* Last, as it makes macros of words such as "lines". */
+/* Included last, as it defines macros with names such as "lines". */
 #include <term.h>
 
-/* How long the rest of a key's sequence may take, before its first byte counts as Esc. */
+/* How long to wait for the rest of an escape sequence before its first byte counts as Esc. */
 enum { ESCAPE_DELAY_MS = 100 };
 
 static SCREEN *screen;
-static bool is_doubted = true;
+static bool needs_restoring = true;
 
-/* A signal handler cannot call curses, so all that it needs is made ready here. */
+/* What a fatal signal's handler needs to restore the terminal, as it cannot call curses. */
 static struct {
 	volatile sig_atomic_t is_needed;
 	struct termios modes;
@@ -71,7 +71,7 @@ static void rescue_and_die(int number)
 		tcsetattr(STDOUT_FILENO, TCSANOW, &rescue.modes);
 		rescue.is_needed = write(STDOUT_FILENO, rescue.codes, rescue.nr_codes) < 0;
 	}
-	/* The handler is gone by now, so the status and the core are those of the signal. */
+	/* SA_RESETHAND has restored the default action, so this gives the usual status and core. */
 	raise(number);
 }
 
@@ -96,7 +96,7 @@ static bool is_fatal(int number)
 
 static void prepare_rescue(void)
 {
-	/* The fault may be that the usual stack is full. */
+	/* An alternate stack, as the signal may come from a stack overflow. */
 	static char stack[64 << 10];
 	const char *const codes[] = { exit_attribute_mode, cursor_normal, keypad_local,
 				      exit_ca_mode ?: clear_screen };
@@ -113,7 +113,7 @@ static void prepare_rescue(void)
 			sigaction(number, &action, NULL);
 }
 
-/* Only the encoding: a language's own idea of case would change what --reason matches. */
+/* Take only the locale's encoding: a language's case rules would change what --reason matches. */
 static void choose_locale(void)
 {
 	const bool is_utf8 = setlocale(LC_CTYPE, "") && !strcmp(nl_langinfo(CODESET), "UTF-8");
@@ -124,7 +124,7 @@ static void choose_locale(void)
 static int start_curses(void)
 {
 	const char *no_colour = getenv("NO_COLOR");
-	/* Unless it finds this one taken, curses ignores it as it draws, and loses a Ctrl-Z. */
+	/* If curses finds SIGTSTP at SIG_DFL, it ignores it while drawing, and loses a Ctrl-Z. */
 	const sighandler_t on_suspend = signal(SIGTSTP, SIG_IGN);
 
 	choose_locale();
@@ -148,7 +148,7 @@ static int start_curses(void)
 	return 0;
 }
 
-/* Whoever had the terminal while we were stopped may have changed anything. */
+/* Another program may have changed the terminal's size, modes or contents while we were stopped. */
 static void restore_screen(void)
 {
 	struct winsize size;
@@ -164,20 +164,20 @@ int terminal_take(void)
 {
 	const int err = screen ? 0 : start_curses();
 
-	if (!err && (is_doubted || !rescue.is_needed))
+	if (!err && (needs_restoring || !rescue.is_needed))
 		restore_screen();
-	is_doubted = false;
+	needs_restoring = false;
 	return err;
 }
 
 static void terminal_give_back(void)
 {
-	/* In the background, which SIGSTOP can leave us in, this would stop us again. */
+	/* After a SIGSTOP we may be in the background, where SIGTTOU would stop us again. */
 	const sighandler_t on_output = signal(SIGTTOU, SIG_IGN);
 
 	if (rescue.is_needed) {
 		endwin();
-		/* Without a second screen ours stays, and the shell goes on over the line of keys. */
+		/* With no alternate screen, the prompt lands on our key hints, so clear them. */
 		putp(exit_ca_mode ? "" : clr_eol);
 		fflush(stdout);
 	}
@@ -195,7 +195,7 @@ void terminal_close(void)
 
 void terminal_invalidate(void)
 {
-	is_doubted = true;
+	needs_restoring = true;
 }
 
 void terminal_suspend(void)

@@ -1,26 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The terminal on stdin and stdout: taking it, and giving it back as it was however we end. */
+/* Sets up the terminal on stdin and stdout for curses, and restores it however the program ends. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Fails, with cause and cure, unless there is a terminal that will do. Changes nothing on it. */
+/* Fails with a message unless stdin and stdout are a usable terminal. Changes no settings. */
 int terminal_check(void);
 
-/* In the background we may neither read nor draw. */
+/* Whether we are the foreground job. A background job may neither read nor draw. */
 bool terminal_is_ours(void);
 
-/* Makes the screen ready to draw on, unless it is. From then on a fatal signal restores it. */
+/* Starts or resumes curses, if needed. From then on a fatal signal restores the terminal. */
 int terminal_take(void);
 void terminal_close(void);
 
-/* Makes the next terminal_take() trust nothing: not the size, the modes or what is showing. */
+/* Makes the next terminal_take() read the size again, set the modes and repaint everything. */
 void terminal_invalidate(void);
 
-/* Does what a SIGTSTP would have, had it not been blocked. */
+/* Restores the terminal and stops the process, for a SIGTSTP that the poll loop has taken. */
 void terminal_suspend(void);
 
 void terminal_show(void);
 
-/* A byte or one of enum key_press, without waiting. */
+/* Returns a byte or an enum key_press. Does not wait: PRESS_NONE means that there is no input. */
 int terminal_read_key(void);

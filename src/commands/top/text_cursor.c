@@ -11,11 +11,11 @@
 
 enum {
 	DEFAULT_COLOUR = -1,
-	/* Curses has no room for more on one character. */
+	/* The most combining marks that curses can keep on one character. */
 	MAX_MARKS = CCHARW_MAX - 1,
 };
 
-/* Each is told from plain text without its colour too. */
+/* No style depends on colour alone: the heat styles are drawn with different characters. */
 static const struct {
 	attr_t attributes;
 	short colour;
@@ -53,7 +53,7 @@ const char *text_cursor_symbol(const char *unicode, const char *ascii)
 	return MB_CUR_MAX > 1 ? unicode : ascii;
 }
 
-/* What is never cut in two: a character with its combining marks, or an escaped byte. */
+/* The unit of truncation: a character with its combining marks, or an escaped byte. */
 struct glyph {
 	wchar_t text[1 + MAX_MARKS + 1];
 	int width;
@@ -66,7 +66,7 @@ static int decode(const char *text, wchar_t *character, size_t *length)
 	return *length >= 1 && *length <= MB_CUR_MAX ? wcwidth(*character) : -1;
 }
 
-/* A mark with nothing to sit on is escaped, or it would change the cell before it. */
+/* A combining mark with no base character is escaped, or it would change the previous cell. */
 static struct glyph next_glyph(const char **text)
 {
 	struct glyph glyph = {};

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Writes any bytes on the screen as text, in the cells that they are given. */
+/* Writes arbitrary bytes as text into part of a screen line, escaped and truncated to fit. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,7 +13,7 @@ enum style {
 	STYLE_SORTED,
 	STYLE_CURSOR,
 	STYLE_ALERT,
-	STYLE_HEAT, /* the first of one for each shade but none */
+	STYLE_HEAT, /* the first of four, one for each shade that is not blank */
 	NR_STYLES = STYLE_HEAT + 4,
 };
 
@@ -26,11 +26,11 @@ struct area {
 struct text_cursor {
 	int y;
 	int x;
-	int end; /* the first cell that is not its own */
+	int end; /* one past the last cell that it may write */
 	enum style style;
 };
 
-/* Once curses has started. */
+/* Call this after curses has started. */
 void text_cursor_set_up_styles(bool wants_colour);
 
 /* @unicode, or @ascii where the locale is not UTF-8. */
@@ -38,19 +38,19 @@ const char *text_cursor_symbol(const char *unicode, const char *ascii);
 
 int text_cursor_width(const char *text);
 
-/* A plain pen for a whole line. */
+/* A cursor over the whole of line @y, in the plain style. */
 struct text_cursor text_cursor_at(int y);
 
-/* Moves @cursor on by @width cells, as far as it can, and returns a pen for those. */
+/* Advances @cursor by @width cells, or to its end, and returns a cursor over the cells passed. */
 struct text_cursor text_cursor_take(struct text_cursor *cursor, int width);
 
-/* What does not fit is cut, and marked as cut. What cannot be shown becomes \xNN. */
+/* Text that does not fit ends in an ellipsis. A byte that cannot be shown becomes \xNN. */
 void text_cursor_write(struct text_cursor *cursor, const char *text);
 void text_cursor_printf(struct text_cursor *cursor, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
-/* Writes at the pen's end, which it moves back. Text that does not fit whole is left out. */
+/* Right-aligns @text and moves cursor->end before it. Writes nothing unless all of @text fits. */
 void text_cursor_write_right(struct text_cursor *cursor, const char *text);
 
-/* Gives the pen's style to the cells that it has left. */
+/* Fills the cursor's remaining cells with spaces in its style. */
 void text_cursor_fill(const struct text_cursor *cursor);

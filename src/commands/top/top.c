@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The full-screen view. Each pass of the run loop takes the keys that were pressed, and draws. */
+/* "top", the full-screen view. Each pass of the session's loop reads the keys and redraws. */
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>

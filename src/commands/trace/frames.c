@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Turns a host kernel stack, for --stacks, into frames with symbols. */
 #include "src/commands/trace/printer.h"
 
 #include <string.h>
@@ -20,11 +21,11 @@ struct frames frames_of(const struct stack *stack, const struct symbols *symbols
 		/* POWER leaves gaps where it is not sure of a frame. */
 		if (!stack->frames[i])
 			continue;
-		/* It fires the tracepoint, so all before it is tracing. */
+		/* __schedule() fires sched_switch, so all earlier frames are the tracing code's. */
 		if (symbol && !strcmp(symbol->name, "__schedule"))
 			frames.nr_items = 0;
 		frames.items[frames.nr_items++] = (struct frame){ stack->frames[i], symbol };
-		/* Some stacks leave out the scheduler's own functions. */
+		/* Some stacks omit __schedule(), so also cut after a known tracing frame. */
 		if (symbol && is_tracing_frame(symbol->name))
 			frames.nr_items = 0;
 	}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* JSON Lines. Each object starts with its "type" and its "time". */
+/* Prints the trace as JSON Lines. Each object starts with its "type" and its "time". */
 #include <inttypes.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* One line for each exit, in columns. What has no bound on its length comes last. */
+/* Prints the trace as text, one line for each exit. Fields of unbounded length come last. */
 #include <inttypes.h>
 #include <string.h>
 

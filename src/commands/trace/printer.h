@@ -19,18 +19,18 @@ struct frames {
 	size_t nr_items;
 };
 
-/* Starts at the scheduler, if @symbols show where that is. @stack may be NULL. */
+/* Symbolizes @stack, which may be NULL, and drops the tracing frames inside the scheduler. */
 struct frames frames_of(const struct stack *stack, const struct symbols *symbols);
 
 struct printer {
 	const struct trace_output *format;
 	const struct output *output;
 	const struct symbols *symbols; /* NULL without --stacks */
-	bool has_only_records;
-	bool has_breakdown; /* the classic path has none */
+	bool has_only_records;	       /* every event has the trait SENDS_RECORDS */
+	bool has_breakdown;	       /* never in the classic attach mode */
 };
 
-/* Since the start. */
+/* Counts since the start of the trace. */
 struct trace_totals {
 	uint64_t nr_shown;
 	uint64_t nr_left_out;
@@ -43,7 +43,7 @@ struct trace_output {
 
 	int (*event)(const struct printer *printer, const struct traced_event *traced,
 		     const struct record_fields *record_fields);
-	/* These are about one interval, and are called only if there is something to tell. */
+	/* These three are called after an interval, only if there is something to report. */
 	int (*left_out)(const struct printer *printer, const struct interval *interval,
 			uint64_t count);
 	int (*dropped)(const struct printer *printer, const struct interval *interval,

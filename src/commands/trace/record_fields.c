@@ -8,12 +8,12 @@
 #include "src/host/tracefs.h"
 
 struct field_source {
-	const char *field; /* the kernel's */
+	const char *field; /* in the tracepoint's format file */
 	const char *name;
 	enum field_type type;
 };
 
-/* Each list ends with an empty one. */
+/* Each list ends with an empty entry. */
 static const struct field_source of_emulation[] = {
 	{ "rip", "guest_ip", FIELD_HEX },
 	{ "csbase", "cs_base", FIELD_HEX },
@@ -71,7 +71,7 @@ void record_places_find(struct record_places *places, const struct event *event)
 	}
 }
 
-/* The instruction pointer is the first of the fields so far. */
+/* The first field of @result must already be the instruction pointer. */
 static void add_instruction(struct record_fields *result, const struct row_id *id)
 {
 	const struct instruction instruction = instruction_of(id);
@@ -108,7 +108,7 @@ void record_fields_read(struct record_fields *result, const struct record_places
 
 		if (!place.size || place.offset + place.size > RECORD_FIELDS_SIZE)
 			continue;
-		/* Only x86 has these events, so the low bytes come first. */
+		/* Only x86 has these events, so the record is little-endian. */
 		memcpy(&number, &record->fields[place.offset], place.size);
 		fields_add(&result->fields, (struct field){ .name = sources[i].name,
 							    .type = sources[i].type,

@@ -9,20 +9,20 @@
 
 enum { MAX_RECORD_FIELDS = 8 };
 
-/* Where this kernel's trace records have the fields. */
+/* The offset and size of each field in the running kernel's trace records. */
 struct record_places {
 	struct field_place places[NR_HOOKS][MAX_RECORD_FIELDS];
 	const struct role_layout *roles;
 };
 
-/* It cannot be moved, as the fields point to the two texts. */
+/* Must not be moved, as "fields" points into "bytes" and "disassembly". */
 struct record_fields {
 	struct fields fields;
 	struct instruction_text bytes;
 	struct instruction_text disassembly;
 };
 
-/* Passes over a field that the kernel lacks. */
+/* Reads @event's format files in tracefs. A field that the kernel lacks keeps a size of 0. */
 void record_places_find(struct record_places *places, const struct event *event);
 
 void record_fields_read(struct record_fields *result, const struct record_places *places,

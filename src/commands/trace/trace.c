@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Prints slow exits as they end, and once a second the drops and the stuck vCPUs. */
+/* "trace": prints slow exits as they end, and once a second the drops and the stuck vCPUs. */
 #include <string.h>
 
 #include "src/base/clock.h"
@@ -11,7 +11,7 @@
 #include "src/decode/decoder.h"
 
 #define DEFAULT_THRESHOLD_NS NSEC_PER_MSEC
-/* How long we go on printing after Ctrl-C. A slow reader could take minutes over a full ring. */
+/* How long to print after Ctrl-C. A slow reader could take minutes to drain a full ring buffer. */
 #define GRACE_NS NSEC_PER_SEC
 
 enum { DEFAULT_RATE = 100, MAX_RATE = 10 * 1000 * 1000 };
@@ -85,7 +85,7 @@ struct tracer {
 	uint64_t nr_given_up;
 };
 
-/* Counts the line, as shown or as given up. */
+/* False once the output has closed or GRACE_NS has run out. Counts the line either way. */
 static bool has_time_for_line(struct tracer *tracer)
 {
 	bool has_time;
@@ -194,7 +194,7 @@ static int on_attached(struct session_ops *ops, struct session *session)
 		       programs->mode->is_raw ?
 			       "a kernel built with CONFIG_SCHEDSTATS=y" :
 			       "raw tracepoints; see what 'kvmstat-bpf check' says of those");
-	/* Now, while we still have CAP_SYSLOG. */
+	/* Read /proc/kallsyms now, while we still have CAP_SYSLOG. */
 	return printer->symbols ? symbols_read_host(&tracer->symbols) : 0;
 }
 

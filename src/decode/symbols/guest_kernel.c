@@ -32,9 +32,9 @@ int guest_kernel_read_kallsyms(struct guest_kernel *kernel, FILE *stream, const 
 			-EINVAL,
 			"%s has no line such as 'ffffffff81000000 T _stext'; make it with 'cat /proc/kallsyms' in the guest, as plain text, since scp copies that file as empty",
 			name);
-	if (symbols->nr_strange)
+	if (symbols->nr_malformed)
 		warning("%s has %zu line(s) that are not 'ADDRESS TYPE NAME', from line %zu on; a function that was there is taken for the one before it",
-			name, symbols->nr_strange, symbols->first_strange_line);
+			name, symbols->nr_malformed, symbols->first_malformed_line);
 	return 0;
 }
 
@@ -92,13 +92,13 @@ static bool is_unique(const struct symbols *by_name, const struct symbol *symbol
 
 struct match {
 	uint64_t slide;
-	bool has_slide;
-	size_t nr_listed; /* of the kernel itself */
-	size_t nr_shared;
+	bool has_slide;	  /* "slide" is the KASLR offset */
+	size_t nr_listed; /* functions in kallsyms, not counting those of modules */
+	size_t nr_shared; /* those of them that the vmlinux has too */
 	const struct symbol *misplaced;
 };
 
-/* Each function that both have must have moved by the same amount. */
+/* Compares kallsyms with the vmlinux. KASLR must have moved every function by the same offset. */
 static struct match match_up(const struct symbols *listed, const struct symbols *image_by_name)
 {
 	struct match match = {};

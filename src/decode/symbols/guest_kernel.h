@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What is known of one guest's kernel: from its ELF image, and from copies of its files in /proc. */
+/* One guest kernel's symbols, from its vmlinux, /proc/kallsyms and /proc/modules. */
 #pragma once
 
 #include "src/decode/symbols.h"
@@ -9,7 +9,7 @@ struct build_id {
 	char text[2 * 64 + 1]; /* in hex; empty if there is none */
 };
 
-/* Adds its functions at the addresses that it was linked for. */
+/* Adds the functions of the vmlinux at @path to @symbols, at their link-time addresses. */
 int image_read(const char *path, struct symbols *symbols, struct build_id *id);
 
 /* From a file of ELF notes, such as /sys/kernel/notes. */
@@ -31,11 +31,13 @@ struct guest_kernel {
 
 void guest_kernel_free(struct guest_kernel *kernel);
 
-/* These two take copies of the files in /proc. @name is for messages. */
+/* These two read copies of the guest's /proc/kallsyms and /proc/modules. @name is for messages. */
 int guest_kernel_read_kallsyms(struct guest_kernel *kernel, FILE *stream, const char *name);
 int guest_kernel_read_modules(struct guest_kernel *kernel, FILE *stream, const char *name);
 
-/* Call it after those, which show how far KASLR has moved the image. Fails if it is another kernel.
+/*
+ * Adds the functions of a vmlinux. Read kallsyms first, since it gives the KASLR offset. Fails if
+ * the two are from different kernels.
  */
 int guest_kernel_add_image(struct guest_kernel *kernel, const char *path);
 

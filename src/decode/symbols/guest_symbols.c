@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Implements symbols.h: picks a VM's own symbols under --guestmount, or else the common ones. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -84,7 +85,7 @@ void guest_symbols_free(struct guest_symbols *symbols)
 	free(symbols);
 }
 
-/* The guest decides what these are, and a pipe or a device could hold us for ever. */
+/* The guest controls these files. Accept only regular ones, as a FIFO or device could block. */
 static int read_mounted(const struct guest_symbols *symbols, struct mounted_guest *guest,
 			const char *file, list_reader *read_stream)
 {

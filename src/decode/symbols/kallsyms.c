@@ -14,7 +14,7 @@
 enum {
 	MAX_LINES = 1 << 21,
 	MAX_NAME_SIZE = 512, /* the kernel's KSYM_NAME_LEN */
-	/* The list has no sizes. What lies further from any function is in code that it lacks. */
+	/* kallsyms has no sizes. An address this far past a symbol is taken to be unknown code. */
 	MAX_FUNCTION_SIZE = 256 * 1024,
 };
 
@@ -32,7 +32,7 @@ int symbols_add(struct symbols *symbols, uint64_t address, const char *name, con
 {
 	struct symbol *symbol;
 
-	/* The assembler's own, as in the modules of riscv64 and arm64. */
+	/* Skip mapping symbols and local labels, which the modules of riscv64 and arm64 have. */
 	if (*name == '$' || after_prefix(name, ".L"))
 		return 0;
 	symbol = array_push(symbols->items, symbols->nr_items);
@@ -50,7 +50,7 @@ static bool marks_section(const char *name)
 	return *name == '_' && strstr(name, "text");
 }
 
-/* A search takes the last at an address, so the plainest of its names goes there. */
+/* symbols_find() returns the last symbol at an address, so the plainest alias sorts last. */
 static int compare_symbols(const void *first, const void *second)
 {
 	const struct symbol *a = first;
@@ -89,8 +89,8 @@ static int add_line(struct symbols *symbols, char *line, size_t number)
 		return 0;
 	address = after_prefix(address, BYTE_ORDER_MARK) ?: address;
 	if (!name || type[1] || !is_address(address) || has_more) {
-		symbols->first_strange_line = symbols->first_strange_line ?: number;
-		symbols->nr_strange++;
+		symbols->first_malformed_line = symbols->first_malformed_line ?: number;
+		symbols->nr_malformed++;
 		return 0;
 	}
 	if (!strchr("tTwW", *type))

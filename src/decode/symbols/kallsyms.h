@@ -15,23 +15,23 @@ struct symbol {
 struct symbols {
 	struct symbol *items; /* by address */
 	size_t nr_items;
-	/* Of the lines that were read. */
-	size_t nr_hidden; /* their address is 0 */
-	size_t nr_strange;
-	size_t first_strange_line;
+	/* Lines that symbols_read() skipped. */
+	size_t nr_hidden; /* their address is 0, as kptr_restrict leaves it */
+	size_t nr_malformed;
+	size_t first_malformed_line;
 };
 
-/* Call symbols_sort() after the last. */
+/* Call symbols_sort() after adding the last symbol. */
 int symbols_add(struct symbols *symbols, uint64_t address, const char *name, const char *module);
 void symbols_sort(struct symbols *symbols);
 
 /*
- * Takes the lines in any order, and passes over those that give no function's address. @name is
- * for messages. The caller frees @symbols even if it fails.
+ * Accepts lines in any order, and skips those that give no function's address. @name is for
+ * messages. The caller frees @symbols even if this fails.
  */
 int symbols_read(struct symbols *symbols, FILE *stream, const char *name);
 
-/* Those of the running kernel. If it hides them, this warns and leaves @symbols empty. */
+/* Reads the host's /proc/kallsyms. If its addresses are hidden, warns and leaves @symbols empty. */
 int symbols_read_host(struct symbols *symbols);
 
 void symbols_free(struct symbols *symbols);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Reads the function symbols and the build id of a vmlinux with libelf. See guest_kernel.h. */
 #include "src/decode/symbols/guest_kernel.h"
 
 #include <fcntl.h>
@@ -9,7 +10,7 @@
 
 #include "src/base/log.h"
 
-/* In this machine's byte order, as libelf gives them and as a guest of this machine has them. */
+/* @notes are in the host's byte order: libelf converts them, and a guest's own already match. */
 static struct build_id find_build_id(const uint8_t *notes, size_t size)
 {
 	struct build_id id = {};
@@ -44,7 +45,7 @@ struct build_id build_id_of_notes(const char *path)
 	return find_build_id(notes, (size_t)MAX(size, 0));
 }
 
-/* By its section, as assembly labels have no type. */
+/* Decided by the symbol's section, as assembly labels have no STT_FUNC type. */
 static bool is_code(Elf *elf, const GElf_Sym *symbol, const char *name)
 {
 	GElf_Shdr section;

@@ -4,17 +4,17 @@
 #include <linux/perf_event.h>
 
 enum {
-	/* Of the flags that follow read_format. */
+	/* The position of sample_id_all among the flags that follow read_format. */
 	SAMPLE_ID_ALL_BIT = 18,
-	/* Linux 6.0 adds it. */
+	/* PERF_FORMAT_LOST, which headers before Linux 6.0 lack. */
 	FORMAT_LOST = 1 << 4,
 
-	/* A sample has a word for each of these, in this order. */
+	/* A sample has a u64 for each of these bits in sample_type, in this order. */
 	BEFORE_PID = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP,
 	BEFORE_ID = BEFORE_PID | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR,
 	BEFORE_REST = BEFORE_ID | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
 		      PERF_SAMPLE_PERIOD,
-	/* Any other record ends with these. */
+	/* The sample_id that ends other records has these, from its time on. */
 	FROM_TIME_ON = PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
 		       PERF_SAMPLE_IDENTIFIER,
 };
@@ -26,8 +26,8 @@ static size_t size_of_words(uint64_t parts)
 
 bool attribute_parse(struct attribute *attribute, struct byte_cursor *cursor)
 {
-	/* A big-endian compiler deals out bit fields from the top. */
-	const int stamps_bit = cursor->is_big_endian ? 63 - SAMPLE_ID_ALL_BIT : SAMPLE_ID_ALL_BIT;
+	/* A big-endian compiler allocates bit fields from the most significant bit. */
+	const int id_all_bit = cursor->is_big_endian ? 63 - SAMPLE_ID_ALL_BIT : SAMPLE_ID_ALL_BIT;
 	struct byte_cursor fields = *cursor;
 	uint64_t parts;
 
@@ -37,7 +37,7 @@ bool attribute_parse(struct attribute *attribute, struct byte_cursor *cursor)
 	cursor_take(&fields, sizeof(uint64_t));
 	attribute->sample_type = parts = cursor_u64(&fields);
 	attribute->read_format = cursor_u64(&fields);
-	attribute->stamps_all = cursor_u64(&fields) >> stamps_bit & 1;
+	attribute->sample_id_all = cursor_u64(&fields) >> id_all_bit & 1;
 
 	attribute->id_offset = parts & PERF_SAMPLE_IDENTIFIER ? 0 :
 								size_of_words(parts & BEFORE_ID);
@@ -77,21 +77,22 @@ struct bytes attribute_find_fields(const struct attribute *attribute, struct byt
 	return cursor.has_overrun ? (struct bytes){} : fields;
 }
 
-static uint64_t stamp(const struct attribute *attribute, struct byte_cursor record, uint64_t part,
-		      uint64_t from_it_on)
+/* Reads @part from the sample_id. @from_it_on has the bits of @part and of the fields after it. */
+static uint64_t trailer_field(const struct attribute *attribute, struct byte_cursor record,
+			      uint64_t part, uint64_t from_it_on)
 {
-	if (!attribute->stamps_all || !(attribute->sample_type & part))
+	if (!attribute->sample_id_all || !(attribute->sample_type & part))
 		return 0;
 	cursor_take(&record, record.left - size_of_words(attribute->sample_type & from_it_on));
 	return cursor_u64(&record);
 }
 
-uint64_t attribute_stamped_id(const struct attribute *attribute, struct byte_cursor record)
+uint64_t attribute_trailer_id(const struct attribute *attribute, struct byte_cursor record)
 {
-	return stamp(attribute, record, PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_IDENTIFIER);
+	return trailer_field(attribute, record, PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_IDENTIFIER);
 }
 
-uint64_t attribute_stamped_ns(const struct attribute *attribute, struct byte_cursor record)
+uint64_t attribute_trailer_ns(const struct attribute *attribute, struct byte_cursor record)
 {
-	return stamp(attribute, record, PERF_SAMPLE_TIME, FROM_TIME_ON);
+	return trailer_field(attribute, record, PERF_SAMPLE_TIME, FROM_TIME_ON);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Reads numbers of either byte order. Past the end it gives zeros, and remembers. */
+/* A bounds-checked reader for either byte order. Past the end it gives 0 and sets has_overrun. */
 #pragma once
 
 #include <endian.h>
@@ -7,7 +7,7 @@
 
 #include "src/files/input.h"
 
-/* Of 1, 2, 4 or 8 bytes. Any other size gives 0. */
+/* Reads an unsigned number of 1, 2, 4 or 8 bytes. Any other size gives 0. */
 static __always_inline uint64_t number_at(const uint8_t *data, size_t size, bool is_big_endian)
 {
 	uint16_t half;

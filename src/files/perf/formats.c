@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* libtraceevent trusts what it parses, as that is usually the kernel's. So it runs in a child. */
+/* libtraceevent assumes valid input, and perf.data is untrusted, so parsing runs in a child. */
 #include "src/files/perf/formats.h"
 
 #include <limits.h>
@@ -17,16 +17,17 @@
 
 #define TRACING_MAGIC "\x17\x08\x44tracing"
 
+/* A reader of the tracing data. After the first error, every number reads as 0. */
 struct walk {
 	struct input *input;
 	bool is_big_endian;
-	bool is_lost;
+	bool has_failed;
 };
 
 enum { CHILD_TIMEOUT_SECONDS = 2 };
 
 /* Makes the child print nothing, dump no core, and die if it hangs. */
-static void go_quiet(void)
+static void isolate_child(void)
 {
 	for (int number = 1; number < SIGRTMIN; number++)
 		signal(number, SIG_DFL);
@@ -37,8 +38,8 @@ static void go_quiet(void)
 }
 
 /*
- * Runs @work in a child process, for a library that may crash or hang on what a stranger wrote.
- * @result gets as much as the child had filled in when it ended, and deserves no more trust.
+ * Runs @work in a child process, as the library may crash or hang on untrusted input. @result gets
+ * whatever the child had written when it ended, and is as untrusted as the input.
  */
 static int run_in_child(void (*work)(const void *argument, void *result), const void *argument,
 			void *result, size_t size)
@@ -48,7 +49,7 @@ static int run_in_child(void (*work)(const void *argument, void *result), const 
 	const int err = child < 0 ? fail_errno("start a process") : 0;
 
 	if (!child) {
-		go_quiet();
+		isolate_child();
 		work(argument, shared);
 		_exit(0);
 	}
@@ -71,7 +72,7 @@ void formats_free(struct formats *formats)
 
 static void walk_skip(struct walk *walk, uint64_t size)
 {
-	walk->is_lost = walk->is_lost || !input_skip(walk->input, size);
+	walk->has_failed = walk->has_failed || !input_skip(walk->input, size);
 }
 
 static uint64_t walk_number(struct walk *walk, size_t size)
@@ -80,7 +81,7 @@ static uint64_t walk_number(struct walk *walk, size_t size)
 	const uint64_t number = cursor_number(&cursor, size);
 
 	walk_skip(walk, size);
-	return walk->is_lost ? 0 : number;
+	return walk->has_failed ? 0 : number;
 }
 
 static void walk_string(struct walk *walk, char text[FORMAT_NAME_SIZE])
@@ -89,7 +90,7 @@ static void walk_string(struct walk *walk, char text[FORMAT_NAME_SIZE])
 	const size_t length = strnlen((const char *)bytes.data, bytes.size);
 
 	snprintf(text, FORMAT_NAME_SIZE, "%.*s", (int)length, (const char *)bytes.data);
-	walk->is_lost |= length > NAME_MAX;
+	walk->has_failed |= length > NAME_MAX;
 	walk_skip(walk, length + 1);
 }
 
@@ -111,7 +112,7 @@ static int walk_files(struct walk *walk, struct formats *formats, const char *sy
 {
 	int err = 0;
 
-	for (uint64_t left = walk_number(walk, 4); left && !err && !walk->is_lost; left--) {
+	for (uint64_t left = walk_number(walk, 4); left && !err && !walk->has_failed; left--) {
 		const uint64_t size = walk_number(walk, 8);
 
 		if (after_prefix(system, "kvm") && size < MAX_FORMAT_SIZE &&
@@ -148,12 +149,12 @@ static void lay_out_all(const void *argument, void *result)
 	struct format_layout *layouts = result;
 
 	for (size_t i = 0; i < formats->nr_files; i++) {
-		char *printing = strstr(formats->files[i].text, "print fmt:");
+		char *print_fmt = strstr(formats->files[i].text, "print fmt:");
 		struct trace_format format;
 
-		/* The riskier part, and no field needs it. */
-		if (printing)
-			printing[strlen("print fmt:")] = '\0';
+		/* The print format is the riskier part to parse, and the fields do not need it. */
+		if (print_fmt)
+			print_fmt[strlen("print fmt:")] = '\0';
 		if (!trace_format_parse(&format, formats->files[i].text, formats->files[i].system))
 			lay_out(&layouts[i], &format);
 		trace_format_free(&format);
@@ -183,22 +184,22 @@ int formats_read(struct formats *formats, struct input *input)
 	if (start.size < strlen(TRACING_MAGIC) ||
 	    memcmp(start.data, TRACING_MAGIC, strlen(TRACING_MAGIC)) != 0)
 		return -EBADMSG;
-	/* The magic runs on into a version. Then come the sizes of a long and of a page. */
+	/* The magic and a version form one string. Then: byte order, size of a long, page size. */
 	walk_string(&walk, word);
 	walk.is_big_endian = walk_number(&walk, 1);
 	walk_skip(&walk, 1 + 4);
-	/* "header_page" and "header_event" */
+	/* Skip "header_page" and "header_event". */
 	for (int i = 0; i < 2; i++) {
 		walk_string(&walk, word);
 		walk_skip(&walk, walk_number(&walk, 8));
 	}
 
 	err = walk_files(&walk, formats, "ftrace");
-	for (uint64_t left = walk_number(&walk, 4); left && !err && !walk.is_lost; left--) {
+	for (uint64_t left = walk_number(&walk, 4); left && !err && !walk.has_failed; left--) {
 		walk_string(&walk, word);
 		err = walk_files(&walk, formats, word);
 	}
-	if (err || walk.is_lost)
+	if (err || walk.has_failed)
 		return err ?: -EBADMSG;
 	return formats->nr_files ? parse_files(formats) : 0;
 }

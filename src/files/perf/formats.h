@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The format files of KVM's tracepoints, which perf copies into its own. */
+/* The tracefs format files of KVM's tracepoints, which perf embeds in perf.data. */
 #pragma once
 
 #include "bpf/shared/layout.h"
@@ -17,10 +17,10 @@ struct format_field {
 	struct field_place place;
 };
 
-/* Only the fields that hold a number. */
+/* A parsed format file, with only its integer fields. */
 struct format_layout {
 	uint32_t id;
-	char name[FORMAT_NAME_SIZE]; /* empty if its file made no sense */
+	char name[FORMAT_NAME_SIZE]; /* empty if the file could not be parsed */
 	struct format_field fields[MAX_FORMAT_FIELDS];
 };
 
@@ -38,16 +38,16 @@ struct formats {
 
 void formats_free(struct formats *formats);
 
-/* Reads perf's "tracing data", and may leave some of it unread. Fails in silence with EBADMSG. */
+/* Reads perf's "tracing data", maybe not to its end. -EBADMSG comes with no message. */
 int formats_read(struct formats *formats, struct input *input);
 
 /* Returns NULL if there is none. */
 const struct format_file *formats_find(const struct formats *formats,
 				       const struct tracepoint *tracepoint);
 
-/* Has no size if there is no such field, or @name is NULL. */
+/* The result's size is 0 if there is no such field, or @name is NULL. */
 struct field_place layout_place(const struct format_layout *layout, const char *name);
 
-/* What the file's kernel calls @event's codes. */
+/* Reads the names that the recorded kernel has for @event's codes; see kernel_names.h. */
 int formats_read_names(const struct formats *formats, const struct event *event,
 		       struct kernel_names *names);

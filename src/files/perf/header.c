@@ -18,6 +18,7 @@ enum {
 	MAX_IDS = 1 << 21,
 };
 
+/* perf's HEADER_* feature bits. FEATURE_FOLDER is HEADER_DIR_FORMAT. */
 enum feature {
 	FEATURE_TRACING_DATA = 1,
 	FEATURE_HOSTNAME = 3,
@@ -50,7 +51,7 @@ static const struct sample_id *find_id(const struct perf_header *header, uint64_
 	return NULL;
 }
 
-/* perf sees to it that every event has its id in the same place. */
+/* perf ensures that the id has the same offset in the samples of every event. */
 const struct attribute *header_attribute_of(struct perf_header *header, struct bytes sample)
 {
 	const size_t offset = header->attributes->id_offset;
@@ -78,12 +79,12 @@ uint64_t header_time_of(const struct perf_header *header, struct byte_cursor rec
 	if (!header->nr_attributes)
 		return 0;
 	if (!(header->attributes->sample_type & PERF_SAMPLE_IDENTIFIER))
-		return attribute_stamped_ns(header->attributes, record);
-	found = find_id(header, attribute_stamped_id(header->attributes, record));
-	return found ? attribute_stamped_ns(&header->attributes[found->attribute], record) : 0;
+		return attribute_trailer_ns(header->attributes, record);
+	found = find_id(header, attribute_trailer_id(header->attributes, record));
+	return found ? attribute_trailer_ns(&header->attributes[found->attribute], record) : 0;
 }
 
-/* They are the latest attribute's. */
+/* Assigns @ids to the attribute that was added last. */
 static int add_ids(struct perf_header *header, struct byte_cursor ids)
 {
 	while (ids.left >= sizeof(uint64_t)) {
@@ -119,7 +120,7 @@ int header_add_attribute(struct perf_header *header, struct byte_cursor record)
 	return take_attribute(header, &record) ?: add_ids(header, record);
 }
 
-/* Up to any of @ends. */
+/* Reads a length-prefixed string, and cuts it at the first character that is in @ends. */
 static void take_string(char fact[FACT_SIZE], struct byte_cursor *cursor, const char *ends)
 {
 	const struct bytes bytes = cursor_take(cursor, cursor_u32(cursor));
@@ -139,7 +140,10 @@ static void take_feature(struct perf_header *header, uint64_t feature, struct by
 	} else if (feature == FEATURE_CPUID) {
 		take_string(header->host.cpu_vendor, &cursor, ",-");
 	} else if (feature == FEATURE_CLOCK) {
-		/* After a version and the clock's id, one moment by both clocks. */
+		/*
+		 * After a version and a clock id: one instant in wall time and in the samples'
+		 * clock.
+		 */
 		cursor_take(&cursor, 2 * sizeof(uint32_t));
 		header->realtime_offset_ns = cursor_u64(&cursor);
 		header->realtime_offset_ns -= cursor_u64(&cursor);
@@ -167,7 +171,7 @@ int header_add_formats(struct perf_header *header, struct input *input, uint64_t
 		       -EBADMSG;
 }
 
-/* Up to MAX_PEEK of it. A section that is not all there has overrun. */
+/* A cursor over at most MAX_PEEK bytes of @section. has_overrun is set if the file is too short. */
 static struct byte_cursor cursor_at(const struct perf_header *header, struct input *input,
 				    struct section section)
 {
@@ -207,7 +211,7 @@ static int read_attribute(struct perf_header *header, struct input *input, struc
 	return err;
 }
 
-/* A table after the records has a section for each bit that is set. */
+/* After the records comes a table with one section for each feature bit that is set. */
 static int read_features(struct perf_header *header, struct input *input, uint64_t bits)
 {
 	struct section entry = { header->data_end, SECTION_SIZE };
@@ -285,7 +289,7 @@ int header_read(struct perf_header *header, struct input *input)
 {
 	struct byte_cursor cursor = cursor_over(input_peek(input, PIPED_HEADER_SIZE), false);
 
-	/* The magic is a number, so one byte order spells it backwards. */
+	/* The magic is a u64, so a big-endian file spells "PERFILE2" backwards. */
 	cursor.is_big_endian = header->is_big_endian = *cursor.next != 'P';
 	cursor_u64(&cursor);
 	header->is_piped = cursor_u64(&cursor) == PIPED_HEADER_SIZE;

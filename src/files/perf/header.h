@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What a file of perf's says of itself: in its header, or if it was piped, in its first records. */
+/* The metadata of a perf.data file: from its header, or in pipe mode, from its first records. */
 #pragma once
 
 #include "src/base/index.h"
@@ -7,6 +7,7 @@
 #include "src/files/perf/formats.h"
 #include "src/model/file_metadata.h"
 
+/* Maps the id in a sample to the index of its event's attribute. */
 struct sample_id {
 	uint64_t id;
 	size_t attribute;
@@ -22,11 +23,11 @@ struct perf_header {
 	struct sample_id *ids;
 	size_t nr_ids;
 	struct index index;	      /* of the ids */
-	struct sample_id recent[256]; /* the kernel counts them up, so few collide */
+	struct sample_id recent[256]; /* a cache; ids are sequential, so few collide */
 	struct formats formats;
 	struct host_facts host;
 	bool has_dates;
-	uint64_t realtime_offset_ns; /* from the samples' clock; it may wrap */
+	uint64_t realtime_offset_ns; /* CLOCK_REALTIME minus the samples' clock; it may wrap */
 };
 
 void header_free(struct perf_header *header);
@@ -34,13 +35,13 @@ void header_free(struct perf_header *header);
 /* Leaves @input at the first record. */
 int header_read(struct perf_header *header, struct input *input);
 
-/* These three take the records of a piped file, and fail in silence with EBADMSG. */
+/* These three take the metadata records of pipe mode. -EBADMSG comes with no message. */
 int header_add_attribute(struct perf_header *header, struct byte_cursor record);
 int header_add_feature(struct perf_header *header, struct byte_cursor record);
 int header_add_formats(struct perf_header *header, struct input *input, uint64_t size);
 
-/* Returns NULL if there is none. */
+/* The attribute of the event that made @sample, or NULL if its id is missing or unknown. */
 const struct attribute *header_attribute_of(struct perf_header *header, struct bytes sample);
 
-/* Of a record that is no sample. Returns 0 if it has none. */
+/* The time of a record other than a sample, or 0 if it has none. */
 uint64_t header_time_of(const struct perf_header *header, struct byte_cursor record);

@@ -10,7 +10,7 @@
 #include "src/model/reason.h"
 #include "src/model/row_delta.h"
 
-/* When they are used up, they move to the interval, where a row takes a fraction of the memory. */
+/* When this many rows are in use, they are flushed to the interval, whose rows are far smaller. */
 enum { MAX_COUNTS = 8192 };
 
 struct perf_row {
@@ -19,7 +19,7 @@ struct perf_row {
 	struct row_counters row;
 };
 
-static void forget_counts(struct pairing *pairing)
+static void clear_counts(struct pairing *pairing)
 {
 	for (size_t i = 0; i < pairing->nr_counts; i++)
 		vm_put(pairing->counts[i].vm);
@@ -29,7 +29,7 @@ static void forget_counts(struct pairing *pairing)
 
 void pairing_free(struct pairing *pairing)
 {
-	forget_counts(pairing);
+	clear_counts(pairing);
 	free(pairing->counts);
 	index_free(&pairing->index);
 	interval_free(&pairing->interval);
@@ -118,7 +118,7 @@ static int flush_rows(struct pairing *pairing)
 
 	for (size_t i = 0; i < pairing->nr_counts && !err; i++)
 		err = flush_row(pairing, &pairing->counts[i]);
-	forget_counts(pairing);
+	clear_counts(pairing);
 	return err;
 }
 
@@ -164,7 +164,7 @@ static uint64_t vcpu_now_ns(const struct perf_vcpu *vcpu)
 	return vcpu->last_ns + 1;
 }
 
-/* The next five functions do what the extended BPF programs do, in bpf/extended/. */
+/* The next four functions mirror those of the same names in bpf/extended/ and bpf/classic.bpf.c. */
 static void event_end(struct perf_vcpu *vcpu, enum event_kind kind, uint64_t now_ns)
 {
 	struct pending_event *pending = &vcpu->pending_events[kind];
@@ -227,7 +227,7 @@ static void drop_pending_exit(struct perf_vcpu *vcpu)
 		drop(vcpu->pairing, EVENT_BIT(EVENT_VMEXIT), DROP_ENTRY_UNSEEN, 1);
 }
 
-/* After perf lost samples: this exit's entry and the next exit may be among them. */
+/* After lost samples, which may include this exit's entry and the next exit, drop the exit. */
 static void give_up_exit(struct perf_vcpu *vcpu)
 {
 	drop_pending_exit(vcpu);
@@ -235,7 +235,7 @@ static void give_up_exit(struct perf_vcpu *vcpu)
 	vcpu->is_known = false;
 }
 
-static void follow(struct perf_vcpu *vcpu, const struct perf_sample *sample)
+static void dispatch_hook(struct perf_vcpu *vcpu, const struct perf_sample *sample)
 {
 	const struct arch *arch = vcpu->pairing->file_reader->metadata.arch;
 	const enum hook_role role = hook_infos[sample->hook].role;
@@ -271,7 +271,7 @@ static int take_hook(struct pairing *pairing, const struct perf_sample *sample)
 		vcpu->is_selected = selection_has_vm(selection, vcpu->vm);
 	vcpu->pairing = pairing;
 
-	/* It came too late to be sorted, so it is as good as lost. */
+	/* A sample that came too late to be sorted counts as lost. */
 	if (sample->ns < vcpu->last_ns && vcpu->is_selected) {
 		drop(pairing, pairing->kinds, DROP_MISSED, 1);
 		give_up_exit(vcpu);
@@ -283,11 +283,11 @@ static int take_hook(struct pairing *pairing, const struct perf_sample *sample)
 	if (vcpu->nr_losses != pairing->nr_losses)
 		give_up_exit(vcpu);
 	vcpu->nr_losses = pairing->nr_losses;
-	follow(vcpu, sample);
+	dispatch_hook(vcpu, sample);
 	return pairing->error;
 }
 
-static int hand_over(struct pairing *pairing)
+static int emit_interval(struct pairing *pairing)
 {
 	struct interval *interval = &pairing->interval;
 	const uint64_t end_ns = interval->end_ns;
@@ -299,6 +299,7 @@ static int hand_over(struct pairing *pairing)
 	return err;
 }
 
+/* Emits every interval that ends at or before @now_ns. */
 static int advance(struct pairing *pairing, uint64_t now_ns)
 {
 	struct file_reader *file_reader = pairing->file_reader;
@@ -311,7 +312,7 @@ static int advance(struct pairing *pairing, uint64_t now_ns)
 	}
 	while (!err && now_ns >= pairing->cut_ns) {
 		interval->end_ns = pairing->cut_ns;
-		err = hand_over(pairing);
+		err = emit_interval(pairing);
 		pairing->cut_ns = file_reader->next_cut_ns(file_reader, interval->start_ns, now_ns);
 	}
 	interval->end_ns = MAX(interval->end_ns, now_ns);
@@ -326,7 +327,7 @@ int pairing_take(void *context, const struct perf_sample *sample)
 	if (sample->kind != SAMPLE_HOOK && sample->kind != SAMPLE_LOSS)
 		return perf_tasks_update(&pairing->perf_tasks, sample);
 	err = advance(pairing, (sample->ns + pairing->realtime_offset_ns) & MAX_SAMPLE_NS);
-	/* A row's buckets have 32 bits. */
+	/* A row's buckets have 32 bits, so flush every 2^32 samples. */
 	if (!err && !++pairing->nr_taken)
 		err = flush_rows(pairing);
 	if (err || sample->kind == SAMPLE_HOOK)
@@ -339,5 +340,5 @@ int pairing_take(void *context, const struct perf_sample *sample)
 int pairing_end(struct pairing *pairing, uint64_t nr_lost)
 {
 	drop(pairing, pairing->kinds, DROP_MISSED, nr_lost);
-	return hand_over(pairing);
+	return emit_interval(pairing);
 }

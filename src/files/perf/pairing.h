@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Follows the rules of bpf/shared/pairing.h over a file's samples, and cuts what it counts into
- * intervals.
+/*
+ * Pairs the exits and entries in a perf.data file by the rules of bpf/shared/pairing.h, as the BPF
+ * programs do live, and cuts the counts into intervals.
  */
 #pragma once
 
@@ -16,27 +17,27 @@ struct pairing {
 	struct perf_tasks perf_tasks;
 	const struct event *events[NR_EVENT_KINDS]; /* in the order asked for */
 	size_t nr_events;
-	uint32_t kinds;				    /* a bit for each of them */
+	uint32_t kinds;				    /* the EVENT_BIT() of each of those events */
 	struct kernel_names *names[NR_EVENT_KINDS]; /* NULL until a code needs them */
 
 	struct interval interval;
-	uint64_t cut_ns; /* 0 before the first sample */
-	uint64_t nr_losses;
-	uint32_t nr_taken; /* it wraps */
-	/* What is not yet in the interval. */
+	uint64_t cut_ns;    /* when the current interval ends; 0 before the first sample */
+	uint64_t nr_losses; /* SAMPLE_LOSS samples so far */
+	uint32_t nr_taken;  /* samples so far; each wrap flushes the counts */
+	/* Row counters that have not been flushed to the interval yet. */
 	struct perf_row *counts;
 	size_t nr_counts;
 	struct index index;
 	struct bucket_table bucket_table;
-	int error; /* from the rules, which cannot return one */
+	int error; /* from a flush in row_of(), whose callers cannot return an error */
 };
 
-/* Call it once the reading has the file's origin. The caller frees @pairing even if it fails. */
+/* Call this after file_reader_set_metadata(). The caller frees @pairing even if this fails. */
 int pairing_begin(struct pairing *pairing);
 void pairing_free(struct pairing *pairing);
 
-/* A sample_handler. */
+/* A sample_handler whose @context is the pairing. Samples should come in time order. */
 int pairing_take(void *context, const struct perf_sample *sample);
 
-/* Hands over the last interval. */
+/* Passes the last interval to take(). @nr_lost counts losses that no SAMPLE_LOSS reported. */
 int pairing_end(struct pairing *pairing, uint64_t nr_lost);

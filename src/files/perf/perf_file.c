@@ -12,7 +12,7 @@
 #include "src/files/perf/probes.h"
 #include "src/files/perf/queue.h"
 
-/* perf's own, which follow the kernel's. */
+/* The record types that the perf tool adds to the kernel's (enum perf_user_event_type). */
 enum {
 	RECORD_ATTRIBUTE = 64,
 	RECORD_TRACING_DATA = 66,
@@ -26,9 +26,9 @@ enum {
 enum {
 	RECORD_HEADER_SIZE = 8,
 	UNPACKED_SIZE = 2 * (UINT16_MAX + 1),
-	/* Of PERF_RECORD_LOST_SAMPLES: a filter of the user's dropped them. */
+	/* In PERF_RECORD_LOST_SAMPLES: the user's BPF filter dropped the samples on purpose. */
 	LOST_TO_BPF = 1 << 15,
-	/* perf sorts across two passes over its buffers, and warns when that was too few. */
+	/* A round is one pass over perf's buffers. perf sorts across two, at times too few. */
 	NR_HELD_ROUNDS = 3,
 };
 
@@ -47,10 +47,10 @@ struct perf_reader {
 	struct queue queue;
 	struct pairing pairing;
 	bool is_pairing;
-	uint64_t round_ends_ns[NR_HELD_ROUNDS]; /* the latest time up to each, this one's first */
-	uint64_t nr_lost;			/* these two are as the kernel told it on the way */
-	uint64_t nr_lost_unplaced;
-	uint64_t nr_lost_in_all; /* as perf sums it at the end */
+	uint64_t round_ends_ns[NR_HELD_ROUNDS]; /* latest sample time by round, newest first */
+	uint64_t nr_lost;			/* the sum of the PERF_RECORD_LOST records */
+	uint64_t nr_lost_unplaced; /* the part of nr_lost that no SAMPLE_LOSS has yet */
+	uint64_t nr_lost_in_all;   /* from PERF_RECORD_LOST_SAMPLES, which perf writes at the end */
 	ZSTD_DCtx *decompressor;
 	size_t nr_unpacked;
 	uint8_t unpacked[UNPACKED_SIZE + INPUT_SLACK];
@@ -90,7 +90,7 @@ static int take_sample(struct perf_reader *reader, struct bytes body)
 
 	if (count <= 0 || made->ns > MAX_SAMPLE_NS)
 		return count <= 0 ? count : -EBADMSG;
-	/* A loss ended just before the sample that follows it in its CPU's buffer. */
+	/* Give the loss the time of the next sample, which follows it in the same CPU's buffer. */
 	if (follows_loss)
 		*room = (struct perf_sample){ .ns = made->ns,
 					      .first = reader->nr_lost_unplaced,
@@ -108,8 +108,7 @@ static int take_name(struct perf_reader *reader, struct byte_cursor body)
 	sample.pid = cursor_u32(&body);
 	sample.thread = cursor_u32(&body);
 	memcpy(sample.name, body.next, strnlen((const char *)body.next, MIN(body.left, COMM_SIZE)));
-	/* What perf makes up for processes that were already there has no time that can be trusted.
-	 */
+	/* The records that perf synthesizes for existing processes have no valid time. */
 	if (sample.ns > MAX_SAMPLE_NS)
 		sample.ns = 0;
 	return sample.pid == sample.thread ? enqueue(reader, &sample) : 0;
@@ -159,13 +158,13 @@ static int finish_round(struct perf_reader *reader)
 	const uint64_t limit_ns = ends_ns[NR_HELD_ROUNDS - 1];
 
 	memmove(&ends_ns[1], ends_ns, (NR_HELD_ROUNDS - 1) * sizeof(*ends_ns));
-	/* A release moves all that is held, so it waits until enough of that is new. */
+	/* queue_release() moves every sample that stays queued, so wait until a third are new. */
 	if (!reader->probes.backend || reader->queue.nr_samples < 3 * reader->queue.nr_sorted / 2)
 		return 0;
 	return release(reader, limit_ns);
 }
 
-/* Those that may be inside a compressed one. */
+/* Handles the record types that may also occur inside a compressed record. */
 static int take_record(struct perf_reader *reader, const struct perf_record *record)
 {
 	struct byte_cursor body = cursor_over(record->body, reader->header.is_big_endian);
@@ -195,7 +194,7 @@ static int take_record(struct perf_reader *reader, const struct perf_record *rec
 	}
 }
 
-/* Fails in silence: with EAGAIN if it is not all in @bytes. */
+/* Returns -EAGAIN if @bytes has only part of the record, or -EBADMSG; both with no message. */
 static inline int parse_record(struct perf_record *record, struct bytes bytes, bool is_big_endian)
 {
 	record->size = RECORD_HEADER_SIZE;
@@ -228,7 +227,7 @@ static int take_unpacked(struct perf_reader *reader)
 	return err == -EAGAIN ? 0 : err;
 }
 
-/* They are all one zstd stream, which is cut with no regard to the records in it. */
+/* The compressed records form one zstd stream, so an inner record may span two of them. */
 static int take_compressed(struct perf_reader *reader, struct bytes bytes)
 {
 	ZSTD_inBuffer in = { .src = bytes.data, .size = bytes.size };
@@ -250,7 +249,7 @@ static int take_compressed(struct perf_reader *reader, struct bytes bytes)
 	return err;
 }
 
-/* Some have more behind them than their size says. */
+/* Handles a top-level record. Tracing data and AUX traces have a payload after the record. */
 static int take_outer_record(struct perf_reader *reader, const struct perf_record *record)
 {
 	struct byte_cursor body = cursor_over(record->body, reader->header.is_big_endian);
@@ -273,8 +272,8 @@ static int take_outer_record(struct perf_reader *reader, const struct perf_recor
 	}
 }
 
-/* Nearly all of a file, so this goes through what is at hand with no more ado. */
-static int take_samples_at_hand(struct perf_reader *reader)
+/* Fast path: nearly all records are samples, so parse them straight from the input buffer. */
+static int take_buffered_samples(struct perf_reader *reader)
 {
 	struct bytes rest = input_peek(reader->input, 0);
 	const uint8_t *start = rest.data;
@@ -293,7 +292,7 @@ static int take_samples_at_hand(struct perf_reader *reader)
 	return err;
 }
 
-/* Records have no mark to find the next one by, so damage ends the file. */
+/* Records have no marker to resynchronize on, so reading stops at the first damage. */
 static int read_records(struct perf_reader *reader)
 {
 	struct input *input = reader->input;
@@ -315,7 +314,7 @@ static int read_records(struct perf_reader *reader)
 		input_skip(input, record.size);
 		err = take_outer_record(reader, &record);
 		if (!err && input_position(input) < reader->header.data_end) {
-			err = take_samples_at_hand(reader);
+			err = take_buffered_samples(reader);
 			position = input_position(input);
 		}
 	}

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Reads what "perf kvm stat record" writes. */
+/*
+ * Reads the perf.data files of "perf kvm stat record". header.c reads the metadata, probes.c turns
+ * records into samples, queue.c sorts those by time, and pairing.c counts them.
+ */
 #pragma once
 
 #include "src/files/reader.h"

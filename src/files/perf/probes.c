@@ -8,7 +8,7 @@
 
 #define HOW_TO_RECORD "record them with 'perf kvm stat record -a' or 'kvmstat-bpf record -o FILE'"
 
-/* If it was recorded twice, the first will do. */
+/* If the tracepoint was recorded twice, returns the first attribute. */
 static struct attribute *attribute_for(const struct perf_header *header, uint64_t format_id)
 {
 	for (size_t i = 0; i < header->nr_attributes; i++)
@@ -18,7 +18,7 @@ static struct attribute *attribute_for(const struct perf_header *header, uint64_
 	return NULL;
 }
 
-/* Returns NULL unless it was recorded. */
+/* Returns NULL unless @tracepoint was recorded. */
 static const struct format_layout *find_layout(const struct perf_header *header,
 					       const struct tracepoint *tracepoint)
 {
@@ -27,7 +27,7 @@ static const struct format_layout *find_layout(const struct perf_header *header,
 	return file && attribute_for(header, file->layout.id) ? &file->layout : NULL;
 }
 
-/* No two architectures have the same field in the same tracepoint for an exit's reason. */
+/* Identifies the architecture by its exit tracepoint and reason field, a pair unique to each. */
 static const struct arch *recognize(const struct perf_header *header)
 {
 	const struct arch *const *arch = arches;
@@ -69,7 +69,7 @@ static int bind_hook(const struct probe_binding *binding, enum hook hook, bool i
 			    "the samples of %s lack their threads, times or fields; " HOW_TO_RECORD,
 			    binding->file_name);
 
-	/* Older kernels have no vCPU ids, and there the thread stands in. */
+	/* The vCPU id is optional: older kernels lack it, and the thread id is used instead. */
 	for (enum record_field i = 0; i < NR_RECORD_FIELDS; i++) {
 		probe.places[i] = layout_place(layout, tracepoint->fields[i]);
 		probe.min_size = MAX(probe.min_size,
@@ -152,12 +152,12 @@ int probes_init(struct probes *probes, struct perf_header *header,
 	return err;
 }
 
-/* With no branch on the size. It reads into INPUT_SLACK, or the next record. */
+/* Loads 8 bytes and shifts, to avoid a branch. May read into the next record or INPUT_SLACK. */
 static __always_inline uint64_t field_of(struct bytes fields, struct field_place place,
 					 bool is_big_endian)
 {
 	const uint64_t word = number_at(fields.data + place.offset, sizeof(word), is_big_endian);
-	/* Twice, as shifting by all 64 bits at once is not defined. */
+	/* Shift twice by half, as a missing field would need an undefined shift by 64. */
 	const uint32_t half_of_spare = 32 - 4 * place.size;
 
 	return (is_big_endian ? word : word << half_of_spare << half_of_spare) >> half_of_spare >>

@@ -12,7 +12,7 @@
 
 enum { RUN_BUFFER = 256 };
 
-/* Sorted samples in the file, and the next few of them. */
+/* A run of sorted samples in the temporary file, with a buffer for the next few. */
 struct sorted_run {
 	uint64_t start;
 	uint64_t position;
@@ -54,7 +54,7 @@ static const struct perf_sample *end_of_ascent(const struct perf_sample *next,
 	return next;
 }
 
-/* With no branch on the comparison, which the CPU could not foresee. */
+/* Branchless, as the CPU cannot predict the comparison. */
 static void merge(struct perf_sample *to, const struct perf_sample *left,
 		  const struct perf_sample *middle, const struct perf_sample *end)
 {
@@ -71,7 +71,7 @@ static void merge(struct perf_sample *to, const struct perf_sample *left,
 	memcpy(to, right, (size_t)(end - right) * sizeof(*to));
 }
 
-/* Each CPU's samples come in order, so merging those stretches beats qsort() several times over. */
+/* Each CPU's samples come in order, so this natural merge sort is several times qsort()'s speed. */
 static void sort_stretches(struct perf_sample *samples, struct perf_sample *spare, size_t count)
 {
 	struct perf_sample *from = samples;
@@ -93,7 +93,7 @@ static void sort_stretches(struct perf_sample *samples, struct perf_sample *spar
 		memcpy(samples, from, count * sizeof(*samples));
 }
 
-/* Most of what was sorted last time is older than all that is new, and stays where it is. */
+/* Most samples sorted last time are older than all the new ones, and need no sorting again. */
 static void sort(struct queue *queue)
 {
 	size_t first = queue->nr_sorted;
@@ -179,7 +179,7 @@ static int advance_first_run(struct queue *queue)
 	if (++run->next == run->nr_buffered && run->position < run->end) {
 		err = refill(queue, run);
 	} else if (run->next == run->nr_buffered) {
-		/* Where this fails, the space comes back at the end. */
+		/* Free the run's disk space. If this fails, closing the file frees it. */
 		fallocate(queue->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)run->start,
 			  (off_t)(run->end - run->start));
 		queue->runs[0] = queue->runs[--queue->nr_runs];
@@ -197,12 +197,12 @@ int queue_release(struct queue *queue, uint64_t limit_ns, sample_handler *handle
 	sort(queue);
 	while (!err) {
 		const struct sorted_run *run = queue->nr_runs ? queue->runs[0] : NULL;
-		const struct perf_sample *filed = run ? &run->buffer[run->next] : NULL;
+		const struct perf_sample *spilled = run ? &run->buffer[run->next] : NULL;
 		const struct perf_sample *held = next < queue->nr_samples ? &queue->samples[next] :
 									    NULL;
 
-		if (filed && filed->ns <= limit_ns && (!held || filed->ns <= held->ns))
-			err = handle(context, filed) ?: advance_first_run(queue);
+		if (spilled && spilled->ns <= limit_ns && (!held || spilled->ns <= held->ns))
+			err = handle(context, spilled) ?: advance_first_run(queue);
 		else if (held && held->ns <= limit_ns)
 			err = handle(context, &queue->samples[next++]);
 		else

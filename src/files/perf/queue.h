@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Puts samples in time order. What outgrows its memory is sorted in a temporary file. */
+/* Sorts samples by time. If they outgrow memory, sorted runs are spilled to a temporary file. */
 #pragma once
 
 #include <stddef.h>
@@ -24,11 +24,11 @@ struct queue {
 	uint64_t file_size;
 };
 
-/* The caller frees @queue even if it fails. */
+/* The caller frees @queue even if this fails. */
 int queue_init(struct queue *queue, size_t capacity);
 void queue_free(struct queue *queue);
 
-/* To add up to QUEUE_ROOM samples, make them here and commit them. That spares a copy. */
+/* To add up to QUEUE_ROOM samples without a copy, build them here and call queue_commit(). */
 static inline struct perf_sample *queue_room(const struct queue *queue)
 {
 	return &queue->samples[queue->nr_samples];
@@ -36,5 +36,5 @@ static inline struct perf_sample *queue_room(const struct queue *queue)
 
 int queue_commit(struct queue *queue, size_t count);
 
-/* Hands over those up to @limit_ns. Equal times keep the order in which they were added. */
+/* Dequeues the samples up to @limit_ns into @handle, by time and then by order of arrival. */
 int queue_release(struct queue *queue, uint64_t limit_ns, sample_handler *handle, void *context);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* All that is kept of one of perf's records. */
+/* The fixed-size form of a perf record, which is what gets sorted and paired. */
 #pragma once
 
 #include <stdint.h>
@@ -7,11 +7,11 @@
 #include "bpf/shared/hooks.h"
 
 enum sample_kind {
-	SAMPLE_HOOK,
-	SAMPLE_LOSS, /* "first" says how many */
+	SAMPLE_HOOK, /* a tracepoint fired; "first" and "second" are two of its fields */
+	SAMPLE_LOSS, /* perf lost "first" samples */
 	/* These three are about processes, not threads. */
 	SAMPLE_NAME,
-	SAMPLE_FORK, /* "first" is the parent */
+	SAMPLE_FORK, /* "first" is the parent's pid */
 	SAMPLE_DEATH,
 };
 
@@ -36,5 +36,5 @@ struct perf_sample {
 	uint16_t hook; /* enum hook */
 };
 
-/* Returns 0, or something else that ends the reading. */
+/* Returns 0 to go on. Any other value stops the reading. */
 typedef int sample_handler(void *context, const struct perf_sample *sample);

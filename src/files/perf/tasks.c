@@ -11,11 +11,11 @@
 
 #define DEAD_PROCESS_GRACE_NS NSEC_PER_SEC
 
-/* The names of further ones are not kept. */
+/* The names of further processes are not kept. */
 enum { MAX_PROCESSES = 1 << 18 };
 
 struct perf_process {
-	uint32_t pid; /* first, so that a bare pid can stand for one */
+	uint32_t pid; /* first, so that a pointer to a pid works as a search key */
 	char name[COMM_SIZE + 1];
 	bool is_dead;
 	uint64_t death_ns;
@@ -67,11 +67,11 @@ static struct perf_process *add_process(struct perf_tasks *perf_tasks, uint32_t 
 		return NULL;
 	}
 	perf_tasks->nr_processes++;
-	/* It is there already, but gcc's analyzer cannot tell. */
+	/* tsearch() has stored it already, but gcc's analyzer cannot tell. */
 	return *node = process;
 }
 
-static void forget(struct perf_tasks *perf_tasks, struct perf_process *process)
+static void remove_process(struct perf_tasks *perf_tasks, struct perf_process *process)
 {
 	struct perf_process **link = &perf_tasks->dead;
 
@@ -99,13 +99,13 @@ static bool has_been_silent(const struct perf_process *process, uint64_t now_ns)
 static void mark_dead(struct perf_tasks *perf_tasks, struct perf_process *process, uint64_t now_ns)
 {
 	if (!process->vcpus) {
-		forget(perf_tasks, process);
+		remove_process(perf_tasks, process);
 		return;
 	}
 	for (struct perf_process *each = perf_tasks->dead, *next; each; each = next) {
 		next = each->next_dead;
 		if (each != process && has_been_silent(each, now_ns))
-			forget(perf_tasks, each);
+			remove_process(perf_tasks, each);
 	}
 	if (!process->is_dead) {
 		process->is_dead = true;
@@ -126,7 +126,7 @@ int perf_tasks_update(struct perf_tasks *perf_tasks, const struct perf_sample *s
 		return 0;
 	}
 	if (sample->kind == SAMPLE_FORK && process) {
-		forget(perf_tasks, process);
+		remove_process(perf_tasks, process);
 		process = NULL;
 	}
 	if (!process && perf_tasks->nr_processes >= MAX_PROCESSES)
@@ -141,23 +141,24 @@ int perf_tasks_update(struct perf_tasks *perf_tasks, const struct perf_sample *s
 	return 0;
 }
 
-static bool is_its(const struct perf_vcpu *vcpu, const struct perf_sample *sample)
+static bool vcpu_matches(const struct perf_vcpu *vcpu, const struct perf_sample *sample)
 {
 	return vcpu->slot.thread == sample->thread &&
 	       (sample->vcpu_id == NO_VCPU_ID || !vcpu->has_id || vcpu->id == sample->vcpu_id);
 }
 
 /*
- * A thread with no vCPU of this id has taken one over, or runs that of another VM in the process.
- * It gets the vCPU if that waits for this very hook.
+ * Prefers a vCPU that last ran on this thread. Otherwise, a vCPU with the same id has either moved
+ * to this thread or belongs to another VM in the process. Take it as moved if its state fits the
+ * hook: in the guest for an exit, and out of it for anything else.
  */
-static struct perf_vcpu *search(const struct perf_process *process,
-				const struct perf_sample *sample)
+static struct perf_vcpu *find_vcpu(const struct perf_process *process,
+				   const struct perf_sample *sample)
 {
 	struct perf_vcpu *latest = NULL;
 
 	for (struct perf_vcpu *vcpu = process->vcpus; vcpu; vcpu = vcpu->sibling)
-		if (is_its(vcpu, sample) && (!latest || vcpu->last_ns > latest->last_ns))
+		if (vcpu_matches(vcpu, sample) && (!latest || vcpu->last_ns > latest->last_ns))
 			latest = vcpu;
 	for (struct perf_vcpu *vcpu = process->vcpus; vcpu && !latest; vcpu = vcpu->sibling)
 		if (vcpu->has_id && vcpu->id == sample->vcpu_id &&
@@ -192,7 +193,7 @@ static int find_or_add(struct perf_tasks *perf_tasks, const struct perf_sample *
 {
 	struct perf_process *process = find_process(perf_tasks, sample->pid);
 
-	*vcpu = process ? search(process, sample) : NULL;
+	*vcpu = process ? find_vcpu(process, sample) : NULL;
 	if (*vcpu || (sample->hook != HOOK_EXIT && sample->hook != HOOK_ENTRY &&
 		      sample->hook != HOOK_REENTRY))
 		return 0;
@@ -210,7 +211,7 @@ int perf_tasks_find(struct perf_tasks *perf_tasks, const struct perf_sample *sam
 	int err = 0;
 
 	*vcpu = *recent;
-	if (!*vcpu || (*vcpu)->process->pid != sample->pid || !is_its(*vcpu, sample))
+	if (!*vcpu || (*vcpu)->process->pid != sample->pid || !vcpu_matches(*vcpu, sample))
 		err = find_or_add(perf_tasks, sample, last_vm_id, vcpu);
 	if (!*vcpu)
 		return err;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The processes of a file and their vCPUs, known as the classic programs know them. */
+/* The processes in a perf.data file and their vCPUs, which are identified by thread and vCPU id. */
 #pragma once
 
 #include "bpf/shared/pending_event.h"
@@ -13,12 +13,12 @@ struct perf_vcpu {
 	struct perf_process *process;
 	struct perf_vcpu *sibling;
 	struct vm *vm;
-	uint64_t last_ns;
-	uint64_t nr_losses; /* that the file had had by then */
-	uint32_t id;	    /* its thread's, until a record has one */
+	uint64_t last_ns;   /* the time of its latest sample */
+	uint64_t nr_losses; /* pairing->nr_losses at that sample */
+	uint32_t id;	    /* the vCPU id, or the tid until a record gives one */
 	bool has_id;
 	bool is_selected;
-	bool is_known; /* to be in the guest or out of it */
+	bool is_known; /* whether we know if it is in the guest */
 	struct pairing *pairing;
 };
 
@@ -30,19 +30,19 @@ struct perf_tasks {
 	size_t nr_processes;
 	size_t nr_vcpus;
 	uint32_t last_serial;
-	struct perf_process
-		*dead; /* those with vCPUs, whose threads may outlive the first a little */
-	struct perf_vcpu *recent[NR_RECENT_VCPUS]; /* by thread */
+	/* Exited processes that have vCPUs, kept as those threads may outlive the main thread. */
+	struct perf_process *dead;
+	struct perf_vcpu *recent[NR_RECENT_VCPUS]; /* a cache, by tid */
 };
 
 void perf_tasks_free(struct perf_tasks *perf_tasks);
 
-/* Takes a name, a fork or a death. */
+/* Applies a SAMPLE_NAME, SAMPLE_FORK or SAMPLE_DEATH. */
 int perf_tasks_update(struct perf_tasks *perf_tasks, const struct perf_sample *sample);
 
 /*
- * Sets @vcpu to the one that a hook's sample is about, or NULL if there is none. Only an exit or an
- * entry makes a new one, and its VM gets the id after @last_vm_id. Fails in silence with ENOSPC.
+ * Sets @vcpu to the vCPU of a SAMPLE_HOOK, or to NULL. Only an exit or an entry creates a vCPU, and
+ * a new VM gets the id after @last_vm_id. Past MAX_VCPUS, returns -ENOSPC with no message.
  */
 int perf_tasks_find(struct perf_tasks *perf_tasks, const struct perf_sample *sample,
 		    uint32_t *last_vm_id, struct perf_vcpu **vcpu);

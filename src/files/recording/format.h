@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What the writer and the reader of recordings agree on. docs/recordings.md has the format. */
+/* Constants shared by the writer and the reader. See docs/reference/recording-format.md. */
 #pragma once
 
 #include <stdint.h>
@@ -9,7 +9,7 @@
 enum {
 	RECORDING_VERSION = 1,
 
-	MAX_WINDOW_LOG = 23,
+	MAX_WINDOW_LOG = 23, /* the reader accepts zstd windows of up to 8 MiB */
 	MAX_LINE_SIZE = 64 * 1024,
 	MAX_INTERVAL_LINES = 1 << 23,
 	MAX_INTERVAL_VMS = 1 << 17,

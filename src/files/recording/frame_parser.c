@@ -11,7 +11,7 @@
 #include "src/files/recording/format.h"
 #include "src/model/reason.h"
 
-/* What struct bin holds. */
+/* The largest count that a struct bin holds. */
 #define MAX_SAMPLES ((UINT64_C(1) << 56) - 1)
 
 void parser_discard(struct frame_parser *parser)
@@ -188,7 +188,7 @@ static int add_status(struct frame_parser *parser, struct json_fields line)
 
 	if (status_is_stuck(&status))
 		status.stuck_in = read_reason(line);
-	/* Past that many, a file is making them up. */
+	/* Bound the memory that a malformed file can take. */
 	json_field_check(line, "vcpu", parser->interval.statuses.nr_items < MAX_INTERVAL_VMS);
 	return *line.wrong ? 0 : statuses_add(&parser->interval.statuses, &status);
 }
@@ -253,7 +253,7 @@ static void read_stats(struct stats *stats, bool has_breakdown, struct json_fiel
 	read_histogram(&stats->histogram, stats->samples, line);
 }
 
-/* The recording's names win, as its kernel and its host knew some that we cannot. */
+/* Keeps a key's recorded name, as the recording's kernel and host knew names that we cannot. */
 static int learn_name(struct frame_parser *parser, enum event_kind kind, struct row *row,
 		      const struct reason *reason)
 {
@@ -319,7 +319,7 @@ int parser_add(struct frame_parser *parser, const char *type, struct json_fields
 	return 0;
 }
 
-static int adopt(struct frame_parser *parser, struct snapshot *snapshot)
+static int use_readers_event(struct frame_parser *parser, struct snapshot *snapshot)
 {
 	struct event *event = file_reader_event(parser->file_reader, snapshot->event);
 
@@ -339,7 +339,7 @@ int parser_commit(struct frame_parser *parser, const struct input *input)
 			input->name, parser->unknown_event);
 	parser->has_warned |= *parser->unknown_event != '\0';
 	for (size_t i = 0; i < parser->interval.nr_events && !err; i++)
-		err = adopt(parser, &parser->interval.snapshots[i]);
+		err = use_readers_event(parser, &parser->interval.snapshots[i]);
 	err = err ?: file_reader->take(file_reader, input, &parser->interval);
 	parser_discard(parser);
 	return err;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* An interval that is being read. Nothing of it counts until it has proved whole. */
+/*
+ * Builds an interval from the JSON lines of one frame (docs/reference/recording-format.md). The
+ * interval is reported only on commit, so a damaged frame can be discarded whole.
+ */
 #pragma once
 
 #include "src/files/reader.h"
@@ -9,28 +12,28 @@
 struct frame_parser {
 	struct file_reader *file_reader;
 	struct vm_id_map *vm_ids;
-	bool is_open;
-	bool has_ended;
+	bool is_open;	/* a valid "interval" line has been read */
+	bool has_ended; /* so has its "end" line */
 	uint64_t run;
 	uint64_t sequence;
 	uint64_t nr_lines;
 	size_t nr_vms;
-	char unknown_event[REASON_NAME_SIZE]; /* the latest, whose rows are passed over */
+	char unknown_event[REASON_NAME_SIZE]; /* the latest unknown event; its rows are skipped */
 	bool has_warned;
 	struct file_metadata metadata;
-	struct interval interval; /* its events are still the back end's own */
-	struct name_cache *new_names[NR_EVENT_KINDS];
+	struct interval interval; /* until the commit, its events are those of arch/ */
+	struct name_cache *new_names[NR_EVENT_KINDS]; /* added to the reader's on commit */
 };
 
-/* Leaves it closed, and ready for the next. */
+/* Drops the current interval, and readies @parser for the next. */
 void parser_discard(struct frame_parser *parser);
 
 /*
- * These two mark what is wrong with @line in it. They fail only for what ends the reading: a later
- * version of the format, an unknown architecture, or memory.
+ * parser_begin() takes the "interval" line, and parser_add() the rest. A bad member only sets
+ * *line.wrong. They fail only if reading must stop: for a later format version, or out of memory.
  */
 int parser_begin(struct frame_parser *parser, const struct input *input, struct json_fields line);
 int parser_add(struct frame_parser *parser, const char *type, struct json_fields line);
 
-/* Hands it to the reading, and discards it. */
+/* Passes the interval to the file reader's take(), and then discards it. */
 int parser_commit(struct frame_parser *parser, const struct input *input);

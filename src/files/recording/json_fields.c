@@ -24,7 +24,7 @@ static bool wide_of_json(const json_t *value, unsigned __int128 *number)
 	*number = (uint64_t)json_integer_value(value);
 	if (json_is_string(value))
 		return number_parse_wide(json_string_value(value), number);
-	/* Some tools write every number like this. */
+	/* Some JSON tools write every number as floating point. */
 	if (json_is_real(value) && real >= 0 && real <= (double)MAX_PLAIN_NUMBER) {
 		*number = (uint64_t)real;
 		return (double)*number == real;

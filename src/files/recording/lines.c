@@ -8,7 +8,7 @@
 
 static const uint8_t magic[] = { 0x28, 0xb5, 0x2f, 0xfd };
 
-/* pzstd begins with one of the frames that a reader skips. */
+/* Also accepts a skippable frame (magic 0x184d2a5X), with which pzstd begins its output. */
 bool starts_with_frame(struct bytes bytes)
 {
 	if (bytes.size >= 4 && (bytes.data[0] & 0xf0) == 0x50 &&
@@ -34,7 +34,7 @@ void lines_free(struct lines *lines)
 	ZSTD_freeDCtx(lines->decompressor);
 }
 
-/* A broken frame may have swallowed the start of the next, so the search begins further back. */
+/* Seeks to the next zstd magic. A broken frame may have consumed it already, so rewind first. */
 static void skip_frame(struct lines *lines)
 {
 	struct input *input = lines->input;
@@ -66,7 +66,7 @@ static enum line_result broken(struct lines *lines, const char *fault)
 	return LINE_BROKEN;
 }
 
-/* These two return LINE_TEXT unless there is no more to be had. */
+/* These two refill lines->text, and return LINE_TEXT unless the input has ended or is damaged. */
 static enum line_result decompress_more(struct lines *lines)
 {
 	const struct bytes bytes = input_peek(lines->input, 1);

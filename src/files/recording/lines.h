@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The lines of a recording, whether it is in zstd frames or was unpacked. */
+/* Splits a recording into lines, whether it is in zstd frames or already decompressed. */
 #pragma once
 
 #include <zstd.h>
@@ -10,7 +10,7 @@
 enum line_result {
 	LINE_TEXT,
 	LINE_FRAME_END, /* a frame has ended, and its checksum is right */
-	LINE_BROKEN,	/* "fault" says how; the next call goes on behind it */
+	LINE_BROKEN,	/* "fault" says why; the next call resumes after the damage */
 	LINE_CUT,	/* the file ends inside a frame */
 	LINE_END,
 };
@@ -18,8 +18,8 @@ enum line_result {
 struct lines {
 	struct input *input;
 	ZSTD_DCtx *decompressor; /* NULL for plain text */
-	uint64_t frame_position;
-	uint64_t number; /* of the last line */
+	uint64_t frame_position; /* the current frame's offset in the file */
+	uint64_t number;	 /* of the last line */
 	const char *fault;
 	bool is_in_frame;
 	bool is_at_frame_end;
@@ -32,9 +32,9 @@ struct lines {
 
 bool starts_with_frame(struct bytes bytes);
 
-/* The caller frees @lines even if it fails. */
+/* The caller frees @lines even if this fails. */
 int lines_init(struct lines *lines, struct input *input, bool is_compressed);
 void lines_free(struct lines *lines);
 
-/* @line is without its newline, and lasts until the next call. */
+/* @line excludes the newline, and is valid until the next call. */
 enum line_result lines_next(struct lines *lines, struct bytes *line);

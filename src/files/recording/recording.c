@@ -12,7 +12,7 @@
 
 enum {
 	MAX_SHOWN_DAMAGE = 10,
-	/* Since the last good interval. Then it is no recording, and could keep us busy for ever. */
+	/* Give up after this many faults with no good interval, or garbage could take for ever. */
 	MAX_FAULTS = 1000,
 };
 
@@ -27,7 +27,7 @@ struct recording_reader {
 	uint64_t nr_faults;
 	uint64_t nr_lines;
 	uint64_t size;
-	bool is_past_damage; /* so lines are ignored until an interval begins */
+	bool is_past_damage; /* ignore lines until the next interval begins */
 	struct lines lines;
 };
 
@@ -52,7 +52,7 @@ static struct position_text place_of(const struct lines *lines)
 	return place;
 }
 
-static void note_damage(struct recording_reader *reader, const char *fault)
+static void report_damage(struct recording_reader *reader, const char *fault)
 {
 	parser_discard(&reader->parser);
 	reader->parser.file_reader->is_damaged = true;
@@ -63,8 +63,8 @@ static void note_damage(struct recording_reader *reader, const char *fault)
 	reader->is_past_damage = true;
 }
 
-/* As a killed recorder leaves it, or one that is still writing. No finished interval is lost. */
-static void note_cut(struct recording_reader *reader)
+/* Not damage: a killed or still running recorder leaves this, and no finished interval is lost. */
+static void report_truncation(struct recording_reader *reader)
 {
 	parser_discard(&reader->parser);
 	if (!reader->is_past_damage)
@@ -119,23 +119,23 @@ static int take_object(struct recording_reader *reader, const json_t *object)
 
 	if (!strcmp(type, "interval")) {
 		if (parser->is_open && !parser->has_ended)
-			note_damage(reader, "the interval before has no end");
+			report_damage(reader, "the interval before has no end");
 		err = commit_if_ended(reader) ?: parser_begin(parser, reader->input, line);
 		reader->is_past_damage &= !parser->is_open;
 	} else if (parser->is_open && !parser->has_ended) {
 		err = parser_add(parser, type, line);
 	} else if (!reader->is_past_damage) {
 		err = reader->lines.decompressor ? 0 : commit_if_ended(reader);
-		note_damage(reader, "a line is outside any interval");
+		report_damage(reader, "a line is outside any interval");
 	}
 	if (!err && wrong) {
 		snprintf(fault, sizeof(fault), "\"%s\" is missing or wrong", wrong);
-		note_damage(reader, fault);
+		report_damage(reader, fault);
 	}
 	return err;
 }
 
-/* Less what an editor or another system may have added. */
+/* Strips a byte order mark and trailing white space, which an editor may have added. */
 static struct bytes trimmed(struct bytes line)
 {
 	const size_t mark_size = strlen(BYTE_ORDER_MARK);
@@ -164,14 +164,14 @@ static int take_line(struct recording_reader *reader, struct bytes line)
 		return 0;
 
 	object = json_loadb((const char *)line.data, line.size, JSON_REJECT_DUPLICATES, NULL);
-	/* Text has no checksum to wait for, so what follows an interval cannot spoil it. */
+	/* Plain text has no checksum to wait for, so a bad line spares the ended interval. */
 	err = json_is_object(object) ? take_object(reader, object) :
 	      is_plain		     ? commit_if_ended(reader) :
 				       0;
 	if (!json_is_object(object) && reader->lines.is_unfinished && reader->nr_intervals)
-		note_cut(reader);
+		report_truncation(reader);
 	else if (!json_is_object(object))
-		note_damage(reader, "a line is no JSON object");
+		report_damage(reader, "a line is no JSON object");
 	json_decref(object);
 	return err;
 }
@@ -189,16 +189,16 @@ static int take_next(struct recording_reader *reader, enum line_result result, s
 		return commit_if_ended(reader);
 	case LINE_BROKEN:
 		err = is_plain ? commit_if_ended(reader) : 0;
-		note_damage(reader, reader->lines.fault);
+		report_damage(reader, reader->lines.fault);
 		reader->is_past_damage = is_plain;
 		break;
 	case LINE_CUT:
-		note_cut(reader);
+		report_truncation(reader);
 		break;
 	case LINE_END:
 		err = commit_if_ended(reader);
 		if (reader->parser.is_open)
-			note_cut(reader);
+			report_truncation(reader);
 		break;
 	}
 	return err;
@@ -230,7 +230,7 @@ static int read_lines(struct recording_reader *reader)
 	return err;
 }
 
-/* Its first frame may be damaged. Text has no zstd magic, which is no UTF-8. */
+/* The first frame may be damaged, so also look further in. The magic cannot occur in UTF-8 text. */
 static bool is_compressed(struct input *input)
 {
 	struct bytes start = input_peek(input, 4);

@@ -1,24 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Reads recordings, and gets past damage. */
+/* Reads recordings (docs/reference/recording-format.md), skipping damaged or repeated intervals. */
 #pragma once
 
 #include "src/files/reader.h"
 #include "src/files/recording/vm_id_map.h"
 
-/* Of intervals in a row. Past that many, a repeat can go unnoticed. */
+/* With more ranges than this, a repeated interval can go unnoticed. */
 enum { MAX_SEQUENCE_RANGES = 1024 };
 
+/* Consecutive intervals that have been read from one run of the recorder. */
 struct sequence_range {
 	uint64_t run;
 	uint64_t first;
 	uint64_t last;
 };
 
-/* What lasts from one file to the next. Zeroed, it is the start. */
+/* State that lasts from one file to the next. Zero it to begin. */
 struct recordings {
 	struct vm_id_map vm_ids;
-	struct sequence_range
-		seen[MAX_SEQUENCE_RANGES]; /* the intervals so far, so that none counts twice */
+	struct sequence_range seen[MAX_SEQUENCE_RANGES]; /* so that no interval counts twice */
 	size_t nr_seen;
 };
 

@@ -34,7 +34,7 @@ static void prune(struct vm_id_map *vm_ids)
 void vm_id_map_begin_frame(struct vm_id_map *vm_ids, uint64_t run)
 {
 	vm_ids->frame++;
-	/* Only as it doubles, so that a frame costs no more for all that came before. */
+	/* Within a run, prune only when the map has doubled: a constant cost per frame. */
 	if (run != vm_ids->run || vm_ids->nr_entries > 2 * vm_ids->nr_after_pruning)
 		prune(vm_ids);
 	if (run != vm_ids->run) {
@@ -94,7 +94,7 @@ int vm_id_map_describe(struct vm_id_map *vm_ids, uint32_t recorded_id, pid_t pid
 	struct vm_id_entry *entry = find_entry(vm_ids, recorded_id, pid, names);
 
 	if (!entry) {
-		/* A stranger is in the index under its old id as well, until the next pruning. */
+		/* An entry from another run stays indexed by its old id too, until prune(). */
 		if (index_reserve(&vm_ids->index,
 				  vm_ids->nr_entries + vm_ids->nr_of_other_runs + 1))
 			return fail_no_memory();

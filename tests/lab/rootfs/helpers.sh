@@ -101,13 +101,13 @@ linux_guest() {
 		-append "console=ttyS0 quiet panic=-1 cryptomgr.notests rdinit=/busybox -- sh -c \"$script\""
 }
 
-# start_on_paths ARG...: start_tool with JSON for each of $PATHS, named after it. Their pids go to
+# start_in_modes ARG...: start_tool with JSON for each of $MODES, named after it. Their pids go to
 # $tools.
-start_on_paths() {
+start_in_modes() {
 	local path
 
 	tools=
-	for path in $PATHS; do
+	for path in $MODES; do
 		start_tool "$path" --attach "$path" --format json "$@"
 		outrank $tool
 		tools="$tools $tool"
@@ -120,11 +120,11 @@ stop_tools() {
 	done
 }
 
-# await_on_paths PATTERN: until each path's reports have it.
-await_on_paths() {
+# await_in_modes PATTERN: until each path's reports have it.
+await_in_modes() {
 	local path
 
-	for path in $PATHS; do
+	for path in $MODES; do
 		await grep -q "$1" "$path.out"
 	done
 }
@@ -133,7 +133,7 @@ await_on_paths() {
 await_lines() {
 	local path
 
-	for path in $PATHS; do
+	for path in $MODES; do
 		await has_lines "$path.out" $(($(wc -l <"$path.out") + $1))
 	done
 }

@@ -17,7 +17,7 @@ observe() {
 		tracing=/sys/kernel/tracing
 		echo 16384 >\$tracing/buffer_size_kb
 		echo >\$tracing/trace
-		start_on_paths --event $1 --by vcpu
+		start_in_modes --event $1 --by vcpu
 		start_tool trace trace --event $1 --rate 1000000 --format json
 		outrank \$tool
 		tools="\$tools \$tool"
@@ -28,7 +28,7 @@ observe() {
 		cut -d : -f 2- \$tracing/trace | sed -n 's/^ kvm_//p' >kernel.out
 	END
 	assert_query trace.out '.[-1] | [.left_out, .dropped]' '[0,0]'
-	assert_on_paths 'by_name' "$(query trace.out 'map(select(.type == "event").name) | group_by(.) | map({(.[0]): length}) | add')"
+	assert_in_modes 'by_name' "$(query trace.out 'map(select(.type == "event").name) | group_by(.) | map({(.[0]): length}) | add')"
 }
 
 # assert_kernel_says FILTER: our events, put into its words, in its order.
@@ -48,7 +48,7 @@ assert_kernel_says() {
 		}
 	END
 	assert_kernel_says '"emulate_insn: \(.cs_base | bare):\(.guest_ip | bare):\(.bytes // "") (\(.mode))\(if .failed then " failed" else "" end)"'
-	assert_on_paths 'only("guest") | by_name | [.mov, .inc, (keys | map(select(endswith(":failed"))) | length)]' '[100,50,1]'
+	assert_in_modes 'only("guest") | by_name | [.mov, .inc, (keys | map(select(endswith(":failed"))) | length)]' '[100,50,1]'
 	assert_query trace.out '[.[1].disassembly, (map(.mode // empty) | unique | contains(["prot32", "prot64"]))]' '["inc 0xD0000020",true]'
 }
 
@@ -62,7 +62,7 @@ assert_kernel_says() {
 	else
 		"nested_vmexit_inject: reason: \(.name | rtrimstr(":injected")) ext_inf1: \(.info1 | wide(16)) ext_inf2: \(.info2 | wide(16)) ext_int: \(.intr_info | wide(8)) ext_int_err: \(.error_code | wide(8))"
 	end'
-	assert_on_paths 'by_name | [.cpuid, .hypercall, .["hypercall:injected"]]' '[100,100,100]'
+	assert_in_modes 'by_name | [.cpuid, .hypercall, .["hypercall:injected"]]' '[100,100,100]'
 }
 
 @test "mmu: each shadow page of a Linux guest, in vCPUs and outside them" {
@@ -80,6 +80,6 @@ assert_kernel_says() {
 		"sp gen \(.generation) gfn \(.gfn | bare) \($role) root \(.root_count) \(if .unsync then "unsync" else "sync" end)" |
 		{new: "mmu_get_page: \(.) new", existing: "mmu_get_page: \(.) existing", zap: "mmu_prepare_zap_page: \(.)"}[$action] //
 		"mmu_\($action)_page: \(.)"'
-	assert_on_paths 'rows | map(.name | split(":")[1]) | unique | contains(["new", "sync", "unsync", "zap"])' true
-	assert_on_paths 'rows | map(.vcpu) | unique' '[null,0]'
+	assert_in_modes 'rows | map(.name | split(":")[1]) | unique | contains(["new", "sync", "unsync", "zap"])' true
+	assert_in_modes 'rows | map(.vcpu) | unique' '[null,0]'
 }
