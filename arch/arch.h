@@ -75,7 +75,7 @@ enum { REASON_NAME_SIZE = 96 };
 struct key_style {
 	struct reason_table names;
 	const char *unnamed; /* if set, print "unnamed(code)" in place of the hex */
-	void (*spell)(char name[REASON_NAME_SIZE], uint64_t code); /* or else call this */
+	void (*format)(char name[REASON_NAME_SIZE], uint64_t code); /* or else call this */
 	const char *suffix;
 	struct named_range_table ranges; /* the descriptions that --names shows */
 };
@@ -120,10 +120,11 @@ struct event {
 
 #define STYLES(...) .has_styles = true, .styles = { __VA_ARGS__ }
 
-/* Exits or entries that old kernels do not trace. A kernel with the tracepoint gone_by is fixed. */
+/* Exits or entries that old kernels do not trace. A kernel with the tracepoint fixed_with is fixed.
+ */
 struct blind_spot {
 	const char *text;
-	struct tracepoint gone_by;
+	struct tracepoint fixed_with;
 };
 
 /* One way in which KVM runs guests on an architecture. */

@@ -50,7 +50,7 @@ $(call $(1),755,$(TOOL),$(BINDIR)/kvmstat-bpf)
 $(call $(1),644,$(BUILD)/manual/kvmstat-bpf.1,$(MANDIR)/man1/kvmstat-bpf.1)
 $(call $(1),644,$(BUILD)/manual/kvmstat-bpf.bash,$(BASHDIR)/kvmstat-bpf)
 $(call $(1),644,$(BUILD)/manual/kvmstat-bpf.zsh,$(ZSHDIR)/_kvmstat-bpf)
-$(foreach page,README.md $(wildcard docs/*),$(call $(1),644,$(page),$(DOCDIR)/$(page)))
+$(foreach page,README.md $(wildcard docs/*.md docs/*/*.md),$(call $(1),644,$(page),$(DOCDIR)/$(page)))
 $(if $(filter serve,$(COMMANDS)),$(call each_serve_file,$(1)))
 endef
 
@@ -81,7 +81,7 @@ install: $(TOOL) $(MANUAL)
 
 uninstall:
 	$(call each_file,remove_file)
-	$(Q)rmdir "$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(DOCDIR)" \
+	$(Q)rmdir "$(DESTDIR)$(DOCDIR)"/docs/*/ "$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(DOCDIR)" \
 		"$(DESTDIR)$(DATADIR)/kvmstat-bpf" 2>/dev/null || true
 
 # Debian's libmicrohttpd needs GnuTLS, which needs p11-kit, which cannot be linked statically.

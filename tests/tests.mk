@@ -11,7 +11,7 @@
 #   make bench-cpu      nanoseconds for the pairing, on this machine's CPU
 #   make bench-host     CPU time and memory for a report, on hosts of several sizes
 #   make bench-serve    CPU time for a scrape, and memory over 10,000 of them
-#   make lint           formatter, linters, and the compiler's checks
+#   make lint           formatter, linters, the folders' dependencies, and the compiler's checks
 #   make format
 
 KERNEL ?= 6.1
@@ -93,6 +93,9 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/tests/unit/sup
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS) -lcmocka
 
+# These define some of the product's functions anew: see tests/unit/fake_programs.h.
+$(BUILD)/tests/unit/collector_test $(BUILD)/tests/unit/session_test: private OWN_LDLIBS += -Wl,-z,muldefs
+
 $(LAB_TOOLS): $(BUILD)/%: $(BUILD)/tests/lab/%.o $(PRODUCT_OBJECTS)
 	$(call step,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS)
@@ -116,6 +119,7 @@ $(BUILD)/sabotage.so: tests/lab/sabotage.c
 
 lint: $(SKELETONS) $(BENCH_SKELETONS)
 	$(Q)$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+	$(Q)tests/lint/check-includes
 	$(Q)shellcheck --external-sources $(SCRIPTS)
 	$(Q)$(MAKE) BUILD=$(BUILD)/analyzed CC=gcc CFLAGS="-O2 -fanalyzer" WERROR=1 all
 	$(Q)$(MAKE) $(addprefix tidy/,$(HOST_SOURCES) $(BPF_SOURCES)) \

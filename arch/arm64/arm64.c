@@ -191,7 +191,7 @@ static void spell_encoding(char name[REASON_NAME_SIZE], uint64_t code)
 static const struct event arm64_sysreg = {
 	EVENT(EVENT_SYSREG, "sysreg", "SYSREG Access"),
 	.hooks[HOOK_SYSREG] = { KVM_TRACEPOINT("kvm_handle_sys_reg", "hsr") },
-	STYLES(READS_AND_WRITES(.names = REASON_TABLE(registers), .spell = spell_encoding,
+	STYLES(READS_AND_WRITES(.names = REASON_TABLE(registers), .format = spell_encoding,
 				.ranges = RANGE_TABLE(families))),
 };
 

@@ -293,7 +293,7 @@ static void spell_function(char name[REASON_NAME_SIZE], uint64_t code)
 static const struct event s390_hypercall = {
 	HYPERCALL,
 	.hooks[HOOK_HYPERCALL_A] = { KVM_TRACEPOINT("kvm_s390_handle_diag", "code") },
-	STYLES({ .spell = spell_function }),
+	STYLES({ .format = spell_function }),
 };
 
 static const struct backend backend = {

@@ -45,7 +45,7 @@ const struct backend backend_vmx = {
 	.cpu_flag = "vmx",
 	.isa = 1,
 	.blind_spot.text = "entries from its fast path (timer and IPI writes), as Linux 5.10 does",
-	.blind_spot.gone_by = { .system = "kvm", .name = "kvm_xen_hypercall" },
+	.blind_spot.fixed_with = { .system = "kvm", .name = "kvm_xen_hypercall" },
 	.events = EVENTS(&vmx_exits, X86_EVENTS, &vmx_exception, &vmx_irq, &fault, &emulate,
 			 &nested, &mmu),
 };
@@ -56,7 +56,7 @@ const struct backend backend_svm = {
 	.cpu_flag = "svm",
 	.isa = 2,
 	.blind_spot.text = "exits on its fast path (timer and IPI writes), as Linux 6.1 does",
-	.blind_spot.gone_by = { .system = "kvm", .name = "kvm_rmp_fault" },
+	.blind_spot.fixed_with = { .system = "kvm", .name = "kvm_rmp_fault" },
 	.events = EVENTS(&svm_exits, X86_EVENTS, &svm_exception, &svm_irq, &fault, &emulate,
 			 &nested, &mmu),
 };

@@ -74,7 +74,7 @@ void log_line(const char *prefix, const char *format, ...)
 	va_end(args);
 	if (open_buffer)
 		keep_line(open_buffer, line);
-	if (!open_buffer || !open_buffer->holds_back)
+	if (!open_buffer || !open_buffer->defers_stderr)
 		print_line(line);
 }
 
@@ -92,7 +92,8 @@ void log_buffer_open(struct log_buffer *buffer)
 
 void log_buffer_close(void)
 {
-	for (size_t i = 0; open_buffer && open_buffer->holds_back && i < open_buffer->nr_lines; i++)
+	for (size_t i = 0; open_buffer && open_buffer->defers_stderr && i < open_buffer->nr_lines;
+	     i++)
 		print_line(open_buffer->lines[i]);
 	open_buffer = NULL;
 }

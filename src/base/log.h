@@ -33,7 +33,7 @@ struct log_buffer {
 	char lines[LOG_BUFFER_LINES][LOG_LINE_SIZE]; /* the oldest first */
 	size_t nr_lines;
 	size_t nr_logged;
-	bool holds_back; /* stderr gets nothing until log_buffer_close() */
+	bool defers_stderr; /* stderr gets nothing until log_buffer_close() */
 };
 
 /* Copies each line to @buffer, which it borrows until log_buffer_close(). */

@@ -144,13 +144,9 @@ static int set_to(struct options *options, const char *value)
 
 #define SECTION_RECORDING "Recording"
 
-const struct option_spec option_interval = {
-	"interval",
-	'i',
-	SECTION_WHEN,
-	"report this often, such as 500ms, 5 or 2m",
-	VALUE("TIME", set_interval),
-};
+const struct option_spec option_interval = { "interval", 'i', SECTION_WHEN,
+					     "report this often, such as 500ms, 5 or 2m",
+					     VALUE("TIME", set_interval) };
 
 const struct option_spec option_count = {
 	"count", 'c', SECTION_WHEN, "stop after this many intervals", VALUE("COUNT", set_count),
@@ -160,181 +156,97 @@ const struct option_spec option_for = {
 	"for", 0, SECTION_WHEN, "stop after this long", VALUE("TIME", set_duration),
 };
 
-const struct option_spec option_cumulative = {
-	"cumulative",
-	0,
-	SECTION_WHEN,
-	"each report covers everything since the start",
-	SWITCH(schedule.is_cumulative),
-};
+const struct option_spec option_cumulative = { "cumulative", 0, SECTION_WHEN,
+					       "each report covers everything since the start",
+					       SWITCH(schedule.is_cumulative) };
 
-const struct option_spec option_from = {
-	"from",
-	0,
-	SECTION_WHEN,
-	"start at 90s, at 14:30, or at '2026-01-02 14:30:05'",
-	VALUE("WHEN", set_from),
-};
+const struct option_spec option_from = { "from", 0, SECTION_WHEN,
+					 "start at 90s, at 14:30, or at '2026-01-02 14:30:05'",
+					 VALUE("WHEN", set_from) };
 
-const struct option_spec option_to = {
-	"to",
-	0,
-	SECTION_WHEN,
-	"stop at 90s, at 14:30, or at '2026-01-02 14:30:05'",
-	VALUE("WHEN", set_to),
-};
+const struct option_spec option_to = { "to", 0, SECTION_WHEN,
+				       "stop at 90s, at 14:30, or at '2026-01-02 14:30:05'",
+				       VALUE("WHEN", set_to) };
 
-const struct option_spec option_key = {
-	"key",
-	'k',
-	SECTION_HOW,
-	"sort by sample, time (the mean), total, min, max, p99",
-	VALUE("KEY", set_sort_key),
-};
+const struct option_spec option_key = { "key", 'k', SECTION_HOW,
+					"sort by sample, time (the mean), total, min, max, p99",
+					VALUE("KEY", set_sort_key) };
 
 const struct option_spec option_by = {
 	"by", 0, SECTION_HOW, "keep each VM apart, or each vCPU", VALUE("vm|vcpu", set_grouping),
 };
 
-const struct option_spec option_coarse = {
-	"coarse",
-	0,
-	SECTION_HOW,
-	"sum reasons as perf does, such as arm64's TRAP",
-	SWITCH(view.is_coarse),
-};
+const struct option_spec option_coarse = { "coarse", 0, SECTION_HOW,
+					   "sum reasons as perf does, such as arm64's TRAP",
+					   SWITCH(view.is_coarse) };
 
-const struct option_spec option_breakdown = {
-	"breakdown",
-	0,
-	SECTION_HOW,
-	"split the time: KVM, VMM, run queue, asleep, halts",
-	SWITCH(output.shows_breakdown),
-};
+const struct option_spec option_breakdown = { "breakdown", 0, SECTION_HOW,
+					      "split the time: KVM, VMM, run queue, asleep, halts",
+					      SWITCH(output.shows_breakdown) };
 
 const struct option_spec option_names = {
 	"names", 0, SECTION_HOW, "add each device's or register's name", SWITCH(output.shows_names),
 };
 
-const struct option_spec option_percentiles = {
-	"percentiles",
-	0,
-	SECTION_HOW,
-	"add the columns p50, p90, p99 and p99.9",
-	SWITCH(output.shows_percentiles),
-};
+const struct option_spec option_percentiles = { "percentiles", 0, SECTION_HOW,
+						"add the columns p50, p90, p99 and p99.9",
+						SWITCH(output.shows_percentiles) };
 
-const struct option_spec option_histogram = {
-	"histogram",
-	0,
-	SECTION_HOW,
-	"add each reason's latency distribution",
-	SWITCH(output.shows_histograms),
-};
+const struct option_spec option_histogram = { "histogram", 0, SECTION_HOW,
+					      "add each reason's latency distribution",
+					      SWITCH(output.shows_histograms) };
 
-const struct option_spec option_format = {
-	"format",
-	0,
-	SECTION_HOW,
-	"text, json, csv, or folded for flame graphs",
-	VALUE("FORMAT", set_format),
-};
+const struct option_spec option_format = { "format", 0, SECTION_HOW,
+					   "text, json, csv, or folded for flame graphs",
+					   VALUE("FORMAT", set_format) };
 
-const struct option_spec option_output = {
-	"output",
-	'o',
-	SECTION_RECORDING,
-	"record to this file, or with - to standard output",
-	VALUE("FILE", set_record_path),
-};
+const struct option_spec option_output = { "output", 'o', SECTION_RECORDING,
+					   "record to this file, or with - to standard output",
+					   VALUE("FILE", set_record_path) };
 
-const struct option_spec option_force = {
-	"force",
-	0,
-	SECTION_RECORDING,
-	"replace the file, or add to its numbered parts",
-	SWITCH(record.may_overwrite),
-};
+const struct option_spec option_force = { "force", 0, SECTION_RECORDING,
+					  "replace the file, or add to its numbered parts",
+					  SWITCH(record.may_overwrite) };
 
-const struct option_spec option_rotate = {
-	"rotate",
-	0,
-	SECTION_RECORDING,
-	"record in parts of this size: FILE.000001 and so on",
-	VALUE("SIZE", set_part_size),
-};
+const struct option_spec option_rotate = { "rotate", 0, SECTION_RECORDING,
+					   "record in parts of this size: FILE.000001 and so on",
+					   VALUE("SIZE", set_part_size) };
 
-const struct option_spec option_keep = {
-	"keep",
-	0,
-	SECTION_RECORDING,
-	"delete all but this many of the latest parts",
-	VALUE("COUNT", set_nr_kept),
-};
+const struct option_spec option_keep = { "keep", 0, SECTION_RECORDING,
+					 "delete all but this many of the latest parts",
+					 VALUE("COUNT", set_nr_kept) };
 
-const struct option_spec option_quiet = {
-	"quiet",
-	'q',
-	SECTION_RECORDING,
-	"record without printing the report",
-	SWITCH(record.is_quiet),
-};
+const struct option_spec option_quiet = { "quiet", 'q', SECTION_RECORDING,
+					  "record without printing the report",
+					  SWITCH(record.is_quiet) };
 
-const struct option_spec option_guestkallsyms = {
-	"guestkallsyms",
-	0,
-	SECTION_GUEST,
-	"a copy of the guest's /proc/kallsyms",
-	TEXT("FILE", guest.kallsyms),
-};
+const struct option_spec option_guestkallsyms = { "guestkallsyms", 0, SECTION_GUEST,
+						  "a copy of the guest's /proc/kallsyms",
+						  TEXT("FILE", guest.kallsyms) };
 
-const struct option_spec option_guestmodules = {
-	"guestmodules",
-	0,
-	SECTION_GUEST,
-	"a copy of the guest's /proc/modules",
-	TEXT("FILE", guest.modules),
-};
+const struct option_spec option_guestmodules = { "guestmodules", 0, SECTION_GUEST,
+						 "a copy of the guest's /proc/modules",
+						 TEXT("FILE", guest.modules) };
 
-const struct option_spec option_guestvmlinux = {
-	"guestvmlinux",
-	0,
-	SECTION_GUEST,
-	"the guest's kernel, as an ELF file with symbols",
-	TEXT("FILE", guest.vmlinux),
-};
+const struct option_spec option_guestvmlinux = { "guestvmlinux", 0, SECTION_GUEST,
+						 "the guest's kernel, as an ELF file with symbols",
+						 TEXT("FILE", guest.vmlinux) };
 
-const struct option_spec option_guestmount = {
-	"guestmount",
-	0,
-	SECTION_GUEST,
-	"a folder with each guest's root, as PATH/PID",
-	TEXT("PATH", guest.mount),
-};
+const struct option_spec option_guestmount = { "guestmount", 0, SECTION_GUEST,
+					       "a folder with each guest's root, as PATH/PID",
+					       TEXT("PATH", guest.mount) };
 
-const struct option_spec option_attach = {
-	"attach",
-	0,
-	SECTION_OTHER,
-	"use only raw or only classic tracepoints",
-	VALUE("MODE", set_attach_mode),
-};
+const struct option_spec option_attach = { "attach", 0, SECTION_OTHER,
+					   "use only raw or only classic tracepoints",
+					   VALUE("MODE", set_attach_mode) };
 
-const struct option_spec option_max_rows = {
-	"max-rows",
-	0,
-	SECTION_OTHER,
-	"room for this many (vCPU, reason) pairs, 1.2 kB each",
-	VALUE("COUNT", set_max_rows),
-};
+const struct option_spec option_max_rows = { "max-rows", 0, SECTION_OTHER,
+					     "room for this many (vCPU, reason) pairs, 1.2 kB each",
+					     VALUE("COUNT", set_max_rows) };
 
-const struct option_spec option_verbose = {
-	"verbose",
-	'v',
-	SECTION_OTHER,
-	"show libbpf's log, or the host that each file is from",
-	SWITCH(source.is_verbose),
-};
+const struct option_spec option_verbose = { "verbose", 'v', SECTION_OTHER,
+					    "show libbpf's log, or the host that each file is from",
+					    SWITCH(source.is_verbose) };
 
 const struct option_spec option_help = {
 	"help", 'h', SECTION_OTHER, "show this help", SWITCH(wants_help),

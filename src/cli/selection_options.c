@@ -109,74 +109,38 @@ static int choose_events(struct options *options, const char *value)
 #define VALUE(name, setter) OPTION_VALUE(name, struct options, setter)
 #define SWITCH(member) OPTION_SWITCH(struct options, member)
 
-const struct option_spec option_event = {
-	"event",
-	0,
-	SECTION_WHICH,
-	"vmexit (the default), or a list such as mmio,msr,irq",
-	VALUE("EVENT[,...]", choose_events),
-};
+const struct option_spec option_event = { "event", 0, SECTION_WHICH,
+					  "vmexit (the default), or a list such as mmio,msr,irq",
+					  VALUE("EVENT[,...]", choose_events) };
 
-const struct option_spec option_whole_exit = {
-	"whole-exit",
-	0,
-	SECTION_WHICH,
-	"time events from exit to entry, and add ioeventfds",
-	SWITCH(view.selection.times_whole_exits),
-};
+const struct option_spec option_whole_exit = { "whole-exit", 0, SECTION_WHICH,
+					       "time events from exit to entry, and add ioeventfds",
+					       SWITCH(view.selection.times_whole_exits) };
 
-const struct option_spec option_all = {
-	"all",
-	'a',
-	SECTION_WHICH,
-	"every VM, even if it starts later (the default)",
-	SWITCH(view.selection.wants_all_vms),
-};
+const struct option_spec option_all = { "all", 'a', SECTION_WHICH,
+					"every VM, even if it starts later (the default)",
+					SWITCH(view.selection.wants_all_vms) };
 
-const struct option_spec option_pid = {
-	"pid",
-	'p',
-	SECTION_WHICH,
-	"the VMs of these processes, until the last one ends",
-	VALUE("PID[,PID...]", choose_pids),
-};
+const struct option_spec option_pid = { "pid", 'p', SECTION_WHICH,
+					"the VMs of these processes, until the last one ends",
+					VALUE("PID[,PID...]", choose_pids) };
 
-const struct option_spec option_vm = {
-	"vm",
-	0,
-	SECTION_WHICH,
-	"VMs of this name, id or UUID; may be repeated",
-	VALUE("NAME", choose_vm),
-};
+const struct option_spec option_vm = { "vm", 0, SECTION_WHICH,
+				       "VMs of this name, id or UUID; may be repeated",
+				       VALUE("NAME", choose_vm) };
 
-const struct option_spec option_cgroup = {
-	"cgroup",
-	0,
-	SECTION_WHICH,
-	"VMs in this cgroup or below it; may be repeated",
-	VALUE("PATH", choose_cgroup),
-};
+const struct option_spec option_cgroup = { "cgroup", 0, SECTION_WHICH,
+					   "VMs in this cgroup or below it; may be repeated",
+					   VALUE("PATH", choose_cgroup) };
 
-const struct option_spec option_vcpu = {
-	"vcpu",
-	0,
-	SECTION_WHICH,
-	"only these vCPU ids, such as 0,2,4-7",
-	VALUE("LIST", choose_vcpus),
-};
+const struct option_spec option_vcpu = { "vcpu", 0, SECTION_WHICH,
+					 "only these vCPU ids, such as 0,2,4-7",
+					 VALUE("LIST", choose_vcpus) };
 
-const struct option_spec option_reason = {
-	"reason",
-	0,
-	SECTION_WHICH,
-	"only these exit reasons, by name or by code",
-	VALUE("LIST", choose_reasons),
-};
+const struct option_spec option_reason = { "reason", 0, SECTION_WHICH,
+					   "only these exit reasons, by name or by code",
+					   VALUE("LIST", choose_reasons) };
 
-const struct option_spec option_no_idle = {
-	"no-idle",
-	0,
-	SECTION_WHICH,
-	"leave out halts, whose time is the guest's choice",
-	SWITCH(view.selection.omits_idle),
-};
+const struct option_spec option_no_idle = { "no-idle", 0, SECTION_WHICH,
+					    "leave out halts, whose time is the guest's choice",
+					    SWITCH(view.selection.omits_idle) };

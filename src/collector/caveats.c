@@ -71,7 +71,7 @@ static struct check_result check_blind_spot(const struct programs *programs,
 	const struct blind_spot *spot = &backend->blind_spot;
 	const char *events = tracefs_events();
 
-	if (!spot->text || (events && tracefs_has(events, &spot->gone_by)))
+	if (!spot->text || (events && tracefs_has(events, &spot->fixed_with)))
 		return MET;
 	return unmet("this kernel may leave untraced the %s; such exits are shown as lost",
 		     spot->text);

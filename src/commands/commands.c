@@ -49,6 +49,18 @@ struct session_spec session_spec_of(const struct options *options)
 	};
 }
 
+struct playback_spec playback_spec_of(const struct options *options)
+{
+	return (struct playback_spec){
+		.view = &options->view,
+		.schedule = options->schedule,
+		.source = options->source,
+		.window = options->window,
+		.guest = &options->guest,
+		.needs_breakdown = options->output.shows_breakdown,
+	};
+}
+
 int command_measure(const struct options *options, struct session_spec spec,
 		    struct session_ops *ops)
 {

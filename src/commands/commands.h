@@ -23,6 +23,9 @@ int command_run(const char *name, const struct options *shared);
 /* The session that the shared options ask for. A command may change it before it runs it. */
 struct session_spec session_spec_of(const struct options *options);
 
+/* The same for a command that reads files. It borrows from @options. */
+struct playback_spec playback_spec_of(const struct options *options);
+
 /* session_run(), with a decoder for the events that need one. */
 int command_measure(const struct options *options, struct session_spec spec,
 		    struct session_ops *ops);

@@ -40,7 +40,7 @@ const char *cmdline_value(const struct cmdline *cmdline, const char *option)
 }
 
 /* Returns where the next item starts. */
-static const char *copy_item(struct item *item, const char *text)
+static const char *copy_item(struct cmdline_item *item, const char *text)
 {
 	size_t length = 0;
 
@@ -54,21 +54,23 @@ static const char *copy_item(struct item *item, const char *text)
 	return text;
 }
 
-static void find_item(struct item *found, const char *items, const struct item_spec *spec)
+static void find_item(struct cmdline_item *found, const char *items,
+		      const struct cmdline_item_spec *spec)
 {
 	for (bool is_first = true; *items; is_first = false) {
 		const char *value = after_prefix(items, spec->key);
 		const bool has_key = items[strcspn(items, "=,")] == '=';
 		const bool is_wanted = value || (spec->is_implied && is_first && !has_key);
-		struct item other;
+		struct cmdline_item other;
 
 		items = copy_item(is_wanted ? found : &other, value ?: items);
 	}
 }
 
-struct item cmdline_item(const struct cmdline *cmdline, const struct item_spec *spec)
+struct cmdline_item cmdline_item(const struct cmdline *cmdline,
+				 const struct cmdline_item_spec *spec)
 {
-	struct item found = {};
+	struct cmdline_item found = {};
 
 	for (const char *word = cmdline->start; word < cmdline->end; word = next_word(word)) {
 		const char *option = after_prefix(word, "--") ? word + 1 : word;

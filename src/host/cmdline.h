@@ -22,15 +22,16 @@ bool cmdline_mentions(const struct cmdline *cmdline, const char *text);
 const char *cmdline_value(const struct cmdline *cmdline, const char *option);
 
 /* One value in an option of QEMU's form, "-option KEY=VALUE,...", where ",," is a comma. */
-struct item_spec {
+struct cmdline_item_spec {
 	const char *option; /* such as "-name", which also matches "--name" */
 	const char *key;    /* with its "=" */
 	bool is_implied;    /* the key may be omitted in the first item, as in "-name foo" */
 };
 
-struct item {
+struct cmdline_item {
 	char text[VM_NAME_SIZE];
 };
 
 /* The item's value, or empty text if the command line lacks it. */
-struct item cmdline_item(const struct cmdline *cmdline, const struct item_spec *spec);
+struct cmdline_item cmdline_item(const struct cmdline *cmdline,
+				 const struct cmdline_item_spec *spec);

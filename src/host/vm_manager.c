@@ -9,8 +9,8 @@
 #include "src/base/number.h"
 #include "src/base/text.h"
 
-static const struct item_spec guest_name = { "-name", "guest=", .is_implied = true };
-static const struct item_spec api_socket = { "-api-socket", "path=", .is_implied = true };
+static const struct cmdline_item_spec guest_name = { "-name", "guest=", .is_implied = true };
+static const struct cmdline_item_spec api_socket = { "-api-socket", "path=", .is_implied = true };
 
 /* Empty @text keeps the current name. */
 static void set_name(struct vm_names *names, const char *text)
@@ -79,7 +79,7 @@ static struct identifier kata_id_in_cgroups(const struct vm_names *names)
 /* The sandbox's id is in another place for QEMU, Cloud Hypervisor, Dragonball and Firecracker. */
 static bool is_kata(struct vm_names *names, const struct cmdline *cmdline)
 {
-	const struct item socket = cmdline_item(cmdline, &api_socket);
+	const struct cmdline_item socket = cmdline_item(cmdline, &api_socket);
 	const struct identifier in_cgroup = kata_id_in_cgroups(names);
 	const char *id = kata_id_in_name(names, cmdline);
 	char name[sizeof("sandbox-") + VM_LABEL_SIZE];
@@ -174,7 +174,7 @@ static const struct {
 
 static struct identifier find_uuid(const struct cmdline *cmdline)
 {
-	static const struct item_spec places[] = {
+	static const struct cmdline_item_spec places[] = {
 		{ "-uuid", "uuid=", .is_implied = true },
 		{ "-smbios", "uuid=", .is_implied = false },
 		{ "-platform", "system_uuid=", .is_implied = false },
@@ -201,9 +201,9 @@ void vm_manager_recognize(struct vm_names *names, const struct cmdline *cmdline)
 	}
 }
 
-struct item vm_manager_socket(const struct cmdline *cmdline)
+struct cmdline_item vm_manager_socket(const struct cmdline *cmdline)
 {
-	struct item socket = cmdline_item(cmdline, &api_socket);
+	struct cmdline_item socket = cmdline_item(cmdline, &api_socket);
 	const char *path = cmdline_value(cmdline, "--api-sock");
 
 	if (program_has(cmdline, "crosvm"))

@@ -23,11 +23,11 @@ static char escaped_byte(const char *text)
 }
 
 /* "ch@web-1" for ".../ch@web\x2d1.service". Empty if the cgroup is not a systemd service's. */
-static struct item service_name(const char *cgroup)
+static struct cmdline_item service_name(const char *cgroup)
 {
 	const char *unit = strrchr(cgroup, '/');
 	const char *suffix = unit ? strrchr(unit, '.') : NULL;
-	struct item name = {};
+	struct cmdline_item name = {};
 
 	if (!suffix || strcmp(suffix, ".service") != 0)
 		return name;
@@ -49,8 +49,8 @@ static struct item service_name(const char *cgroup)
 static void use_fallback_name(struct vm_names *names, const struct cmdline *cmdline,
 			      const struct process *process)
 {
-	const struct item service = service_name(names->labels[VM_CGROUP]);
-	const struct item socket = vm_manager_socket(cmdline);
+	const struct cmdline_item service = service_name(names->labels[VM_CGROUP]);
+	const struct cmdline_item socket = vm_manager_socket(cmdline);
 	const char *const fallbacks[] = {
 		names->labels[VM_MANAGER_ID],
 		process->leads_session ? service.text : "",

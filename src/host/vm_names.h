@@ -22,7 +22,7 @@ void vm_cgroups_read(struct vm_names *names, const char *folder);
 void vm_manager_recognize(struct vm_names *names, const struct cmdline *cmdline);
 
 /* The path of the VMM's control socket. Empty for Firecracker's default, which many VMs share. */
-struct item vm_manager_socket(const struct cmdline *cmdline);
+struct cmdline_item vm_manager_socket(const struct cmdline *cmdline);
 
 struct identifier {
 	char text[64 + 1]; /* empty if there is none */

@@ -22,34 +22,34 @@ void heatmap_free(struct heatmap *map)
 	*map = (struct heatmap){};
 }
 
-static int64_t end_on_map(const struct heatmap *map, struct heatmap_span span)
+static int64_t end_on_map(const struct heatmap *map, struct heatmap_range range)
 {
-	return MIN(span.first + span.length, (int64_t)map->nr_columns);
+	return MIN(range.first + range.length, (int64_t)map->nr_columns);
 }
 
-void heatmap_add(struct heatmap *map, struct heatmap_span span, const struct bin *bins,
+void heatmap_add(struct heatmap *map, struct heatmap_range range, const struct bin *bins,
 		 size_t nr_bins)
 {
-	for (int64_t column = MAX(span.first, 0); column < end_on_map(map, span); column++)
+	for (int64_t column = MAX(range.first, 0); column < end_on_map(map, range); column++)
 		for (size_t i = 0; i < nr_bins; i++)
 			map->columns[column].samples[bins[i].bucket / BUCKETS_PER_BAND] +=
-				(double)bins[i].samples / (double)span.length;
+				(double)bins[i].samples / (double)range.length;
 }
 
-static void set_unknown(struct heatmap *map, struct heatmap_span span, bool is_unknown)
+static void set_unknown(struct heatmap *map, struct heatmap_range range, bool is_unknown)
 {
-	for (int64_t column = MAX(span.first, 0); column < end_on_map(map, span); column++)
+	for (int64_t column = MAX(range.first, 0); column < end_on_map(map, range); column++)
 		map->columns[column].is_unknown = is_unknown;
 }
 
-void heatmap_mark_unknown(struct heatmap *map, struct heatmap_span span)
+void heatmap_mark_unknown(struct heatmap *map, struct heatmap_range range)
 {
-	set_unknown(map, span, true);
+	set_unknown(map, range, true);
 }
 
-void heatmap_mark_known(struct heatmap *map, struct heatmap_span span)
+void heatmap_mark_known(struct heatmap *map, struct heatmap_range range)
 {
-	set_unknown(map, span, false);
+	set_unknown(map, range, false);
 }
 
 void heatmap_halve(struct heatmap *map)

@@ -30,7 +30,7 @@ struct heatmap {
 };
 
 /* A range of consecutive columns. Any of them may lie outside the map. */
-struct heatmap_span {
+struct heatmap_range {
 	int64_t first;
 	int64_t length;
 };
@@ -39,11 +39,11 @@ struct heatmap_span {
 int heatmap_init(struct heatmap *map, size_t nr_columns);
 void heatmap_free(struct heatmap *map);
 
-/* Spreads the samples evenly over @span. */
-void heatmap_add(struct heatmap *map, struct heatmap_span span, const struct bin *bins,
+/* Spreads the samples evenly over @range. */
+void heatmap_add(struct heatmap *map, struct heatmap_range range, const struct bin *bins,
 		 size_t nr_bins);
-void heatmap_mark_unknown(struct heatmap *map, struct heatmap_span span);
-void heatmap_mark_known(struct heatmap *map, struct heatmap_span span);
+void heatmap_mark_unknown(struct heatmap *map, struct heatmap_range range);
+void heatmap_mark_known(struct heatmap *map, struct heatmap_range range);
 
 /* Merges each pair of adjacent columns into one. The right half of the map is then unknown. */
 void heatmap_halve(struct heatmap *map);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The name cache of reason.h: a search tree by key, and a list through all its entries. */
-#include "src/model/reason.h"
-
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "src/base/macros.h"
+#include "src/model/reason.h"
 
 struct cached_name {
 	uint64_t key;
@@ -22,10 +23,7 @@ struct name_cache {
 /* The key is the first member of struct cached_name, so tfind() can take a bare key. */
 static int compare_keys(const void *left, const void *right)
 {
-	const uint64_t *a = left;
-	const uint64_t *b = right;
-
-	return (*a > *b) - (*a < *b);
+	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 struct name_cache *name_cache_new(void)

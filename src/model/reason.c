@@ -78,8 +78,8 @@ static void name_by_style(struct reason *reason, const struct key_style *style)
 		snprintf(name, REASON_NAME_SIZE, "%s", known->name);
 	} else if (style->unnamed) {
 		snprintf(name, REASON_NAME_SIZE, "%s(%" PRIu64 ")", style->unnamed, reason->code);
-	} else if (style->spell) {
-		style->spell(name, reason->code);
+	} else if (style->format) {
+		style->format(name, reason->code);
 	} else {
 		snprintf(name, REASON_NAME_SIZE, "%#" PRIx64, reason->code);
 	}
@@ -124,7 +124,7 @@ static bool style_may_give(const struct key_style *style, const char *word)
 		return strchr(stem, '(') &&
 		       !strncasecmp(stem, style->unnamed, strlen(style->unnamed));
 	/* Any other name is made from the code, and so has digits. */
-	return style->spell ? strpbrk(stem, "0123456789") != NULL : *stem == '0';
+	return style->format ? strpbrk(stem, "0123456789") != NULL : *stem == '0';
 }
 
 bool reason_may_be(const struct event *event, const char *word)

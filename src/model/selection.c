@@ -130,7 +130,7 @@ const struct event *selection_event(const struct selection *selection,
 					   backend->events[0];
 }
 
-bool vm_answers_to(const struct vm *vm, const char *name)
+bool vm_matches_name(const struct vm *vm, const char *name)
 {
 	return !strcmp(vm->name, name) || !strcmp(vm->labels[VM_MANAGER_ID], name) ||
 	       !strcasecmp(vm->labels[VM_UUID], name);
@@ -157,7 +157,7 @@ static bool passes_filter(const struct vm *vm, const struct name_list *list,
 bool selection_has_vm(const struct selection *selection, const struct vm *vm)
 {
 	return (!selection->pids.nr_ranges || id_list_has(&selection->pids, (uint32_t)vm->pid)) &&
-	       passes_filter(vm, &selection->vm_names, vm_answers_to) &&
+	       passes_filter(vm, &selection->vm_names, vm_matches_name) &&
 	       passes_filter(vm, &selection->cgroups, vm_is_in_cgroup);
 }
 

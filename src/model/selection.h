@@ -56,7 +56,7 @@ const struct event *selection_event(const struct selection *selection,
 				    const struct backend *backend, size_t index);
 
 /* Whether @vm matches a value of --vm (its name, manager's id or UUID), or a value of --cgroup. */
-bool vm_answers_to(const struct vm *vm, const char *name);
+bool vm_matches_name(const struct vm *vm, const char *name);
 bool vm_is_in_cgroup(const struct vm *vm, const char *path);
 
 bool selection_has_vm(const struct selection *selection, const struct vm *vm);

@@ -45,6 +45,16 @@ struct guest_files {
 	const char *mount;
 };
 
+/* How to turn files into reports. */
+struct playback_spec {
+	const struct view_spec *view;
+	struct schedule_spec schedule;
+	struct source_spec source;
+	struct time_window window;
+	const struct guest_files *guest;
+	bool needs_breakdown;
+};
+
 static inline bool guest_files_are_given(const struct guest_files *files)
 {
 	return files->kallsyms || files->modules || files->vmlinux || files->mount;

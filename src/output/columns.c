@@ -81,6 +81,7 @@ static bool is_shown(const struct column *column, const struct output *output, b
 {
 	switch (column->condition) {
 	case COLUMN_WITH_PERCENTILES:
+	case COLUMN_APPENDED:
 		return output->shows_percentiles || !is_text;
 	case COLUMN_WITH_BREAKDOWN:
 		return output->shows_breakdown;
@@ -97,20 +98,32 @@ bool column_is_in_text(const struct column *column, const struct output *output)
 	return column->heading && is_shown(column, output, true);
 }
 
+size_t nr_appended_fields(void)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < nr_columns; i++)
+		count += columns[i].field && columns[i].condition == COLUMN_APPENDED;
+	return count;
+}
+
+static struct field field_of(const struct column *column, const struct line *line)
+{
+	if (!column->value)
+		return field_text(column->field, line->reason.description);
+	return field_number(column->field, column->value(line->stats, column->argument));
+}
+
 struct fields line_fields(const struct output *output, const struct group *group,
 			  const struct line *line)
 {
 	struct fields fields = exit_fields(group->vm, group->has_vcpu ? group->vcpu : NO_VCPU,
 					   &line->reason);
 
-	for (const struct column *column = columns; column < columns + nr_columns; column++) {
-		if (!column->field || !is_shown(column, output, false))
-			continue;
-		fields_add(&fields,
-			   column->value ?
-				   field_number(column->field,
-						column->value(line->stats, column->argument)) :
-				   field_text(column->field, line->reason.description));
-	}
+	for (int is_appended = false; is_appended <= true; is_appended++)
+		for (const struct column *column = columns; column < columns + nr_columns; column++)
+			if (column->field && is_shown(column, output, false) &&
+			    (column->condition == COLUMN_APPENDED) == is_appended)
+				fields_add(&fields, field_of(column, line));
 	return fields;
 }

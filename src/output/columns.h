@@ -10,6 +10,11 @@ enum column_condition {
 	COLUMN_WITH_PERCENTILES, /* in text; JSON and CSV have the column even without the option */
 	COLUMN_WITH_BREAKDOWN,
 	COLUMN_WITH_NAMES,
+	/*
+	 * For a new column. It is shown as a percentile is, but comes at the very end of a CSV
+	 * record, so that no released column moves.
+	 */
+	COLUMN_APPENDED,
 };
 
 /* How text shows a column's value. */
@@ -34,7 +39,7 @@ struct column {
 	uint32_t argument;
 };
 
-/* From left to right, after the reason's name. Scripts rely on the order, so add at the end. */
+/* From left to right, after the reason's name. Scripts rely on the order. */
 extern const struct column columns[];
 extern const size_t nr_columns;
 
@@ -42,6 +47,9 @@ extern const size_t nr_columns;
 const struct column *column_find(const char *field);
 
 bool column_is_in_text(const struct column *column, const struct output *output);
+
+/* How many of the last of line_fields() are COLUMN_APPENDED. */
+size_t nr_appended_fields(void);
 
 /* A line of a report for JSON and CSV: its VM and vCPU, its reason, and then the columns. */
 struct fields line_fields(const struct output *output, const struct group *group,

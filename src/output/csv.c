@@ -49,10 +49,11 @@ static void print_field(FILE *stream, const struct field *field)
 		number_print(stream, field->number);
 }
 
-/* Prints the fields' values, or with @is_header their names. */
-static void print_fields(FILE *stream, const struct fields *fields, bool is_header)
+/* Prints the values of the fields from @first up to @end, or with @is_header their names. */
+static void print_fields(FILE *stream, const struct fields *fields, size_t first, size_t end,
+			 bool is_header)
 {
-	for (size_t i = 0; i < fields->nr_items; i++) {
+	for (size_t i = first; i < end; i++) {
 		if (i)
 			fputc(',', stream);
 		if (is_header)
@@ -92,15 +93,18 @@ static void print_record(const struct output *output, const struct view *view,
 			 const struct fields *fields, const struct histogram *histogram,
 			 const struct vcpu_status *guest_time)
 {
+	const size_t first_appended = fields->nr_items - nr_appended_fields();
+
 	fprintf(output->stream, "%s,%" PRIu64 ",%s,%" PRIu64 ",",
 		timestamp_utc(view->interval->end_ns, 0).text, view->interval->duration_ns,
 		view->snapshot->event->name, snapshot_dropped(view->snapshot));
-	print_fields(output->stream, fields, false);
+	print_fields(output->stream, fields, 0, first_appended, false);
 	if (output->shows_histograms)
 		print_histogram(output->stream, histogram);
 	if (output->shows_breakdown)
 		fprintf(output->stream, ",%" PRIu64 ",%" PRIu64, guest_time->guest_ns,
 			guest_time->watched_ns);
+	print_fields(output->stream, fields, first_appended, fields->nr_items, false);
 	fputc('\n', output->stream);
 }
 
@@ -130,11 +134,14 @@ static void print_no_exits(const struct output *output, const struct view *view)
 static void csv_begin(const struct output *output)
 {
 	const struct fields fields = blank_fields(output);
+	const size_t first_appended = fields.nr_items - nr_appended_fields();
 
 	fputs("time,duration_ns,event,dropped,", output->stream);
-	print_fields(output->stream, &fields, true);
-	fprintf(output->stream, "%s%s\n", output->shows_histograms ? ",histogram" : "",
+	print_fields(output->stream, &fields, 0, first_appended, true);
+	fprintf(output->stream, "%s%s", output->shows_histograms ? ",histogram" : "",
 		output->shows_breakdown ? ",guest_ns,watched_ns" : "");
+	print_fields(output->stream, &fields, first_appended, fields.nr_items, true);
+	fputc('\n', output->stream);
 }
 
 static void print_group(const struct output *output, const struct view *view,
@@ -165,7 +172,7 @@ static void print_process(FILE *stream, const struct vm_process *process, bool i
 {
 	const struct fields fields = process_fields(process);
 
-	print_fields(stream, &fields, is_header);
+	print_fields(stream, &fields, 0, fields.nr_items, is_header);
 	fputc('\n', stream);
 }
 

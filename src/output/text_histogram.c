@@ -17,30 +17,21 @@ struct chart {
 	uint32_t buckets_per_bar;
 	uint32_t nr_bars;
 	uint64_t tallest;
-	struct {
-		uint32_t first_bucket;
-		uint64_t samples;
-	} bars[NR_BUCKETS];
+	struct bin bars[NR_BUCKETS];
 };
 
 static void chart_fill(struct chart *chart, const struct histogram *histogram,
 		       uint32_t buckets_per_bar)
 {
 	*chart = (struct chart){ .buckets_per_bar = buckets_per_bar };
-	for (size_t i = 0; i < histogram->nr_bins; i++) {
-		const struct bin bin = histogram->bins[i];
-		const uint32_t first_bucket = bin.bucket - bin.bucket % buckets_per_bar;
-
-		if (!chart->nr_bars || chart->bars[chart->nr_bars - 1].first_bucket != first_bucket)
-			chart->bars[chart->nr_bars++].first_bucket = first_bucket;
-		chart->bars[chart->nr_bars - 1].samples += bin.samples;
-		chart->tallest = MAX(chart->tallest, chart->bars[chart->nr_bars - 1].samples);
-	}
+	chart->nr_bars = (uint32_t)histogram_join(histogram, buckets_per_bar, chart->bars);
+	for (size_t i = 0; i < chart->nr_bars; i++)
+		chart->tallest = MAX(chart->tallest, chart->bars[i].samples);
 }
 
 static void print_bar(FILE *stream, const struct chart *chart, uint32_t bar, uint64_t all_samples)
 {
-	const uint32_t first_bucket = chart->bars[bar].first_bucket;
+	const uint32_t first_bucket = chart->bars[bar].bucket;
 	const uint64_t high_ns = bucket_high_ns(first_bucket + chart->buckets_per_bar - 1);
 	const uint64_t samples = chart->bars[bar].samples;
 	/* Rounded up, so that a lone outlier shows. */
@@ -71,8 +62,8 @@ void chart_print(FILE *stream, const char *title, const struct stats *stats)
 		chart_fill(&chart, &stats->histogram, 2 * chart.buckets_per_bar);
 
 	for (uint32_t bar = 0; bar < chart.nr_bars; bar++) {
-		if (bar && chart.bars[bar].first_bucket !=
-				   chart.bars[bar - 1].first_bucket + chart.buckets_per_bar)
+		if (bar &&
+		    chart.bars[bar].bucket != chart.bars[bar - 1].bucket + chart.buckets_per_bar)
 			fprintf(stream, "%11s\n", "...");
 		print_bar(stream, &chart, bar, stats->samples);
 	}

@@ -245,7 +245,7 @@ static int take(struct file_reader *reader, const struct input *input, struct in
 	err = err						 ?:
 		      accept_interval(playback, input, interval) ?:
 		      add_to_sum(playback, input, interval);
-	if (playback->keeps_recorded_cuts || step_at(playback, end_ns) != playback->step ||
+	if (playback->shows_each_interval || step_at(playback, end_ns) != playback->step ||
 	    (playback->step_ns && playback->step_ns <= reader->metadata.interval_ns))
 		err = err ?: show(playback);
 	return err;

@@ -9,21 +9,6 @@
 
 #include "src/files/recording/recording.h"
 
-struct playback_spec {
-	const struct view_spec *view;
-	struct schedule_spec schedule;
-	struct source_spec source;
-	struct time_window window;
-	const struct guest_files *guest;
-	bool needs_breakdown;
-};
-
-/* Makes a playback_spec from a pointer to the struct options of src/cli. */
-#define PLAYBACK_SPEC_OF(options)                                                          \
-	((struct playback_spec){ &(options)->view, (options)->schedule, (options)->source, \
-				 (options)->window, &(options)->guest,                     \
-				 (options)->output.shows_breakdown })
-
 struct playback {
 	/*
 	 * The caller may set the first three members. show() prints "sum" each time a report is
@@ -31,7 +16,7 @@ struct playback {
 	 */
 	int (*show)(struct playback *playback);
 	uint64_t step_ns; /* between reports, or 0 for one at the end; show() may change it */
-	bool keeps_recorded_cuts; /* one report per recorded interval, whatever the step */
+	bool shows_each_interval; /* one report per recorded interval, whatever the step */
 
 	struct interval sum;
 	struct filter_text filter_text; /* the recording filters common to all intervals */
@@ -60,11 +45,11 @@ struct playback {
 struct playback playback_new(struct playback_spec spec);
 void playback_free(struct playback *playback);
 
-/* Returns 0 even for a damaged file, after showing what can be read; see playback_verdict(). */
+/* Returns 0 even for a damaged file, after showing what can be read; see playback_damage_error(). */
 int playback_run(struct playback *playback, const char *const *paths, size_t nr_paths);
 
 /* -EBADMSG if a file was damaged. Call it after printing, to set the exit status. */
-static inline int playback_verdict(const struct playback *playback)
+static inline int playback_damage_error(const struct playback *playback)
 {
 	return playback->reader.is_damaged ? -EBADMSG : 0;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/session/live_report.h"
 
-static int add_and_print(struct session_ops *ops, struct session *session,
-			 struct interval *interval, bool is_last)
+int live_report_add(struct session_ops *ops, struct session *session, struct interval *interval,
+		    bool is_last)
 {
 	struct live_report *report = container_of(ops, struct live_report, ops);
 	int err = interval_merge(&report->sum, interval);
@@ -18,7 +18,7 @@ static int add_and_print(struct session_ops *ops, struct session *session,
 
 struct live_report live_report_new(const struct output *output, const struct view_spec *view)
 {
-	return (struct live_report){ .ops.interval = add_and_print,
+	return (struct live_report){ .ops.interval = live_report_add,
 				     .output = output,
 				     .view = view };
 }

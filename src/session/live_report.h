@@ -16,3 +16,7 @@ struct live_report {
 /* Borrows both. */
 struct live_report live_report_new(const struct output *output, const struct view_spec *view);
 void live_report_free(struct live_report *report);
+
+/* Its ops.interval, for a command that does more with an interval and then calls this. */
+int live_report_add(struct session_ops *ops, struct session *session, struct interval *interval,
+		    bool is_last);

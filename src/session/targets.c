@@ -120,7 +120,7 @@ static bool any_matches(const struct targets *targets, const char *text,
 
 static void warn_if_no_such_name(const struct targets *targets, const char *name)
 {
-	if (targets->scope == SCOPE_ALL_BUT_LISTED && !any_matches(targets, name, vm_answers_to))
+	if (targets->scope == SCOPE_ALL_BUT_LISTED && !any_matches(targets, name, vm_matches_name))
 		warning("no VM named '%s' was found; waiting for one ('kvmstat-bpf list' shows the names)",
 			name);
 }

@@ -24,27 +24,15 @@
 
 enum { MORE_THAN_THE_CACHES = 128 * MIB };
 
-static struct check_result unattached_open(struct programs *programs, const struct backend *backend)
+static struct check_result unattached_open(struct programs *programs, const struct backend *backend,
+					   bool is_extended)
 {
-	programs->raw = raw_bpf__open();
-	if (!programs->raw)
-		return requirements_explain(-errno);
-	programs_adopt(programs, programs->raw);
-	return MET;
+	return programs_open(programs, raw_bpf) ? MET : requirements_explain(-errno);
 }
 
-static void unattached_close(struct programs *programs)
-{
-	raw_bpf__destroy(programs->raw);
-}
-
-/* The product's two paths are left out of the link, so nothing here is able to attach. */
-const struct attach_mode attach_classic = {};
-const struct attach_mode attach_raw = {
-	.name = "unattached",
-	.open = unattached_open,
-	.close = unattached_close,
-};
+/* The product's attach modes are left out of the link, so nothing here is able to attach. */
+const struct attach_mode attach_classic = { .name = "classic" };
+const struct attach_mode attach_raw = { .name = "unattached", .open = unattached_open };
 
 /* Scattered, as slots are. */
 static uint32_t serial_of(uint32_t vcpu)
@@ -113,8 +101,9 @@ int fake_host_start(struct fake_host *fake_host)
 		.exits = &unhooked,
 		.events = { &unhooked },
 		.nr_events = 1,
-		.path = &attach_raw,
-		.max_rows = fake_host->max_rows,
+		.source = { .attach_mode = attach_raw.name, .max_rows = fake_host->max_rows },
+		.view = fake_host->view,
+		.bucket_step = fake_host->bucket_step,
 	};
 	const uint32_t nr_vms = howmany(fake_host->nr_vcpus, fake_host->vcpus_per_vm);
 	int err;

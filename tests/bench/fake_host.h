@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A test stand: the product's collector and maps, with sleeping processes for VMs. No program is
+ * The product's collector and maps, with sleeping processes for VMs. No program is
  * loaded or attached: we fill the maps.
  */
 #pragma once
@@ -19,11 +19,14 @@ struct sums {
 	uint64_t total_ns;
 };
 
-/* The caller sets the first three, and zeroes the rest. */
+/* The caller sets the first five, and zeroes the rest. */
 struct fake_host {
 	uint32_t nr_vcpus;
 	uint32_t vcpus_per_vm;
 	uint32_t max_rows;
+	const struct view_spec *view; /* these two are as in struct plan */
+	uint32_t bucket_step;
+
 	uint32_t nr_vms;
 	struct process_id *vms; /* one that has ended has no pid */
 	struct collector *collector;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * What a report costs the host, in CPU time and in memory. The collector, the view and the output
- * are the product's, on the stand of stand.h.
+ * are the product's, on the host of fake_host.h.
  *
  *   bench-host [HOST [REPORT]]    by their names in the tables below
  *
@@ -15,6 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "src/base/file.h"
 #include "src/base/log.h"
 #include "src/base/macros.h"
 #include "src/output/output.h"
@@ -61,7 +62,7 @@ struct bench {
 	struct fake_host fake_host;
 	struct view_spec spec;
 	struct output output;
-	struct snapshot snapshot;
+	struct interval interval;
 	struct sums (*expected)[NR_REASONS]; /* for each group of the view */
 	uint64_t best_ns;
 	uint64_t peak_bytes;
@@ -170,9 +171,11 @@ static int time_report(struct bench *bench, bool is_last)
 	uint64_t spent_ns = -cpu_ns();
 	struct view view = {};
 	uint64_t peak_bytes;
-	int err = collector_read(bench->fake_host.collector, &bench->snapshot);
+	struct interval next = {};
+	int err = collector_read(bench->fake_host.collector, &next);
 
-	err = err ?: view_build(&view, &bench->snapshot, &bench->spec);
+	err = err ?: interval_merge(&bench->interval, &next);
+	err = err ?: view_build(&view, &bench->interval, 0, &bench->spec);
 	err = err ?: bench->output.format->report(&bench->output, &view);
 	err = err ?: stream_flush(bench->output.stream);
 	spent_ns += cpu_ns();
@@ -187,7 +190,7 @@ static int time_report(struct bench *bench, bool is_last)
 	spent_ns -= cpu_ns();
 	view_free(&view);
 	if (!bench->report->is_cumulative)
-		snapshot_free(&bench->snapshot);
+		interval_free(&bench->interval);
 	spent_ns += cpu_ns();
 	bench->best_ns = MIN(bench->best_ns, spent_ns);
 	return err;
@@ -247,7 +250,8 @@ static int check_ending(struct bench *bench)
 
 	for (uint32_t vm = 0; vm < bench->fake_host.nr_vms; vm++)
 		fake_host_end_vm(&bench->fake_host, vm);
-	err = collector_read(bench->fake_host.collector, &bench->snapshot);
+	interval_free(&bench->interval);
+	err = collector_read(bench->fake_host.collector, &bench->interval);
 	if (!err && !(is_empty(programs->rows) && is_empty(programs->vcpus)))
 		return fail(-EBADMSG, "VMs that have ended are still in the maps");
 	return err;
@@ -256,17 +260,17 @@ static int check_ending(struct bench *bench)
 static int measure(struct bench *bench)
 {
 	const uint64_t heap_before = heap_bytes();
-	int err = fake_host_start(&bench->fake_host);
+	int err;
 
-	if (!err)
-		collector_reduce_to(bench->fake_host.collector, &bench->spec);
+	bench->fake_host.view = &bench->spec;
+	err = fake_host_start(&bench->fake_host);
 	for (int round = 1; round <= NR_ROUNDS && !err; round++) {
 		err = run_guests(bench, round) ?: flush_caches() ?: reset_peak_memory();
 		err = err ?: time_report(bench, round == NR_ROUNDS);
 	}
 	err = err ?: print_result(bench, heap_bytes() - heap_before);
 	err = err ?: check_ending(bench);
-	snapshot_free(&bench->snapshot);
+	interval_free(&bench->interval);
 	fake_host_free(&bench->fake_host);
 	return err;
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The part of the hot path that needs no tracepoint, as programs that BPF_PROG_TEST_RUN repeats. */
-#include "bpf/pairing.bpf.h"
+#include "bpf/rows.bpf.h"
+#include "bpf/shared/pairing.h"
+#include "bpf/slots.bpf.h"
 
 enum { NR_REASONS = 8 };
 
@@ -37,10 +39,14 @@ int pair(struct xdp_md *unused)
 	if (unlikely(slot->owner != owner))
 		slot_claim(owner, &identity, HOOK_EXIT);
 	slot->reason = reasons[random % NR_REASONS];
-	exit_begin(slot);
+	slot->exit_ns = bpf_ktime_get_ns();
 
 	slot = slot_at_home(owner);
-	if (slot->owner == owner)
-		exit_end(slot, exit_time_ns(slot, bpf_ktime_get_ns()));
+	if (slot->owner == owner) {
+		const __u64 ns = bpf_ktime_get_ns() - slot->exit_ns;
+
+		slot->exit_ns = IN_GUEST;
+		row_add(exit_row_of(slot), EVENT_VMEXIT, ns, NULL);
+	}
 	return XDP_PASS;
 }

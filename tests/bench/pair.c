@@ -55,7 +55,7 @@ static struct pair_bpf *load(uint32_t nr_vcpus)
 	bpf_map__set_max_entries(programs->maps.counters, NR_ROWS);
 	bpf_map__set_max_entries(programs->maps.free_exit_rows, NR_ROWS);
 	bpf_map__set_max_entries(programs->maps.listed, 1);
-	bpf_map__set_max_entries(programs->maps.doorbell, (uint32_t)getpagesize());
+	bpf_map__set_max_entries(programs->maps.new_vcpus, (uint32_t)getpagesize());
 	if (pair_bpf__load(programs))
 		err(1, "load (it takes root)");
 	for (uint32_t index = 0; index < NR_ROWS; index++)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * What "serve" costs the host: the product's exporter and HTTP server, on the stand of stand.h,
+ * What "serve" costs the host: the product's exporter and HTTP server, on the host of fake_host.h,
  * scraped over loopback. The client's work is not counted.
  *
  *   bench-serve [CASE]    by its name in the table below
@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "src/base/file.h"
 #include "src/base/log.h"
 #include "src/base/macros.h"
 #include "src/commands/serve/http.h"
@@ -43,7 +44,7 @@ struct bench_case {
 	bool is_slow; /* it runs only if it is named */
 };
 
-static int tend(struct bench *bench)
+static int poll_server(struct bench *bench)
 {
 	int err;
 
@@ -61,7 +62,7 @@ static int receive(struct bench *bench, int fd)
 
 	rewind(bench->page);
 	while (size && !err) {
-		err = tend(bench);
+		err = poll_server(bench);
 		while ((size = recv(fd, piece, sizeof(piece), MSG_DONTWAIT)) > 0)
 			fwrite(piece, 1, (size_t)size, bench->page);
 		if (size < 0 && errno != EAGAIN)
@@ -236,7 +237,8 @@ static int start_server(struct bench *bench)
 
 static int run(const struct bench_case *what)
 {
-	const struct options options = { .view.grouping = what->grouping };
+	const struct view_spec view = { .grouping = what->grouping };
+	const struct output output = {};
 	struct bench bench = {
 		.fake_host.nr_vcpus = what->nr_vcpus,
 		.fake_host.vcpus_per_vm = what->vcpus_per_vm,
@@ -247,13 +249,14 @@ static int run(const struct bench_case *what)
 
 	if (!bench.page)
 		return fail_errno("create a temporary file");
-	exporter_init(&bench.exporter, &options);
+	exporter_init(&bench.exporter, &view, &output, DEFAULT_BOUNDS);
+	bench.fake_host.view = &bench.exporter.spec;
+	bench.fake_host.bucket_step = exporter_bucket_step(&bench.exporter);
 	err = fake_host_start(&bench.fake_host) ?: start_server(&bench);
 	if (!err) {
 		printf("%s: %" PRIu32 " VMs with %" PRIu32 " vCPUs\n", what->name,
 		       bench.fake_host.nr_vms, what->nr_vcpus);
-		err = exporter_start(&bench.exporter, bench.fake_host.collector,
-				     arch_native()->backends[0]);
+		err = exporter_start(&bench.exporter, bench.fake_host.collector);
 	}
 	err = err ?: what->measure(&bench);
 	http_free(bench.http);

@@ -31,9 +31,10 @@ static void must(int error)
 }
 
 /* Every row is busy, and one VM ends. */
-static struct snapshot make_interval(uint32_t step)
+static struct interval make_interval(uint32_t step)
 {
-	struct snapshot interval = { .event = &vmx_exits, .duration_ns = NSEC_PER_SEC };
+	struct interval interval = { .duration_ns = NSEC_PER_SEC };
+	struct snapshot *snapshot = interval_snapshot_of(&interval, &vmx_exits);
 	struct bin bins[NR_BINS];
 	struct row row = { .stats = { NR_BINS, 1, NSEC_PER_SEC, { bins, NR_BINS, NULL } } };
 	struct vm **oldest = &vms[step % NR_VMS];
@@ -49,7 +50,7 @@ static struct snapshot make_interval(uint32_t step)
 		row.reason = i / NR_VCPUS;
 		for (uint32_t bin = 0; bin < NR_BINS; bin++)
 			bins[bin] = (struct bin){ .bucket = first_bucket + bin, .samples = 1 };
-		must(snapshot_add_row(&interval, &row));
+		must(snapshot_add_row(snapshot, &row));
 	}
 	return interval;
 }
@@ -76,7 +77,7 @@ static void time_intervals(uint32_t first_step, uint32_t nr_steps)
 	double total_ms = 0;
 
 	for (uint32_t step = first_step; step < first_step + nr_steps; step++) {
-		struct snapshot interval = make_interval(step);
+		struct interval interval = make_interval(step);
 		const uint64_t start_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
 		must(state_add_interval(&state, &interval, step));

@@ -12,8 +12,8 @@ counts() {
 	query "$1" 'rows | group_by(.name) | map([.[0].name, (map(.samples) | add)])'
 }
 
-@test "both paths count the same exits of one run" {
-	[[ $ATTACH == raw ]] || skip "this kernel has only the classic path"
+@test "both attach modes count the same exits of one run" {
+	[[ $ATTACH == raw ]] || skip "this kernel has only the classic mode"
 	in_lab <<-'END'
 		hold_guest guest --vcpus 3 --stride 2 --loops 10 cpuid cpuid pio msr hlt
 		start_tool raw -p $guest --attach raw --by vcpu --format json
@@ -33,7 +33,7 @@ counts() {
 	fi
 }
 
-@test "the classic path gives each vCPU its id, or else its thread's" {
+@test "the classic mode gives each vCPU its id, or else its thread's" {
 	in_lab <<-'END'
 		hold_guest guest --linger --vcpus 2 --stride 5 --loops 40 cpuid pio
 		start_tool report -p $guest --attach classic --by vcpu --format json
@@ -51,8 +51,8 @@ counts() {
 	fi
 }
 
-@test "a kernel without the raw path says why, in check and when it is forced" {
-	[[ $ATTACH == classic ]] || skip "this kernel has the raw path"
+@test "a kernel without the raw mode says why, in check and when it is forced" {
+	[[ $ATTACH == classic ]] || skip "this kernel has the raw mode"
 	in_lab <<-'END'
 		capture check kvmstat-bpf check
 		capture forced kvmstat-bpf --attach raw -- touch started
@@ -92,7 +92,7 @@ counts() {
 	fi
 }
 
-@test "exits that the kernel hides from the classic path are counted as dropped" {
+@test "exits that the kernel hides from the classic mode are counted as dropped" {
 	[[ $KERNEL == newest-rt ]] || skip "it takes a real-time kernel"
 	in_lab <<-'END'
 		taskset -p 1 $$
@@ -110,7 +110,7 @@ counts() {
 }
 
 @test "clearing KVM's counters loses no exit" {
-	[[ $ATTACH == raw ]] || skip "the classic path does not read them"
+	[[ $ATTACH == raw ]] || skip "the classic mode does not read them"
 	in_lab <<-'END'
 		mount -t debugfs none /sys/kernel/debug || true
 		hold_guest guest --loops 100 --delay 10000 pio

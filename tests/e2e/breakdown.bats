@@ -157,7 +157,7 @@ assert_part() {
 	assert_query figures "map(near($(measured guest .vmm_ns)))" '[true,true]'
 }
 
-@test "the classic path refuses it, and says why" {
+@test "the classic mode refuses it, and says why" {
 	in_lab <<-'END'
 		capture classic kvmstat-bpf --attach classic --breakdown -- touch started
 	END

@@ -11,7 +11,7 @@ setup_file() {
 	unpack_release "$BATS_FILE_TMPDIR"
 }
 
-@test "the static tool reports by both paths and on a screen, in an initramfs with no library" {
+@test "the static tool reports in both attach modes and on a screen, in an initramfs with no library" {
 	make_in "$source" -j 2 static
 	make_in "$source" BUILD=build/static WITHOUT=serve LDFLAGS=-static build/static/guest
 	"$lab" start "$MACHINE" "$KERNEL" "$source"/build/static/{kvmstat-bpf,guest} \
@@ -19,9 +19,9 @@ setup_file() {
 	in_lab <<-'END'
 		find / -xdev -name '*.so*' >libraries
 		kvmstat-bpf check >check
-		for path in raw classic; do
-			kvmstat-bpf --attach $path --format json -- \
-				sh -c "guest --loops 400 cpuid >$path.json" >$path.out
+		for mode in raw classic; do
+			kvmstat-bpf --attach $mode --format json -- \
+				sh -c "guest --loops 400 cpuid >$mode.json" >$mode.out
 		done
 		TERM=linux kvmstat-bpf top -i 200ms <>/dev/tty1 >&0 &
 		guest -name on-screen --loops 100000000 cpuid &

@@ -67,7 +67,7 @@ setup_file() {
 	assert_query report.out 'named(env.CPUID) + named(env.PIO) | map(.samples) | unique' '[100]'
 }
 
-@test "two VMs in one process, with equal vCPU ids, stay apart, or on the classic path add up" {
+@test "two VMs in one process, with equal vCPU ids, stay apart, or in the classic mode add up" {
 	in_lab <<-'END'
 		hold_guest guest --vms 2 --vcpus 2 --loops 200 -name twins cpuid pio
 		start_tool report -p $guest --by vcpu --format json
@@ -83,7 +83,7 @@ setup_file() {
 }
 
 @test "a VM inherits nothing from one that had its address" {
-	[[ $ATTACH == raw ]] || skip "to the classic path, the VMs of one process are one"
+	[[ $ATTACH == raw ]] || skip "to the classic mode, the VMs of one process are one"
 	in_lab <<-'END'
 		hold_guest guest --rounds 12 --loops 50 cpuid pio
 		start_tool report -p $guest --by vcpu --format json

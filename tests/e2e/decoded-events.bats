@@ -9,7 +9,7 @@ setup_file() {
 	boot "${items[@]}"
 }
 
-# observe EVENT TRACEPOINTS <SCRIPT: leaves each path's report in PATH.out, our trace in trace.out,
+# observe EVENT TRACEPOINTS <SCRIPT: leaves each mode's report in MODE.out, our trace in trace.out,
 # and the kernel's in kernel.out.
 observe() {
 	in_lab_with <<-END

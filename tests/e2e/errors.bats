@@ -61,7 +61,7 @@ only_two_capabilities='/usr/bin/setpriv --bounding-set -all,+bpf,+perfmon'
 	assert_both_say 'takes CAP_SYS_ADMIN' 'sysctl kernel.perf_event_paranoid=2'
 }
 
-@test "CAP_BPF and CAP_PERFMON are enough for the classic path otherwise" {
+@test "CAP_BPF and CAP_PERFMON are enough for the classic mode otherwise" {
 	in_lab <<<'echo 2 >/proc/sys/kernel/perf_event_paranoid'
 	assert_falls_back "$only_two_capabilities" 'takes CAP_SYS_ADMIN'
 }

@@ -9,15 +9,15 @@ setup_file() {
 	boot
 }
 
-# measure OPTIONS GUEST_ARGS: one run for each path, as the classic one changes what KVM reads.
+# measure OPTIONS GUEST_ARGS: one run for each mode, as the classic one changes what KVM reads.
 # shellcheck disable=SC2034 # The script reads them.
 measure() {
 	local options=$1 plan=${2//$'\n'/ }
 
 	in_lab_with options plan <<-'END'
-		for path in $MODES; do
-			outrank kvmstat-bpf --attach $path --format json $options -- \
-				sh -c "outrank -a guest $plan >$path.json" >$path.out 2>$path.err
+		for mode in $MODES; do
+			outrank kvmstat-bpf --attach $mode --format json $options -- \
+				sh -c "outrank -a guest $plan >$mode.json" >$mode.out 2>$mode.err
 		done
 	END
 }

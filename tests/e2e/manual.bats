@@ -19,7 +19,7 @@ commands_of() {
 
 @test "every command works" {
 	# shellcheck disable=SC2034 # It is for the lab.
-	commands=$(for page in "$root/README.md" "$root"/docs/*.md; do
+	commands=$(for page in "$root/README.md" "$root"/docs/{,*/}*.md; do
 		echo 'rm -f before.kvmstat after.kvmstat; cp /perf.data.guest .'
 		[[ $page != */install.md ]] || echo 'sudo kvmstat-bpf serve &'
 		commands_of "$page"

@@ -17,7 +17,7 @@ setup_file() {
 	boot perf "${items[@]}"
 }
 
-# Runs the script in $1 under perf and both paths, for tables in perf.out, ours.out and classic.out.
+# Runs the script in $1 under perf and both attach modes, for tables in perf.out, ours.out and classic.out.
 # Those of the events with keys are in perf-keys.out, ours-keys.out and classic-keys.out.
 measure_with_both() {
 	in_lab <<-END

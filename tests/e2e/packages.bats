@@ -103,7 +103,7 @@ service_in_lab() {
 	tail -n 1 security | sed 's/^/# /' >&3
 }
 
-@test "the service takes its options from /etc/default, and can use the classic path" {
+@test "the service takes its options from /etc/default, and can use the classic mode" {
 	service_in_lab <<-'END'
 		PORT=9999
 		echo 'OPTIONS="--listen 0.0.0.0:9999 --attach classic"' >/etc/default/kvmstat-bpf
@@ -141,30 +141,30 @@ service_in_lab() {
 	assert_equal "$(<mode)" 644
 }
 
-@test "with only what the DaemonSet grants, it counts by both paths and names a VM" {
+@test "with only what the DaemonSet grants, it counts in both attach modes and names a VM" {
 	local granted
 
 	granted=$(sed -n 's/ *add: \[\(.*\)\]/\L+\1/p' "$checkout/packaging/kubernetes/daemonset.yaml")
 	service_in_lab <<-END
 		systemctl stop kvmstat-bpf
-		for path in raw classic; do
+		for mode in raw classic; do
 			/usr/bin/unshare --cgroup setpriv --bounding-set -all,${granted//, /,+} \
-				kvmstat-bpf serve --attach \$path 2>\$path.err &
+				kvmstat-bpf serve --attach \$mode 2>\$mode.err &
 			tool=\$!
 			await is_counting
-			systemd-run --scope -q --slice machine --unit \$path \
+			systemd-run --scope -q --slice machine --unit \$mode \
 				setpriv --reuid 107 --ambient-caps +dac_override --inh-caps +dac_override \
 				guest --linger -name web-1 --loops 200 cpuid >guest.json &
 			await is_stopped \$!
 			sleep 1
-			fetch \$path.prom metrics
+			fetch \$mode.prom metrics
 			release_guest \$!
 			kill \$tool
 			wait \$tool
 		done
 	END
-	for path in raw classic; do
-		assert_metrics $path.prom 'of("vm_exits_total") | map(select(.reason == env.CPUID) | [.vm, .value])' \
+	for mode in raw classic; do
+		assert_metrics $mode.prom 'of("vm_exits_total") | map(select(.reason == env.CPUID) | [.vm, .value])' \
 			'[["web-1",200]]'
 	done
 }

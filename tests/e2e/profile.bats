@@ -31,17 +31,17 @@ setup_file() {
 	in_lab_with SPIN <<-'END'
 		guest -name busy cpuid $SPIN >/dev/null &
 		guest -name asleep --loops 0 --delay 900000 --delay-sleeps pio >/dev/null &
-		for path in $MODES; do
-			capture $path kvmstat-bpf profile --cycles --attach $path --for 1 --by vm --format json
-			capture $path-code kvmstat-bpf profile --attach $path --for 100ms --format json
+		for mode in $MODES; do
+			capture $mode kvmstat-bpf profile --cycles --attach $mode --for 1 --by vm --format json
+			capture $mode-code kvmstat-bpf profile --attach $mode --for 100ms --format json
 		done
 	END
 	assert_in_modes 'only("busy") | rows | [length, (.[0].name | test("^0x100[0-9a-f]$"))]' '[1,true]'
 	assert_in_modes 'total("total_ns") / .[0].duration_ns | above(0.3), below(1.1)' $'true\ntrue'
 	assert_in_modes 'only("asleep") | total("samples") | below(10)' true
 	# The first that is seen of a running vCPU is an exit, which must not be lost.
-	for path in $MODES; do
-		assert_query "$path-code.out" '[.[0].dropped, (rows[0].name | startswith("[anywhere]:"))]' '[0,true]'
+	for mode in $MODES; do
+		assert_query "$mode-code.out" '[.[0].dropped, (rows[0].name | startswith("[anywhere]:"))]' '[0,true]'
 	done
 }
 

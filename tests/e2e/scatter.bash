@@ -44,8 +44,8 @@ assert_scatter_is_contained() {
 	assert_in_modes "of(\"mmio\") | [only(\"before\", \"after\") |
 		by_code == [range(100) | [$((0xe0000000)) + 4 * ., 1]]]" '[true,true]'
 	assert_in_modes 'of("mmio") | [only("greedy", "heir") | by_name | length] | .[0] - .[1]' 0
-	for path in $MODES; do
-		query "$path.out" 'of("vmexit")[]' >exits
+	for mode in $MODES; do
+		query "$mode.out" 'of("vmexit")[]' >exits
 		assert_every_exit exits guest.json
 	done
 	paste early.kb late.kb | awk '{ print "kB:", $0 } $2 - $1 > 1024 { exit 1 }'

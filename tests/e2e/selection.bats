@@ -149,7 +149,7 @@ setup_file() {
 	END
 	assert_every_exit one.out guest.json
 	assert_query nested.json 'map(.pid)' '[1]'
-	# The classic path does not see into a namespace below.
+	# The classic mode does not see into a namespace below.
 	assert_query all.out "named(env.CPUID) | map([.pid - $(<guest.pid) | . > 0, . == 0] + [.samples])" \
 		"[[false,true,100]$([[ $ATTACH == classic ]] || echo ',[true,false,11]')]"
 	assert_query all.out 'samples(env.MSR)' 0

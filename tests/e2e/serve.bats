@@ -209,5 +209,5 @@ assert_capabilities() {
 	mapfile -t used < <(grep -rhoE 'kvmstat_\w+' "$packaging"/{prometheus,grafana} | sort -u)
 	assert_contains all.prom "${used[@]}"
 	mapfile -t families < <(awk '$2 == "TYPE" { print "`" $3 "`" }' all.prom)
-	assert_contains "$BATS_TEST_DIRNAME/../../docs/how-to/serve.md" "${families[@]}"
+	assert_contains "$BATS_TEST_DIRNAME/../../docs/reference/metrics.md" "${families[@]}"
 }

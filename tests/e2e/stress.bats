@@ -177,13 +177,13 @@ assert_possible() {
 		}
 		is_clean() { [ -z "$(leftovers)" ]; }
 
-		for path in raw classic; do
+		for mode in raw classic; do
 			for signal in INT TERM HUP KILL SEGV; do
-				start_tool $signal --attach $path -- sleep 1000
+				start_tool $signal --attach $mode -- sleep 1000
 				! is_clean || exit 1
 				kill -$signal $tool
 				await is_clean
-				echo "$path $signal" >>ends
+				echo "$mode $signal" >>ends
 			done
 		done
 		assert_quiet_kernel

@@ -27,7 +27,7 @@ esac
 SPIN=spin
 [[ $MACHINE != intel ]] || SPIN='--irqchip spin'
 
-# The path that the tool is to choose. These kernels have no BTF, or none for modules.
+# The attach mode that the tool is to choose. These kernels have no BTF, or none for modules.
 case $MACHINE-$KERNEL in
 *-5.10 | ppc64le-6.1 | s390x-6.1 | loongarch64-*) ATTACH=classic ;;
 *) ATTACH=raw ;;
@@ -124,12 +124,12 @@ assert_refused() {
 	assert_contains "$1.err" "${@:3}"
 }
 
-# Every path that this kernel has.
+# Every attach mode that this kernel has.
 MODES=classic
 [[ $ATTACH == classic ]] || MODES="raw classic"
 
 raw_mode_only() {
-	[[ $ATTACH == raw ]] || skip "it takes the raw path, which this kernel lacks"
+	[[ $ATTACH == raw ]] || skip "it takes the raw mode, which this kernel lacks"
 	MODES=raw
 }
 
@@ -145,13 +145,13 @@ in_lab_with() {
 	)
 }
 
-# assert_in_modes FILTER EXPECTED: of each path's reports in PATH.out, which must have lost nothing.
+# assert_in_modes FILTER EXPECTED: of each mode's reports in MODE.out, which must have lost nothing.
 assert_in_modes() {
-	local path
+	local mode
 
-	for path in $MODES; do
-		assert_contains "$path.err" "$path tracepoints"
-		assert_equal "$path: $(query "$path.out" "$1")" "$path: $2"
-		assert_query "$path.out" 'map(.dropped) | add' 0
+	for mode in $MODES; do
+		assert_contains "$mode.err" "$mode tracepoints"
+		assert_equal "$mode: $(query "$mode.out" "$1")" "$mode: $2"
+		assert_query "$mode.out" 'map(.dropped) | add' 0
 	done
 }

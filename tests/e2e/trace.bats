@@ -30,7 +30,7 @@ trace_in_lab() {
 }
 
 needs_parts() {
-	[[ $ATTACH == raw ]] || skip "the classic path has no parts"
+	[[ $ATTACH == raw ]] || skip "the classic mode has no parts"
 }
 
 # assert_exits NAME FILTER EXPECTED: the filter gets the array of exits.
@@ -177,7 +177,7 @@ assert_part() {
 	fi
 }
 
-@test "the classic path has no parts and no stacks, and says so" {
+@test "the classic mode has no parts and no stacks, and says so" {
 	trace_in_lab <<-'END'
 		traced classic "--attach classic --slower-than 0 --reason $CPUID" --loops 3 cpuid
 		capture stacks kvmstat-bpf trace --attach classic --stacks

@@ -93,7 +93,7 @@ assert_wrong_usage() {
 
 	mapfile -t options < <(sed -nE 's/^ +(-., )?(--[a-z-]+) .*/\2/p' help.out)
 	[ "${#options[@]}" -ge 19 ]
-	cat "$BATS_TEST_DIRNAME"/../../docs/*.md >manual
+	cat "$BATS_TEST_DIRNAME"/../../docs/{,*/}*.md >manual
 	assert_contains manual "${options[@]}"
 }
 

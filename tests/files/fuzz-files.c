@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "src/base/clock.h"
-#include "src/files/tables.h"
+#include "src/commands/commands.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -20,18 +20,18 @@ static void choose_options(struct options *options, size_t size)
 	options->output.format = formats[size / 3 % 3];
 	options->output.shows_histograms = options->output.shows_percentiles = true;
 	options->output.shows_names = true;
-	options->interval_ns = size / 9 % 2 ? NSEC_PER_SEC : 0;
-	options->count = options->interval_ns ? 100 : 0;
-	options->max_rows = size / 18 % 2 ? 4 : 0;
+	options->schedule.interval_ns = size / 9 % 2 ? NSEC_PER_SEC : 0;
+	options->schedule.count = options->schedule.interval_ns ? 100 : 0;
+	options->source.max_rows = size / 18 % 2 ? 4 : 0;
 	if (size / 36 % 2)
-		options_set(options, "event", events[size / 72 % 3]);
+		option_apply(&option_event, options, events[size / 72 % 3]);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const bool is_perfs = size >= 8 &&
 			      (!memcmp(data, "PERFILE2", 8) || !memcmp(data, "2ELIFREP", 8));
-	struct options options = options_new();
+	struct options options = options_default();
 	char path[32];
 	int fd;
 
@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	options_add_file(&options, path);
 	choose_options(&options, size);
-	tables_print(&options);
+	command_run("report", &options);
 	fclose(options.output.stream);
 	options_free(&options);
 	close(fd);

@@ -2,25 +2,7 @@
 /* From the fields of a record to a name. The fields are from the manuals and the kernel's source. */
 #include "tests/unit/support.h"
 
-/* Each architecture calls its function arch_code(). */
-#define arch_code arm64_code
-#include "arch/arm64/keys.h"
-#undef arch_code
-#define arch_code loongarch64_code
-#include "arch/loongarch64/keys.h"
-#undef arch_code
-#define arch_code ppc64le_code
-#include "arch/ppc64le/keys.h"
-#undef arch_code
-#define arch_code riscv64_code
-#include "arch/riscv64/keys.h"
-#undef arch_code
-#define arch_code s390x_code
-#include "arch/s390x/keys.h"
-#undef arch_code
-#define arch_code x86_code
-#include "arch/x86/keys.h"
-#undef arch_code
+#include "tests/unit/arch_keys.h"
 
 struct sample {
 	enum hook hook;

@@ -5,32 +5,8 @@
 #include <errno.h>
 #include <linux/kvm.h>
 
-/* Each architecture calls its functions arch_code() and arch_event_hit(). */
-#define arch_code JOIN(ARCH, _code)
-#define arch_event_hit JOIN(ARCH, _hit)
-#define JOIN(a, b) JOIN_EXPANDED(a, b)
-#define JOIN_EXPANDED(a, b) a##b
-
-#define ARCH arm64
-#include "arch/arm64/keys.h"
-#undef ARCH
-#define ARCH loongarch64
-#include "arch/loongarch64/keys.h"
-#undef ARCH
-#define ARCH ppc64le
-#include "arch/ppc64le/keys.h"
-#undef ARCH
-#define ARCH riscv64
-#include "arch/riscv64/keys.h"
-#undef ARCH
-#define ARCH s390x
-#include "arch/s390x/keys.h"
-#undef ARCH
-/* support.h has this name too. */
-#define VMX_EPT_VIOLATION X86_EPT_VIOLATION
-#define ARCH x86
-#include "arch/x86/keys.h"
-#undef VMX_EPT_VIOLATION
+#include "bpf/shared/pairing.h"
+#include "tests/unit/arch_keys.h"
 
 #define LINE(irq) ((__u64)IRQ_LINE << KEY_CODE_BITS | (irq))
 #define VECTOR(vector) ((__u64)IRQ_VECTOR << KEY_CODE_BITS | (vector))
@@ -299,6 +275,42 @@ static void only_a_return_with_nothing_to_emulate_is_a_stop(void **state)
 	assert_true(run_result_is_a_stop(run_result_of(KVM_EXIT_IO, -ENOEXEC)));
 }
 
+/* Tries the values that any tracepoint's second field needs, with each reason of the back end. */
+static bool hook_can_hit(const struct arch *arch, const struct event *exits, enum hook hook,
+			 enum event_kind kind)
+{
+	for (size_t i = 0; i <= exits->reasons.nr_names; i++) {
+		const uint32_t reason = i ? (uint32_t)exits->reasons.names[i - 1].code : 0;
+
+		for (uint64_t second = 0; second < 3; second++) {
+			const struct hook_args args = { 0, second, reason, exits->reader };
+			const struct event_hit hit = arch->hit(hook, &args);
+
+			if (hit.timing != HIT_NONE && hit.kind == kind)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* An event whose hook has no case in arch_event_hit() would silently count nothing. */
+static void check_hooks(const struct arch *arch, const struct backend *backend)
+{
+	for (const struct event *const *event = backend->events; *event; event++)
+		for (enum hook hook = 0; hook < NR_HOOKS; hook++)
+			if ((*event)->hooks[hook].name && hook_infos[hook].role == ROLE_EVENT_HIT &&
+			    !hook_can_hit(arch, backend->events[0], hook, (*event)->kind))
+				assert_string_equal((*event)->hooks[hook].name,
+						    "a tracepoint with a case in arch_event_hit()");
+}
+
+static void every_events_tracepoint_can_hit_that_event(void **state)
+{
+	for (const struct arch *const *arch = arches; *arch; arch++)
+		for (const struct backend *const *backend = (*arch)->backends; *backend; backend++)
+			check_hooks(*arch, *backend);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -313,6 +325,7 @@ int main(void)
 		cmocka_unit_test(loongarch64_has_accesses_and_interrupts),
 		cmocka_unit_test(error_from_kvm_run_outweighs_a_stale_reason),
 		cmocka_unit_test(only_a_return_with_nothing_to_emulate_is_a_stop),
+		cmocka_unit_test(every_events_tracepoint_can_hit_that_event),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -22,7 +22,7 @@ static void add(int64_t first, int64_t length, uint64_t ns, uint64_t samples)
 {
 	const struct bin bin = { .bucket = bucket_of(ns), .samples = samples };
 
-	heatmap_add(&map, (struct heatmap_span){ first, length }, &bin, 1);
+	heatmap_add(&map, (struct heatmap_range){ first, length }, &bin, 1);
 }
 
 /* By the labels of the axis, as a reader would find it. */
@@ -96,7 +96,7 @@ static void every_sample_is_in_the_row_that_the_axis_says(void **state)
 			samples_ns[i] = random_latency_ns(longest_ns / 4096 + 1, longest_ns);
 		stats = stats_of(samples_ns, ARRAY_SIZE(samples_ns));
 		map.columns[1] = (struct heatmap_column){};
-		heatmap_add(&map, (struct heatmap_span){ 1, 1 }, bins,
+		heatmap_add(&map, (struct heatmap_range){ 1, 1 }, bins,
 			    histogram_join(&stats.histogram, BUCKETS_PER_BAND, bins));
 		stats_free(&stats);
 		heatmap_fit(&map, max_rows);

@@ -9,8 +9,8 @@ static uint64_t places_of(const struct index *index, uint64_t key)
 	struct index_search search = index_search(index, key);
 	uint64_t places = 0;
 
-	for (size_t place; index_next(&search, &place);)
-		places |= UINT64_C(1) << place;
+	while (index_next(&search))
+		places |= UINT64_C(1) << search.place;
 	return places;
 }
 
@@ -19,7 +19,6 @@ static void zeroed_index_finds_nothing(void **state)
 	struct index index = {};
 
 	index_clear(&index);
-	index_prefetch(&index, 7);
 	assert_int_equal(places_of(&index, 7), 0);
 	index_free(&index);
 }

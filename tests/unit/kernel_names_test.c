@@ -111,7 +111,9 @@ static void copy_of_an_event_without_reasons_keeps_its_styles(void **state)
 
 	assert_string_equal(port.name, "0x3f8:POUT");
 	assert_string_equal(port.description, "serial");
-	assert_int_equal(named_by(state, &x86_fault, "")->styles[IRQ_LINE].ranges.nr_ranges, 0);
+	assert_int_equal(
+		named_by(state, event_of("x86", "fault"), "")->styles[IRQ_LINE].ranges.nr_ranges,
+		0);
 	assert_string_equal(reason_decode(named_by(state, &vmx_irq, ""), key_with(IRQ_VECTOR, 0xec))
 				    .name,
 			    "LOCAL_TIMER");

@@ -3,9 +3,9 @@
 
 static struct log_buffer buffer;
 
-static void book_holds_lines_back_until_it_is_closed(void **state)
+static void buffer_holds_lines_back_until_it_is_closed(void **state)
 {
-	buffer = (struct log_buffer){ .holds_back = true };
+	buffer = (struct log_buffer){ .defers_stderr = true };
 	log_buffer_open(&buffer);
 	capture_stderr_begin();
 	warning("%d", 1);
@@ -18,7 +18,7 @@ static void book_holds_lines_back_until_it_is_closed(void **state)
 	assert_int_equal(buffer.nr_logged, 1);
 }
 
-static void book_that_only_copies_prints_each_line_once(void **state)
+static void buffer_that_only_copies_prints_each_line_once(void **state)
 {
 	buffer = (struct log_buffer){};
 	capture_stderr_begin();
@@ -29,7 +29,7 @@ static void book_that_only_copies_prints_each_line_once(void **state)
 	assert_string_equal(buffer.lines[0], "once");
 }
 
-static void full_book_keeps_the_latest(void **state)
+static void full_buffer_keeps_the_latest(void **state)
 {
 	buffer = (struct log_buffer){};
 	capture_stderr_begin();
@@ -46,9 +46,9 @@ static void full_book_keeps_the_latest(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(book_holds_lines_back_until_it_is_closed),
-		cmocka_unit_test(book_that_only_copies_prints_each_line_once),
-		cmocka_unit_test(full_book_keeps_the_latest),
+		cmocka_unit_test(buffer_holds_lines_back_until_it_is_closed),
+		cmocka_unit_test(buffer_that_only_copies_prints_each_line_once),
+		cmocka_unit_test(full_buffer_keeps_the_latest),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

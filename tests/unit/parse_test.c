@@ -1,15 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/support.h"
 
-#include "src/cli/command.h"
-#include "src/collector/programs.h"
+#include "src/commands/commands.h"
 
 struct parsed {
 	char line[256];
 	char *argv[32];
 	const struct command *command;
-	struct options options;
+	struct options *options;
 };
+
+/* A command with options of its own. */
+struct example_options {
+	struct options shared;
+	bool is_loud;
+	const char *label;
+};
+
+static const struct option_spec option_loud = {
+	"loud", 'l', SECTION_HOW, "", OPTION_SWITCH(struct example_options, is_loud),
+};
+
+static const struct option_spec option_label = {
+	"label", 0, SECTION_HOW, "", OPTION_TEXT("TEXT", struct example_options, label),
+};
+
+static const struct command command_example = {
+	.name = "example",
+	.options = OPTIONS(&option_loud, &option_label, &option_max_rows, &option_format),
+};
+
+static void forget_options(struct parsed *parsed)
+{
+	if (parsed->options)
+		options_free(parsed->options);
+	free(parsed->options);
+	parsed->options = NULL;
+}
 
 static int parse_setup(void **state)
 {
@@ -21,7 +48,7 @@ static int parse_teardown(void **state)
 {
 	struct parsed *parsed = *state;
 
-	options_free(&parsed->options);
+	forget_options(parsed);
 	free(parsed);
 	return 0;
 }
@@ -31,17 +58,18 @@ static int parse_teardown(void **state)
 /* Splits @line at each blank, so that one at its end makes an empty argument. */
 static int try_parse(struct parsed *parsed, const char *line)
 {
+	const struct command *const table[] = { &command_live, &command_example, NULL };
 	char *rest = parsed->line;
 	int argc = 0;
 	int err;
 
-	options_free(&parsed->options);
+	forget_options(parsed);
 	snprintf(parsed->line, sizeof(parsed->line), "kvmstat-bpf%s%s", *line ? " " : "", line);
 	while ((parsed->argv[argc] = strsep(&rest, " ")))
 		argc++;
 
 	capture_stderr_begin();
-	err = cli_parse(argc, parsed->argv, &parsed->command, &parsed->options);
+	err = command_line_parse(table, argc, parsed->argv, &parsed->command, &parsed->options);
 	/* It speaks if, and only if, it fails. */
 	assert_int_equal(*capture_stderr_end() != '\0', err != 0);
 	return err;
@@ -50,7 +78,7 @@ static int try_parse(struct parsed *parsed, const char *line)
 static const struct options *parse(struct parsed *parsed, const char *line)
 {
 	assert_int_equal(try_parse(parsed, line), 0);
-	return &parsed->options;
+	return parsed->options;
 }
 
 static void check_ranges(const struct id_list *list, const struct id_range *ranges, size_t size)
@@ -66,10 +94,12 @@ static void check_ranges(const struct id_list *list, const struct id_range *rang
 /* A letter for each switch that is on. */
 static const char *switches(const struct options *options)
 {
-	fprintf(capture_begin(), "%s%s%s%s%s%s%s%s", options->wants_all ? "a" : "",
-		options->view.selection.omits_idle ? "n" : "", options->is_cumulative ? "c" : "",
+	fprintf(capture_begin(), "%s%s%s%s%s%s%s%s",
+		options->view.selection.wants_all_vms ? "a" : "",
+		options->view.selection.omits_idle ? "n" : "",
+		options->schedule.is_cumulative ? "c" : "",
 		options->output.shows_percentiles ? "p" : "",
-		options->output.shows_histograms ? "H" : "", options->is_verbose ? "v" : "",
+		options->output.shows_histograms ? "H" : "", options->source.is_verbose ? "v" : "",
 		options->wants_help ? "h" : "", options->wants_version ? "V" : "");
 	return capture_end();
 }
@@ -85,7 +115,9 @@ static void no_arguments_mean_one_text_report_of_everything(void **state)
 	assert_false(options->output.is_periodic);
 	assert_string_equal(options->view.sort_key->name, "sample");
 	assert_int_equal(options->view.grouping, BY_NOTHING);
-	assert_int_equal(options->interval_ns | options->duration_ns | options->count, 0);
+	assert_int_equal(options->schedule.interval_ns | options->schedule.duration_ns |
+				 options->schedule.count,
+			 0);
 	assert_string_equal(switches(options), "");
 	assert_null(options->command);
 }
@@ -109,16 +141,16 @@ static void value_may_be_attached_or_apart(void **state)
 					     "--interval=2m" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
-		assert_int_equal(parse(*state, lines[i])->interval_ns, 120 * NSEC_PER_SEC);
+		assert_int_equal(parse(*state, lines[i])->schedule.interval_ns, 120 * NSEC_PER_SEC);
 }
 
 static void only_an_interval_makes_the_output_periodic(void **state)
 {
 	const struct options *options = parse(*state, "-c 3 --for 1h -i 1ms");
 
-	assert_int_equal(options->count, 3);
-	assert_int_equal(options->duration_ns, NSEC_PER_HOUR);
-	assert_int_equal(options->interval_ns, NSEC_PER_MSEC);
+	assert_int_equal(options->schedule.count, 3);
+	assert_int_equal(options->schedule.duration_ns, NSEC_PER_HOUR);
+	assert_int_equal(options->schedule.interval_ns, NSEC_PER_MSEC);
 	assert_true(options->output.is_periodic);
 	assert_false(parse(*state, "--for 5")->output.is_periodic);
 }
@@ -158,7 +190,7 @@ static void last_of_a_repeated_single_value_counts(void **state)
 	assert_string_equal(options->view.sort_key->name, "p99");
 	assert_int_equal(options->view.grouping, BY_VM);
 	assert_ptr_equal(options->output.format, &format_csv);
-	assert_int_equal(options->interval_ns, 2 * NSEC_PER_SEC);
+	assert_int_equal(options->schedule.interval_ns, 2 * NSEC_PER_SEC);
 	assert_int_equal(parse(*state, "--by vm --by vcpu")->view.grouping, BY_VCPU);
 }
 
@@ -166,10 +198,9 @@ static void first_word_may_name_a_command(void **state)
 {
 	struct parsed *parsed = *state;
 
-	assert_ptr_equal(parse(parsed, "list --format json")->output.format, &format_json);
-	assert_ptr_equal(parsed->command, &command_list);
-	assert_int_equal(parse(parsed, "check --max-rows 2097152")->max_rows, 2097152);
-	assert_ptr_equal(parsed->command, &command_check);
+	assert_ptr_equal(parse(parsed, "example --format json")->output.format, &format_json);
+	assert_ptr_equal(parsed->command, &command_example);
+	assert_int_equal(parse(parsed, "example --max-rows 2097152")->source.max_rows, 2097152);
 }
 
 static void all_after_two_dashes_belongs_to_the_program(void **state)
@@ -198,9 +229,10 @@ static void wrong_usage_is_refused(void **state)
 	static const char *const lines[] = {
 		"--",
 		"true",
-		"-v list",
-		"list -- true",
-		"list -p 1",
+		"-v example",
+		"example -- true",
+		"example -p 1",
+		"--loud",
 		"--hist",
 		"--all=1",
 		"-x",
@@ -223,17 +255,18 @@ static void wrong_usage_is_refused(void **state)
 				    "refused");
 }
 
-static void path_is_free_unless_it_is_forced(void **state)
+static void attach_mode_is_free_unless_it_is_forced(void **state)
 {
-	assert_null(parse(*state, "")->path);
-	assert_ptr_equal(parse(*state, "--attach raw")->path, &attach_raw);
-	assert_ptr_equal(parse(*state, "check --attach classic")->path, &attach_classic);
+	assert_null(parse(*state, "")->source.attach_mode);
+	assert_string_equal(parse(*state, "--attach raw")->source.attach_mode, "raw");
+	assert_string_equal(parse(*state, "--attach classic")->source.attach_mode, "classic");
 	assert_int_equal(try_parse(*state, "--attach kprobe"), -EUSAGE);
 }
 
 static void event_must_be_one_of_this_architecture(void **state)
 {
-	assert_string_equal(parse(*state, "--event vmexit")->event_names[0], "vmexit");
+	assert_string_equal(parse(*state, "--event vmexit")->view.selection.event_names[0],
+			    "vmexit");
 	assert_int_equal(try_parse(*state, "--event vmentry"), -EUSAGE);
 	assert_int_equal(try_parse(*state, "--event irq,"), -EUSAGE);
 	assert_int_equal(try_parse(*state, "--event sysreg"),
@@ -244,31 +277,25 @@ static void events_keep_their_order_and_come_once(void **state)
 {
 	const struct options *options = parse(*state, "--event irq,vmexit,irq --event userspace");
 
-	assert_int_equal(options->nr_events, 3);
-	assert_string_equal(options->event_names[0], "irq");
-	assert_string_equal(options->event_names[1], "vmexit");
-	assert_string_equal(options->event_names[2], "userspace");
+	assert_int_equal(options->view.selection.nr_event_names, 3);
+	assert_string_equal(options->view.selection.event_names[0], "irq");
+	assert_string_equal(options->view.selection.event_names[1], "vmexit");
+	assert_string_equal(options->view.selection.event_names[2], "userspace");
 }
 
-static void trace_has_defaults_and_takes_a_program(void **state)
+static void commands_own_options_are_beside_the_shared_ones(void **state)
 {
-	const struct options *options;
+	const struct example_options *own = container_of(parse(*state, "example"),
+							 struct example_options, shared);
 
-	if (command_is_omitted("trace"))
-		skip();
-	options = parse(*state, "trace");
-	assert_int_equal(options->slower_than_ns, 1000000);
-	assert_int_equal(options->rate, 100);
-	assert_false(options->wants_stacks);
-	assert_int_equal(parse(*state, "trace --slower-than 0")->slower_than_ns, 0);
+	assert_false(own->is_loud);
+	assert_null(own->label);
 
-	options = parse(*state, "trace --slower-than 2.5us --rate 7 --stacks --for 2 -- sleep 1");
-	assert_int_equal(options->slower_than_ns, 2500);
-	assert_int_equal(options->rate, 7);
-	assert_true(options->wants_stacks);
-	assert_int_equal(options->duration_ns, 2000000000);
-	assert_string_equal(options->command[0], "sleep");
-	assert_int_equal(try_parse(*state, "trace --cumulative"), -EUSAGE);
+	own = container_of(parse(*state, "example -l --max-rows 7 --label x"),
+			   struct example_options, shared);
+	assert_true(own->is_loud);
+	assert_string_equal(own->label, "x");
+	assert_int_equal(own->shared.source.max_rows, 7);
 }
 
 int main(void)
@@ -286,10 +313,10 @@ int main(void)
 		parse_test(all_after_two_dashes_belongs_to_the_program),
 		parse_test(two_dashes_as_a_value_start_no_program),
 		parse_test(wrong_usage_is_refused),
-		parse_test(path_is_free_unless_it_is_forced),
+		parse_test(attach_mode_is_free_unless_it_is_forced),
 		parse_test(event_must_be_one_of_this_architecture),
 		parse_test(events_keep_their_order_and_come_once),
-		parse_test(trace_has_defaults_and_takes_a_program),
+		parse_test(commands_own_options_are_beside_the_shared_ones),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,17 +2,17 @@
 /* What is off is neither loaded nor given memory. */
 #include "tests/unit/support.h"
 
-#include "src/collector/programs.h"
+#include "src/collector/extended.h"
 
 /* The names of the tracepoints, each followed by a blank. */
-static const char *tracepoints(const struct plan *plan, const struct attach_mode *path)
+static const char *tracepoints(const struct plan *plan, const struct attach_mode *mode)
 {
 	FILE *stream = capture_begin();
 
 	for (enum hook hook = 0; hook < NR_HOOKS; hook++) {
-		const struct tracepoint *tracepoint = plan_tracepoint(plan, path, hook);
+		const struct tracepoint *tracepoint = plan_tracepoint(plan, mode->is_raw, hook);
 
-		if (tracepoint && hook != HOOK_CREATE && hook != HOOK_REFINE_A)
+		if (tracepoint && hook_infos[hook].role != ROLE_IDENTITY && hook != HOOK_REFINE_A)
 			fprintf(stream, "%s ", tracepoint->name);
 	}
 	return capture_end();
@@ -20,13 +20,13 @@ static const char *tracepoints(const struct plan *plan, const struct attach_mode
 
 static const char *maps(const struct plan *plan)
 {
-	const struct config config = plan_config(plan, &attach_raw);
-	const struct map_sizes sizes = plan_map_sizes(plan, &config, 100);
+	const struct extended_config config = extended_config_of(plan, true);
+	const struct map_sizes sizes = extended_map_sizes(plan, &config);
 	FILE *stream = capture_begin();
 
-	for (size_t i = 0; i < NR_SIZED_MAPS; i++)
-		if (sizes.maps[i].nr_entries > 1 && strcmp(sizes.maps[i].name, "doorbell") != 0)
-			fprintf(stream, "%s ", sizes.maps[i].name);
+	for (const struct map_size *map = sizes.maps; map->name; map++)
+		if (map->nr_entries > 1)
+			fprintf(stream, "%s ", map->name);
 	return capture_end();
 }
 
@@ -36,9 +36,8 @@ static void a_plain_report_has_only_the_exits_and_the_pauses(void **state)
 {
 	const struct plan plan = plan_for_exits(&backend_vmx);
 
-	assert_false(plan_config(&plan, &attach_raw).is_deep);
+	assert_false(plan_is_extended(&plan));
 	assert_string_equal(tracepoints(&plan, &attach_raw), PLAIN);
-	assert_string_equal(maps(&plan), "rows counters free_exit_rows ");
 }
 
 static void each_event_adds_its_own_and_doorbells_need_whole_exits(void **state)
@@ -49,21 +48,22 @@ static void each_event_adds_its_own_and_doorbells_need_whole_exits(void **state)
 	plan.events[plan.nr_events++] = &vmx_exception;
 	assert_string_equal(tracepoints(&plan, &attach_raw), PLAIN "kvm_mmio ");
 	assert_string_equal(tracepoints(&plan, &attach_classic), PLAIN "kvm_mmio kvm_exit ");
-	assert_string_equal(maps(&plan), "rows counters free_keyed_rows shares spans hints ");
+	assert_string_equal(maps(&plan),
+			    "rows counters free_keyed_rows row_quotas pending_events irq_states ");
 	plan.times_whole_exits = true;
 	assert_string_equal(tracepoints(&plan, &attach_raw), PLAIN "kvm_mmio kvm_fast_mmio ");
 }
 
-static void what_the_classic_path_cannot_do_is_named(void **state)
+static void what_the_classic_mode_cannot_do_is_named(void **state)
 {
 	struct plan plan = plan_for_exits(arch_find("riscv64")->backends[0]);
 
-	assert_true(plan_examine(&plan, &attach_classic).is_met);
+	assert_true(plan_check(&plan, false).is_met);
 	plan.events[0] = event_of("riscv64", "hcall");
-	assert_non_null(strstr(plan_examine(&plan, &attach_classic).text, "event hypercall"));
-	assert_true(plan_examine(&plan, &attach_raw).is_met);
+	assert_non_null(strstr(plan_check(&plan, false).text, "event hypercall"));
+	assert_true(plan_check(&plan, true).is_met);
 	plan.needs_breakdown = true;
-	assert_non_null(strstr(plan_examine(&plan, &attach_classic).text, "--breakdown"));
+	assert_non_null(strstr(plan_check(&plan, false).text, "--breakdown"));
 }
 
 static void every_back_ends_halts_fit_the_config(void **state)
@@ -75,7 +75,7 @@ static void every_back_ends_halts_fit_the_config(void **state)
 		for (size_t i = 0; i < plan.exits->reasons.nr_names; i++)
 			nr_idle += plan.exits->reasons.names[i].is_idle;
 		assert_int_not_equal(nr_idle, 0);
-		assert_int_equal(plan_config(&plan, &attach_raw).nr_idle_reasons, nr_idle);
+		assert_int_equal(extended_config_of(&plan, true).nr_idle_reasons, nr_idle);
 	}
 }
 
@@ -84,7 +84,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_plain_report_has_only_the_exits_and_the_pauses),
 		cmocka_unit_test(each_event_adds_its_own_and_doorbells_need_whole_exits),
-		cmocka_unit_test(what_the_classic_path_cannot_do_is_named),
+		cmocka_unit_test(what_the_classic_mode_cannot_do_is_named),
 		cmocka_unit_test(every_back_ends_halts_fit_the_config),
 	};
 

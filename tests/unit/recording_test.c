@@ -5,26 +5,26 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "src/files/tables.h"
+#include "src/commands/commands.h"
 #include "src/record/frame_writer.h"
 
 enum { NR_INTERVALS = 3, MAX_SIZE = 1 << 16 };
 
-struct tape {
+struct recorded {
 	uint8_t bytes[MAX_SIZE];
 	size_t ends[NR_INTERVALS];   /* of the frames */
 	char *reports[NR_INTERVALS]; /* as they were printed live */
 	size_t size;
 };
 
-static struct tape tape;
+static struct recorded recording;
 
 static struct options exact_options(void)
 {
-	struct options options = options_new();
+	struct options options = options_default();
 
 	options.view.grouping = BY_VCPU;
-	options.interval_ns = 5 * NSEC_PER_SEC;
+	options.schedule.interval_ns = 5 * NSEC_PER_SEC;
 	options.output.format = &format_json;
 	options.output.shows_histograms = options.output.shows_breakdown = true;
 	return options;
@@ -62,24 +62,24 @@ static void add_statuses(struct fixture *fixture)
 
 static void record_interval(struct fixture *fixture, struct frame_writer *writer, size_t place)
 {
-	const struct snapshot empty = { .event = &vmx_exits,
-					.end_realtime_ns = fixture->interval.end_ns +
-							   5 * NSEC_PER_SEC,
-					.duration_ns = 5 * NSEC_PER_SEC };
+	const uint64_t start_ns = fixture->interval.end_ns;
 	struct options options = exact_options();
 
-	snapshot_free(fixture->snapshot);
-	fixture->snapshot = empty;
+	interval_free(&fixture->interval);
+	fixture->interval = (struct interval){ start_ns, start_ns + 5 * NSEC_PER_SEC,
+					       .duration_ns = 5 * NSEC_PER_SEC };
+	interval_snapshot_of(&fixture->interval, &vmx_exits);
 	add_random_rows(fixture);
 	if (place == 1)
 		fixture_add_ages(fixture);
 	if (place == 2)
 		add_statuses(fixture);
-	assert_int_equal(frame_writer_add(writer, fixture->snapshot, 1), 0);
-	tape.ends[place] = writer->part_file.size;
+	assert_int_equal(frame_writer_add(writer, &fixture->interval), 0);
+	recording.ends[place] = writer->part_file.size;
 	options.output.stream = capture_begin();
-	assert_int_equal(output_report(&options.output, fixture->snapshot, &options.view), 0);
-	tape.reports[place] = strdup(capture_end());
+	assert_int_equal(output_report(&options.output, &fixture->interval, &options.view, false),
+			 0);
+	recording.reports[place] = strdup(capture_end());
 }
 
 static int record(void **state)
@@ -91,14 +91,14 @@ static int record(void **state)
 	fixture_setup(state);
 	random_seed(7);
 	assert_int_equal(frame_writer_init(&writer, &spec, &everything), 0);
-	writer.part_file.fd = memfd_create("tape", 0);
+	writer.part_file.fd = memfd_create("recording", 0);
 	writer.metadata = (struct file_metadata){ &arch_x86, &backend_vmx,
 						  .interval_ns = 5 * NSEC_PER_SEC,
 						  .has_breakdown = true };
 	for (size_t i = 0; i < NR_INTERVALS; i++)
 		record_interval(*state, &writer, i);
-	tape.size = (size_t)pread(writer.part_file.fd, tape.bytes, MAX_SIZE, 0);
-	assert_int_equal(tape.size, tape.ends[NR_INTERVALS - 1]);
+	recording.size = (size_t)pread(writer.part_file.fd, recording.bytes, MAX_SIZE, 0);
+	assert_int_equal(recording.size, recording.ends[NR_INTERVALS - 1]);
 	frame_writer_free(&writer);
 	return fixture_teardown(state);
 }
@@ -106,7 +106,7 @@ static int record(void **state)
 static int forget(void **state)
 {
 	for (size_t i = 0; i < NR_INTERVALS; i++)
-		free(tape.reports[i]);
+		free(recording.reports[i]);
 	return 0;
 }
 
@@ -131,15 +131,15 @@ static struct outcome play(const uint8_t *bytes, size_t size)
 	assert_int_equal(options_add_file(&options, path), 0);
 	options.output.stream = open_memstream(&printed, &length);
 	capture_stderr_begin();
-	outcome.result = tables_print(&options);
+	outcome.result = command_run("report", &options);
 	outcome.log = capture_stderr_end();
 	fclose(options.output.stream);
 
 	rest = printed;
 	for (size_t i = 0; i < NR_INTERVALS; i++) {
-		if (strncmp(rest, tape.reports[i], strlen(tape.reports[i])) != 0)
+		if (strncmp(rest, recording.reports[i], strlen(recording.reports[i])) != 0)
 			continue;
-		rest += strlen(tape.reports[i]);
+		rest += strlen(recording.reports[i]);
 		outcome.shown |= 1U << i;
 	}
 	assert_string_equal(rest, "");
@@ -162,7 +162,7 @@ static size_t nr_ended_by(const size_t ends[NR_INTERVALS], size_t size)
 
 static void whole_it_gives_the_live_reports(void **state)
 {
-	const struct outcome outcome = play(tape.bytes, tape.size);
+	const struct outcome outcome = play(recording.bytes, recording.size);
 
 	assert_int_equal(outcome.result, 0);
 	assert_int_equal(outcome.shown, ALL_SHOWN);
@@ -171,13 +171,13 @@ static void whole_it_gives_the_live_reports(void **state)
 
 static void cut_anywhere_it_gives_the_finished_intervals(void **state)
 {
-	for (size_t size = 0; size < tape.size; size++) {
-		const size_t count = nr_ended_by(tape.ends, size);
-		const struct outcome outcome = play(tape.bytes, size);
+	for (size_t size = 0; size < recording.size; size++) {
+		const size_t count = nr_ended_by(recording.ends, size);
+		const struct outcome outcome = play(recording.bytes, size);
 
 		assert_int_equal(outcome.shown, (1U << count) - 1);
 		assert_int_equal(outcome.result, count ? 0 : -ENODATA);
-		assert_int_equal(!*outcome.log, count && tape.ends[count - 1] == size);
+		assert_int_equal(!*outcome.log, count && recording.ends[count - 1] == size);
 	}
 }
 
@@ -186,20 +186,20 @@ static void a_wrong_byte_costs_its_interval_and_is_placed(void **state)
 	static uint8_t copy[MAX_SIZE];
 
 	random_seed(11);
-	for (size_t offset = 0; offset < tape.size; offset++) {
-		const size_t place = nr_ended_by(tape.ends, offset);
+	for (size_t offset = 0; offset < recording.size; offset++) {
+		const size_t place = nr_ended_by(recording.ends, offset);
 		struct outcome outcome;
 		char position[48];
 
-		memcpy(copy, tape.bytes, tape.size);
+		memcpy(copy, recording.bytes, recording.size);
 		copy[offset] ^= (uint8_t)random_between(1, 255);
-		outcome = play(copy, tape.size);
+		outcome = play(copy, recording.size);
 		/* A few bits of a frame mean nothing. */
 		if (outcome.shown == ALL_SHOWN)
 			continue;
 		assert_int_equal(outcome.shown, ALL_SHOWN & ~(1U << place));
 		snprintf(position, sizeof(position), "in the frame at byte %zu",
-			 place ? tape.ends[place - 1] : 0);
+			 place ? recording.ends[place - 1] : 0);
 		assert_non_null(strstr(outcome.log, position));
 		assert_true(outcome.result == -EBADMSG || place == NR_INTERVALS - 1);
 	}
@@ -209,10 +209,10 @@ static void what_follows_a_cut_frame_is_found(void **state)
 {
 	static uint8_t copy[MAX_SIZE];
 
-	for (size_t size = tape.ends[0] + 1; size < tape.ends[1]; size += 7) {
-		memcpy(mempcpy(copy, tape.bytes, size), tape.bytes + tape.ends[1],
-		       tape.size - tape.ends[1]);
-		assert_int_equal(play(copy, size + tape.size - tape.ends[1]).shown,
+	for (size_t size = recording.ends[0] + 1; size < recording.ends[1]; size += 7) {
+		memcpy(mempcpy(copy, recording.bytes, size), recording.bytes + recording.ends[1],
+		       recording.size - recording.ends[1]);
+		assert_int_equal(play(copy, size + recording.size - recording.ends[1]).shown,
 				 ALL_SHOWN & ~2U);
 	}
 }
@@ -224,7 +224,8 @@ static void unpacked_and_cut_anywhere_it_gives_no_wrong_row(void **state)
 
 	/* A last line needs no newline. */
 	for (size_t i = 0; i < NR_INTERVALS; i++)
-		ends[i] = ZSTD_decompress(text, sizeof(text), tape.bytes, tape.ends[i]) - 1;
+		ends[i] = ZSTD_decompress(text, sizeof(text), recording.bytes, recording.ends[i]) -
+			  1;
 	for (size_t size = 0; size <= ends[NR_INTERVALS - 1] + 1; size++)
 		assert_int_equal(play(text, size).shown, (1U << nr_ended_by(ends, size)) - 1);
 }

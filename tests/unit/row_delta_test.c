@@ -53,7 +53,7 @@ static void count_exit(struct reader *reader, uint64_t ns)
 }
 
 /* As the collector does. */
-static const struct stats *sweep(struct reader *reader)
+static const struct stats *read_row(struct reader *reader)
 {
 	reader->delta.stats = (struct stats){};
 	if (row_may_have_changed(&reader->baseline, &reader->row))
@@ -107,11 +107,11 @@ static void each_interval_has_its_own_extremes(void **state)
 
 	count_exit(reader, 1000);
 	count_exit(reader, 1020);
-	assert_interval(sweep(reader), 2, 1000, 1020);
+	assert_interval(read_row(reader), 2, 1000, 1020);
 	/* In the same bucket, so that the histogram cannot tell. */
 	count_exit(reader, 1010);
 	count_exit(reader, 1005);
-	assert_interval(sweep(reader), 2, 1005, 1010);
+	assert_interval(read_row(reader), 2, 1005, 1010);
 }
 
 static void short_squares_that_wrap_lose_nothing(void **state)
@@ -122,7 +122,7 @@ static void short_squares_that_wrap_lose_nothing(void **state)
 	count_exit(reader, 1000);
 	count_exit(reader, 1000);
 	assert_int_equal(reader->row.short_squares, 2000000 - 6);
-	assert_true(sweep(reader)->squares == 2000000);
+	assert_true(read_row(reader)->squares == 2000000);
 }
 
 static void idle_row_is_passed_over_until_any_exit_even_one_of_no_time(void **state)
@@ -131,11 +131,11 @@ static void idle_row_is_passed_over_until_any_exit_even_one_of_no_time(void **st
 
 	assert_false(row_may_have_changed(&reader->baseline, &reader->row));
 	count_exit(reader, 1000);
-	sweep(reader);
-	sweep(reader);
+	read_row(reader);
+	read_row(reader);
 	assert_false(row_may_have_changed(&reader->baseline, &reader->row));
 	count_exit(reader, 0);
-	assert_interval(sweep(reader), 1, 0, 0);
+	assert_interval(read_row(reader), 1, 0, 0);
 }
 
 static void interval_without_exits_is_empty(void **state)
@@ -143,8 +143,8 @@ static void interval_without_exits_is_empty(void **state)
 	struct reader *reader = *state;
 
 	count_exit(reader, 1000);
-	sweep(reader);
-	assert_interval(sweep(reader), 0, 0, 0);
+	read_row(reader);
+	assert_interval(read_row(reader), 0, 0, 0);
 	assert_int_equal(reader->delta.stats.total_ns, 0);
 	assert_int_equal(reader->delta.stats.histogram.nr_bins, 0);
 }
@@ -168,7 +168,7 @@ static void any_intervals_are_exact_and_add_up_to_the_total(void **state)
 			max_ns = MAX(max_ns, ns);
 			total_ns += ns;
 		}
-		assert_interval(sweep(reader), count, min_ns, max_ns);
+		assert_interval(read_row(reader), count, min_ns, max_ns);
 		assert_int_equal(reader->delta.stats.total_ns, total_ns);
 	}
 	assert_reads_add_up(reader);
@@ -183,16 +183,16 @@ static void bucket_that_wraps_at_32_bits_loses_no_exit(void **state)
 
 	*bucket = UINT32_MAX - 1;
 	count_exit(reader, 1000);
-	assert_interval(sweep(reader), UINT32_MAX, 1000, 1000);
+	assert_interval(read_row(reader), UINT32_MAX, 1000, 1000);
 
 	/* It now reads 0, like a bucket that was never used. */
 	count_exit(reader, 1000);
-	assert_interval(sweep(reader), 1, 1000, 1000);
+	assert_interval(read_row(reader), 1, 1000, 1000);
 
 	for (int i = 0; i < 2; i++) {
 		*bucket += 3000000000 - 1;
 		count_exit(reader, 1000);
-		assert_int_equal(sweep(reader)->samples, 3000000000);
+		assert_int_equal(read_row(reader)->samples, 3000000000);
 	}
 	assert_int_equal(reader->sum.samples, 0x100000000 + 6000000000);
 }
@@ -202,7 +202,7 @@ static void leave_late_extremes(struct reader *reader, uint64_t min_ns, uint64_t
 {
 	count_exit(reader, min_ns);
 	count_exit(reader, max_ns);
-	sweep(reader);
+	read_row(reader);
 	reader->row.min_ns = min_ns;
 	reader->row.max_ns = max_ns;
 }
@@ -214,7 +214,7 @@ static void late_exit_moves_the_next_extremes_by_less_than_a_bucket(void **state
 	leave_late_extremes(reader, 10, 5000000);
 	count_exit(reader, 1000);
 	count_exit(reader, 2000);
-	assert_int_equal(sweep(reader)->samples, 2);
+	assert_int_equal(read_row(reader)->samples, 2);
 	assert_in_range(reader->delta.stats.min_ns, 960, 1000);
 	assert_in_range(reader->delta.stats.max_ns, 2000, 2047);
 	assert_interval(&reader->sum, 4, 10, 5000000);
@@ -226,7 +226,7 @@ static void lone_exit_is_its_own_extremes_after_a_late_one(void **state)
 
 	leave_late_extremes(reader, 10, 5000000);
 	count_exit(reader, 1000);
-	assert_interval(sweep(reader), 1, 1000, 1000);
+	assert_interval(read_row(reader), 1, 1000, 1000);
 }
 
 enum step { STORE_TOTAL, STORE_SQUARES, STORE_BUCKET, STORE_MIN, STORE_MAX, NR_STEPS };
@@ -250,9 +250,9 @@ static void take_step(struct row_counters *row, const struct row_counters *after
 	}
 }
 
-static void sweep_and_check(struct reader *reader)
+static void read_and_check(struct reader *reader)
 {
-	assert_possible(sweep(reader));
+	assert_possible(read_row(reader));
 	assert_possible(&reader->sum);
 }
 
@@ -270,12 +270,12 @@ static void writer_preempted_for_any_number_of_reads_loses_nothing(void **state)
 		for (enum step step = 0; step < NR_STEPS; step++) {
 			for (uint64_t left = random_next() % 4 ? 0 : random_between(1, 3); left;
 			     left--)
-				sweep_and_check(reader);
+				read_and_check(reader);
 			take_step(&reader->row, &after, ns, step);
 		}
 		if (random_next() % 2)
 			continue;
-		sweep_and_check(reader);
+		read_and_check(reader);
 		assert_reads_add_up(reader);
 		/* A new row, so that the next exit's bucket is one that the baseline lacks. */
 		reader_teardown(state);
@@ -293,12 +293,12 @@ static void read_that_sees_any_part_of_an_exit_is_made_good_by_the_next(void **s
 
 		count_sample(&after, 1000);
 		note_exit(reader, 1000);
-		for (uint32_t is_seen = 2; is_seen--; sweep_and_check(reader))
+		for (uint32_t is_seen = 2; is_seen--; read_and_check(reader))
 			for (enum step step = 0; step < NR_STEPS; step++)
 				if ((seen_steps >> step & 1) == is_seen)
 					take_step(&reader->row, &after, 1000, step);
 		assert_reads_add_up(reader);
-		sweep(reader);
+		read_row(reader);
 	}
 }
 
@@ -321,8 +321,8 @@ static void reads_beside_a_real_writer_add_up(void **state)
 	random_seed(10);
 	assert_int_equal(pthread_create(&writer, NULL, count_racing_exits, reader), 0);
 	while (pthread_tryjoin_np(writer, NULL))
-		sweep_and_check(reader);
-	sweep_and_check(reader);
+		read_and_check(reader);
+	read_and_check(reader);
 	assert_int_equal(reader->sum.samples, NR_RACING_EXITS);
 	assert_reads_add_up(reader);
 }
@@ -333,7 +333,7 @@ static void total_that_wraps_at_64_bits_loses_no_time(void **state)
 
 	reader->baseline.total_ns = reader->row.total_ns = UINT64_MAX - 10;
 	count_exit(reader, 1000);
-	assert_int_equal(sweep(reader)->total_ns, 1000);
+	assert_int_equal(read_row(reader)->total_ns, 1000);
 }
 
 static void every_bucket_can_change_at_once(void **state)
@@ -342,7 +342,7 @@ static void every_bucket_can_change_at_once(void **state)
 
 	for (uint32_t bucket = 0; bucket < NR_BUCKETS; bucket++)
 		count_exit(reader, bucket_low_ns(bucket));
-	assert_int_equal(sweep(reader)->histogram.nr_bins, NR_BUCKETS);
+	assert_int_equal(read_row(reader)->histogram.nr_bins, NR_BUCKETS);
 	assert_reads_add_up(reader);
 }
 

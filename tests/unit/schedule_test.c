@@ -13,9 +13,18 @@ static enum schedule_step wake_at(struct schedule *schedule, uint64_t elapsed_ns
 	return schedule_advance(schedule, START + elapsed_ns);
 }
 
+static struct schedule start(uint64_t interval_ns, uint64_t count, uint64_t duration_ns)
+{
+	const struct schedule_spec spec = { .interval_ns = interval_ns,
+					    .duration_ns = duration_ns,
+					    .count = count };
+
+	return schedule_new(START, &spec);
+}
+
 static void without_limits_nothing_is_ever_due(void **state)
 {
-	struct schedule schedule = schedule_new(START, 0, 0, 0);
+	struct schedule schedule = start(0, 0, 0);
 
 	assert_int_equal(schedule_due_ns(&schedule), NEVER);
 	assert_int_equal(schedule_advance(&schedule, NEVER - 1), SCHEDULE_WAIT);
@@ -23,14 +32,14 @@ static void without_limits_nothing_is_ever_due(void **state)
 
 static void duration_alone_gives_one_report_at_its_end(void **state)
 {
-	struct schedule schedule = schedule_new(START, 0, 0, 250);
+	struct schedule schedule = start(0, 0, 250);
 
 	assert_int_equal(wake_at(&schedule, 250), SCHEDULE_END);
 }
 
 static void late_wake_ups_never_make_the_reports_drift(void **state)
 {
-	struct schedule schedule = schedule_new(START, INTERVAL, 0, 0);
+	struct schedule schedule = start(INTERVAL, 0, 0);
 
 	random_seed(16);
 	for (uint64_t report = 1; report <= 10000; report++) {
@@ -45,7 +54,7 @@ static void late_wake_ups_never_make_the_reports_drift(void **state)
 
 static void missed_intervals_make_one_report_and_count_as_one(void **state)
 {
-	struct schedule schedule = schedule_new(START, INTERVAL, 3, 0);
+	struct schedule schedule = start(INTERVAL, 3, 0);
 
 	assert_int_equal(schedule_advance(&schedule, START + 750), SCHEDULE_REPORT);
 	assert_int_equal(wake_at(&schedule, 800), SCHEDULE_REPORT);
@@ -54,7 +63,7 @@ static void missed_intervals_make_one_report_and_count_as_one(void **state)
 
 static void wake_up_late_by_a_whole_interval_is_not_due_again_at_once(void **state)
 {
-	struct schedule schedule = schedule_new(START, INTERVAL, 0, 0);
+	struct schedule schedule = start(INTERVAL, 0, 0);
 
 	assert_int_equal(schedule_advance(&schedule, START + 200), SCHEDULE_REPORT);
 	assert_int_equal(schedule_due_ns(&schedule), START + 300);
@@ -62,14 +71,14 @@ static void wake_up_late_by_a_whole_interval_is_not_due_again_at_once(void **sta
 
 static void count_of_one_ends_with_the_first_report(void **state)
 {
-	struct schedule schedule = schedule_new(START, INTERVAL, 1, 1000);
+	struct schedule schedule = start(INTERVAL, 1, 1000);
 
 	assert_int_equal(wake_at(&schedule, 100), SCHEDULE_END);
 }
 
 static void duration_on_an_intervals_edge_adds_no_empty_report(void **state)
 {
-	struct schedule schedule = schedule_new(START, INTERVAL, 0, 200);
+	struct schedule schedule = start(INTERVAL, 0, 200);
 
 	assert_int_equal(wake_at(&schedule, 100), SCHEDULE_REPORT);
 	assert_int_equal(wake_at(&schedule, 200), SCHEDULE_END);
@@ -77,7 +86,7 @@ static void duration_on_an_intervals_edge_adds_no_empty_report(void **state)
 
 static void duration_off_the_edge_ends_with_a_short_report_whatever_the_count(void **state)
 {
-	struct schedule schedule = schedule_new(START, INTERVAL, 9, 130);
+	struct schedule schedule = start(INTERVAL, 9, 130);
 
 	assert_int_equal(wake_at(&schedule, 100), SCHEDULE_REPORT);
 	assert_int_equal(wake_at(&schedule, 130), SCHEDULE_END);
@@ -85,7 +94,7 @@ static void duration_off_the_edge_ends_with_a_short_report_whatever_the_count(vo
 
 static void wake_up_past_the_end_ends_at_once(void **state)
 {
-	struct schedule schedule = schedule_new(START, INTERVAL, 0, 250);
+	struct schedule schedule = start(INTERVAL, 0, 250);
 
 	assert_int_equal(schedule_advance(&schedule, START + 260), SCHEDULE_END);
 }

@@ -22,18 +22,17 @@ static void scatter(struct fixture *fixture, struct vm *vm, uint64_t first, uint
 static void each_event_is_apart_from_the_exits_and_from_the_others(void **state)
 {
 	struct fixture *fixture = *state;
-	struct snapshot delta[] = {
-		{ .event = &x86_mmio, .drops[DROP_ROWS_FULL] = 2 },
-		{ .event = fixture->snapshot->event, .drops[DROP_ROWS_FULL] = 3 },
-		{ .event = &x86_msr },
-	};
+	struct snapshot *mmio = interval_snapshot_of(&fixture->interval, &x86_mmio);
+	struct snapshot *msr = interval_snapshot_of(&fixture->interval, &x86_msr);
 
-	add_to(&delta[0], fixture->web, WRITE(0x10), STATS(1000, 2000));
-	add_to(&delta[0], fixture->web, WRITE(0x100000010), STATS(1));
-	add_to(&delta[0], fixture->db, WRITE(0x10), STATS(5));
-	add_to(&delta[1], fixture->web, VMX_IO, STATS(7));
-	add_to(&delta[2], fixture->web, WRITE(0x10), STATS(1));
-	scrape_events(fixture, delta, ARRAY_SIZE(delta), DEFAULT_BOUNDS);
+	mmio->drops[DROP_ROWS_FULL] = 2;
+	fixture->snapshot->drops[DROP_ROWS_FULL] = 3;
+	add_to(mmio, fixture->web, WRITE(0x10), STATS(1000, 2000));
+	add_to(mmio, fixture->web, WRITE(0x100000010), STATS(1));
+	add_to(mmio, fixture->db, WRITE(0x10), STATS(5));
+	add(fixture, fixture->web, VMX_IO, STATS(7));
+	add_to(msr, fixture->web, WRITE(0x10), STATS(1));
+	scrape(fixture);
 
 	assert_int_equal(sum_of("\nkvmstat_host_exits_total"), 1);
 	assert_int_equal(sum_of("\nkvmstat_vm_exit_seconds_total"), 7);
@@ -53,24 +52,25 @@ static void each_event_is_apart_from_the_exits_and_from_the_others(void **state)
 static void hcall_is_exported_as_exits_only_alone_and_by_that_name(void **state)
 {
 	struct fixture *fixture = *state;
-	struct snapshot delta[] = { { .event = event_of("ppc64le", "hcall") },
-				    { .event = event_of("ppc64le", "vmexit") } };
 
-	add_to(&delta[0], fixture->web, 4, STATS(1));
-	scrape_events(fixture, delta, 1, DEFAULT_BOUNDS);
+	fixture->snapshot->event = event_of("ppc64le", "hcall");
+	add(fixture, fixture->web, 4, STATS(1));
+	scrape(fixture);
 	assert_line("vm_exits_total{" WEB ",reason=\"H_REMOVE\"} 1");
 	assert_int_equal(count_of("event"), 0);
 
 	registry_free(&registry);
-	add_to(&delta[0], fixture->web, 4, STATS(1));
-	scrape_events(fixture, delta, 2, DEFAULT_BOUNDS);
+	interval_snapshot_of(&fixture->interval, event_of("ppc64le", "vmexit"));
+	add(fixture, fixture->web, 4, STATS(1));
+	scrape(fixture);
 	assert_line("vm_events_total{" WEB ",event=\"hcall\",key=\"H_REMOVE\"} 1");
 	assert_int_equal(count_of("reason="), 0);
 
 	registry_free(&registry);
-	delta[0].event = event_of("ppc64le", "hypercall");
-	add_to(&delta[0], fixture->web, 4, STATS(1));
-	scrape_events(fixture, delta, 1, DEFAULT_BOUNDS);
+	fixture->interval.nr_events = 1;
+	fixture->snapshot->event = event_of("ppc64le", "hypercall");
+	add(fixture, fixture->web, 4, STATS(1));
+	scrape(fixture);
 	assert_line("vm_events_total{" WEB ",event=\"hypercall\",key=\"H_REMOVE\"} 1");
 }
 

@@ -18,7 +18,6 @@ enum {
 
 static struct server {
 	struct fixture *fixture;
-	struct options options;
 	struct exporter exporter;
 	struct http *http;
 	union address address;
@@ -46,10 +45,10 @@ static int server_setup(void **state)
 	int listener;
 
 	assert_int_equal(fixture_setup(state), 0);
-	server = (struct server){ .fixture = *state, .options.nr_bounds = MAX_BOUNDS };
-	exporter_init(&server.exporter, &server.options);
+	server = (struct server){ .fixture = *state };
+	exporter_init(&server.exporter, &server.fixture->spec, &server.fixture->output, MAX_BOUNDS);
 	for (uint32_t vcpu = 0; vcpu < 8; vcpu++)
-		add_row(&server.fixture->snapshot, server.fixture->web, vcpu, VMX_CPUID, STATS(1));
+		add_row(server.fixture->snapshot, server.fixture->web, vcpu, VMX_CPUID, STATS(1));
 
 	server.address.v4 = (struct sockaddr_in){ .sin_family = AF_INET,
 						  .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
@@ -58,7 +57,7 @@ static int server_setup(void **state)
 	assert_int_equal(getsockname(listener, &server.address.any, &size), 0);
 	assert_int_equal(http_new(listener, &server.exporter, &server.http), 0);
 	server.nr_idle_fds = count_fds();
-	return registry_add(&server.exporter.registry, &server.fixture->snapshot, 1);
+	return registry_add(&server.exporter.registry, &server.fixture->interval);
 }
 
 static int server_teardown(void **state)
@@ -73,7 +72,7 @@ static int server_teardown(void **state)
 /* Eight more exits, and then so much time. */
 static void pass(uint64_t ns)
 {
-	assert_int_equal(registry_add(&server.exporter.registry, &server.fixture->snapshot, 1), 0);
+	assert_int_equal(registry_add(&server.exporter.registry, &server.fixture->interval), 0);
 	server.now_ns += ns;
 }
 
@@ -268,7 +267,7 @@ static void address_is_a_number_and_a_port(void **state)
 	};
 	union address address;
 
-	assert_int_equal(address_parse(DEFAULT_LISTEN_ADDRESS, &address), 0);
+	assert_int_equal(address_parse("127.0.0.1:9868", &address), 0);
 	assert_int_equal(address.any.sa_family, AF_INET);
 	assert_int_equal(ntohl(address.v4.sin_addr.s_addr), 0x7f000001);
 	assert_int_equal(ntohs(address.v4.sin_port), 9868);

@@ -112,7 +112,7 @@ static void each_bucket_has_exactly_the_exits_up_to_its_bound(void **state)
 	}
 	add(fixture, fixture->web, VMX_IO, stats_of(samples_ns, ARRAY_SIZE(samples_ns)));
 	for (uint32_t nr_bounds = DEFAULT_BOUNDS; nr_bounds <= MAX_BOUNDS; nr_bounds *= 2) {
-		scrape_events(fixture, fixture->snapshot, 1, nr_bounds);
+		scrape_with_bounds(fixture, nr_bounds);
 		check_buckets(samples_ns, ARRAY_SIZE(samples_ns), nr_bounds);
 		/* So that hosts with different --buckets can be summed at the default's bounds. */
 		assert_int_equal(count_of("le=\"1.023e-06\""), 2);

@@ -155,7 +155,7 @@ static void count_parts(struct vm *vm)
 
 	count(vm, 0, VMX_IO, 10, 100000);
 	for (size_t part = 0; part < NR_STORED_PARTS; part++)
-		rig.intervals->rows->stats.parts_ns[part] = parts_ns[part];
+		rig.interval.snapshots->rows->stats.parts_ns[part] = parts_ns[part];
 	add_status((struct vcpu_status){ vm, 0, .watched_ns = 1000, .guest_ns = 200 });
 	add_status((struct vcpu_status){ vm, 1, .watched_ns = 1000, .guest_ns = 1000 });
 }

@@ -45,6 +45,7 @@ static int rig_teardown(void **state)
 {
 	state_free(&rig.state);
 	options_free(&rig.options);
+	rig.interval.nr_events = rig.plan.nr_events;
 	interval_free(&rig.interval);
 	return fixture_teardown(state);
 }

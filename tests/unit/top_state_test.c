@@ -114,7 +114,7 @@ static void pause_holds_every_level_and_loses_nothing(void **state)
 
 static void reset_starts_the_total_again_and_keeps_the_lines(void **state)
 {
-	rig.intervals->drops[DROP_MISSED] = 7;
+	rig.interval.snapshots->drops[DROP_MISSED] = 7;
 	count_two_vms();
 	assert_after("cr", ">all VMs 0, db 0, web-1 0");
 	assert_int_equal(snapshot_dropped(rig.state.figures.total.snapshots), 0);
@@ -178,7 +178,7 @@ static void late_interval_fills_the_columns_that_it_took(void **state)
 
 static void count_many_vcpus(void)
 {
-	for (uint32_t vcpu = 0; vcpu <= HISTORY_MAX_ROWS_APART; vcpu++)
+	for (uint32_t vcpu = 0; vcpu <= HISTORY_MAX_VCPU_ROWS; vcpu++)
 		count(rig.fixture->web, vcpu, VMX_CPUID, vcpu ? 1 : 9, 1000);
 	end_interval();
 }
@@ -199,7 +199,7 @@ static void history_forgets_the_oldest_to_stay_within_its_memory(void **state)
 {
 	struct history *history = rig.state.figures.histories;
 	const struct focus *focus = &rig.state.spec.focus;
-	struct snapshot *interval = rig.intervals;
+	struct snapshot *interval = rig.interval.snapshots;
 	uint64_t samples_ns[NR_BANDS];
 	struct heatmap map;
 

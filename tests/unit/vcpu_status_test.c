@@ -15,6 +15,7 @@ static struct {
 	struct known_vcpu vcpus[2];
 	struct known_vm vm;
 	struct config config;
+	struct extended_config extended;
 	enum vcpu_existence existence;
 	uint64_t read_ns;
 } host;
@@ -45,11 +46,13 @@ static int host_setup(void **state)
 
 #define host_test(test) cmocka_unit_test_setup_teardown(test, host_setup, fixture_teardown)
 
-/* Extends the scene's snapshot, as --cumulative does. */
+/* Extends the fixture's interval, as --cumulative does. */
 static void read_at(struct fixture *fixture, uint64_t now_ns)
 {
-	const struct attach_mode path = { .probe_vcpu = check };
-	const struct programs programs = { .path = &path, .config = &host.config };
+	const struct attach_mode mode = { .probe_vcpu = check };
+	const struct programs programs = { .mode = &mode,
+					   .config = &host.config,
+					   .extended = &host.extended };
 	struct vcpu_table vcpu_table = { .vcpus = host.vcpus, .nr_vcpus = 2, .vms = &host.vm };
 	const struct status_reader reader = { &programs, &vmx_exits, &vcpu_table, now_ns,
 					      now_ns - host.read_ns };
@@ -120,7 +123,8 @@ static void text_tells_it_once_and_json_for_each_event(void **state)
 
 	exit_at(1, VMX_IO, AT(0));
 	read_at(fixture, AT(2000));
-	fixture->snapshot->is_followed = true;
+	/* The text has it after the last event. */
+	interval_snapshot_of(&fixture->interval, &x86_mmio);
 	assert_string_equal(sentences(fixture), "");
 	assert_non_null(strstr(json_tail(fixture), "for_ns"));
 }
@@ -171,7 +175,7 @@ static void an_earlier_exits_stop_is_no_pause(void **state)
 
 static void guest_time_includes_the_run_that_has_not_ended(void **state)
 {
-	host.config.has_breakdown = true;
+	host.extended.has_breakdown = true;
 	host.slots[1].guest_ns = 100 * NSEC_PER_MSEC;
 	exit_at(1, VMX_HLT, AT(100));
 	read_at(*state, AT(200));
@@ -183,7 +187,7 @@ static void guest_time_includes_the_run_that_has_not_ended(void **state)
 
 static void an_ended_vcpu_was_watched_until_its_last_exit(void **state)
 {
-	host.config.has_breakdown = true;
+	host.extended.has_breakdown = true;
 	host.vm.has_ended = true;
 	host.slots[0].guest_ns = 50 * NSEC_PER_MSEC;
 	exit_at(0, VMX_IO, AT(100));

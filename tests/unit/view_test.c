@@ -208,9 +208,9 @@ static void nested_exits_have_their_own_line_and_are_selected_by_the_plain_name(
 /* As the collector does it. */
 static void reduce_rows(struct fixture *fixture)
 {
-	struct snapshot whole = fixture->snapshot;
+	struct snapshot whole = *fixture->snapshot;
 
-	fixture->snapshot = (struct snapshot){ .event = whole.event };
+	*fixture->snapshot = (struct snapshot){ .event = whole.event };
 	for (size_t i = 0; i < whole.nr_rows; i++) {
 		struct row row = whole.rows[i];
 

@@ -20,11 +20,8 @@ struct check_options {
 };
 
 static const struct option_spec option_cost = {
-	"cost",
-	0,
-	SECTION_OTHER,
-	"time a test guest's exits, with and without the tool",
-	OPTION_SWITCH(struct check_options, wants_cost),
+	"cost", 0, SECTION_OTHER, "time a test guest's exits, with and without the tool",
+	OPTION_SWITCH(struct check_options, wants_cost)
 };
 
 static void print_line(FILE *stream, const char *verdict, const char *name, const char *text)

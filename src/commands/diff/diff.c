@@ -32,11 +32,8 @@ static int set_limit(struct options *options, const char *value)
 }
 
 static const struct option_spec option_fail_above = {
-	"fail-above",
-	0,
-	SECTION_HOW,
-	"fail if a rate, mean or p99 rose by over PCT percent",
-	OPTION_VALUE("PCT", struct diff_options, set_limit),
+	"fail-above", 0, SECTION_HOW, "fail if a rate, mean or p99 rose by over PCT percent",
+	OPTION_VALUE("PCT", struct diff_options, set_limit)
 };
 
 struct diff {
@@ -148,7 +145,8 @@ static int judge(const struct diff *diff)
 	if (diff->nr_risen)
 		return fail(-ERANGE, "%zu figure(s) rose by more than %g%%", diff->nr_risen,
 			    diff->own->limit_percent);
-	return playback_verdict(diff->sources[BEFORE]) ?: playback_verdict(diff->sources[AFTER]);
+	return playback_damage_error(diff->sources[BEFORE]) ?:
+		       playback_damage_error(diff->sources[AFTER]);
 }
 
 static int run(const struct options *options)
@@ -162,7 +160,7 @@ static int run(const struct options *options)
 		return fail_usage(
 			"'diff' takes two files, or one and two of its VMs; see 'kvmstat-bpf diff --help'");
 	for (size_t side = 0; side < NR_SIDES; side++)
-		diff.playbacks[side] = playback_new(PLAYBACK_SPEC_OF(&diff.options));
+		diff.playbacks[side] = playback_new(playback_spec_of(&diff.options));
 
 	err = options->nr_files == NR_SIDES ? play_two_files(&diff) : play_two_vms(&diff);
 	for (size_t i = 0; !err && i < diff.playbacks[BEFORE].nr_kinds; i++)

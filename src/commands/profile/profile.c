@@ -18,19 +18,13 @@ struct profile_options {
 };
 
 static const struct option_spec option_cycles = {
-	"cycles",
-	0,
-	SECTION_GUEST,
-	"rank guest code by CPU time, from a timer's samples",
-	OPTION_SWITCH(struct profile_options, wants_cycles),
+	"cycles", 0, SECTION_GUEST, "rank guest code by CPU time, from a timer's samples",
+	OPTION_SWITCH(struct profile_options, wants_cycles)
 };
 
 static const struct option_spec option_build_ids = {
-	"build-ids",
-	0,
-	SECTION_GUEST,
-	"only list the build ids of the guests' kernels",
-	OPTION_SWITCH(struct profile_options, wants_build_ids),
+	"build-ids", 0, SECTION_GUEST, "only list the build ids of the guests' kernels",
+	OPTION_SWITCH(struct profile_options, wants_build_ids)
 };
 
 static void print_image(const char *build_id, const char *path)

@@ -12,20 +12,13 @@ struct report_options {
 };
 
 static const struct option_spec option_heatmap = {
-	"heatmap",
-	0,
-	SECTION_HOW,
-	"show latency over time, in place of the table",
-	OPTION_SWITCH(struct report_options, wants_heatmap),
+	"heatmap", 0, SECTION_HOW, "show latency over time, in place of the table",
+	OPTION_SWITCH(struct report_options, wants_heatmap)
 };
 
-static const struct option_spec option_svg = {
-	"svg",
-	0,
-	SECTION_HOW,
-	"print a heat map of latency over time as SVG",
-	OPTION_SWITCH(struct report_options, wants_svg),
-};
+static const struct option_spec option_svg = { "svg", 0, SECTION_HOW,
+					       "print a heat map of latency over time as SVG",
+					       OPTION_SWITCH(struct report_options, wants_svg) };
 
 struct file_report {
 	struct playback playback;
@@ -44,12 +37,12 @@ static int print_sum(struct playback *playback)
 
 static int print_tables(const struct options *options)
 {
-	struct file_report report = { playback_new(PLAYBACK_SPEC_OF(options)), options };
+	struct file_report report = { playback_new(playback_spec_of(options)), options };
 	int err;
 
 	report.playback.show = print_sum;
 	err = playback_run(&report.playback, options->files, options->nr_files) ?:
-		      playback_verdict(&report.playback);
+		      playback_damage_error(&report.playback);
 	playback_free(&report.playback);
 	return err;
 }

@@ -9,6 +9,7 @@
 #include "src/base/file.h"
 #include "src/base/log.h"
 #include "src/base/number.h"
+#include "src/commands/commands.h"
 #include "src/playback/playback.h"
 
 enum {
@@ -80,7 +81,7 @@ static int begin(struct timeline *timeline)
 	timeline->nr_pictures = playback->sum.nr_events;
 	for (size_t i = 0; i < timeline->nr_pictures && !err; i++) {
 		err = heatmap_init(&timeline->maps[i], timeline->max_columns);
-		heatmap_mark_unknown(&timeline->maps[i], (struct heatmap_span){ 0, MAX_COLUMNS });
+		heatmap_mark_unknown(&timeline->maps[i], (struct heatmap_range){ 0, MAX_COLUMNS });
 		timeline->pictures[i] = (struct picture){
 			.map = &timeline->maps[i],
 			.event_name = playback->sum.snapshots[i].event->name,
@@ -91,34 +92,35 @@ static int begin(struct timeline *timeline)
 }
 
 /* The columns that @interval covers. Rounded, so that timer jitter does not smear it over two. */
-static struct heatmap_span span_of(const struct timeline *timeline, const struct interval *interval)
+static struct heatmap_range range_of(const struct timeline *timeline,
+				     const struct interval *interval)
 {
 	const uint64_t column_ns = timeline->column_ns;
 	const uint64_t length_ns = interval->end_ns - interval->start_ns;
 	const uint64_t start_ns = interval->start_ns - MIN(interval->start_ns, timeline->start_ns);
 	const uint64_t length = MAX((length_ns + column_ns / 2) / column_ns, 1);
 
-	return (struct heatmap_span){ (int64_t)((start_ns + length_ns / length / 2) / column_ns),
-				      (int64_t)length };
+	return (struct heatmap_range){ (int64_t)((start_ns + length_ns / length / 2) / column_ns),
+				       (int64_t)length };
 }
 
-static struct heatmap_span make_room(struct timeline *timeline, const struct interval *interval)
+static struct heatmap_range make_room(struct timeline *timeline, const struct interval *interval)
 {
-	struct heatmap_span span = span_of(timeline, interval);
+	struct heatmap_range range = range_of(timeline, interval);
 
-	while ((uint64_t)span.first + (uint64_t)span.length > timeline->max_columns) {
+	while ((uint64_t)range.first + (uint64_t)range.length > timeline->max_columns) {
 		for (size_t i = 0; i < timeline->nr_pictures; i++)
 			heatmap_halve(&timeline->maps[i]);
 		timeline->nr_columns = howmany(timeline->nr_columns, 2);
 		timeline->column_ns *= 2;
-		span = span_of(timeline, interval);
+		range = range_of(timeline, interval);
 	}
 	timeline->playback.step_ns = timeline->column_ns;
-	timeline->nr_columns = MAX(timeline->nr_columns, (size_t)(span.first + span.length));
-	return span;
+	timeline->nr_columns = MAX(timeline->nr_columns, (size_t)(range.first + range.length));
+	return range;
 }
 
-static int paint(struct timeline *timeline, size_t place, struct heatmap_span span)
+static int paint(struct timeline *timeline, size_t place, struct heatmap_range range)
 {
 	const struct snapshot *snapshot = &timeline->playback.sum.snapshots[place];
 	struct view view;
@@ -126,11 +128,11 @@ static int paint(struct timeline *timeline, size_t place, struct heatmap_span sp
 				   timeline->playback.spec.view);
 
 	if (timeline->playback.sum.state != SOURCE_SILENT)
-		heatmap_mark_known(&timeline->maps[place], span);
+		heatmap_mark_known(&timeline->maps[place], range);
 	for (size_t i = 0; !err && view.nr_groups && i < view.groups->nr_lines; i++) {
 		const struct histogram *histogram = &view.groups->lines[i].stats->histogram;
 
-		heatmap_add(&timeline->maps[place], span, histogram->bins, histogram->nr_bins);
+		heatmap_add(&timeline->maps[place], range, histogram->bins, histogram->nr_bins);
 	}
 	timeline->pictures[place].samples += view.samples;
 	timeline->pictures[place].dropped += snapshot_dropped(snapshot);
@@ -141,16 +143,16 @@ static int paint(struct timeline *timeline, size_t place, struct heatmap_span sp
 static int add_interval(struct playback *playback)
 {
 	struct timeline *timeline = container_of(playback, struct timeline, playback);
-	struct heatmap_span span;
+	struct heatmap_range range;
 	int err = timeline->column_ns ? 0 : begin(timeline);
 
 	if (err)
 		return err;
 	if (playback->sum.end_ns < timeline->start_ns)
 		return fail_usage("--heatmap: the files go back in time; name the oldest first");
-	span = make_room(timeline, &playback->sum);
+	range = make_room(timeline, &playback->sum);
 	for (size_t i = 0; i < timeline->nr_pictures && !err; i++)
-		err = paint(timeline, i, span);
+		err = paint(timeline, i, range);
 	return err;
 }
 
@@ -171,7 +173,7 @@ static int draw(struct timeline *timeline, const struct options *options, bool a
 int timeline_print(const struct options *options, bool as_svg)
 {
 	struct timeline timeline = {
-		.playback = playback_new(PLAYBACK_SPEC_OF(options)),
+		.playback = playback_new(playback_spec_of(options)),
 		.max_columns = as_svg ? SVG_COLUMNS : terminal_columns(),
 	};
 	struct playback *playback = &timeline.playback;
@@ -186,11 +188,11 @@ int timeline_print(const struct options *options, bool as_svg)
 			"a heat map is text or --svg; leave out --format, --cumulative and -c");
 
 	playback->show = add_interval;
-	playback->keeps_recorded_cuts = true;
+	playback->shows_each_interval = true;
 	playback->step_ns = options->schedule.interval_ns ?: NSEC_PER_MSEC;
 	err = playback_run(playback, options->files, options->nr_files) ?:
 		      draw(&timeline, options, as_svg);
-	err = err ?: playback_verdict(playback);
+	err = err ?: playback_damage_error(playback);
 	for (size_t i = 0; i < timeline.nr_pictures; i++)
 		heatmap_free(&timeline.maps[i]);
 	playback_free(playback);

@@ -40,27 +40,18 @@ static int set_bounds(struct options *options, const char *value)
 #define SECTION_METRICS "Metrics"
 
 static const struct option_spec option_listen = {
-	"listen",
-	0,
-	SECTION_METRICS,
-	"answer scrapes here, not at " DEFAULT_LISTEN_ADDRESS,
-	OPTION_TEXT("IP:PORT", struct serve_options, listen_address),
+	"listen", 0, SECTION_METRICS, "answer scrapes here, not at " DEFAULT_LISTEN_ADDRESS,
+	OPTION_TEXT("IP:PORT", struct serve_options, listen_address)
 };
 
 static const struct option_spec option_textfile = {
-	"textfile",
-	0,
-	SECTION_METRICS,
-	"write the metrics to this file, every 15 s or by -i",
-	OPTION_VALUE("PATH", struct serve_options, set_textfile_path),
+	"textfile", 0, SECTION_METRICS, "write the metrics to this file, every 15 s or by -i",
+	OPTION_VALUE("PATH", struct serve_options, set_textfile_path)
 };
 
 static const struct option_spec option_buckets = {
-	"buckets",
-	0,
-	SECTION_METRICS,
-	"buckets in a histogram: 12 (default), 24, 48, 96, 192",
-	OPTION_VALUE("COUNT", struct serve_options, set_bounds),
+	"buckets", 0, SECTION_METRICS, "buckets in a histogram: 12 (default), 24, 48, 96, 192",
+	OPTION_VALUE("COUNT", struct serve_options, set_bounds)
 };
 
 struct serve {

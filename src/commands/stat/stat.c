@@ -53,10 +53,18 @@ static int read_keyboard(struct session_ops *ops, struct session *session)
 	struct stat_live *live = container_of(ops, struct stat_live, report.ops);
 	char key;
 
-	live->nr_left_out = collector_left_out(session->collector);
 	while (live->has_keyboard && !session->is_done && read(STDIN_FILENO, &key, 1) == 1)
 		session->is_done = key == 'q';
 	return 0;
+}
+
+static int count_and_print(struct session_ops *ops, struct session *session,
+			   struct interval *interval, bool is_last)
+{
+	struct stat_live *live = container_of(ops, struct stat_live, report.ops);
+
+	live->nr_left_out = collector_left_out(session->collector);
+	return live_report_add(ops, session, interval, is_last);
 }
 
 static int run_live(const struct options *options, uint64_t slower_than_ns)
@@ -78,6 +86,7 @@ static int run_live(const struct options *options, uint64_t slower_than_ns)
 			.handler = &handler,
 		};
 	live.report.ops.attached = take_keyboard;
+	live.report.ops.interval = count_and_print;
 	live.report.ops.poll = read_keyboard;
 	result = command_measure(options, session, &live.report.ops);
 

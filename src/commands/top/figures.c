@@ -87,7 +87,7 @@ void figures_plot(const struct figures *figures, size_t event, const struct focu
 {
 	/* The history keeps exits under their original VMs, so it has none for "earlier VMs". */
 	if (focus->vm == figures->ended_vms.others)
-		heatmap_mark_unknown(map, (struct heatmap_span){ 0, (int64_t)map->nr_columns });
+		heatmap_mark_unknown(map, (struct heatmap_range){ 0, (int64_t)map->nr_columns });
 	else
 		history_plot(&figures->histories[event], focus, omits_idle, figures->latest_step,
 			     map);

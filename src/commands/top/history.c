@@ -91,7 +91,7 @@ int history_add(struct history *history, const struct snapshot *snapshot, uint64
 	*past = (struct history_interval){
 		.start_step = history->end_step,
 		.end_step = end_step,
-		.is_summed = snapshot->nr_rows > HISTORY_MAX_ROWS_APART,
+		.is_summed = snapshot->nr_rows > HISTORY_MAX_VCPU_ROWS,
 		.focus_vm_id = focus->vm ? focus->vm->id : 0,
 		.focus_vcpu = focus->vcpu,
 	};
@@ -107,14 +107,14 @@ int history_add(struct history *history, const struct snapshot *snapshot, uint64
 }
 
 static void history_interval_plot(const struct history_interval *past, const struct focus *focus,
-				  bool omits_idle, struct heatmap_span span, struct heatmap *map)
+				  bool omits_idle, struct heatmap_range range, struct heatmap *map)
 {
 	const struct bin *bins = past->bins;
 
-	if (span.first + span.length <= 0)
+	if (range.first + range.length <= 0)
 		return;
 	if (focus->vcpu != ALL_VCPUS && !keeps_vcpu_rows(past, focus->vm->id, focus->vcpu)) {
-		heatmap_mark_unknown(map, span);
+		heatmap_mark_unknown(map, range);
 		return;
 	}
 	for (size_t i = 0; i < past->nr_rows; i++) {
@@ -122,7 +122,7 @@ static void history_interval_plot(const struct history_interval *past, const str
 
 		if (focus_has(focus, history_row->vm_id, history_row->vcpu, history_row->reason) &&
 		    !(omits_idle && history_row->is_idle))
-			heatmap_add(map, span, bins, history_row->nr_bins);
+			heatmap_add(map, range, bins, history_row->nr_bins);
 		bins += history_row->nr_bins;
 	}
 }
@@ -133,14 +133,14 @@ void history_plot(const struct history *history, const struct focus *focus, bool
 	const int64_t first_step = (int64_t)end_step - (int64_t)map->nr_columns;
 	const int64_t nr_forgotten = (int64_t)history->intervals[0].start_step;
 
-	heatmap_mark_unknown(map, (struct heatmap_span){ -first_step, nr_forgotten });
+	heatmap_mark_unknown(map, (struct heatmap_range){ -first_step, nr_forgotten });
 	for (size_t i = 0; i < history->nr_intervals; i++) {
 		const struct history_interval *past = &history->intervals[i];
-		const struct heatmap_span span = {
+		const struct heatmap_range range = {
 			.first = (int64_t)past->start_step - first_step,
 			.length = (int64_t)(past->end_step - past->start_step),
 		};
 
-		history_interval_plot(past, focus, omits_idle, span, map);
+		history_interval_plot(past, focus, omits_idle, range, map);
 	}
 }

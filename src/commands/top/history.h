@@ -9,7 +9,7 @@ enum {
 	HISTORY_MAX_INTERVALS = 512,
 	HISTORY_MAX_BYTES = 48 << 20, /* for all events together */
 	/* In an interval with more rows, each VM's vCPUs are summed, except the vCPU in focus. */
-	HISTORY_MAX_ROWS_APART = 4096,
+	HISTORY_MAX_VCPU_ROWS = 4096,
 };
 
 /* One row of an interval. In the interval's bins[], its bins follow those of the previous row. */

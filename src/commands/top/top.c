@@ -96,7 +96,7 @@ static int top_run(const struct options *options)
 	session.schedule.interval_ns = options->schedule.interval_ns ?: DEFAULT_INTERVAL_NS;
 	session.owns_terminal = true;
 
-	top->log.holds_back = isatty(STDERR_FILENO);
+	top->log.defers_stderr = isatty(STDERR_FILENO);
 	log_buffer_open(&top->log);
 	err = command_measure(options, session, &top->ops);
 	terminal_close();

@@ -50,27 +50,18 @@ static int set_rate(struct options *options, const char *value)
 #define SECTION_TRACE "Single exits"
 
 static const struct option_spec option_slower_than = {
-	"slower-than",
-	0,
-	SECTION_TRACE,
-	"show exits that take this long (1ms), or 0 for all",
-	OPTION_VALUE("TIME", struct trace_options, set_threshold),
+	"slower-than", 0, SECTION_TRACE, "show exits that take this long (1ms), or 0 for all",
+	OPTION_VALUE("TIME", struct trace_options, set_threshold)
 };
 
 static const struct option_spec option_rate = {
-	"rate",
-	0,
-	SECTION_TRACE,
-	"show at most this many a second for each vCPU (100)",
-	OPTION_VALUE("COUNT", struct trace_options, set_rate),
+	"rate", 0, SECTION_TRACE, "show at most this many a second for each vCPU (100)",
+	OPTION_VALUE("COUNT", struct trace_options, set_rate)
 };
 
 static const struct option_spec option_stacks = {
-	"stacks",
-	0,
-	SECTION_TRACE,
-	"add the host kernel stack of each exit's longest sleep",
-	OPTION_SWITCH(struct trace_options, wants_stacks),
+	"stacks", 0, SECTION_TRACE, "add the host kernel stack of each exit's longest sleep",
+	OPTION_SWITCH(struct trace_options, wants_stacks)
 };
 
 struct tracer {

@@ -147,7 +147,7 @@ int guest_kernel_add_image(struct guest_kernel *kernel, const char *path)
 {
 	struct symbols image = {};
 	uint64_t slide = 0;
-	int err = image_read(path, &image, &kernel->id);
+	int err = vmlinux_read(path, &image, &kernel->id);
 
 	if (!err && kernel->symbols.nr_items)
 		err = find_slide(&kernel->symbols, &image, path, &slide);

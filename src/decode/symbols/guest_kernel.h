@@ -10,7 +10,7 @@ struct build_id {
 };
 
 /* Adds the functions of the vmlinux at @path to @symbols, at their link-time addresses. */
-int image_read(const char *path, struct symbols *symbols, struct build_id *id);
+int vmlinux_read(const char *path, struct symbols *symbols, struct build_id *id);
 
 /* From a file of ELF notes, such as /sys/kernel/notes. */
 struct build_id build_id_of_notes(const char *path);

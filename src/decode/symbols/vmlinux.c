@@ -89,7 +89,7 @@ static int read_sections(Elf *elf, struct symbols *symbols, struct build_id *id)
 	return err;
 }
 
-int image_read(const char *path, struct symbols *symbols, struct build_id *id)
+int vmlinux_read(const char *path, struct symbols *symbols, struct build_id *id)
 {
 	const int fd = open(path, O_RDONLY | O_CLOEXEC);
 	Elf *elf;

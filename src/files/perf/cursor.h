@@ -18,13 +18,13 @@ static __always_inline uint64_t number_at(const uint8_t *data, size_t size, bool
 	case 1:
 		return *data;
 	case 2:
-		memcpy(&half, data, size);
+		memcpy(&half, data, sizeof(half));
 		return is_big_endian ? be16toh(half) : le16toh(half);
 	case 4:
-		memcpy(&word, data, size);
+		memcpy(&word, data, sizeof(word));
 		return is_big_endian ? be32toh(word) : le32toh(word);
 	case 8:
-		memcpy(&wide, data, size);
+		memcpy(&wide, data, sizeof(wide));
 		return is_big_endian ? be64toh(wide) : le64toh(wide);
 	default:
 		return 0;

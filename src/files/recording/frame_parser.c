@@ -14,7 +14,7 @@
 /* The largest count that a struct bin holds. */
 #define MAX_SAMPLES ((UINT64_C(1) << 56) - 1)
 
-void parser_discard(struct frame_parser *parser)
+void frame_parser_discard(struct frame_parser *parser)
 {
 	interval_free(&parser->interval);
 	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++) {
@@ -90,7 +90,8 @@ static enum source_state read_state(struct json_fields line)
 	return state;
 }
 
-int parser_begin(struct frame_parser *parser, const struct input *input, struct json_fields line)
+int frame_parser_begin(struct frame_parser *parser, const struct input *input,
+		       struct json_fields line)
 {
 	const uint64_t version = json_field_number(line, "version", UINT32_MAX);
 
@@ -301,7 +302,7 @@ static int add_row(struct frame_parser *parser, struct json_fields line)
 	return learn_name(parser, event->kind, &row, &reason) ?: snapshot_add_row(snapshot, &row);
 }
 
-int parser_add(struct frame_parser *parser, const char *type, struct json_fields line)
+int frame_parser_add(struct frame_parser *parser, const char *type, struct json_fields line)
 {
 	parser->nr_lines++;
 	if (!strcmp(type, "row"))
@@ -329,7 +330,7 @@ static int use_readers_event(struct frame_parser *parser, struct snapshot *snaps
 	return 0;
 }
 
-int parser_commit(struct frame_parser *parser, const struct input *input)
+int frame_parser_commit(struct frame_parser *parser, const struct input *input)
 {
 	struct file_reader *file_reader = parser->file_reader;
 	int err = file_reader_set_metadata(file_reader, input, &parser->metadata);
@@ -341,6 +342,6 @@ int parser_commit(struct frame_parser *parser, const struct input *input)
 	for (size_t i = 0; i < parser->interval.nr_events && !err; i++)
 		err = use_readers_event(parser, &parser->interval.snapshots[i]);
 	err = err ?: file_reader->take(file_reader, input, &parser->interval);
-	parser_discard(parser);
+	frame_parser_discard(parser);
 	return err;
 }

@@ -26,14 +26,16 @@ struct frame_parser {
 };
 
 /* Drops the current interval, and readies @parser for the next. */
-void parser_discard(struct frame_parser *parser);
+void frame_parser_discard(struct frame_parser *parser);
 
 /*
- * parser_begin() takes the "interval" line, and parser_add() the rest. A bad member only sets
- * *line.wrong. They fail only if reading must stop: for a later format version, or out of memory.
+ * frame_parser_begin() takes the "interval" line, and frame_parser_add() the rest. A bad member
+ * only sets *line.wrong. They fail only if reading must stop: for a later format version, or out of
+ * memory.
  */
-int parser_begin(struct frame_parser *parser, const struct input *input, struct json_fields line);
-int parser_add(struct frame_parser *parser, const char *type, struct json_fields line);
+int frame_parser_begin(struct frame_parser *parser, const struct input *input,
+		       struct json_fields line);
+int frame_parser_add(struct frame_parser *parser, const char *type, struct json_fields line);
 
 /* Passes the interval to the file reader's take(), and then discards it. */
-int parser_commit(struct frame_parser *parser, const struct input *input);
+int frame_parser_commit(struct frame_parser *parser, const struct input *input);

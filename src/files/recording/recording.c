@@ -54,7 +54,7 @@ static struct position_text place_of(const struct lines *lines)
 
 static void report_damage(struct recording_reader *reader, const char *fault)
 {
-	parser_discard(&reader->parser);
+	frame_parser_discard(&reader->parser);
 	reader->parser.file_reader->is_damaged = true;
 	reader->nr_faults++;
 	if (!reader->is_past_damage && reader->nr_damaged++ < MAX_SHOWN_DAMAGE)
@@ -66,7 +66,7 @@ static void report_damage(struct recording_reader *reader, const char *fault)
 /* Not damage: a killed or still running recorder leaves this, and no finished interval is lost. */
 static void report_truncation(struct recording_reader *reader)
 {
-	parser_discard(&reader->parser);
+	frame_parser_discard(&reader->parser);
 	if (!reader->is_past_damage)
 		warning("%s is cut short %s; its last, unfinished interval is left out",
 			reader->input->name, place_of(&reader->lines).text);
@@ -102,9 +102,9 @@ static int commit_if_ended(struct recording_reader *reader)
 	reader->nr_faults = reader->nr_lines = reader->size = 0;
 	reader->nr_intervals++;
 	if (!is_repeat(reader->recordings, parser->run, parser->sequence))
-		return parser_commit(parser, reader->input);
+		return frame_parser_commit(parser, reader->input);
 	reader->nr_repeats++;
-	parser_discard(parser);
+	frame_parser_discard(parser);
 	return 0;
 }
 
@@ -120,10 +120,10 @@ static int take_object(struct recording_reader *reader, const json_t *object)
 	if (!strcmp(type, "interval")) {
 		if (parser->is_open && !parser->has_ended)
 			report_damage(reader, "the interval before has no end");
-		err = commit_if_ended(reader) ?: parser_begin(parser, reader->input, line);
+		err = commit_if_ended(reader) ?: frame_parser_begin(parser, reader->input, line);
 		reader->is_past_damage &= !parser->is_open;
 	} else if (parser->is_open && !parser->has_ended) {
-		err = parser_add(parser, type, line);
+		err = frame_parser_add(parser, type, line);
 	} else if (!reader->is_past_damage) {
 		err = reader->lines.decompressor ? 0 : commit_if_ended(reader);
 		report_damage(reader, "a line is outside any interval");
@@ -273,7 +273,7 @@ int recording_read(struct recordings *recordings, struct file_reader *file_reade
 	if (!err && !reader->nr_intervals && reader->nr_damaged)
 		notice("no interval of %s can be read; if 'kvmstat-bpf record' did not write it, it is no recording, and neither is the output of --format json",
 		       input->name);
-	parser_discard(&reader->parser);
+	frame_parser_discard(&reader->parser);
 	lines_free(&reader->lines);
 	free(reader);
 	return err;

@@ -104,11 +104,11 @@ linux_guest() {
 # start_in_modes ARG...: start_tool with JSON for each of $MODES, named after it. Their pids go to
 # $tools.
 start_in_modes() {
-	local path
+	local mode
 
 	tools=
-	for path in $MODES; do
-		start_tool "$path" --attach "$path" --format json "$@"
+	for mode in $MODES; do
+		start_tool "$mode" --attach "$mode" --format json "$@"
 		outrank $tool
 		tools="$tools $tool"
 	done
@@ -120,20 +120,20 @@ stop_tools() {
 	done
 }
 
-# await_in_modes PATTERN: until each path's reports have it.
+# await_in_modes PATTERN: until each mode's reports have it.
 await_in_modes() {
-	local path
+	local mode
 
-	for path in $MODES; do
-		await grep -q "$1" "$path.out"
+	for mode in $MODES; do
+		await grep -q "$1" "$mode.out"
 	done
 }
 
-# await_lines COUNT: until each path has printed so many more.
+# await_lines COUNT: until each mode has printed so many more.
 await_lines() {
-	local path
+	local mode
 
-	for path in $MODES; do
-		await has_lines "$path.out" $(($(wc -l <"$path.out") + $1))
+	for mode in $MODES; do
+		await has_lines "$mode.out" $(($(wc -l <"$mode.out") + $1))
 	done
 }
