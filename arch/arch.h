@@ -7,7 +7,7 @@
  *
  * keys.h has two pure functions, which are compiled both for BPF and for the host:
  *
- *   arch_code(hook, first, second)
+ *   arch_reason(hook, first, second)
  *	The exit's reason, in 32 bits, from two fields of a ROLE_EXIT or ROLE_REFINE tracepoint.
  *   arch_event_hit(hook, args)
  *	The event, key and timing that a ROLE_EVENT_HIT tracepoint stands for. With HOOK_ENTRY,
@@ -18,8 +18,8 @@
  *   arch_vcpu(hook, args)
  *	The vCPU, from the arguments or from the current thread. Common code only takes its
  *	address, so the verifier need not let us follow it, and may think it NULL.
- *   arch_read_code(&code, hook, args, vcpu)
- *	Stores what arch_code() would give for this tracepoint's record, and the nested flag.
+ *   arch_read_reason(&reason, hook, args, vcpu)
+ *	Stores what arch_reason() would give for this tracepoint's record, and the nested flag.
  *   arch_vcpu_is_new(hook, vcpu)
  *	At an entry or at HOOK_CREATE_VCPU, whether this vCPU may never have run. A false positive
  *	only costs time, provided that each VM has a debugfs directory to identify it by.
@@ -106,7 +106,7 @@ struct event {
 	const char *heading;
 	enum event_kind kind;
 	struct tracepoint hooks[NR_HOOKS]; /* used in addition to those of "vmexit" */
-	uint32_t reader;		   /* tells keys.h and reader.bpf.h the back end */
+	uint32_t backend_id;		   /* tells keys.h and reader.bpf.h the back end */
 	uint32_t code_mask; /* the bits of a reason that the table names; 0 for a key */
 	uint32_t failed_entry_flag;
 	uint32_t nested_flag;
@@ -144,18 +144,18 @@ struct backend {
 struct arch {
 	const char *name;
 	const struct backend *const *backends; /* the first that the host has is taken */
-	/* arch_code() and arch_event_hit(), for trace records in a file. */
-	__u32 (*code)(enum hook hook, __u64 first, __u64 second);
+	/* arch_reason() and arch_event_hit(), for trace records in a file. */
+	__u32 (*reason)(enum hook hook, __u64 first, __u64 second);
 	struct event_hit (*hit)(enum hook hook, const struct hook_args *args);
 };
 
-#define ARCHITECTURE(arch_name, ...)                                           \
-	{                                                                      \
-		.name = (arch_name), .code = arch_code, .hit = arch_event_hit, \
-		.backends = (const struct backend *const[])                    \
-		{                                                              \
-			__VA_ARGS__, NULL                                      \
-		}                                                              \
+#define ARCHITECTURE(arch_name, ...)                                               \
+	{                                                                          \
+		.name = (arch_name), .reason = arch_reason, .hit = arch_event_hit, \
+		.backends = (const struct backend *const[])                        \
+		{                                                                  \
+			__VA_ARGS__, NULL                                          \
+		}                                                                  \
 	}
 
 /* One row of the table in bpf/shared/hooks.h. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The core for kernels without BTF: what raw.bpf.c does, on the classic tracepoints kvm:kvm_exit
- * and kvm:kvm_entry. A classic program sees only the trace record and the current thread, so it
- * knows a vCPU by its process and its vCPU id.
+ * The core for kernels before 5.15, or without BTF: what raw.bpf.c does, on the classic tracepoints
+ * kvm:kvm_exit and kvm:kvm_entry. A classic program sees only the trace record and the current
+ * thread, so it knows a vCPU by its process and its vCPU id.
  *
  * This is a BPF object of its own because libbpf needs the kernel's BTF for any object with CO-RE
  * relocations.
@@ -12,10 +12,10 @@
 #include "bpf/rows.bpf.h"
 #include "bpf/shared/pairing.h"
 
-static __always_inline __u32 code_of(enum hook hook, const __u64 *record)
+static __always_inline __u32 reason_in(enum hook hook, const __u64 *record)
 {
-	return arch_code(hook, field_of(hook, record, RECORD_FIRST),
-			 field_of(hook, record, RECORD_SECOND));
+	return arch_reason(hook, field_of(hook, record, RECORD_FIRST),
+			   field_of(hook, record, RECORD_SECOND));
 }
 
 SEC("tracepoint/kvm/kvm_exit")
@@ -25,7 +25,7 @@ int kvmstat_exit(const __u64 *record)
 
 	if (!slot)
 		return KEEP_EVENT;
-	slot->reason = code_of(HOOK_EXIT, record);
+	slot->reason = reason_in(HOOK_EXIT, record);
 	if (unlikely(!slot_is_in_guest(slot)) && !control.is_stopping)
 		drop(EVENT_VMEXIT, DROP_ENTRY_UNSEEN);
 	slot->exit_ns = bpf_ktime_get_ns();
@@ -61,14 +61,14 @@ int kvmstat_reentry(const __u64 *record)
 	return on_entry(HOOK_REENTRY, record);
 }
 
-#define REFINE_PROGRAM(name, hook)                                \
-	SEC("tracepoint") int name(const __u64 *record)           \
-	{                                                         \
-		struct slot *slot = slot_of(hook, record);        \
-                                                                  \
-		if (slot)                                         \
-			exit_refine(slot, code_of(hook, record)); \
-		return KEEP_EVENT;                                \
+#define REFINE_PROGRAM(name, hook)                                  \
+	SEC("tracepoint") int name(const __u64 *record)             \
+	{                                                           \
+		struct slot *slot = slot_of(hook, record);          \
+                                                                    \
+		if (slot)                                           \
+			exit_refine(slot, reason_in(hook, record)); \
+		return KEEP_EVENT;                                  \
 	}
 
 REFINE_PROGRAM(kvmstat_refine_a, HOOK_REFINE_A)

@@ -6,7 +6,7 @@
 #include "bpf/classic_pids.bpf.h"
 #include "bpf/slots.bpf.h"
 
-/* arch/NAME/keys.h, with arch_code() and arch_event_hit(), which arch/arch.h describes. */
+/* arch/NAME/keys.h, with arch_reason() and arch_event_hit(), which arch/arch.h describes. */
 #include ARCH_KEYS
 
 /* From a thread to the index of the slot that it used last, for the records without a vCPU id. */

@@ -5,14 +5,15 @@
  *   kvm_exit    slots[vcpu] = { reason, now }
  *   kvm_entry   ns = now - slots[vcpu].exit_ns
  *               row = counters[rows[pid, vcpu, reason]]
- *               row.total_ns += ns, row.buckets[bucket_of(ns)]++, and the squares, min and max
+ *               row.total_ns += ns, row.buckets[log scale of ns]++, and the squares, min and max
  *
  * maps.bpf.h declares the maps, and shared/row_counters.h has the last line. Nothing is sent to
  * user space for an exit: the collector maps "counters", and subtracts what it read last time.
  *
  * These programs run on raw tracepoints, so the kernel builds no trace record, and a vCPU is known
- * by its address. classic.bpf.c does the same for kernels without BTF. The section names are x86's
- * tracepoints; the collector attaches each program to the one that arch/ names for its hook.
+ * by its address. classic.bpf.c does the same before Linux 5.15, and without BTF. A section's name
+ * gives the program's type and its usual tracepoint, but the collector attaches the program to the
+ * tracepoint that arch/ names for its hook.
  *
  * The first two programs are the hot path, and on x86 run with interrupts off. The clock is read
  * last at the exit and first at the entry, so that little of our own work is in the time.
@@ -30,7 +31,7 @@ int kvmstat_exit(const __u64 *args)
 
 	if (!slot)
 		return 0;
-	arch_read_code(&slot->reason, HOOK_EXIT, args, vcpu);
+	arch_read_reason(&slot->reason, HOOK_EXIT, args, vcpu);
 	if (unlikely(!slot_is_in_guest(slot)) && !control.is_stopping)
 		drop(EVENT_VMEXIT, DROP_ENTRY_UNSEEN);
 	slot->exit_ns = bpf_ktime_get_ns();
@@ -88,7 +89,7 @@ int kvmstat_entry(const __u64 *args)
 	return on_entry(HOOK_ENTRY, args);
 }
 
-/* The programs below serve the rarer cases. */
+/* The programs below are for other architectures' tracepoints, for nested guests and for pauses. */
 
 /* LoongArch has a second tracepoint for entries. */
 SEC("tp_btf/kvm_reenter")
@@ -105,7 +106,7 @@ static __always_inline int on_refine(enum hook hook, const __u64 *args)
 	__u32 reason = NO_REFINEMENT;
 
 	if (slot) {
-		arch_read_code(&reason, hook, args, vcpu);
+		arch_read_reason(&reason, hook, args, vcpu);
 		exit_refine(slot, reason);
 	}
 	return 0;
@@ -145,7 +146,10 @@ int kvmstat_userspace_exit(const __u64 *args)
 	return 0;
 }
 
-/* KVM_RUN begins, which ends a pause. Where there is no such tracepoint, the next entry ends it. */
+/*
+ * x86 has no tracepoint for the start of KVM_RUN, but loads the guest's FPU state there, so kvm_fpu
+ * tells that a pause has ended. On the other architectures the next entry ends it.
+ */
 SEC("raw_tp/kvm_fpu")
 int kvmstat_fpu(const __u64 *args)
 {

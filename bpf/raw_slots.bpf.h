@@ -25,13 +25,23 @@ __noinline __u64 slot_index_of(__u64 address)
 	return NR_SLOTS;
 }
 
+/* The extended programs define this, to set up their own state for a vCPU that has got a slot. */
+#ifndef AFTER_VCPU_REGISTER
+#define AFTER_VCPU_REGISTER(slot)
+#endif
+
 /* Returns whether the vCPU is measured and has got a slot. */
 __noinline bool vcpu_register(__u64 address, enum hook hook)
 {
 	struct vcpu_identity identity;
+	const struct slot *slot;
 
 	vcpu_identify(&identity, address);
-	return slot_claim(address, &identity, hook);
+	slot = slot_claim(address, &identity, hook);
+	if (!slot)
+		return false;
+	AFTER_VCPU_REGISTER(slot);
+	return true;
 }
 
 /* Returns the vCPU's slot even if it is not measured, and NULL if it has none. */
@@ -79,8 +89,7 @@ static __noinline bool slot_replace(struct slot *slot, enum hook hook, const str
 static __always_inline bool slot_renew(struct slot *slot, enum hook hook,
 				       const struct kvm_vcpu *vcpu)
 {
-	/* The vCPU is never NULL, here or elsewhere, but from Linux 6.13 the verifier needs a test.
-	 */
+	/* The vCPU is never NULL, but from Linux 6.13 the verifier needs a test. */
 	return vcpu && unlikely(arch_vcpu_is_new(hook, vcpu)) && slot_replace(slot, hook, vcpu);
 }
 

@@ -26,7 +26,7 @@ static __always_inline __u32 arm64_exit_code(__u32 ret, __u32 class)
 }
 
 /* HOOK_EXIT passes "ret" and "esr_ec". HOOK_REFINE_A (kvm_wfx_arm64) passes "is_wfe". */
-static __always_inline __u32 arch_code(enum hook hook, __u64 first, __u64 second)
+static __always_inline __u32 arch_reason(enum hook hook, __u64 first, __u64 second)
 {
 	if (hook == HOOK_EXIT)
 		return arm64_exit_code((__u32)first, (__u32)second);

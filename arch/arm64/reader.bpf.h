@@ -15,10 +15,11 @@ static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vc
 	return !BPF_CORE_READ(vcpu, stat.exits);
 }
 
-static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
-					   const struct kvm_vcpu *vcpu)
+static __always_inline void arch_read_reason(__u32 *code, enum hook hook, const __u64 *args,
+					     const struct kvm_vcpu *vcpu)
 {
-	*code = hook == HOOK_EXIT ? arch_code(hook, args[0], args[1]) : arch_code(hook, args[1], 0);
+	*code = hook == HOOK_EXIT ? arch_reason(hook, args[0], args[1]) :
+				    arch_reason(hook, args[1], 0);
 }
 
 static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook hook,

@@ -33,7 +33,7 @@ static __always_inline __u32 loongarch_instruction_code(__u32 word)
 	return word >> 15 == 0xc91 ? LOONGARCH_IDLE : LOONGARCH_OTHERS;
 }
 
-static __always_inline __u32 arch_code(enum hook hook, __u64 field, __u64 unused)
+static __always_inline __u32 arch_reason(enum hook hook, __u64 field, __u64 unused)
 {
 	return hook == HOOK_EXIT ? (__u32)field : loongarch_instruction_code((__u32)field);
 }

@@ -16,10 +16,10 @@ static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vc
 	return hook == HOOK_ENTRY && !vcpu->arch.host_sp;
 }
 
-static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
-					   const struct kvm_vcpu *vcpu)
+static __always_inline void arch_read_reason(__u32 *code, enum hook hook, const __u64 *args,
+					     const struct kvm_vcpu *vcpu)
 {
-	*code = arch_code(hook, args[1], 0);
+	*code = arch_reason(hook, args[1], 0);
 }
 
 static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook hook,

@@ -12,7 +12,7 @@
 #define PPC64_CEDED 0x10000U
 #define PPC64_NESTED 0x40000000U
 
-static __always_inline __u32 arch_code(enum hook hook, __u64 trap, __u64 ceded)
+static __always_inline __u32 arch_reason(enum hook hook, __u64 trap, __u64 ceded)
 {
 	return ceded ? PPC64_CEDED : (__u32)trap;
 }

@@ -16,13 +16,13 @@ static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vc
 	return unlikely(!vcpu->stat.sum_exits) && !vcpu->arch.cfar;
 }
 
-static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
-					   const struct kvm_vcpu *vcpu)
+static __always_inline void arch_read_reason(__u32 *code, enum hook hook, const __u64 *args,
+					     const struct kvm_vcpu *vcpu)
 {
 	/* @vcpu is never NULL, but from Linux 6.13 the verifier requires the check. */
 	if (!vcpu)
 		return;
-	*code = arch_code(hook, (__u32)vcpu->arch.trap, vcpu->arch.ceded);
+	*code = arch_reason(hook, (__u32)vcpu->arch.trap, vcpu->arch.ceded);
 	if (unlikely(vcpu->arch.nested))
 		*code |= PPC64_NESTED;
 }

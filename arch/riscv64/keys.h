@@ -14,7 +14,7 @@
 #define RISCV64_WFI (0x10000U | RISCV64_VIRTUAL_INSTRUCTION)
 #define RISCV64_WFI_INSTRUCTION 0x10500073
 
-static __always_inline __u32 arch_code(enum hook hook, __u64 scause, __u64 stval)
+static __always_inline __u32 arch_reason(enum hook hook, __u64 scause, __u64 stval)
 {
 	if (scause >> 63)
 		return RISCV64_INTERRUPT | (__u32)scause;

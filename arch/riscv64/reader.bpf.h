@@ -15,14 +15,14 @@ static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vc
 	return !vcpu->stat.exits;
 }
 
-static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
-					   const struct kvm_vcpu *vcpu)
+static __always_inline void arch_read_reason(__u32 *code, enum hook hook, const __u64 *args,
+					     const struct kvm_vcpu *vcpu)
 {
 	const struct kvm_cpu_trap *trap = (const struct kvm_cpu_trap *)args[0];
 
 	/* @trap is never NULL, but from Linux 6.13 the verifier requires the check. */
 	if (trap)
-		*code = arch_code(hook, trap->scause, trap->stval);
+		*code = arch_reason(hook, trap->scause, trap->stval);
 }
 
 static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook hook,

@@ -79,7 +79,7 @@ static __always_inline __u32 s390_diagnose_code(__u16 function)
 	}
 }
 
-static __always_inline __u32 arch_code(enum hook hook, __u64 field, __u64 unused)
+static __always_inline __u32 arch_reason(enum hook hook, __u64 field, __u64 unused)
 {
 	switch (hook) {
 	case S390_HOOK_INSTRUCTION:

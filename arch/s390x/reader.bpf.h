@@ -18,14 +18,14 @@ static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vc
 	return hook == HOOK_CREATE_VCPU;
 }
 
-static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
-					   const struct kvm_vcpu *vcpu)
+static __always_inline void arch_read_reason(__u32 *code, enum hook hook, const __u64 *args,
+					     const struct kvm_vcpu *vcpu)
 {
 	__u64 field = argument(args, 1);
 
 	if (hook == S390_HOOK_INSTRUCTION)
 		field = s390_instruction((__u16)field, (__u32)argument(args, 2));
-	*code = arch_code(hook, field, 0);
+	*code = arch_reason(hook, field, 0);
 }
 
 static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook hook,

@@ -9,7 +9,7 @@
 #include "bpf/shared/events.h"
 #include "bpf/shared/hooks.h"
 
-enum x86_reader {
+enum x86_backend_id {
 	X86_VMX = 1,
 	X86_SVM,
 };
@@ -50,7 +50,7 @@ static __always_inline __u32 svm_request_code(__u64 request)
 	}
 }
 
-static __always_inline __u32 arch_code(enum hook hook, __u64 exit_reason, __u64 unused)
+static __always_inline __u32 arch_reason(enum hook hook, __u64 exit_reason, __u64 unused)
 {
 	if (hook == X86_HOOK_VMGEXIT)
 		return svm_request_code(exit_reason);
@@ -74,13 +74,13 @@ enum {
 
 static __always_inline __u32 x86_exit_code(const struct hook_args *args)
 {
-	return args->reason & (args->reader == X86_VMX ? 0xffff : ~X86_NESTED);
+	return args->reason & (args->backend_id == X86_VMX ? 0xffff : ~X86_NESTED);
 }
 
 /* Counts only EPT and NPT faults: with shadow paging, kvm_page_fault has a virtual address. */
 static __always_inline struct event_hit x86_fault_hit(const struct hook_args *args)
 {
-	const bool is_vmx = args->reader == X86_VMX;
+	const bool is_vmx = args->backend_id == X86_VMX;
 	const __u32 write_bit = 1 << 1;
 	const __u32 fetch_bit = is_vmx ? 1 << 2 : 1 << 4;
 
@@ -137,7 +137,7 @@ static __always_inline struct event_hit arch_event_hit(enum hook hook, const str
 	case HOOK_FAULT:
 		return x86_fault_hit(args);
 	case HOOK_ENTRY:
-		return args->reader == X86_VMX ? vmx_exit_hit(args) : svm_exit_hit(args);
+		return args->backend_id == X86_VMX ? vmx_exit_hit(args) : svm_exit_hit(args);
 	default:
 		return NO_HIT;
 	}

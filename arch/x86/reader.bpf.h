@@ -58,12 +58,12 @@ static __always_inline void svm_read_reason(__u32 *reason, const struct kvm_vcpu
 }
 
 /*
- * The BTF test takes one instruction. config.reader takes two, and is needed only for kernels that
- * have both back ends built in.
+ * The BTF test takes one instruction. config.backend_id takes two, and is needed only for kernels
+ * that have both back ends built in.
  */
 static __always_inline bool is_vmx(void)
 {
-	return !bpf_core_type_exists(struct vcpu_svm) || config.reader == X86_VMX;
+	return !bpf_core_type_exists(struct vcpu_svm) || config.backend_id == X86_VMX;
 }
 
 static __always_inline __u64 svm_read_request(const __u64 *args)
@@ -74,11 +74,11 @@ static __always_inline __u64 svm_read_request(const __u64 *args)
 	return ghcb ? BPF_CORE_READ(ghcb, save.sw_exit_code) : 0;
 }
 
-static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __u64 *args,
-					   const struct kvm_vcpu *vcpu)
+static __always_inline void arch_read_reason(__u32 *code, enum hook hook, const __u64 *args,
+					     const struct kvm_vcpu *vcpu)
 {
 	if (hook == X86_HOOK_VMGEXIT) {
-		*code = arch_code(hook, svm_read_request(args), 0);
+		*code = arch_reason(hook, svm_read_request(args), 0);
 		return;
 	}
 	/* As a plain number @vcpu needs no NULL check. Both the cast and the helper accept it. */
@@ -89,7 +89,7 @@ static __always_inline void arch_read_code(__u32 *code, enum hook hook, const __
 	else
 		svm_read_reason(code, vcpu);
 	if (hook != HOOK_EXIT)
-		*code = arch_code(hook, *code, 0);
+		*code = arch_reason(hook, *code, 0);
 }
 
 /* KVM caches exit_intr_info on demand. For exit reasons 0 and 1, it has by the next entry. */
@@ -99,7 +99,7 @@ static __always_inline __u32 vmx_read_intr_info(const struct hook_args *out,
 	const struct vcpu_vmx___before_tdx *old = (const struct vcpu_vmx___before_tdx *)vcpu;
 	const struct vcpu_vmx *vmx = (const struct vcpu_vmx *)vcpu;
 
-	if (config.reader != X86_VMX || x86_exit_code(out) > VMX_EXTERNAL_INTERRUPT)
+	if (config.backend_id != X86_VMX || x86_exit_code(out) > VMX_EXTERNAL_INTERRUPT)
 		return 0;
 	return bpf_core_field_exists(vmx->vt) ? BPF_CORE_READ(vmx, vt.exit_intr_info) :
 						BPF_CORE_READ(old, exit_intr_info);

@@ -152,7 +152,7 @@ const struct event svm_exits = {
 			.is_optional = true,
 		},
 	},
-	.reader = X86_SVM,
+	.backend_id = X86_SVM,
 	.code_mask = 0xffffffff,
 	.nested_flag = X86_NESTED,
 	.coarsen = coarsen,

@@ -81,7 +81,7 @@ static const struct reason_name reasons[] = {
 const struct event vmx_exits = {
 	VMEXIT,
 	.hooks = { X86_HOOKS(0), X86_NESTED_HOOK },
-	.reader = X86_VMX,
+	.backend_id = X86_VMX,
 	/* Bits 16 to 29 (bus lock, enclave, SMI) only qualify the basic reason. */
 	.code_mask = 0xffff,
 	.failed_entry_flag = 0x80000000,

@@ -117,45 +117,36 @@ static __always_inline __u64 breakdown_switch_in(const struct slot *slot)
 	return state->slept_ns;
 }
 
-static __always_inline __u64 vcpu_polled_ns(const struct kvm_vcpu *vcpu)
+/* KVM's own sum of the vCPU's halt polling. */
+static __always_inline __u64 vcpu_polled_ns(const struct slot *slot)
 {
+	const struct kvm_vcpu *vcpu = (const struct kvm_vcpu *)slot->owner;
+
 	return BPF_CORE_READ(vcpu, stat.generic.halt_poll_success_ns) +
 	       BPF_CORE_READ(vcpu, stat.generic.halt_poll_fail_ns);
 }
 
-/* How much of the pending exit is in none of the stored parts, and so was spent running in KVM. */
-static __always_inline __u64 breakdown_kvm_ns(const struct breakdown_state *state,
-					      const struct slot *slot, __u64 now_ns)
+/* The polling that a vCPU did before we saw it belongs to none of our exits. */
+static __always_inline void breakdown_start_vcpu(const struct slot *slot)
 {
-	__u64 others_ns = 0;
+	struct breakdown_state *state = extended.has_breakdown ?
+						lookup_by_slot(&breakdown_states, slot) :
+						NULL;
 
-	for (int part = 0; part < NR_STORED_PARTS; part++)
-		others_ns += state->parts.ns[part];
-	return elapsed_ns(slot->exit_ns + others_ns, now_ns);
+	if (state)
+		state->polled_ns = vcpu_polled_ns(slot);
 }
 
-/* At the end of a halt. KVM keeps the sum of a vCPU's polling, and we take what that has gained. */
+/* At the end of a halt: what KVM's sum has gained was this halt's polling. */
 static __always_inline void breakdown_add_polling(struct slot *slot)
 {
 	struct breakdown_state *state = lookup_by_slot(&breakdown_states, slot);
-	const __u64 polled_ns = vcpu_polled_ns((const struct kvm_vcpu *)slot->owner);
-	__u64 gain_ns;
-	__u64 kvm_ns;
-	__u64 now_ns;
+	const __u64 polled_ns = vcpu_polled_ns(slot);
 
 	if (!state)
 		return;
 	/* The sum goes back if someone clears it in debugfs. */
-	gain_ns = elapsed_ns(state->polled_serial == slot->serial ? state->polled_ns : 0,
-			     polled_ns);
+	if (polled_ns > state->polled_ns && breakdown_set_state(slot, IN_KVM, bpf_ktime_get_ns()))
+		state->parts.ns[PART_POLLING] += polled_ns - state->polled_ns;
 	state->polled_ns = polled_ns;
-	state->polled_serial = slot->serial;
-	if (!gain_ns)
-		return;
-	now_ns = bpf_ktime_get_ns();
-	if (!breakdown_set_state(slot, IN_KVM, now_ns))
-		return;
-	/* At the first halt that we see, the gain includes the halts before we attached. */
-	kvm_ns = breakdown_kvm_ns(state, slot, now_ns);
-	state->parts.ns[PART_POLLING] += gain_ns < kvm_ns ? gain_ns : kvm_ns;
 }

@@ -15,7 +15,7 @@ int kvmstat_extended_exit(const __u64 *record)
 	/* One thread may run several vCPUs in turn, and current_slot() must find this one. */
 	if (unlikely(!slot_is_bound(slot)))
 		slot_bind(slot, slot->thread);
-	slot->reason = code_of(HOOK_EXIT, record);
+	slot->reason = reason_in(HOOK_EXIT, record);
 	exit_begin(slot);
 	return KEEP_EVENT;
 }

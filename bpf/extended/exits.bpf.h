@@ -11,7 +11,7 @@
 /* All but the tracepoint's own two fields. */
 static __always_inline struct hook_args hook_args_of(const struct slot *slot)
 {
-	return (struct hook_args){ .reason = slot->reason, .reader = config.reader };
+	return (struct hook_args){ .reason = slot->reason, .backend_id = config.backend_id };
 }
 
 /* The caller has put the reason in the slot. */

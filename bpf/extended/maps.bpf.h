@@ -58,8 +58,7 @@ struct breakdown_state {
 	__u64 slept_ns; /* not yet in the parts; includes the wait for a CPU after the wake-up */
 	enum thread_state thread_state;
 	struct run_delay run_delay;
-	__u64 polled_ns;     /* KVM's own sum of the vCPU's halt polling, at the last wake-up */
-	__u32 polled_serial; /* polled_ns is valid only if this is the slot's serial */
+	__u64 polled_ns; /* KVM's own sum of the vCPU's halt polling, at the last wake-up */
 };
 
 PER_SLOT_MAP(breakdown_states, struct breakdown_state);

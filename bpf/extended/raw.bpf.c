@@ -5,6 +5,10 @@
  * program named kvmstat_extended_X then takes the place of the core's kvmstat_X. The options are
  * read-only data, so the verifier removes the code of those that are off.
  */
+struct slot;
+static void breakdown_start_vcpu(const struct slot *slot);
+#define AFTER_VCPU_REGISTER breakdown_start_vcpu
+
 #include "bpf/raw.bpf.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include "bpf/extended/breakdown.bpf.h"
@@ -18,7 +22,7 @@ int kvmstat_extended_exit(const __u64 *args)
 	struct slot *slot = slot_for_exit(vcpu);
 
 	if (slot) {
-		arch_read_code(&slot->reason, HOOK_EXIT, args, vcpu);
+		arch_read_reason(&slot->reason, HOOK_EXIT, args, vcpu);
 		exit_begin(slot);
 	}
 	return 0;

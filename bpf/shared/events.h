@@ -105,8 +105,8 @@ struct hook_args {
 	 */
 	__u64 first;
 	__u64 second;
-	__u32 reason; /* of the pending exit */
-	__u32 reader; /* as in struct event */
+	__u32 reason;	  /* of the pending exit */
+	__u32 backend_id; /* as in struct event */
 };
 
 /* From kvm_mmio's "gpa" and "type". A read is traced before the VMM answers it, and again after. */

@@ -89,10 +89,10 @@ _Static_assert((int)NR_HOOKS <= MAX_HOOKS, "a set of hooks is a mask of 64 bits"
 /* The fields that a classic program reads of a trace record. */
 enum record_field {
 	RECORD_VCPU_ID,
-	RECORD_FIRST, /* these two are the input of arch_code() and arch_event_hit() */
+	RECORD_FIRST, /* these two are the input of arch_reason() and arch_event_hit() */
 	RECORD_SECOND,
 	NR_RECORD_FIELDS,
 };
 
-/* What arch_code() returns for a ROLE_REFINE hook that leaves the reason as it is. */
+/* What arch_reason() returns for a ROLE_REFINE hook that leaves the reason as it is. */
 enum { NO_REFINEMENT = 0 };

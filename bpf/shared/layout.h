@@ -60,7 +60,7 @@ struct config {
 	__u32 pid_namespace;	  /* the inode number of the collector's */
 	__u32 collector_pid;
 	__u32 scope;		    /* enum scope */
-	__u32 reader;		    /* as in struct event */
+	__u32 backend_id;	    /* as in struct event */
 	__u32 pid_namespace_device; /* 0 for the host's own namespace */
 	struct field_place places[MAX_HOOKS][NR_RECORD_FIELDS];
 };

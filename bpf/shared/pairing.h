@@ -31,8 +31,7 @@ static __always_inline __u32 run_result_of(__u32 reason, __s32 error)
 {
 	enum { INTERRUPTED = -4, AGAIN = -11, BAD_ADDRESS = -14 };
 
-	/* KVM_EXIT_MEMORY_FAULT alone comes with an error. The VMM converts the memory and goes on.
-	 */
+	/* Only KVM_EXIT_MEMORY_FAULT comes with an error. The VMM handles it, and goes on. */
 	if (error >= 0 || (error == BAD_ADDRESS && reason == RUN_MEMORY_FAULT))
 		return reason;
 	if (error == INTERRUPTED)

@@ -7,7 +7,10 @@
 
 #include "bpf/shared/layout.h"
 
-/* exit_ns is a timestamp while an exit is pending, and this value while the guest runs. */
+/*
+ * exit_ns is a timestamp while an exit is pending, and 0 while the guest runs. An entry that finds
+ * 0 thus seems to end a very long exit, so short exits need no test for it.
+ */
 enum { IN_GUEST };
 
 enum { NR_RECENT_ROWS = 32 };
@@ -23,23 +26,24 @@ struct slot {
 	__u64 owner;  /* the number that the vCPU finds this slot by: see bpf/slots.bpf.h */
 	__u64 exit_ns;
 	__u64 stopped_ns; /* when KVM_RUN last returned with nothing for the VMM to emulate */
-	__u64 paused_ns;  /* the sum of the pauses that have ended */
+	__u32 thread;	  /* in the classic attach mode, the last thread that ran the vCPU */
+	bool has_resumed; /* KVM_RUN was called again after stopped_ns */
 
 	/* Only the extended programs use the next four. Here they cost no further cache line. */
-	__u64 entered_ns;
-	__u64 guest_ns;	    /* the time in the guest, up to the last exit */
-	__u32 hit_events;   /* the set of events that were hit since the last entry */
 	bool has_breakdown; /* the vCPU has left KVM or its CPU during this exit */
-
-	bool has_resumed; /* KVM_RUN was called again after stopped_ns */
+	__u32 hit_events;   /* the set of events that were hit since the last entry */
+	__u64 entered_ns;
+	__u64 guest_ns; /* the time in the guest, up to the last exit */
 
 	/* The indexes in "counters" of the rows of recent reasons, each at its recent_place(). */
 	__u32 recent_rows[NR_RECENT_ROWS] __attribute__((aligned(64)));
 	__u32 pid;
 	__u32 vcpu_id;
-	__u32 thread; /* in the classic attach mode, the last thread that ran the vCPU */
+	__u64 paused_ns; /* the sum of the pauses that have ended */
 };
 
+_Static_assert(__builtin_offsetof(struct slot, recent_rows) == 64,
+	       "the hot members need two lines");
 _Static_assert(sizeof(struct slot) == 256, "struct slot has outgrown four cache lines");
 
 /*

@@ -21,7 +21,7 @@ struct options {
 	struct time_window window;
 	struct record_spec record;
 	struct guest_files guest;
-	char *const *command; /* what follows "--", or NULL */
+	char *const *child_argv; /* what follows "--", or NULL */
 	const char **files;
 	size_t nr_files;
 	bool wants_help;

@@ -163,7 +163,7 @@ static int take_operands(const struct parser *parser, char *const *operands, boo
 		return fail_usage(
 			"there is no command '%s'; put '--' before a program to run, or see 'kvmstat-bpf --help'",
 			*operands);
-	parser->options->command = operands;
+	parser->options->child_argv = operands;
 	return 0;
 }
 

@@ -81,7 +81,7 @@ const struct caveat caveats[] = {
 	{ .name = "not raw", .check = check_fallback },
 	{ .name = "classic", .check = check_identity },
 	{ .name = "preemption", .check = check_counted_misses },
-	{ .name = "preemption", .check = check_silent_misses, .is_silent = true },
+	{ .name = "preemption", .check = check_silent_misses, .hides_losses = true },
 	{ .name = "fast path", .check = check_blind_spot },
 	{},
 };

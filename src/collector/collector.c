@@ -21,11 +21,7 @@
 #define RING_PERIOD_NS (100 * NSEC_PER_MSEC)
 
 enum {
-	/*
-	 * Reading the maps also frees the rows of ended VMs. It is due once the new vCPUs may have
-	 * taken a quarter of the rows, at 16 each.
-	 */
-	ROWS_PER_NEW_VCPU = 4 * 16,
+	TYPICAL_ROWS_PER_VCPU = 16,
 	/* This much guest time in /proc/stat is more than a rounding error. */
 	SILENT_GUEST_TICKS = 2,
 };
@@ -254,11 +250,15 @@ uint64_t collector_due_ns(const struct collector *collector)
 	return MIN(collector->due_ns, collector->ring ? monotonic_ns() + RING_PERIOD_NS : NEVER);
 }
 
+/*
+ * Whether the vCPUs that are new since the last read may have taken a quarter of the rows. A read
+ * is then due, as it frees the rows of the vCPUs that have ended.
+ */
 static bool rows_may_be_filling_up(const struct collector *collector)
 {
 	const uint64_t nr_new = collector->vcpus.nr_registered - collector->nr_registered_at_read;
 
-	return nr_new * ROWS_PER_NEW_VCPU >= plan_max_rows(&collector->plan);
+	return 4 * nr_new * TYPICAL_ROWS_PER_VCPU >= plan_max_rows(&collector->plan);
 }
 
 int collector_poll(struct collector *collector)
@@ -276,8 +276,7 @@ int collector_poll(struct collector *collector)
 
 void collector_stop(struct collector *collector)
 {
-	/* The time comes first: detaching stops the count at once, but then waits for the other
-	 * CPUs. */
+	/* Read the clock first: detaching stops the count at once, but is slow to return. */
 	collector->stopped_ns = monotonic_ns();
 	programs_stop(&collector->programs);
 }

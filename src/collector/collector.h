@@ -60,7 +60,7 @@ struct caveat {
 	/* Is not met, and then has a text, if the caveat holds here. */
 	struct check_result (*check)(const struct programs *programs,
 				     const struct backend *backend);
-	bool is_silent; /* it loses exits without counting them, so every run warns of it */
+	bool hides_losses; /* it loses exits without counting them, so every run warns of it */
 };
 
 /* A NULL name ends them. */

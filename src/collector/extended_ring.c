@@ -46,7 +46,7 @@ static bool key_is_selected(const struct ring_reader *reader, const struct row_i
 			    const struct vm *vm)
 {
 	if (selection_has_reason(reader->plan->trace.selection, event_of(reader, row),
-				 plan_key_of(reader->plan, vm, row)))
+				 plan_reason_of(reader->plan, vm, row)))
 		return true;
 	mute(reader, any_vcpu_with(row));
 	return false;
@@ -57,9 +57,9 @@ static bool row_is_selected(const struct ring_reader *reader, const struct row_i
 {
 	const struct selection *selection = reader->plan->trace.selection;
 
-	if (selection_has_vm(selection, vcpu->owner->vm) &&
+	if (selection_has_vm(selection, vcpu->known_vm->vm) &&
 	    selection_has_vcpu(selection, vcpu->vcpu_id))
-		return key_is_selected(reader, row, vcpu->owner->vm);
+		return key_is_selected(reader, row, vcpu->known_vm->vm);
 	mute(reader, whole_vcpu_of(row));
 	return false;
 }
@@ -98,11 +98,11 @@ static int hand_over_slow_exit(const struct ring_reader *reader, const struct sl
 	const struct config *config = reader->programs->config;
 	const struct slow_exit exit = {
 		.end_realtime_ns = realtime_of(reader, record->end_ns),
-		.vm = vcpu->owner->vm,
+		.vm = vcpu->known_vm->vm,
 		.vcpu = vcpu->vcpu_id,
 		.event = event,
-		.key = reason_decode(event,
-				     plan_key_of(reader->plan, vcpu->owner->vm, &record->row)),
+		.key = reason_decode(event, plan_reason_of(reader->plan, vcpu->known_vm->vm,
+							   &record->row)),
 		.reason = reason_decode(reader->plan->exits, record->reason),
 		.ns = record->ns,
 		.breakdown = breakdown_of(record),
@@ -138,7 +138,7 @@ static int take_event_record(struct ring_reader *reader, const struct event_reco
 	const struct trace_spec *spec = &reader->plan->trace;
 	const bool is_sample = record->row.kind == EVENT_CYCLES;
 	struct row row = {
-		.vm = vcpu ? vcpu->owner->vm :
+		.vm = vcpu ? vcpu->known_vm->vm :
 			     record_counts_find_vm(&reader->counts, reader->vcpus, record),
 		.vcpu = vcpu ? vcpu->vcpu_id : NO_VCPU,
 	};
@@ -146,7 +146,7 @@ static int take_event_record(struct ring_reader *reader, const struct event_reco
 
 	if (!row.vm)
 		return fail_no_memory();
-	row.reason = plan_key_of(reader->plan, row.vm, &record->row);
+	row.reason = plan_reason_of(reader->plan, row.vm, &record->row);
 	if (reader->programs->extended->is_counting && (is_sample || !vcpu))
 		err = record_counts_add(&reader->counts, record->row.kind, row);
 	if (err || is_sample || !spec->is_on || !spec->handler->event)

@@ -41,7 +41,7 @@ const struct event *plan_event(const struct plan *plan, enum event_kind kind)
 	return plan->events[i];
 }
 
-uint64_t plan_key_of(const struct plan *plan, const struct vm *vm, const struct row_id *id)
+uint64_t plan_reason_of(const struct plan *plan, const struct vm *vm, const struct row_id *id)
 {
 	const struct event *event = plan_event(plan, id->kind);
 
@@ -111,7 +111,7 @@ struct config plan_config(const struct plan *plan)
 		.pid_namespace_device = namespace.is_initial ? 0 : namespace.device,
 		.collector_pid = (uint32_t)getpid(),
 		.scope = plan->scope,
-		.reader = plan->exits->reader,
+		.backend_id = plan->exits->backend_id,
 	};
 }
 

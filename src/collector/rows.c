@@ -73,10 +73,10 @@ static int add_if_in_use(struct rows *rows, const struct vcpu_table *vcpus, uint
 	key = (struct row_key){ .pid = vcpu->pid, .vcpu_id = vcpu->vcpu_id, .id = id };
 	if (!is_in_hash(rows, &key, index))
 		return 0;
-	row = array_push(vcpu->owner->rows, vcpu->owner->nr_rows);
+	row = array_push(vcpu->known_vm->rows, vcpu->known_vm->nr_rows);
 	if (!row)
 		return fail_no_memory();
-	*row = (struct known_row){ .key = key, .counters = counters };
+	*row = (struct known_row){ .hash_key = key, .counters = counters };
 	rows->is_known[index] = true;
 	rows->nr_known[pool_of(rows, index)]++;
 	return 0;
@@ -109,14 +109,14 @@ int rows_refresh(struct rows *rows, const struct vcpu_table *vcpus)
 static int read_row(const struct plan *plan, struct vm *vm, struct known_row *known,
 		    struct interval *interval)
 {
-	struct row row = { .vm = vm, .vcpu = known->key.vcpu_id };
+	struct row row = { .vm = vm, .vcpu = known->hash_key.vcpu_id };
 	struct row_delta delta;
 	int err;
 
 	if (plan->view && !view_reduce_row(plan->view, &row))
 		return 0;
 	if (!known->has_reason)
-		known->reason = plan_key_of(plan, vm, &known->key.id);
+		known->reason = plan_reason_of(plan, vm, &known->hash_key.id);
 	known->has_reason = true;
 	row.reason = known->reason;
 	err = row_delta_take(&known->baseline, known->counters, &delta);
@@ -126,7 +126,7 @@ static int read_row(const struct plan *plan, struct vm *vm, struct known_row *kn
 							     plan->bucket_step, delta.bins);
 	if (err || stats_are_empty(&row.stats))
 		return err;
-	return snapshot_add_row(interval_find(interval, known->key.id.kind), &row);
+	return snapshot_add_row(interval_find(interval, known->hash_key.id.kind), &row);
 }
 
 static bool may_have_changed(const struct known_row *row)
@@ -168,7 +168,7 @@ static int remove_row(struct rows *rows, struct known_row *row)
 	row_baseline_free(&row->baseline);
 	rows->is_known[index] = false;
 	rows->nr_known[pool_of(rows, index)]--;
-	if (bpf_map_delete_elem(bpf_map__fd(rows->programs->rows), &row->key))
+	if (bpf_map_delete_elem(bpf_map__fd(rows->programs->rows), &row->hash_key))
 		return fail_errno("delete a row");
 	memset(row->counters, 0, sizeof(*row->counters));
 	return push_free_row(rows, index);
@@ -183,7 +183,7 @@ static int remove_ended_of_vm(struct rows *rows, const struct vcpu_table *vcpus,
 	for (size_t i = 0; i < vm->nr_rows; i++) {
 		struct known_row *row = &vm->rows[i];
 
-		if (!err && vcpu_has_ended(vcpu_table_find_vcpu(vcpus, row->key.id.serial)))
+		if (!err && vcpu_has_ended(vcpu_table_find_vcpu(vcpus, row->hash_key.id.serial)))
 			err = remove_row(rows, row);
 		else
 			vm->rows[nr_kept++] = *row;

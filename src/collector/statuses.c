@@ -66,7 +66,7 @@ static bool may_be_gone(const struct status_reader *reader, struct known_vcpu *v
 
 	if (!vcpu_has_ended(vcpu) && exited_for_ns(slot, reader->now_ns) >= MIN_PAUSE_NS)
 		existence = programs->mode->probe_vcpu(programs, slot, vcpu->address,
-						       &vcpu->owner->first_vcpu);
+						       &vcpu->known_vm->first_vcpu);
 	vcpu->is_gone |= existence == VCPU_IS_GONE;
 	return vcpu_has_ended(vcpu) || existence != VCPU_EXISTS;
 }
@@ -101,7 +101,7 @@ static void read_stall(const struct status_reader *reader, struct vcpu_status *s
 static void update_vm_pause(struct known_vcpu *vcpu, const struct slot *slot, uint64_t now_ns,
 			    bool is_gone)
 {
-	struct known_vm *vm = vcpu->owner;
+	struct known_vm *vm = vcpu->known_vm;
 	const uint64_t for_ns = is_gone ? 0 : stopped_for_ns(slot, now_ns);
 	const uint64_t paused_ns = advance_to(&vcpu->paused_ns, slot->paused_ns + for_ns);
 
@@ -129,7 +129,7 @@ static bool is_stopped_or_dying(const struct known_vm *vm)
 static int read_vcpu(const struct status_reader *reader, struct known_vcpu *vcpu,
 		     struct vcpu_statuses *statuses)
 {
-	struct vcpu_status status = { .vm = vcpu->owner->vm, .vcpu = vcpu->vcpu_id };
+	struct vcpu_status status = { .vm = vcpu->known_vm->vm, .vcpu = vcpu->vcpu_id };
 	struct slot slot;
 	bool is_gone;
 
@@ -142,7 +142,7 @@ static int read_vcpu(const struct status_reader *reader, struct known_vcpu *vcpu
 				is_gone ? MAX(slot.exit_ns, slot.entered_ns) : reader->now_ns);
 	if (!is_gone)
 		read_stall(reader, &status, &slot);
-	if (status.stalled_ns && is_stopped_or_dying(vcpu->owner))
+	if (status.stalled_ns && is_stopped_or_dying(vcpu->known_vm))
 		status.stalled_ns = 0;
 	return status.watched_ns || status.stalled_ns ? statuses_add(statuses, &status) : 0;
 }

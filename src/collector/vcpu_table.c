@@ -35,8 +35,8 @@ static struct known_vm *find_vm(const struct vcpu_table *table,
 	const struct known_vcpu *vcpu;
 
 	index_for_each(vcpu, &table->by_vm, key_of_vm(identity), table->vcpus)
-		if (is_same_vm(&vcpu->owner->first_vcpu, identity))
-			return vcpu->owner;
+		if (is_same_vm(&vcpu->known_vm->first_vcpu, identity))
+			return vcpu->known_vm;
 	return NULL;
 }
 
@@ -55,8 +55,8 @@ static void index_vcpu(struct vcpu_table *table, size_t place)
 	index_add(&table->by_serial, vcpu->serial, place);
 	if (vcpu->address)
 		index_add(&table->by_address, vcpu->address, place);
-	if (!find_vm(table, &vcpu->owner->first_vcpu))
-		index_add(&table->by_vm, key_of_vm(&vcpu->owner->first_vcpu), place);
+	if (!find_vm(table, &vcpu->known_vm->first_vcpu))
+		index_add(&table->by_vm, key_of_vm(&vcpu->known_vm->first_vcpu), place);
 }
 
 static struct known_vm *find_or_add_vm(struct vcpu_table *table,
@@ -98,12 +98,12 @@ static int add_vcpu(struct vcpu_table *table, uint32_t serial, const struct vcpu
 {
 	const int err = reserve_indexes(table, table->nr_vcpus + 1);
 	struct known_vcpu *vcpu;
-	struct known_vm *owner;
+	struct known_vm *known_vm;
 
 	if (err)
 		return fail_no_memory();
-	owner = find_or_add_vm(table, identity);
-	vcpu = owner ? array_push(table->vcpus, table->nr_vcpus) : NULL;
+	known_vm = find_or_add_vm(table, identity);
+	vcpu = known_vm ? array_push(table->vcpus, table->nr_vcpus) : NULL;
 	if (!vcpu)
 		return fail_no_memory();
 	*vcpu = (struct known_vcpu){
@@ -112,11 +112,11 @@ static int add_vcpu(struct vcpu_table *table, uint32_t serial, const struct vcpu
 		.vcpu_id = identity->vcpu_id,
 		.address = identity->address,
 		.first_seen_ns = identity->first_seen_ns,
-		.owner = owner,
+		.known_vm = known_vm,
 	};
 	mark_older_at_same_address(table, vcpu);
 	index_vcpu(table, table->nr_vcpus - 1);
-	owner->nr_vcpus++;
+	known_vm->nr_vcpus++;
 	table->nr_registered++;
 	return 0;
 }
@@ -142,7 +142,10 @@ int vcpu_table_refresh(struct vcpu_table *table)
 	while (!err && (count = map_batch_next(&batch)) > 0) {
 		for (int i = 0; i < count && !err; i++) {
 			table->saw_hidden_vm |= !identities[i].process.pid;
-			/* An unmeasured vCPU has no counts to lose, and can claim a slot again. */
+			/*
+			 * We do not track when an unmeasured vCPU ends, so its slot is marked free
+			 * at once. It goes on using the slot until another vCPU claims that.
+			 */
 			if (!identities[i].is_measured)
 				release_slot(table, serials[i]);
 			else if (!vcpu_table_find_vcpu(table, serials[i]))
@@ -199,7 +202,7 @@ void vcpu_table_remove_ended(struct vcpu_table *table)
 
 		if (vcpu_has_ended(vcpu)) {
 			release_slot(table, vcpu->serial);
-			vcpu->owner->nr_vcpus--;
+			vcpu->known_vm->nr_vcpus--;
 		} else {
 			table->vcpus[kept] = *vcpu;
 			index_vcpu(table, kept++);
@@ -211,7 +214,7 @@ void vcpu_table_remove_ended(struct vcpu_table *table)
 void vcpu_table_free(struct vcpu_table *table)
 {
 	for (size_t i = 0; i < table->nr_vcpus; i++)
-		table->vcpus[i].owner->nr_vcpus--;
+		table->vcpus[i].known_vm->nr_vcpus--;
 	free(table->vcpus);
 	index_free(&table->by_serial);
 	index_free(&table->by_address);

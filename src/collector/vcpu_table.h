@@ -10,10 +10,10 @@
 #include "src/model/vm.h"
 
 struct known_row {
-	struct row_key key;
+	struct row_key hash_key;
 	struct row_counters *counters;
 	struct row_baseline baseline;
-	uint64_t reason; /* from plan_key_of(); valid if has_reason */
+	uint64_t reason; /* from plan_reason_of(); valid if has_reason */
 	bool has_reason;
 };
 
@@ -39,7 +39,7 @@ struct known_vcpu {
 	uint64_t address;
 	uint64_t first_seen_ns;
 	bool is_gone; /* a later vCPU has reused its address, or probe_vcpu() found it destroyed */
-	struct known_vm *owner;
+	struct known_vm *known_vm;
 	/* For statuses_read(): the slot (NULL until found), and the totals at the last read. */
 	const struct slot *slot;
 	uint64_t watched_until_ns;
@@ -72,7 +72,7 @@ struct known_vcpu *vcpu_table_find_vcpu(const struct vcpu_table *table, uint32_t
 /* No tracepoint fires when a vCPU is destroyed: see is_gone, or whether its process has ended. */
 static inline bool vcpu_has_ended(const struct known_vcpu *vcpu)
 {
-	return vcpu->owner->has_ended || vcpu->is_gone;
+	return vcpu->known_vm->has_ended || vcpu->is_gone;
 }
 
 /* Flags the VMs whose process has ended. Call it before reading the rows, so that read is final. */

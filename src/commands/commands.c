@@ -42,7 +42,7 @@ struct session_spec session_spec_of(const struct options *options)
 		.view = options->view,
 		.schedule = options->schedule,
 		.source = options->source,
-		.command = options->command,
+		.child_argv = options->child_argv,
 		.output = options->output.stream,
 		.needs_breakdown = options->output.shows_breakdown,
 		.reads_any_files = options->guest.mount,

@@ -134,9 +134,10 @@ static uint64_t clamp_to_bucket(uint64_t ns, uint32_t bucket)
 }
 
 /*
- * An exit that ends between the reset of the extremes and the read of the buckets is counted in
- * this delta, so its extremes, @late, must be too. They stay in the row and are read again with the
- * next delta. So the results are clamped to the histogram's lowest and highest buckets.
+ * @taken are the extremes that we reset. An exit may end after that reset, but before we read the
+ * buckets. It is then counted in this delta, so we also look at the extremes that the row has now,
+ * @late. Those stay in the row, and the next delta takes them although it lacks that exit. So we
+ * clamp the results to the lowest and the highest bucket in which the delta has samples.
  */
 static void find_extremes(struct stats *delta, struct extremes taken, struct extremes late)
 {

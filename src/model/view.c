@@ -67,7 +67,7 @@ int view_reduce(const struct view_spec *spec, struct interval *interval)
 }
 
 /* A row, with the key of the group and line that it goes to. Fields that are summed over are 0. */
-struct keyed_row {
+struct sortable_row {
 	pid_t pid;
 	uint32_t vm_id;
 	uint32_t vcpu;
@@ -75,12 +75,12 @@ struct keyed_row {
 	const struct row *row;
 };
 
-static struct keyed_row key_row(const struct view *view, const struct row *row)
+static struct sortable_row sortable_row_of(const struct view *view, const struct row *row)
 {
 	const enum grouping grouping = view->spec->grouping;
 	const struct event *event = view->snapshot->event;
 
-	return (struct keyed_row){
+	return (struct sortable_row){
 		.pid = grouping >= BY_VM ? row->vm->pid : 0,
 		.vm_id = grouping >= BY_VM ? row->vm->id : 0,
 		.vcpu = grouping >= BY_VCPU ? row->vcpu : 0,
@@ -91,16 +91,16 @@ static struct keyed_row key_row(const struct view *view, const struct row *row)
 
 static int compare_groups(const void *left, const void *right)
 {
-	const struct keyed_row *a = left;
-	const struct keyed_row *b = right;
+	const struct sortable_row *a = left;
+	const struct sortable_row *b = right;
 
 	return COMPARE(a->pid, b->pid) ?: COMPARE(a->vm_id, b->vm_id) ?: COMPARE(a->vcpu, b->vcpu);
 }
 
 static int compare_keys(const void *left, const void *right)
 {
-	const struct keyed_row *a = left;
-	const struct keyed_row *b = right;
+	const struct sortable_row *a = left;
+	const struct sortable_row *b = right;
 
 	return compare_groups(a, b) ?: COMPARE(a->reason, b->reason);
 }
@@ -135,7 +135,7 @@ static void line_free(struct line *line)
 	free(line->sum);
 }
 
-static int sum_rows(struct line *line, const struct keyed_row *rows, size_t nr_rows)
+static int sum_rows(struct line *line, const struct sortable_row *rows, size_t nr_rows)
 {
 	int err = 0;
 
@@ -149,7 +149,7 @@ static int sum_rows(struct line *line, const struct keyed_row *rows, size_t nr_r
 }
 
 /* Sums @rows, which have the same key, into a new line of @group, unless they have no samples. */
-static int add_line(const struct view *view, struct group *group, const struct keyed_row *rows,
+static int add_line(const struct view *view, struct group *group, const struct sortable_row *rows,
 		    size_t nr_rows)
 {
 	struct line line = {
@@ -179,7 +179,7 @@ static void group_free(struct group *group)
 }
 
 /* The number of leading rows that compare equal to rows[0]. */
-static size_t run_length(const struct keyed_row *rows, size_t nr_rows,
+static size_t run_length(const struct sortable_row *rows, size_t nr_rows,
 			 int (*compare)(const void *, const void *))
 {
 	size_t length = 1;
@@ -189,7 +189,7 @@ static size_t run_length(const struct keyed_row *rows, size_t nr_rows,
 	return length;
 }
 
-static size_t count_keys(const struct keyed_row *rows, size_t nr_rows)
+static size_t count_keys(const struct sortable_row *rows, size_t nr_rows)
 {
 	size_t count = 1;
 
@@ -198,7 +198,7 @@ static size_t count_keys(const struct keyed_row *rows, size_t nr_rows)
 	return count;
 }
 
-static int add_group(struct view *view, const struct keyed_row *rows, size_t nr_rows)
+static int add_group(struct view *view, const struct sortable_row *rows, size_t nr_rows)
 {
 	struct group group = {
 		.vm = view->spec->grouping >= BY_VM ? rows->row->vm : NULL,
@@ -260,7 +260,7 @@ int view_build(struct view *view, const struct interval *interval, size_t index,
 	       const struct view_spec *spec)
 {
 	const struct snapshot *snapshot = &interval->snapshots[index];
-	struct keyed_row *rows = calloc(snapshot->nr_rows + 1, sizeof(*rows));
+	struct sortable_row *rows = calloc(snapshot->nr_rows + 1, sizeof(*rows));
 	size_t nr_rows = 0;
 	int err = 0;
 
@@ -273,7 +273,7 @@ int view_build(struct view *view, const struct interval *interval, size_t index,
 
 		if (selection_has(&spec->selection, row->vm, row->vcpu) &&
 		    selection_has_reason(&spec->selection, snapshot->event, row->reason))
-			rows[nr_rows++] = key_row(view, row);
+			rows[nr_rows++] = sortable_row_of(view, row);
 	}
 	array_sort(rows, nr_rows, compare_keys);
 

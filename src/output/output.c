@@ -6,13 +6,17 @@
 const struct format *const formats[] = { &format_text, &format_json, &format_csv, &format_folded,
 					 NULL };
 
+void output_begin(const struct output *output)
+{
+	if (output->format->begin)
+		output->format->begin(output);
+}
+
 int output_report(const struct output *output, const struct interval *interval,
-		  const struct view_spec *spec, bool is_first)
+		  const struct view_spec *spec)
 {
 	int err = 0;
 
-	if (is_first && output->format->begin)
-		output->format->begin(output);
 	for (size_t i = 0; i < interval->nr_events && !err; i++) {
 		struct view view;
 

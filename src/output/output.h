@@ -34,6 +34,9 @@ extern const struct format format_folded; /* has no list(); needs a view grouped
 /* The first is the default. NULL ends the array. */
 extern const struct format *const formats[];
 
+/* Prints what comes before the first report, such as CSV's header. */
+void output_begin(const struct output *output);
+
 /* Builds a view of each of the interval's events, has the format report it, and flushes. */
 int output_report(const struct output *output, const struct interval *interval,
-		  const struct view_spec *spec, bool is_first);
+		  const struct view_spec *spec);

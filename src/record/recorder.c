@@ -27,6 +27,15 @@ static int open_file(struct session_ops *ops, struct session *session)
 	return part_file_open(&recorder->writer.part_file);
 }
 
+static int begin_report(struct session_ops *ops, struct session *session)
+{
+	const struct recorder *recorder = container_of(ops, struct recorder, ops);
+
+	if (recorder->prints_report)
+		output_begin(recorder->report.output);
+	return 0;
+}
+
 /* Called for each interval, as the host's settings can change during a recording. */
 static void read_host_facts(struct host_facts *host, const struct decoder *decoder)
 {
@@ -63,7 +72,7 @@ int recorder_init(struct recorder *recorder, const struct record_spec *spec,
 	const bool is_to_stdout = !strcmp(spec->path, "-");
 
 	*recorder = (struct recorder){
-		.ops = { .attached = open_file, .interval = write_interval },
+		.ops = { .attached = open_file, .begin = begin_report, .interval = write_interval },
 		.spec = spec,
 		.report = live_report_new(output, view),
 		.prints_report = !spec->is_quiet && !is_to_stdout,

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/session/live_report.h"
 
+static int begin(struct session_ops *ops, struct session *session)
+{
+	output_begin(container_of(ops, struct live_report, ops)->output);
+	return 0;
+}
+
 int live_report_add(struct session_ops *ops, struct session *session, struct interval *interval,
 		    bool is_last)
 {
@@ -9,8 +15,7 @@ int live_report_add(struct session_ops *ops, struct session *session, struct int
 
 	if (err || session->loop.output_closed || !(report->output->is_periodic || is_last))
 		return err;
-	err = output_report(report->output, &report->sum, report->view, !report->has_begun);
-	report->has_begun = true;
+	err = output_report(report->output, &report->sum, report->view);
 	if (!session->spec->schedule.is_cumulative)
 		interval_free(&report->sum);
 	return err;
@@ -18,7 +23,7 @@ int live_report_add(struct session_ops *ops, struct session *session, struct int
 
 struct live_report live_report_new(const struct output *output, const struct view_spec *view)
 {
-	return (struct live_report){ .ops.interval = live_report_add,
+	return (struct live_report){ .ops = { .begin = begin, .interval = live_report_add },
 				     .output = output,
 				     .view = view };
 }

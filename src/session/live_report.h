@@ -10,7 +10,6 @@ struct live_report {
 	const struct output *output;
 	const struct view_spec *view;
 	struct interval sum; /* what the next report covers */
-	bool has_begun;
 };
 
 /* Borrows both. */

@@ -22,7 +22,7 @@ uint64_t schedule_due_ns(const struct schedule *schedule)
 
 enum schedule_step schedule_advance(struct schedule *schedule, uint64_t now_ns)
 {
-	uint64_t missed;
+	uint64_t nr_passed;
 
 	if (now_ns >= schedule->end_ns)
 		return SCHEDULE_END;
@@ -30,7 +30,8 @@ enum schedule_step schedule_advance(struct schedule *schedule, uint64_t now_ns)
 		return SCHEDULE_WAIT;
 
 	/* Stay on the grid: a late report is longer, and shifts no later one. */
-	missed = (now_ns - schedule->next_report_ns) / schedule->interval_ns;
-	schedule->next_report_ns += (missed + 1) * schedule->interval_ns;
+	nr_passed = (now_ns - schedule->next_report_ns) / schedule->interval_ns + 1;
+	schedule->next_report_ns += nr_passed * schedule->interval_ns;
+	schedule->nr_intervals += nr_passed;
 	return --schedule->reports_left ? SCHEDULE_REPORT : SCHEDULE_END;
 }

@@ -11,6 +11,7 @@ struct schedule {
 	uint64_t next_report_ns;
 	uint64_t end_ns;
 	uint64_t reports_left;
+	uint64_t nr_intervals; /* that had passed at the last report, missed ones included */
 };
 
 enum schedule_step {

@@ -12,7 +12,7 @@
 #include "src/host/kernel_names.h"
 
 #define KVM_POLL_NS (250 * NSEC_PER_MSEC)
-/* How long a daemon that the command left may go without a VM before we stop waiting for one. */
+/* How long a daemon that the child left may go without a VM before we stop waiting for one. */
 #define ORPHAN_TIMEOUT_NS (3 * NSEC_PER_SEC)
 
 /* Replaces *@event with a copy that also has the running kernel's names. */
@@ -56,7 +56,7 @@ static void announce(const struct session *session, const struct backend *backen
 		targets_describe(&session->targets, selection), backend->name,
 		programs->mode->name);
 	for (const struct caveat *caveat = caveats; caveat->name; caveat++) {
-		const struct check_result result = caveat->is_silent ?
+		const struct check_result result = caveat->hides_losses ?
 							   caveat->check(programs, backend) :
 							   MET;
 
@@ -103,8 +103,8 @@ static int drop_capabilities(const struct session *session)
 	if (!session->collector)
 		kept |= CAP_BIT(CAP_PERFMON) | CAP_BIT(CAP_SYS_ADMIN) |
 			CAP_BIT(CAP_DAC_READ_SEARCH) | CAP_BIT(CAP_SYS_RESOURCE);
-	/* To signal the command and find its VMs, whichever user it becomes. */
-	if (spec->command)
+	/* To signal the child and find its VMs, whichever user it becomes. */
+	if (spec->child_argv)
 		kept |= CAP_BIT(CAP_KILL) | CAP_BIT(CAP_SYS_PTRACE) | CAP_BIT(CAP_DAC_READ_SEARCH);
 	if (spec->reads_any_files)
 		kept |= CAP_BIT(CAP_DAC_READ_SEARCH);
@@ -126,11 +126,12 @@ static int begin_waiting_for_kvm(void)
 	return err;
 }
 
-static int start_command(struct session *session)
+static int start_child(struct session *session)
 {
 	if (session->spec->owns_stdout && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
 		return fail_errno("redirect the command's output");
-	return child_start(&session->child, session->spec->command, &session->loop.original_mask);
+	return child_start(&session->child, session->spec->child_argv,
+			   &session->loop.original_mask);
 }
 
 static int start(struct session *session)
@@ -140,14 +141,14 @@ static int start(struct session *session)
 	int err = poll_loop_init(&session->loop, spec->output ? fileno(spec->output) : -1,
 				 spec->owns_terminal);
 
-	err = err ?: targets_resolve(&session->targets, &spec->view.selection, spec->command);
+	err = err ?: targets_resolve(&session->targets, &spec->view.selection, spec->child_argv);
 	for (size_t i = 0; !err && targets->scope == SCOPE_LISTED && i < targets->nr_listed; i++)
 		err = poll_loop_add_process(&session->loop, (pid_t)targets->listed[i].pid);
 	if (!err)
 		err = spec->is_service && !host_kvm_is_ready() ? begin_waiting_for_kvm() :
 								 attach(session);
-	if (!err && spec->command)
-		err = start_command(session);
+	if (!err && spec->child_argv)
+		err = start_child(session);
 	err = err ?: drop_capabilities(session);
 	return err || !session->ops->begin ? err : session->ops->begin(session->ops, session);
 }
@@ -163,7 +164,7 @@ static int hand_over_interval(struct session *session, bool is_last)
 	return err;
 }
 
-/* Sleeps, then passes a signal on to the command, and collects the children that have ended. */
+/* Sleeps, then passes a signal on to the child, and reaps the processes that have ended. */
 static int wait_until(struct session *session, int collector_fd, uint64_t until_ns)
 {
 	struct poll_loop *loop = &session->loop;
@@ -178,8 +179,8 @@ static int wait_until(struct session *session, int collector_fd, uint64_t until_
 	return err;
 }
 
-/* A command may leave its VM to a daemon. Then we stay for as long as there is such a VM. */
-static bool is_command_done(struct session *session)
+/* The child may leave its VM to a daemon. Then we stay for as long as there is such a VM. */
+static bool is_child_done(struct session *session)
 {
 	if (session->child.pid)
 		return false;
@@ -198,7 +199,7 @@ static bool is_command_done(struct session *session)
 static bool is_over(const struct session *session)
 {
 	return session->is_done || session->loop.stop_signal || session->loop.output_closed ||
-	       session->is_command_done ||
+	       session->is_child_done ||
 	       (session->targets.scope == SCOPE_LISTED && !session->loop.nr_processes_left);
 }
 
@@ -211,8 +212,8 @@ static int wait_for_work(struct session *session)
 	until_ns = MIN(until_ns, schedule_due_ns(&session->schedule));
 	until_ns = MIN(until_ns, MIN(session->wake_ns, session->orphan_check_ns));
 	err = wait_until(session, collector ? collector_fd(collector) : -1, until_ns);
-	if (session->spec->command && !is_over(session))
-		session->is_command_done = is_command_done(session);
+	if (session->spec->child_argv && !is_over(session))
+		session->is_child_done = is_child_done(session);
 	return err;
 }
 
@@ -256,8 +257,8 @@ static int measure(struct session *session)
 	return !err && session->is_silent && !session->spec->is_service ? -ENODATA : err;
 }
 
-/* A command that only set the duration is stopped. One whose VMs we measured is left to finish. */
-static void wait_for_command(struct session *session)
+/* A child that only set the duration is stopped. One whose VMs we measured is left to finish. */
+static void wait_for_child(struct session *session)
 {
 	struct child *child = &session->child;
 
@@ -271,7 +272,7 @@ static void wait_for_command(struct session *session)
 	while (child->pid) {
 		const bool was_asked = child->was_asked_to_stop;
 
-		/* The command may ignore the first signal, so a second one ends our wait. */
+		/* The child may ignore the first signal, so a second one ends our wait. */
 		session->loop.stop_signal = 0;
 		if (wait_until(session, -1, NEVER) || (was_asked && session->loop.stop_signal))
 			break;
@@ -290,7 +291,7 @@ int session_run(const struct session_spec *spec, struct session_ops *ops)
 	const int err = start(&session) ?: measure(&session);
 
 	collector_free(session.collector);
-	wait_for_command(&session);
+	wait_for_child(&session);
 	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
 		named_event_free(session.events[kind]);
 	poll_loop_free(&session.loop);

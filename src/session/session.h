@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The one run loop of every command that measures this host. It attaches, starts any "-- COMMAND",
- * and hands intervals to the command's struct session_ops until it is time to stop.
+ * The one run loop of every command that measures this host. It attaches, starts the child (the
+ * program after "--") if there is one, and hands intervals to the command's struct session_ops
+ * until it is time to stop.
  *
  * Signals: SIGINT, SIGTERM and SIGHUP end the run in good order, with a last interval.
  * Capabilities: once attached, it keeps only what it takes to read the maps, and what the spec asks
@@ -19,8 +20,8 @@ struct session_spec {
 	struct view_spec view; /* what to measure, and which rows to keep apart */
 	struct schedule_spec schedule;
 	struct source_spec source;
-	char *const *command; /* what follows "--", or NULL */
-	FILE *output;	      /* the run ends when this loses its reader; may be NULL */
+	char *const *child_argv; /* what follows "--", or NULL */
+	FILE *output;		 /* the run ends when this loses its reader; may be NULL */
 
 	/* As in struct plan. */
 	uint32_t bucket_step;
@@ -30,7 +31,7 @@ struct session_spec {
 
 	bool is_service; /* waits for KVM to be loaded, and does not fail on silent tracepoints */
 	bool owns_terminal;	/* the poll loop also takes SIGTSTP, SIGCONT and SIGWINCH */
-	bool owns_stdout;	/* the command's output goes to stderr */
+	bool owns_stdout;	/* the child's output goes to stderr */
 	bool creates_any_files; /* keeps CAP_DAC_OVERRIDE */
 	bool reads_any_files;	/* keeps CAP_DAC_READ_SEARCH */
 };
@@ -39,6 +40,7 @@ struct session {
 	const struct session_spec *spec;
 	struct collector *collector; /* NULL while a service waits for KVM */
 	struct poll_loop loop;
+	struct schedule schedule;
 
 	/* The ops may set these, and loop.input_fd. */
 	uint64_t wake_ns; /* poll() is to be called at this monotonic time at the latest */
@@ -47,19 +49,18 @@ struct session {
 	/* The rest is private. */
 	struct session_ops *ops;
 	struct targets targets;
-	struct schedule schedule;
 	struct event *events[NR_EVENT_KINDS]; /* by kind, with the running kernel's names */
 	bool is_silent;			      /* as of the last interval */
 	struct child child;
 	uint64_t orphan_check_ns;
-	bool is_command_done;
+	bool is_child_done;
 };
 
 /* A command embeds this in its own state. All but interval() are optional. An error ends the run. */
 struct session_ops {
-	/* The programs count, and the capabilities have not been dropped yet. */
+	/* Once the BPF programs are attached, and before the capabilities are dropped. */
 	int (*attached)(struct session_ops *ops, struct session *session);
-	/* The command has been started, and the loop is about to begin. */
+	/* Once any child has been started, just before the loop. */
 	int (*begin)(struct session_ops *ops, struct session *session);
 	/* At each step of the schedule, and once more at the end. It may empty @interval. */
 	int (*interval)(struct session_ops *ops, struct session *session, struct interval *interval,
@@ -69,7 +70,7 @@ struct session_ops {
 };
 
 /*
- * Returns the exit status of "-- COMMAND" if that is not 0, or else a negative errno or 0. The
+ * Returns the exit status of the child if that is not 0, or else a negative errno or 0. The
  * events that the intervals refer to are freed by then.
  */
 int session_run(const struct session_spec *spec, struct session_ops *ops);

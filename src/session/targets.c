@@ -58,14 +58,14 @@ static int list_unwanted(struct targets *targets, const struct selection *select
 	return err;
 }
 
-int targets_resolve(struct targets *targets, const struct selection *selection, bool has_command)
+int targets_resolve(struct targets *targets, const struct selection *selection, bool has_child)
 {
 	*targets = (struct targets){ .scope = SCOPE_ALL_BUT_LISTED };
 	if (selection->pids.nr_ranges) {
 		targets->scope = SCOPE_LISTED;
 		return list_pids(targets, &selection->pids);
 	}
-	if (has_command && !selection->wants_all_vms) {
+	if (has_child && !selection->wants_all_vms) {
 		targets->scope = SCOPE_DESCENDANTS;
 		return 0;
 	}

@@ -15,7 +15,7 @@ struct targets {
 };
 
 /* Fails for a pid that will not do. The caller frees @targets even then. */
-int targets_resolve(struct targets *targets, const struct selection *selection, bool has_command);
+int targets_resolve(struct targets *targets, const struct selection *selection, bool has_child);
 void targets_free(struct targets *targets);
 
 /* Such as "all VMs". */

@@ -115,6 +115,27 @@ assert_part() {
 	assert_query report.out '[only("sleeps", "short-sleeps") | total("polling_ns")]' '[0,0]'
 }
 
+@test "the polling that a vCPU did before the tool attached is in no exit" {
+	raw_mode_only
+	[[ $MACHINE != ppc64le ]] || skip "POWER does not trace the end of a halt"
+	in_lab <<-'END'
+		limit=/sys/module/kvm/parameters/halt_poll_ns
+		usual=$(cat $limit)
+		echo 50000000 >$limit
+		guest --loops 0 --nap 5000 nap >guest.json &
+		guest=$!
+		sleep 3
+		echo 0 >$limit
+		sleep 1
+		kvmstat-bpf --breakdown --for 1 --format json >report.out 2>report.err
+		kill -HUP $guest
+		wait $guest
+		echo $usual >$limit
+	END
+	assert_query guest.json 'map(.halt_poll_ns) | add > 0' true
+	assert_query report.out '[total("halted_ns") > 0, total("polling_ns")]' '[true,0]'
+}
+
 @test "a spinning vCPU is in the guest nearly always, and a napping one hardly ever" {
 	measure <<-'END'
 		guest -name spins spin >spins.json &

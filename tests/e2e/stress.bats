@@ -173,7 +173,7 @@ assert_possible() {
 	in_lab <<-'END'
 		leftovers() {
 			bpftool prog show | grep kvmstat_
-			bpftool map show | grep -E 'name (rows|counters|free_|vcpus|lives|listed|losses|doorbell)|_bpf\.|classic_'
+			bpftool map show | grep -E 'name (rows|counters|free_|vcpus|pid_states|listed|drops|new_vcpus)|_bpf\.|classic_'
 		}
 		is_clean() { [ -z "$(leftovers)" ]; }
 

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Every architecture's keys.h at once. Each calls its functions arch_code() and arch_event_hit(),
+ * Every architecture's keys.h at once. Each calls its functions arch_reason() and arch_event_hit(),
  * so here they become x86_code(), x86_hit() and so on.
  */
 #pragma once
 
 #include "tests/unit/support.h"
 
-#define arch_code JOIN(ARCH, _code)
+#define arch_reason JOIN(ARCH, _code)
 #define arch_event_hit JOIN(ARCH, _hit)
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 #define JOIN_EXPANDED(a, b) a##b

@@ -37,7 +37,7 @@ static void check_samples(const struct backend *backend, hit_function *hit_of,
 {
 	for (const struct sample *sample = samples; sample < samples + nr_samples; sample++) {
 		const struct hook_args hook_args = { sample->first, sample->second, sample->reason,
-						     backend->events[0]->reader };
+						     backend->events[0]->backend_id };
 		const struct event_hit hit = hit_of(sample->hook, &hook_args);
 		const struct event *event = event_of_kind(backend, hit.kind);
 		char row[2 * REASON_NAME_SIZE];
@@ -283,7 +283,7 @@ static bool hook_can_hit(const struct arch *arch, const struct event *exits, enu
 		const uint32_t reason = i ? (uint32_t)exits->reasons.names[i - 1].code : 0;
 
 		for (uint64_t second = 0; second < 3; second++) {
-			const struct hook_args args = { 0, second, reason, exits->reader };
+			const struct hook_args args = { 0, second, reason, exits->backend_id };
 			const struct event_hit hit = arch->hit(hook, &args);
 
 			if (hit.timing != HIT_NONE && hit.kind == kind)

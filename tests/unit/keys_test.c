@@ -96,7 +96,7 @@ static void every_named_range_can_be_seen_and_asked_for(void **state)
 	check_every_event(check_ranges);
 }
 
-/* A variant that the event has. Its code is a landmark's, or of any length up to 16 bits. */
+/* A variant that the event has. Its code is in a named range, or of any length up to 16 bits. */
 static uint64_t random_key(const struct event *event)
 {
 	const bool has_three = event->kind == EVENT_FAULT || event->kind == EVENT_IRQ;

@@ -119,7 +119,7 @@ static void no_arguments_mean_one_text_report_of_everything(void **state)
 				 options->schedule.count,
 			 0);
 	assert_string_equal(switches(options), "");
-	assert_null(options->command);
+	assert_null(options->child_argv);
 }
 
 static void each_switch_sets_its_own_flag_alone(void **state)
@@ -210,18 +210,18 @@ static void all_after_two_dashes_belongs_to_the_program(void **state)
 
 	assert_ptr_equal(parsed->command, &command_live);
 	assert_string_equal(switches(options), "v");
-	assert_string_equal(options->command[0], "list");
-	assert_string_equal(options->command[1], "-h");
-	assert_string_equal(options->command[2], "--");
-	assert_string_equal(options->command[3], "-a");
-	assert_null(options->command[4]);
+	assert_string_equal(options->child_argv[0], "list");
+	assert_string_equal(options->child_argv[1], "-h");
+	assert_string_equal(options->child_argv[2], "--");
+	assert_string_equal(options->child_argv[3], "-a");
+	assert_null(options->child_argv[4]);
 }
 
 static void two_dashes_as_a_value_start_no_program(void **state)
 {
 	assert_string_equal(parse(*state, "--vm --")->view.selection.vm_names.names[0], "--");
 	assert_int_equal(try_parse(*state, "--vm -- true"), -EUSAGE);
-	assert_string_equal(parse(*state, "--vm -- -- true")->command[0], "true");
+	assert_string_equal(parse(*state, "--vm -- -- true")->child_argv[0], "true");
 }
 
 static void wrong_usage_is_refused(void **state)

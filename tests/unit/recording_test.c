@@ -77,8 +77,7 @@ static void record_interval(struct fixture *fixture, struct frame_writer *writer
 	assert_int_equal(frame_writer_add(writer, &fixture->interval), 0);
 	recording.ends[place] = writer->part_file.size;
 	options.output.stream = capture_begin();
-	assert_int_equal(output_report(&options.output, &fixture->interval, &options.view, false),
-			 0);
+	assert_int_equal(output_report(&options.output, &fixture->interval, &options.view), 0);
 	recording.reports[place] = strdup(capture_end());
 }
 

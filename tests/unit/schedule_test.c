@@ -46,6 +46,7 @@ static void late_wake_ups_never_make_the_reports_drift(void **state)
 		const uint64_t due_ns = START + report * INTERVAL;
 
 		assert_int_equal(schedule_due_ns(&schedule), due_ns);
+		assert_int_equal(schedule.nr_intervals, report - 1);
 		assert_int_equal(schedule_advance(&schedule,
 						  due_ns + random_between(0, INTERVAL - 1)),
 				 SCHEDULE_REPORT);
@@ -57,6 +58,7 @@ static void missed_intervals_make_one_report_and_count_as_one(void **state)
 	struct schedule schedule = start(INTERVAL, 3, 0);
 
 	assert_int_equal(schedule_advance(&schedule, START + 750), SCHEDULE_REPORT);
+	assert_int_equal(schedule.nr_intervals, 7);
 	assert_int_equal(wake_at(&schedule, 800), SCHEDULE_REPORT);
 	assert_int_equal(wake_at(&schedule, 900), SCHEDULE_END);
 }

@@ -165,14 +165,14 @@ static void an_error_of_the_command_ends_the_run_at_once(void **state)
 
 static void a_childs_end_ends_the_run_and_its_status_is_the_result(void **state)
 {
-	run.spec.command = (char *const[]){ "sh", "-c", "exit 7", NULL };
+	run.spec.child_argv = (char *const[]){ "sh", "-c", "exit 7", NULL };
 	assert_int_equal(run_session(), 7);
 	assert_string_equal(run.calls, "ABL");
 }
 
 static void a_stop_signal_is_passed_on_to_the_child(void **state)
 {
-	run.spec.command = (char *const[]){ "sleep", "1000", NULL };
+	run.spec.child_argv = (char *const[]){ "sleep", "1000", NULL };
 	run.signal = SIGTERM;
 	assert_int_equal(run_session(), 0);
 	assert_string_equal(run.calls, "ABL");
@@ -180,7 +180,7 @@ static void a_stop_signal_is_passed_on_to_the_child(void **state)
 
 static void no_child_is_started_if_attaching_fails(void **state)
 {
-	run.spec.command = (char *const[]){ "sh", "-c", "exit 7", NULL };
+	run.spec.child_argv = (char *const[]){ "sh", "-c", "exit 7", NULL };
 	fake.start_error = -EOPNOTSUPP;
 	assert_int_equal(run_session(), -EOPNOTSUPP);
 	assert_string_equal(run.calls, "");

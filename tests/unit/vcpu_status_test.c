@@ -38,7 +38,7 @@ static int host_setup(void **state)
 		host.vcpus[i] = (struct known_vcpu){ .serial = i + 1,
 						     .vcpu_id = i,
 						     .first_seen_ns = AT(0),
-						     .owner = &host.vm,
+						     .known_vm = &host.vm,
 						     .slot = &host.slots[i] };
 	}
 	return 0;

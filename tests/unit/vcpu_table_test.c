@@ -38,14 +38,15 @@ static struct known_row *row_of(uint32_t serial, uint32_t reason)
 {
 	for (const struct known_vm *vm = vcpu_table.vms; vm; vm = vm->next)
 		for (size_t i = 0; i < vm->nr_rows; i++)
-			if (vm->rows[i].key.id.serial == serial && vm->rows[i].key.id.key == reason)
+			if (vm->rows[i].hash_key.id.serial == serial &&
+			    vm->rows[i].hash_key.id.key == reason)
 				return &vm->rows[i];
 	return NULL;
 }
 
 static uint32_t vm_id_of(uint32_t serial)
 {
-	return vcpu_table_find_vcpu(&vcpu_table, serial)->owner->vm->id;
+	return vcpu_table_find_vcpu(&vcpu_table, serial)->known_vm->vm->id;
 }
 
 /* Adds 1 to the baseline of each row, to show that it stays the row's own. */

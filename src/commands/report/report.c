@@ -32,7 +32,9 @@ static int print_sum(struct playback *playback)
 	struct output output = options->output;
 
 	output.filter_text = &playback->filter_text;
-	return output_report(&output, &playback->sum, &options->view, !playback->nr_shown);
+	if (!playback->nr_shown)
+		output_begin(&output);
+	return output_report(&output, &playback->sum, &options->view);
 }
 
 static int print_tables(const struct options *options)

@@ -314,7 +314,7 @@ static int complete(struct translation *translation, char *const *operands)
 	/* As in perf, -p overrules -a. */
 	options->view.selection.wants_all_vms &= !options->view.selection.pids.nr_ranges;
 	if (translation->verb == VERB_RECORD) {
-		options->command = *operands ? operands : NULL;
+		options->child_argv = *operands ? operands : NULL;
 		options->record.is_quiet = options->record.may_overwrite =
 			options->record.keeps_old = true;
 		return option_apply(&option_output, options, file) ?:

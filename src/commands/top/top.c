@@ -31,11 +31,9 @@ static int on_interval(struct session_ops *ops, struct session *session, struct 
 		       bool is_last)
 {
 	struct top *top = container_of(ops, struct top, ops);
-	const uint64_t elapsed_ns = monotonic_ns() - collector_started_ns(session->collector);
 
 	if (!is_last)
-		return state_add_interval(&top->state, interval,
-					  elapsed_ns / session->spec->schedule.interval_ns);
+		return state_add_interval(&top->state, interval, session->schedule.nr_intervals);
 	terminal_close();
 	if (!session->is_done && !session->loop.stop_signal && !session->loop.output_closed)
 		notice("the last of the given processes has ended");

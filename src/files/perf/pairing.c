@@ -190,7 +190,7 @@ static void on_event_hit(struct perf_vcpu *vcpu, const struct perf_sample *sampl
 {
 	const struct file_reader *reader = vcpu->pairing->file_reader;
 	const struct hook_args args = { sample->first, sample->second, vcpu->slot.reason,
-					reader->metadata.backend->events[0]->reader };
+					reader->metadata.backend->events[0]->backend_id };
 	const struct event_hit hit = reader->metadata.arch->hit(sample->hook, &args);
 	struct pending_event *pending = &vcpu->pending_events[hit.kind];
 	uint32_t steps;
@@ -244,13 +244,13 @@ static void dispatch_hook(struct perf_vcpu *vcpu, const struct perf_sample *samp
 	if (role == ROLE_EXIT) {
 		if (!slot_is_in_guest(slot))
 			drop_pending_exit(vcpu);
-		slot->reason = arch->code(sample->hook, sample->first, sample->second);
+		slot->reason = arch->reason(sample->hook, sample->first, sample->second);
 		slot->exit_ns = vcpu_now_ns(vcpu);
 		vcpu->is_known = true;
 	} else if (role == ROLE_ENTRY) {
 		on_entry(vcpu);
 	} else if (role == ROLE_REFINE) {
-		exit_refine(slot, arch->code(sample->hook, sample->first, sample->second));
+		exit_refine(slot, arch->reason(sample->hook, sample->first, sample->second));
 	} else {
 		on_event_hit(vcpu, sample);
 	}
