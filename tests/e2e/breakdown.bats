@@ -72,10 +72,12 @@ assert_part() {
 		kill $hog
 	END
 	assert_part preempted rows runqueue_ns run_delay_ns 0
+	# The hog also takes the CPU between the VMM's delays, so the sum can be more than those.
 	assert_query report.out "only(\"emulating\") | [
 		(total(\"runqueue_ns\") | near($(measured emulating .run_delay_ns))),
-		(total(\"runqueue_ns\") + total(\"vmm_ns\") | near($(measured emulating .vmm_ns)))]" \
-		'[true,true]'
+		(total(\"runqueue_ns\") + total(\"vmm_ns\") |
+		 above($(measured emulating .vmm_ns) * 0.9), below($(measured emulating .elapsed_ns)))]" \
+		'[true,true,true]'
 	assert_query report.out 'only("preempted")[0].vcpus[0] | .guest_ns / .watched_ns |
 		[above(0.25), below(0.6)]' '[true,true]'
 }
