@@ -45,9 +45,9 @@ smallest() {
 
 @test "the smallest build has no files, symbols or zstd, and stays under 11,000 lines" {
 	mapfile -t sources < <(smallest SOURCES | tr ' ' '\n' | grep ^src/)
-	lines=$(cd "$root" && cat "${sources[@]}" | wc -l)
-	echo "# $lines lines" >&3
-	((lines > 5000 && lines < 11000))
+	nr_lines=$(cd "$root" && cat "${sources[@]}" | wc -l)
+	echo "# $nr_lines lines" >&3
+	((nr_lines > 5000 && nr_lines < 11000))
 	[[ ${sources[*]} != *src/@(files|record|playback|decode/symbols)/* ]]
 	assert_equal "$(smallest LIBRARIES)" 'libbpf libtraceevent jansson libcap libelf'
 }
