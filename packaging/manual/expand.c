@@ -14,9 +14,11 @@
 
 static const struct arch *target;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @spec is declared here. */
 #define for_each_option(spec, command)                                           \
 	for (const struct option_spec *const *next_ = (command)->options, *spec; \
 	     next_ && ((spec) = *next_); next_++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Those of all commands, each once. */
 static const struct option_spec **all_options;

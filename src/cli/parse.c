@@ -205,7 +205,8 @@ int command_line_parse(const struct command *const *commands, int argc, char *co
 		argv++;
 	}
 	/* Files may stand among the options. A program to run ends them. */
-	strcpy(parser.letters, parser.command->operands == OPERANDS_FILES ? "-:" : "+:");
+	parser.letters[0] = parser.command->operands == OPERANDS_FILES ? '-' : '+';
+	parser.letters[1] = ':';
 	parser_add_command(&parser, parser.command);
 	for (const struct command *const *other = commands; *other; other++)
 		parser_add_command(&parser, *other);

@@ -44,6 +44,11 @@ static struct row *find_row(const struct snapshot *snapshot, const struct row *l
 	return NULL;
 }
 
+/* gcc 12's analyzer loses track of the rows of a snapshot that was found by a variable index. */
+#ifndef __clang__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wanalyzer-malloc-leak"
+#endif
 int snapshot_add_row(struct snapshot *snapshot, const struct row *row)
 {
 	struct row *own = find_row(snapshot, row);
@@ -70,6 +75,9 @@ int snapshot_add_row(struct snapshot *snapshot, const struct row *row)
 	}
 	return stats_add(&own->stats, &row->stats);
 }
+#ifndef __clang__
+#pragma GCC diagnostic pop
+#endif
 
 int snapshot_filter(struct snapshot *snapshot, row_filter *keep, const void *context)
 {

@@ -28,6 +28,7 @@ enum column_style {
 	AS_WORDS,	       /* has no width, so it must be the last */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order of the table. */
 struct column {
 	const char *field;   /* its name in JSON and CSV, or NULL if they lack it */
 	const char *heading; /* in text, or NULL if text lacks it */

@@ -14,6 +14,7 @@
 enum { NR_SERIALS = 100, NR_REASONS = 3, NR_ROWS = NR_SERIALS * NR_REASONS };
 
 static struct {
+	struct slot slots[MAX_VCPUS];
 	struct vcpu_identity vcpus[NR_SERIALS]; /* by serial; only measured ones are there */
 	uint32_t rows[NR_SERIALS][NR_REASONS];	/* the hash; each is an index plus 1, or 0 */
 	struct row_counters counters[NR_ROWS];
@@ -21,7 +22,6 @@ static struct {
 	uint32_t nr_free_rows;
 	struct control control;
 	struct config config;
-	struct slot slots[MAX_VCPUS];
 	uint64_t drops[NR_DROP_COUNTS];
 	uint64_t misses[NR_HOOKS];
 } kernel;
