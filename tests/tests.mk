@@ -57,7 +57,7 @@ test: test-programs cross-programs/arm64
 test-kernels: test-programs
 	@tests/run $(BUILD) kernels
 
-test-arches:
+test-arches: check-programs
 	@tests/setup all
 	+$(Q)$(MAKE) $(addprefix cross-programs/,$(FOREIGN_ARCHES))
 	@tests/run $(BUILD) arches
