@@ -29,9 +29,24 @@ enum {
 	GICR_IGROUPR0 = 0x10080,
 	GICR_ISENABLER0 = 0x10100,
 	TIMER_INTERRUPT = 1 << 27,
+	RESTART_TICKS = 0x100000,
 };
 
-const struct platform platform = { .exits_counter = "exits" };
+/*
+ * Without a GIC, KVM tells the VMM once that the timer has expired. If that happens before the
+ * guest reaches its wfi, nothing would end the wfi, so the timer is set anew. A guest that is past
+ * its wfi turns the timer off next.
+ */
+static void expired_timer_restart(int vcpu, struct kvm_run *run)
+{
+	if (!(run->s.regs.device_irq_level & KVM_ARM_DEV_EL1_VTIMER))
+		return;
+	register_set(vcpu, KVM_REG_ARM_TIMER_CVAL,
+		     register_get(vcpu, KVM_REG_ARM_TIMER_CNT) + RESTART_TICKS);
+	run->s.regs.device_irq_level = 0;
+}
+
+const struct platform platform = { .exits_counter = "exits", .before_run = expired_timer_restart };
 
 static void gic_set(int gic, uint32_t group, uint64_t attribute, const void *value)
 {

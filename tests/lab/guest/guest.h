@@ -34,6 +34,7 @@ struct platform {
 	unsigned long vm_type;		/* for KVM_CREATE_VM */
 	const char *exits_counter;	/* its name among a vCPU's statistics */
 	void (*irqchip_create)(int vm); /* for --irqchip, before there is a vCPU; may be NULL */
+	void (*before_run)(int vcpu, struct kvm_run *run); /* before each KVM_RUN; may be NULL */
 };
 
 extern const struct platform platform;

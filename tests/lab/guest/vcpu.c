@@ -105,6 +105,8 @@ static void run_until_hop(struct vcpu *vcpu)
 
 	vcpu->tid = gettid();
 	while (!vcpu->has_ended && returns_left--) {
+		if (platform.before_run)
+			platform.before_run(vcpu->fd, vcpu->run);
 		if (!ioctl(vcpu->fd, KVM_RUN, 0))
 			handle_exit(vcpu);
 		else if (errno == EINTR)
