@@ -113,7 +113,7 @@ counts() {
 	[[ $ATTACH == raw ]] || skip "the classic mode does not read them"
 	in_lab <<-'END'
 		mount -t debugfs none /sys/kernel/debug || true
-		hold_guest guest --loops 100 --delay 10000 pio
+		hold_guest guest --loops 100 --delay 30000 --delay-sleeps pio
 		start_tool report -p $guest --format json
 		while sleep 0.05; do
 			for counter in /sys/kernel/debug/kvm/*exits; do echo 0 >$counter; done
@@ -121,7 +121,8 @@ counts() {
 		release_guest $guest
 		wait $tool
 	END
-	assert_query guest.json '.[0].exits < 100' true
+	# So KVM's count was indeed cleared, however many exits the host's timer added.
+	assert_query guest.json ".[0].exits < $(query report.out 'total("samples")')" true
 	assert_query report.out 'samples(env.PIO)' 100
 }
 
