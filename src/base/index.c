@@ -87,3 +87,22 @@ bool index_next(struct index_search *search)
 	search->place = entry->place;
 	return entry->hash;
 }
+
+static uint64_t hash_byte(uint64_t hash, uint8_t byte)
+{
+	return (hash ^ byte) * 0x100000001b3;
+}
+
+uint64_t hash_text(uint64_t hash, const char *text)
+{
+	for (; *text; text++)
+		hash = hash_byte(hash, (uint8_t)*text);
+	return hash;
+}
+
+uint64_t hash_number(uint64_t hash, uint64_t number)
+{
+	for (int shift = 0; shift < 64; shift += 8)
+		hash = hash_byte(hash, (uint8_t)(number >> shift));
+	return hash;
+}

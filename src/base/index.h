@@ -60,3 +60,8 @@ bool index_next(struct index_search *search);
 			index_add(index, key, (count)-1);                  \
 		added_;                                                    \
 	})
+
+/* FNV-1a, to make one key of several values. @hash is HASH_START, or an earlier result. */
+#define HASH_START 0xcbf29ce484222325
+uint64_t hash_text(uint64_t hash, const char *text);
+uint64_t hash_number(uint64_t hash, uint64_t number);

@@ -78,14 +78,14 @@ bool timestamp_parse(const char *text, struct timestamp *timestamp)
 	return rest && !*rest;
 }
 
-static uint64_t time_on_day(uint64_t time_of_day_ns, uint64_t start_ns, int days_later)
+uint64_t timestamp_on_day(uint64_t time_of_day_ns, uint64_t day_ns, int days_later)
 {
-	const time_t start = timespec_of(start_ns).tv_sec;
+	const time_t day = timespec_of(day_ns).tv_sec;
 	const int seconds = (int)(time_of_day_ns / NSEC_PER_SEC);
 	struct tm local = {};
 	time_t found;
 
-	localtime_r(&start, &local);
+	localtime_r(&day, &local);
 	local.tm_mday += days_later;
 	local.tm_hour = seconds / 3600;
 	local.tm_min = seconds / 60 % 60;
@@ -93,17 +93,6 @@ static uint64_t time_on_day(uint64_t time_of_day_ns, uint64_t start_ns, int days
 	local.tm_isdst = -1;
 	found = mktime(&local);
 	return found < 0 ? 0 : (uint64_t)found * NSEC_PER_SEC + time_of_day_ns % NSEC_PER_SEC;
-}
-
-/* "--from 14:30" means today for a file that starts at 14:30:02, but "02:00" means tomorrow. */
-uint64_t timestamp_resolve(struct timestamp timestamp, uint64_t start_ns)
-{
-	const uint64_t hour_ns = 3600 * NSEC_PER_SEC;
-
-	if (timestamp.kind != TIMESTAMP_TIME_OF_DAY)
-		return timestamp.ns + (timestamp.kind == TIMESTAMP_DATE ? 0 : start_ns);
-	return time_on_day(timestamp.ns, start_ns,
-			   time_on_day(timestamp.ns, start_ns, 0) + hour_ns < start_ns);
 }
 
 static struct timestamp_text format_time(const struct tm *time, const char *format, uint64_t ns,

@@ -23,11 +23,8 @@ struct timestamp {
  */
 bool timestamp_parse(const char *text, struct timestamp *timestamp);
 
-/*
- * Converts @timestamp to ns since 1970, for a file that starts at @start_ns. A time of day means
- * its first occurrence that is no more than an hour before @start_ns.
- */
-uint64_t timestamp_resolve(struct timestamp timestamp, uint64_t start_ns);
+/* When it is @time_of_day_ns in the local zone, @days_later days after the day that has @day_ns. */
+uint64_t timestamp_on_day(uint64_t time_of_day_ns, uint64_t day_ns, int days_later);
 
 struct timestamp_text {
 	char text[40];

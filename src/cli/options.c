@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "src/base/clock.h"
 #include "src/base/log.h"
@@ -119,12 +120,24 @@ static int set_nr_kept(struct options *options, const char *value)
 	return 0;
 }
 
+/* Such as 17.30, which is how much of Europe writes a time of day. */
+static bool looks_like_time_of_day(const char *value)
+{
+	struct tm time;
+	const char *end = strptime(value, "%H.%M", &time);
+
+	return end && !*end && end[-3] == '.';
+}
+
 static int parse_timestamp(const char *option, const char *value, struct timestamp *timestamp)
 {
 	if (!timestamp_parse(value, timestamp))
 		return fail_usage(
 			"%s: '%s' is not a time; give one such as 90s from the start, 14:30 or '2026-01-02 14:30:05'",
 			option, value);
+	if (looks_like_time_of_day(value))
+		warning("%s %s is that many seconds from the start; for the time of day, write %.*s:%s",
+			option, value, (int)strcspn(value, "."), value, strchr(value, '.') + 1);
 	return 0;
 }
 

@@ -161,7 +161,7 @@ static int read_statuses(struct collector *collector, uint64_t now_ns, struct in
 	};
 	struct vcpu_statuses statuses = {};
 	const int err = statuses_read(&reader, &statuses) ?:
-				statuses_extend(&interval->statuses, &statuses);
+				statuses_extend(&interval->statuses, &statuses, NULL);
 
 	statuses_free(&statuses);
 	return err;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "src/base/file.h"
+#include "src/base/index.h"
 #include "src/base/log.h"
 #include "src/base/text.h"
 #include "src/decode/instruction.h"
@@ -135,14 +136,10 @@ static void name_page(const struct decoder *decoder, struct decoded_key *decoded
 		 role_describe(&decoder->roles, (uint32_t)key->key).text, actions[key->detail]);
 }
 
-/* FNV-1a. */
 uint64_t key_of_name(const struct reason *reason)
 {
-	const struct reason_label label = reason_label(reason);
-	uint64_t hash = 0xcbf29ce484222325;
+	const uint64_t hash = hash_text(HASH_START, reason_label(reason).text);
 
-	for (const char *next = label.text; *next; next++)
-		hash = (hash ^ (uint8_t)*next) * 0x100000001b3;
 	return (hash ^ hash >> KEY_CODE_BITS) & KEY_CODE_MASK;
 }
 

@@ -2,12 +2,14 @@
 #include "src/files/input.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/base/text.h"
 
@@ -30,7 +32,8 @@ int input_open(struct input *input, const char *path)
 	struct stat status;
 
 	*input = (struct input){ .fd = is_stdin ? dup(STDIN_FILENO) :
-						  open(path, O_RDONLY | O_CLOEXEC) };
+						  open(path, O_RDONLY | O_CLOEXEC),
+				 .pipe_fd = -1 };
 	printable_copy(input->name, sizeof(input->name), is_stdin ? "standard input" : path);
 	if (input->fd < 0 || fstat(input->fd, &status))
 		return fail_to_open(input, errno);
@@ -54,6 +57,8 @@ void input_close(struct input *input)
 	progress_hide();
 	if (input->fd >= 0)
 		close(input->fd);
+	if (input->pipe_fd >= 0)
+		close(input->pipe_fd);
 	free(input->buffer);
 }
 
@@ -79,6 +84,12 @@ static void read_more(struct input *input)
 		input->error = fail(-EIO, "cannot read %s past byte %ju (%s); check its disk",
 				    input->name, (uintmax_t)(input->offset + input->end),
 				    strerror(errno));
+	if (!length && input->pipe_fd >= 0) {
+		close(input->fd);
+		input->fd = input->pipe_fd;
+		input->pipe_fd = -1;
+		return;
+	}
 	input->is_drained = length <= 0;
 	input->end += MAX(length, 0);
 	progress_show(input->name, input_position(input), input->size);
@@ -118,9 +129,21 @@ bool input_seek(struct input *input, uint64_t position)
 	return true;
 }
 
-int input_make_seekable(struct input *input)
+/* Whether the pipe can be read within *@patience_ns, which is reduced by the time that it took. */
+static bool is_readable(const struct input *input, uint64_t *patience_ns)
 {
-	struct bytes bytes;
+	const struct timespec timeout = timespec_of(*patience_ns);
+	struct pollfd pipe = { .fd = input->fd, .events = POLLIN };
+	const uint64_t start_ns = monotonic_ns();
+	const bool is_ready = input->next < input->end || input->is_drained ||
+			      ppoll(&pipe, 1, &timeout, NULL);
+
+	*patience_ns -= MIN(*patience_ns, monotonic_ns() - start_ns);
+	return is_ready;
+}
+
+static int copy_pipe(struct input *input, uint64_t patience_ns, uint64_t max_size)
+{
 	uint64_t size = 0;
 	int err = 0;
 	int copy;
@@ -130,15 +153,32 @@ int input_make_seekable(struct input *input)
 	copy = temporary_open();
 	if (copy < 0)
 		return copy;
-	for (; !err && (bytes = input_peek(input, 1)).size; size += bytes.size) {
+	while (!err && !input->is_seekable && size < max_size && is_readable(input, &patience_ns)) {
+		const struct bytes bytes = input_peek(input, 1);
+
 		err = temporary_write(copy, bytes.data, bytes.size, size);
 		input_skip(input, bytes.size);
+		size += bytes.size;
+		input->is_seekable = !bytes.size;
 	}
-	close(input->fd);
+	if (input->is_seekable) {
+		close(input->fd);
+		input->size = size;
+	} else {
+		input->pipe_fd = input->fd;
+	}
 	input->fd = copy;
-	input->size = size;
 	input->offset = input->next = input->end = 0;
-	input->is_seekable = true;
 	input->is_drained = false;
 	return err ?: input->error;
+}
+
+int input_make_seekable(struct input *input)
+{
+	return copy_pipe(input, NEVER, UINT64_MAX);
+}
+
+int input_make_seekable_if_quick(struct input *input)
+{
+	return copy_pipe(input, NSEC_PER_SEC, UINT64_C(1) << 30);
 }

@@ -7,15 +7,17 @@
 #include <stdint.h>
 
 enum {
+	INPUT_NAME_SIZE = 256,
 	MAX_PEEK = 128 * 1024,
 	INPUT_LOOKBACK = 256 * 1024,
 	INPUT_SLACK = 8, /* padding that may be read past the last byte; its value is undefined */
 };
 
 struct input {
-	char name[256]; /* printable */
+	char name[INPUT_NAME_SIZE]; /* printable */
 	int fd;
-	int error; /* a read error, already reported; callers then see the end of the input */
+	int pipe_fd; /* is read once "fd", a copy of its start, has ended; or -1 */
+	int error;   /* a read error, already reported; callers then see the end of the input */
 	bool is_seekable;
 	bool is_drained; /* read() has reached the end, or failed */
 	uint64_t size;	 /* 0 for a pipe */
@@ -53,6 +55,10 @@ bool input_seek(struct input *input, uint64_t position);
 
 /* Copies a pipe to a temporary file. Call it before skipping anything. */
 int input_make_seekable(struct input *input);
+
+/* The same, but @input stays a pipe if its writer makes us wait for a second in all, or seems
+ * endless. */
+int input_make_seekable_if_quick(struct input *input);
 
 /* Opens a file with no name in $TMPDIR or /tmp. Returns its descriptor, or a negative errno. */
 int temporary_open(void);

@@ -37,6 +37,8 @@ struct file_metadata {
 	struct host_facts host;
 	struct filter_text filter_text;
 	uint64_t interval_ns; /* as recorded; 0 for single samples, which can be split anywhere */
+	uint64_t run;	      /* differs between any two runs of "record", or of perf */
+	uint64_t sequence;    /* counts a recording's intervals */
 	bool has_breakdown;
 	bool times_whole_exits;
 	bool counts_from_boot; /* so its timestamps are not wall-clock times */

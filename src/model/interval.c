@@ -168,7 +168,7 @@ static int extend(struct interval *sum, const struct interval *next, bool frees_
 	sum->end_ns = next->end_ns;
 	sum->duration_ns += next->duration_ns;
 	sum->state = next->state;
-	err = statuses_extend(&sum->statuses, &next->statuses);
+	err = statuses_extend(&sum->statuses, &next->statuses, next->host);
 	for (size_t i = 0; i < next->nr_events && !err; i++)
 		err = snapshot_add(interval_snapshot_of(sum, next->snapshots[i].event),
 				   &next->snapshots[i], frees_rows);

@@ -43,6 +43,7 @@ struct interval {
 	uint64_t end_ns;
 	uint64_t duration_ns; /* the time measured; less than end_ns - start_ns if there are gaps */
 	enum source_state state;
+	const char *host; /* as in its VMs; NULL will do if that is empty */
 	struct snapshot snapshots[NR_EVENT_KINDS]; /* in the order in which they are reported */
 	size_t nr_events;
 	struct vcpu_statuses statuses;

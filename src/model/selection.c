@@ -244,12 +244,19 @@ static bool is_reason_of_any(const char *word, const struct event *const *events
 	return false;
 }
 
-int selection_check_reasons(const struct selection *selection, const struct event *const *events,
-			    size_t nr_events, const char *backend_name)
+const char *selection_unknown_reason(const struct selection *selection,
+				     const struct event *const *events, size_t nr_events)
 {
 	for (size_t i = 0; i < selection->reasons.nr_names; i++)
 		if (!is_reason_of_any(selection->reasons.names[i], events, nr_events))
-			return fail_unknown_reason(selection->reasons.names[i], events[0],
-						   backend_name);
-	return 0;
+			return selection->reasons.names[i];
+	return NULL;
+}
+
+int selection_check_reasons(const struct selection *selection, const struct event *const *events,
+			    size_t nr_events, const char *backend_name)
+{
+	const char *word = selection_unknown_reason(selection, events, nr_events);
+
+	return word ? fail_unknown_reason(word, events[0], backend_name) : 0;
 }

@@ -72,3 +72,7 @@ bool selection_has_reason(const struct selection *selection, const struct event 
 /* Fails with -EUSAGE if a selected reason cannot belong to any of @events. */
 int selection_check_reasons(const struct selection *selection, const struct event *const *events,
 			    size_t nr_events, const char *backend_name);
+
+/* The first word of --reason that none of @events has, or NULL. */
+const char *selection_unknown_reason(const struct selection *selection,
+				     const struct event *const *events, size_t nr_events);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/model/vcpu_status.h"
 
+#include <string.h>
+
 #include "src/base/log.h"
 #include "src/base/macros.h"
 
@@ -41,12 +43,14 @@ int statuses_add(struct vcpu_statuses *statuses, const struct vcpu_status *statu
 	return 0;
 }
 
-int statuses_extend(struct vcpu_statuses *statuses, const struct vcpu_statuses *next)
+int statuses_extend(struct vcpu_statuses *statuses, const struct vcpu_statuses *next,
+		    const char *host)
 {
 	int err = 0;
 
 	for (size_t i = 0; i < statuses->nr_items; i++)
-		statuses->items[i].stalled_ns = 0;
+		if (!host || !strcmp(statuses->items[i].vm->host, host))
+			statuses->items[i].stalled_ns = 0;
 	for (size_t i = 0; i < next->nr_items && !err; i++)
 		err = statuses_add(statuses, &next->items[i]);
 	return err;

@@ -22,7 +22,8 @@ static const char *append(char **next, const char *text)
 
 struct vm *vm_new_labelled(uint32_t id, pid_t pid, const struct vm_names *names)
 {
-	size_t text_size = strlen(names->name) + 1 + strlen(names->cgroups) + 1;
+	const char *host = names->host ?: "";
+	size_t text_size = strlen(names->name) + 1 + strlen(names->cgroups) + 1 + strlen(host) + 1;
 	struct vm *vm;
 	char *next;
 
@@ -38,6 +39,7 @@ struct vm *vm_new_labelled(uint32_t id, pid_t pid, const struct vm_names *names)
 	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
 		vm->labels[label] = append(&next, names->labels[label]);
 	vm->cgroups = append(&next, names->cgroups);
+	vm->host = append(&next, host);
 	return vm;
 }
 

@@ -36,6 +36,7 @@ struct vm_names {
 	char name[VM_NAME_SIZE];
 	char labels[NR_VM_LABELS][VM_LABEL_SIZE];
 	char cgroups[VM_CGROUPS_SIZE];
+	const char *host; /* may be NULL */
 };
 
 struct vm {
@@ -45,6 +46,7 @@ struct vm {
 	bool has_ended; /* no more rows will come; only this and "references" ever change */
 	const char *labels[NR_VM_LABELS]; /* printable, and empty if unknown */
 	const char *cgroups; /* of any thread in any hierarchy, each ended by a newline */
+	const char *host;    /* empty, unless files from several hosts are being read */
 	char name[];	     /* printable */
 };
 

@@ -71,6 +71,8 @@ static json_t *line_json(const struct output *output, const struct group *group,
 	const struct fields fields = line_fields(output, group, line);
 	json_t *row = fields_json(&fields);
 
+	if (group->vm && *group->vm->host)
+		row = with_member(row, "host", json_string(group->vm->host));
 	if (output->shows_histograms)
 		row = with_member(row, "histogram", histogram_json(&line->stats->histogram));
 	return row;

@@ -61,6 +61,8 @@ static bool shares_its_pid(const struct view *view, const struct group *group)
 static void print_vm(FILE *stream, const struct view *view, const struct group *group)
 {
 	fprintf(stream, "pid(s) %d (%s", group->vm->pid, group->vm->name);
+	if (*group->vm->host)
+		fprintf(stream, " on %s", group->vm->host);
 	if (shares_its_pid(view, group))
 		fprintf(stream, " #%" PRIu32, group->vm->id);
 	fputc(')', stream);

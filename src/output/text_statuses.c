@@ -16,7 +16,8 @@ static size_t nr_to_print(const struct view *view)
 
 static void print_subject(FILE *stream, const char *lead, const struct vcpu_status *status)
 {
-	fprintf(stream, "%s: pid %d (%s)", lead, status->vm->pid, status->vm->name);
+	fprintf(stream, "%s: pid %d (%s%s%s)", lead, status->vm->pid, status->vm->name,
+		*status->vm->host ? " on " : "", status->vm->host);
 	if (status->vcpu != ALL_VCPUS)
 		fprintf(stream, ", VCPU %" PRIu32, status->vcpu);
 }

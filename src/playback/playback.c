@@ -14,33 +14,33 @@ enum { MAX_EMPTY_STEPS = 1000 };
 
 enum { DEFAULT_MAX_ROWS = 1 << 18 };
 
+struct early_interval {
+	struct interval interval;
+	uint64_t run;
+	char host[FACT_SIZE];
+};
+
 static struct playback *playback_of(struct file_reader *reader)
 {
 	return container_of(reader, struct playback, reader);
 }
 
-/* --from and --to may be relative, so they are resolved against the start of the first interval. */
+static uint64_t middle_ns_of(const struct interval *interval)
+{
+	return middle_of(interval->start_ns, interval->end_ns);
+}
+
+/* A file that was not scanned tells its start only with its first sample or interval. */
 static void resolve_window(struct playback *playback, uint64_t start_ns)
 {
-	const struct playback_spec *spec = &playback->spec;
+	if (!playback->has_window)
+		playback->window = window_from(&playback->spec, start_ns);
+	playback->has_window = true;
+}
 
-	if (playback->has_begun)
-		return;
-	playback->has_begun = true;
-	playback->first_ns = start_ns;
-	playback->from_ns = spec->window.from.kind ?
-				    timestamp_resolve(spec->window.from, start_ns) :
-				    0;
-	playback->to_ns = spec->window.to.kind ? timestamp_resolve(spec->window.to, start_ns) :
-						 NEVER;
-	/* "--from 23:30 --to 23:10" ends on the next day. */
-	if (spec->window.to.kind == TIMESTAMP_TIME_OF_DAY && playback->to_ns <= playback->from_ns)
-		playback->to_ns = timestamp_resolve(spec->window.to,
-						    playback->from_ns + 3600 * NSEC_PER_SEC);
-	playback->start_ns = MAX(start_ns, playback->from_ns);
-	if (spec->schedule.duration_ns)
-		playback->to_ns = MIN(playback->to_ns,
-				      playback->start_ns + spec->schedule.duration_ns);
+static uint64_t first_step_ns(const struct playback *playback)
+{
+	return MAX(playback->window.first_ns, playback->window.from_ns);
 }
 
 static uint64_t next_cut_ns(struct file_reader *reader, uint64_t start_ns, uint64_t sample_ns)
@@ -50,16 +50,28 @@ static uint64_t next_cut_ns(struct file_reader *reader, uint64_t start_ns, uint6
 	uint64_t grid_ns;
 
 	resolve_window(playback, start_ns);
-	if (start_ns < playback->start_ns)
-		return playback->start_ns;
-	if (start_ns >= playback->to_ns)
+	if (start_ns >= playback->window.to_ns)
 		return NEVER;
+	if (start_ns < first_step_ns(playback))
+		return first_step_ns(playback);
 	if (!step_ns)
-		return playback->to_ns;
+		return playback->window.to_ns;
 	if ((sample_ns - start_ns) / step_ns > MAX_EMPTY_STEPS)
 		start_ns = sample_ns - step_ns;
-	grid_ns = start_ns - (start_ns - playback->start_ns) % step_ns;
-	return MIN(grid_ns + step_ns, playback->to_ns);
+	grid_ns = start_ns - (start_ns - first_step_ns(playback)) % step_ns;
+	return MIN(grid_ns + step_ns, playback->window.to_ns);
+}
+
+/* The number of the step that contains @ns. */
+static int64_t step_at(const struct playback *playback, uint64_t ns)
+{
+	const uint64_t first_ns = first_step_ns(playback);
+
+	if (!playback->step_ns)
+		return 0;
+	if (ns < first_ns)
+		return -1 - (int64_t)((first_ns - ns - 1) / playback->step_ns);
+	return (int64_t)((ns - first_ns) / playback->step_ns);
 }
 
 static int show(struct playback *playback)
@@ -72,183 +84,182 @@ static int show(struct playback *playback)
 	progress_hide();
 	err = playback->show(playback);
 	playback->has_unshown = false;
-	if (!spec->schedule.is_cumulative)
+	playback->nr_runs = 0;
+	if (!spec->schedule.is_cumulative) {
 		interval_free(&playback->sum);
-	if (!err && ++playback->nr_shown == spec->schedule.count)
-		return READ_ENOUGH;
+		coverage_free(&playback->coverage);
+	}
+	playback->is_done = ++playback->nr_shown == spec->schedule.count;
+	return !err && playback->is_done ? READ_ENOUGH : err;
+}
+
+/*
+ * Shows the sum if @interval belongs to the next report. With @fills_step, each interval of its run
+ * gets a report of its own.
+ */
+static int begin_step(struct playback *playback, const struct interval *interval, uint64_t run,
+		      bool fills_step)
+{
+	const int64_t step = step_at(playback, middle_ns_of(interval));
+	bool is_next = step != playback->step;
+	uint64_t *added;
+	int err;
+
+	for (size_t i = 0; i < playback->nr_runs; i++)
+		is_next |= playback->runs[i] == run;
+	err = is_next ? show(playback) : 0;
+	playback->step = step;
+	if (err || !fills_step)
+		return err;
+	added = array_push(playback->runs, playback->nr_runs);
+	if (!added)
+		return fail_no_memory();
+	*added = run;
+	return 0;
+}
+
+static int add_to_sum(struct playback *playback, struct interval *interval, uint64_t run)
+{
+	const struct covered_span span = { interval->start_ns, interval->end_ns, run, false };
+	struct interval *sum = &playback->sum;
+	const uint64_t start_ns = sum->nr_events ? MIN(sum->start_ns, span.start_ns) :
+						   span.start_ns;
+	const uint64_t end_ns = MAX(sum->end_ns, span.end_ns);
+	uint64_t overlap_ns = 0;
+	int err = 0;
+
+	if (catalog_has_one_clock(&playback->catalog))
+		err = coverage_add(&playback->coverage, span, &overlap_ns);
+	if (overlap_ns && playback->catalog.undated && !playback->has_noted_one_boot) {
+		notice("perf's files do not say when they were made; these overlap, and are taken to be from one boot of the host");
+		playback->has_noted_one_boot = true;
+	}
+	if (overlap_ns && interval->state == SOURCE_WAITING)
+		interval->state = sum->state;
+	interval->duration_ns -= MIN(overlap_ns, interval->duration_ns);
+	err = err ?: interval_merge(sum, interval);
+	sum->start_ns = start_ns;
+	sum->end_ns = end_ns;
+	playback->has_unshown |= !err;
 	return err;
 }
 
-static void print_metadata(const struct input *input, const struct file_metadata *metadata)
+static int compare_early(const void *left, const void *right)
+{
+	const struct early_interval *a = left;
+	const struct early_interval *b = right;
+
+	return COMPARE(middle_ns_of(&a->interval), middle_ns_of(&b->interval)) ?:
+		       COMPARE(a->run, b->run);
+}
+
+static int keep_early(struct playback *playback, struct interval *interval)
+{
+	struct early_interval *early = array_push(playback->early, playback->nr_early);
+
+	if (!early)
+		return fail_no_memory();
+	*early = (struct early_interval){ .interval = *interval,
+					  .run = playback->reader.metadata.run };
+	snprintf(early->host, sizeof(early->host), "%s", interval->host);
+	*interval = (struct interval){};
+	return 0;
+}
+
+static int add_early_until(struct playback *playback, uint64_t until_ns)
+{
+	int err = 0;
+
+	while (!err && playback->next_early < playback->nr_early) {
+		struct early_interval *early = &playback->early[playback->next_early];
+
+		if (middle_ns_of(&early->interval) > until_ns)
+			break;
+		early->interval.host = early->host;
+		err = begin_step(playback, &early->interval, early->run, false) ?:
+			      add_to_sum(playback, &early->interval, early->run);
+		interval_free(&early->interval);
+		playback->next_early++;
+	}
+	return err;
+}
+
+static void print_metadata(const struct file_state *file, const struct file_metadata *metadata)
 {
 	const struct host_facts *host = &metadata->host;
 
-	fprintf(stderr, "%s: %s, %s; host %s, Linux %s, CPU %s\n", input->name,
-		metadata->arch->name, metadata->backend->name,
-		*host->hostname ? host->hostname : "unknown",
+	fprintf(stderr, "%s: %s, %s; host %s, Linux %s, CPU %s\n", file->name, metadata->arch->name,
+		metadata->backend->name, *host->hostname ? host->hostname : "unknown",
 		*host->kernel ? host->kernel : "unknown",
 		*host->cpu_vendor ? host->cpu_vendor : "unknown");
 	for (size_t i = 0; i < host->nr_settings; i++)
 		fprintf(stderr, "  %s = %s\n", host->settings[i].name, host->settings[i].value);
 }
 
-static int choose_events(struct playback *playback, const struct interval *interval)
-{
-	const struct playback_spec *spec = &playback->spec;
-	const struct file_metadata *metadata = &playback->reader.metadata;
-	const int err = selection_check_events(&spec->view->selection, metadata->backend,
-					       metadata->arch->name);
-
-	playback->nr_kinds = spec->view->selection.nr_event_names ?: interval->nr_events;
-	for (size_t i = 0; i < playback->nr_kinds && !err; i++)
-		playback->kinds[i] = spec->view->selection.nr_event_names ?
-					     event_find(metadata->backend,
-							spec->view->selection.event_names[i])
-						     ->kind :
-					     interval->snapshots[i].event->kind;
-	return err;
-}
-
-static int check_metadata(const struct playback *playback, const struct input *input)
-{
-	const struct playback_spec *spec = &playback->spec;
-	const struct file_metadata *metadata = &playback->reader.metadata;
-
-	if (spec->needs_breakdown && !metadata->has_breakdown)
-		return fail(
-			-ENODATA,
-			"%s has no breakdown; leave --breakdown out, or record with 'kvmstat-bpf record --breakdown'",
-			input->name);
-	if (spec->view->selection.times_whole_exits && !metadata->times_whole_exits)
-		return fail(
-			-ENODATA,
-			"%s was recorded without --whole-exit; leave that out, or record with it",
-			input->name);
-	if (metadata->counts_from_boot &&
-	    (spec->window.from.kind > TIMESTAMP_OFFSET || spec->window.to.kind > TIMESTAMP_OFFSET))
-		return fail_usage(
-			"%s does not say when it was made; give --from and --to as times from its start, such as 90s",
-			input->name);
-	return 0;
-}
-
-static void clear_if_different(char text[FILTER_TEXT_SIZE], const char *other)
-{
-	if (strcmp(text, other) != 0)
-		*text = '\0';
-}
-
-/* The first selected interval decides which events are played. Later ones must be compatible. */
-static int accept_interval(struct playback *playback, const struct input *input,
-			   const struct interval *interval)
+/* A recorder whose clock is set back goes on. Anything else that is out of order needs sorting. */
+static int check_stream_order(struct playback *playback, const struct interval *interval)
 {
 	const struct file_metadata *metadata = &playback->reader.metadata;
-	const struct playback_spec *spec = &playback->spec;
+	const struct segment before = playback->latest;
+	const bool continues = metadata->run == before.run && metadata->sequence > before.sequence;
 
-	if (playback->nr_intervals++) {
-		clear_if_different(playback->filter_text.vms, metadata->filter_text.vms);
-		clear_if_different(playback->filter_text.vcpus, metadata->filter_text.vcpus);
-		if (metadata->times_whole_exits != playback->times_whole_exits)
-			return fail(
-				-EINVAL,
-				"only some of the files were recorded with --whole-exit, so their times do not add up; report %s apart",
-				input->name);
+	playback->latest = (struct segment){ .start_ns = interval->start_ns,
+					     .end_ns = interval->end_ns,
+					     .run = metadata->run,
+					     .sequence = metadata->sequence };
+	if (continues && middle_ns_of(interval) < segment_due_ns(&before))
+		warning("the clock of %s was set back; a pipe that stays open cannot be sorted by time",
+			playback->reader.file->name);
+	if (continues || interval->start_ns >= before.end_ns)
 		return 0;
-	}
-	playback->filter_text = metadata->filter_text;
-	playback->times_whole_exits = metadata->times_whole_exits;
-	if (*metadata->filter_text.reasons)
-		notice("%s holds only these reasons: %s", input->name,
-		       metadata->filter_text.reasons);
-	if (spec->schedule.interval_ns && spec->schedule.interval_ns < metadata->interval_ns)
-		warning("%s has an interval every %s, and cannot be cut finer", input->name,
-			duration_format(metadata->interval_ns).text);
-	return choose_events(playback, interval);
-}
-
-static int fail_missing_event(const struct playback *playback, const struct input *input,
-			      size_t place)
-{
-	const struct playback_spec *spec = &playback->spec;
-	const char *name = spec->view->selection.nr_event_names ?
-				   spec->view->selection.event_names[place] :
-				   playback->reader.events[playback->kinds[place]].name;
-
 	return fail(
-		-ENODATA,
-		"%s lacks the event %s; choose with --event among those that were recorded, or record with '--event %s'",
-		input->name, name, name);
+		-EINVAL,
+		"%s goes back in time, and comes too slowly to be sorted first; save it to a file",
+		playback->reader.file->name);
 }
 
-/* Leaves in @interval only the events that are played, in their order. */
-static int keep_played_events(const struct playback *playback, const struct input *input,
-			      struct interval *interval)
+static int take_selected(struct playback *playback, struct interval *interval)
 {
-	if (!playback->nr_kinds)
-		return fail(-ENOTSUP,
-			    "%s has no event that this release knows; install a later kvmstat-bpf",
-			    input->name);
-	for (size_t i = 0; i < playback->nr_kinds; i++) {
-		struct snapshot *played = interval_find(interval, playback->kinds[i]);
-		const struct snapshot displaced = interval->snapshots[i];
-
-		if (!played)
-			return fail_missing_event(playback, input, i);
-		interval->snapshots[i] = *played;
-		*played = displaced;
-	}
-	while (interval->nr_events > playback->nr_kinds)
-		snapshot_free(&interval->snapshots[--interval->nr_events]);
-	return 0;
-}
-
-static int add_to_sum(struct playback *playback, const struct input *input,
-		      struct interval *interval)
-{
-	const int err = keep_played_events(playback, input, interval);
-
-	playback->has_unshown |= !err;
-	return err ?: interval_merge(&playback->sum, interval);
-}
-
-/* The number of the step that contains @ns, counted from start_ns. */
-static int64_t step_at(const struct playback *playback, uint64_t ns)
-{
-	if (!playback->step_ns)
-		return 0;
-	if (ns < playback->start_ns)
-		return -1 - (int64_t)((playback->start_ns - ns - 1) / playback->step_ns);
-	return (int64_t)((ns - playback->start_ns) / playback->step_ns);
-}
-
-/* An interval cannot be split, so its midpoint decides which report it belongs to. */
-static int take(struct file_reader *reader, const struct input *input, struct interval *interval)
-{
-	struct playback *playback = playback_of(reader);
-	const uint64_t middle_ns = interval->start_ns + (interval->end_ns - interval->start_ns) / 2;
+	const struct file_reader *reader = &playback->reader;
+	const uint64_t middle_ns = middle_ns_of(interval);
 	const uint64_t end_ns = interval->end_ns;
-	int err = check_metadata(playback, input);
+	const bool fills_step = playback->step_ns &&
+				playback->step_ns <= reader->metadata.interval_ns;
+	int err;
 
-	if (playback->spec.source.is_verbose && !playback->has_described_file)
-		print_metadata(input, &reader->metadata);
-	playback->has_described_file = true;
-	resolve_window(playback, interval->start_ns);
-	playback->last_ns = end_ns;
-	if (err || middle_ns < playback->from_ns)
-		return err;
-	if (middle_ns >= playback->to_ns)
-		return reader->metadata.interval_ns && input->is_seekable ? 0 : READ_ENOUGH;
+	interval->host = file_reader_host(reader, &reader->metadata.host);
+	if (middle_ns > playback->horizon_ns && !playback->shows_each_interval)
+		return contents_accept(&playback->contents, &playback->spec, reader, interval) ?:
+			       keep_early(playback, interval);
 
-	if (step_at(playback, middle_ns) != playback->step)
-		err = show(playback);
-	playback->step = step_at(playback, middle_ns);
-	err = err						 ?:
-		      accept_interval(playback, input, interval) ?:
-		      add_to_sum(playback, input, interval);
-	if (playback->shows_each_interval || step_at(playback, end_ns) != playback->step ||
-	    (playback->step_ns && playback->step_ns <= reader->metadata.interval_ns))
+	err = add_early_until(playback, middle_ns);
+	err = err ?: begin_step(playback, interval, reader->metadata.run, fills_step);
+	err = err ?: contents_accept(&playback->contents, &playback->spec, reader, interval);
+	err = err ?: add_to_sum(playback, interval, reader->metadata.run);
+	/* With no other file to wait for, a report is shown as soon as it is complete. */
+	if (playback->shows_each_interval ||
+	    (!playback->catalog.segments.nr_items &&
+	     (fills_step || step_at(playback, end_ns) != playback->step)))
 		err = err ?: show(playback);
 	return err;
+}
+
+static int take(struct file_reader *reader, struct interval *interval)
+{
+	struct playback *playback = playback_of(reader);
+	const uint64_t middle_ns = middle_ns_of(interval);
+	int err = contents_check_file(&playback->spec, reader);
+
+	if (playback->spec.source.is_verbose && !reader->file->is_described)
+		print_metadata(reader->file, &reader->metadata);
+	reader->file->is_described = true;
+	if (!err && playback->is_stream)
+		err = check_stream_order(playback, interval);
+	resolve_window(playback, interval->start_ns);
+	playback->window.last_ns = MAX(playback->window.last_ns, interval->end_ns);
+	if (err || middle_ns < playback->window.from_ns)
+		return err;
+	return middle_ns < playback->window.to_ns ? take_selected(playback, interval) : READ_ENOUGH;
 }
 
 struct playback playback_new(struct playback_spec spec)
@@ -256,6 +267,7 @@ struct playback playback_new(struct playback_spec spec)
 	return (struct playback){
 		.spec = spec,
 		.step_ns = spec.schedule.interval_ns,
+		.horizon_ns = NEVER,
 		.reader = {
 			.view = spec.view,
 			.max_rows = spec.source.max_rows ?: DEFAULT_MAX_ROWS,
@@ -267,55 +279,89 @@ struct playback playback_new(struct playback_spec spec)
 
 void playback_free(struct playback *playback)
 {
+	for (size_t i = playback->next_early; i < playback->nr_early; i++)
+		interval_free(&playback->early[i].interval);
+	free(playback->early);
+	free(playback->runs);
+	coverage_free(&playback->coverage);
 	interval_free(&playback->sum);
-	recordings_free(&playback->recordings);
+	catalog_free(&playback->catalog);
 	guest_symbols_free(playback->reader.symbols);
 	file_reader_free(&playback->reader);
 }
 
-static int fail_if_packed(struct input *input)
+static bool depends_on_time(const struct playback *playback)
 {
-	static const struct {
-		const char *magic;
-		const char *what;
-		const char *cure;
-	} encodings[] = {
-		{ "\x1f\x8b", "packed with gzip", "zcat" },
-		{ "\xfd\x37zXZ", "packed with xz", "xzcat" },
-		{ "BZh", "packed with bzip2", "bzcat" },
-		{ "\xff\xfe", "in UTF-16", "iconv -f UTF-16 -t UTF-8" },
-		{ "\xfe\xff", "in UTF-16", "iconv -f UTF-16 -t UTF-8" },
-	};
-	const struct bytes start = input_peek(input, 8);
+	const struct playback_spec *spec = &playback->spec;
 
-	for (size_t i = 0; i < ARRAY_SIZE(encodings); i++)
-		if (start.size >= strlen(encodings[i].magic) &&
-		    !memcmp(start.data, encodings[i].magic, strlen(encodings[i].magic)))
-			return fail(-EINVAL, "%s is %s; run '%s FILE | kvmstat-bpf report -'",
-				    input->name, encodings[i].what, encodings[i].cure);
-	return 0;
+	return playback->step_ns || spec->window.from.kind || spec->window.to.kind ||
+	       spec->schedule.duration_ns;
 }
 
-static int read_by_content(struct playback *playback, struct input *input)
+static int read_segments(struct playback *playback)
 {
-	/* A power cut can leave the newest part of a rotated recording empty. */
-	if (!input_peek(input, 1).size) {
-		warning("%s is empty", input->name);
+	struct catalog *catalog = &playback->catalog;
+	const struct segments *segments = &catalog->segments;
+	int err = 0;
+
+	catalog_sort(catalog);
+	if (!catalog_has_one_clock(catalog) && depends_on_time(playback))
+		return fail_usage(
+			"%s does not say when it was made, so it cannot be put in order with the other files; report it apart, or record it with 'perf kvm stat record -k mono'",
+			catalog->undated->name);
+	if (!segments->nr_items)
 		return 0;
+	playback->window = window_over(&playback->spec, segments->items, segments->nr_items);
+	playback->has_window = playback->window.last_ns;
+	for (size_t i = 0; i < segments->nr_items && err >= 0 && !playback->is_done; i++) {
+		const struct segment *each = &segments->items[i];
+		const bool may_overlap = each->is_perf && i + 1 < segments->nr_items;
+
+		playback->horizon_ns = may_overlap ? segment_due_ns(each + 1) : NEVER;
+		err = catalog_read_segment(catalog, each);
+		if (may_overlap)
+			array_sort(playback->early + playback->next_early,
+				   playback->nr_early - playback->next_early, compare_early);
 	}
-	if (is_perf_file(input))
-		return perf_read(&playback->reader, input);
-	return fail_if_packed(input) ?:
-		       recording_read(&playback->recordings, &playback->reader, input);
+	return err < 0 || playback->is_done ? err : add_early_until(playback, NEVER);
 }
 
-static int play(struct playback *playback, const char *path)
+/*
+ * The only file needs no scan if it is perf's, unless a time of day needs its end. Nor can we wait
+ * for the end of a pipe from a running recorder, if reports are due before that.
+ */
+static int decide_to_stream(struct playback *playback, struct input *input, bool *streams)
 {
-	struct input input;
-	int err = input_open(&input, path);
+	const struct playback_spec *spec = &playback->spec;
+	const bool has_time_of_day = spec->window.from.kind == TIMESTAMP_TIME_OF_DAY ||
+				     spec->window.to.kind == TIMESTAMP_TIME_OF_DAY;
+	const bool is_due_early = (playback->step_ns && !playback->shows_each_interval) ||
+				  spec->window.to.kind || spec->schedule.duration_ns;
+	const bool is_perf = is_perf_file(input);
+	int err;
 
-	playback->has_described_file = false;
-	err = err ?: read_by_content(playback, &input);
+	*streams = is_perf && !has_time_of_day;
+	if (*streams || !is_due_early)
+		return 0;
+	err = input_make_seekable_if_quick(input);
+	*streams = !input->is_seekable;
+	playback->is_stream = *streams && !is_perf;
+	return err;
+}
+
+static int open_file(struct playback *playback, size_t file, bool *streams)
+{
+	struct catalog *catalog = &playback->catalog;
+	struct input input;
+	int err = catalog_open(catalog, file, &input);
+
+	if (!err && catalog->nr_files == 1)
+		err = decide_to_stream(playback, &input, streams);
+	if (!err)
+		err = *streams ? catalog_read_stream(catalog, &input) :
+				 catalog_scan(catalog, file, &input);
+	if (err == READ_ENOUGH && playback->is_stream)
+		notice("%s is still open; what may follow in it is left out", input.name);
 	playback->reader.is_damaged |= input.error != 0;
 	input_close(&input);
 	return err;
@@ -323,13 +369,36 @@ static int play(struct playback *playback, const char *path)
 
 static int fail_nothing_played(const struct playback *playback)
 {
-	if (!playback->has_begun)
+	const struct window *window = &playback->window;
+	char dates[2 * sizeof(struct timestamp_text) + sizeof(", from  to ")] = "";
+
+	if (!playback->reader.metadata.backend)
 		return fail(-ENODATA, "there is no whole interval to report; record for longer");
+	if (!playback->reader.metadata.counts_from_boot)
+		snprintf(dates, sizeof(dates), ", from %s to %s",
+			 timestamp_local(window->first_ns, DATE_AND_TIME, 0).text,
+			 timestamp_local(window->last_ns, DATE_AND_TIME, 0).text);
 	return fail(
 		-ENODATA,
-		"no interval has its middle between --from and --to; the last ends %s after the first begins, so widen them",
-		duration_format(playback->last_ns - MIN(playback->last_ns, playback->first_ns))
-			.text);
+		"no interval has its middle between --from and --to; the last ends %s after the first begins%s, so widen them",
+		duration_format(window->last_ns - window->first_ns).text, dates);
+}
+
+static size_t played_events(const struct playback *playback,
+			    const struct event *events[NR_EVENT_KINDS])
+{
+	for (size_t i = 0; i < playback->contents.nr_kinds; i++)
+		events[i] = &playback->reader.events[playback->contents.kinds[i]];
+	return playback->contents.nr_kinds;
+}
+
+bool playback_may_fail_on_reason(const struct playback *playback)
+{
+	const struct event *events[NR_EVENT_KINDS];
+
+	return !playback->is_stream &&
+	       selection_unknown_reason(&playback->spec.view->selection, events,
+					played_events(playback, events));
 }
 
 /* Runs after reading, as --reason may use a name that only the files define. */
@@ -337,21 +406,25 @@ static int check_reasons(const struct playback *playback)
 {
 	const struct event *events[NR_EVENT_KINDS];
 
-	for (size_t i = 0; i < playback->nr_kinds; i++)
-		events[i] = &playback->reader.events[playback->kinds[i]];
-	return selection_check_reasons(&playback->spec.view->selection, events, playback->nr_kinds,
+	return selection_check_reasons(&playback->spec.view->selection, events,
+				       played_events(playback, events),
 				       playback->reader.metadata.backend->name);
 }
 
 int playback_run(struct playback *playback, const char *const *paths, size_t nr_paths)
 {
-	int err = guest_symbols_new(playback->spec.guest, &playback->reader.symbols);
+	bool streams = false;
+	int err = catalog_init(&playback->catalog, &playback->reader, paths, nr_paths) ?:
+			  guest_symbols_new(playback->spec.guest, &playback->reader.symbols);
 
 	for (size_t i = 0; i < nr_paths && !err; i++)
-		err = play(playback, paths[i]);
+		err = open_file(playback, i, &streams);
+	if (!err && !streams)
+		err = read_segments(playback);
 	if (err < 0)
 		return err;
-	if (!playback->nr_intervals)
+	catalog_warn(&playback->catalog);
+	if (!playback->contents.nr_intervals)
 		return fail_nothing_played(playback);
 	err = check_reasons(playback) ?: show(playback);
 	return MIN(err, 0);

@@ -1,13 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Reads recordings and perf.data files, selects the intervals in the time window, and sums them
- * into reports, as a live run would. A "step" is the time that one report covers (--interval).
+ * Reads recordings and perf.data files in the order of time, selects the intervals in the window,
+ * and sums them into reports, as a live run would. A "step" is the time that one report covers
+ * (--interval).
  */
 #pragma once
 
 #include <errno.h>
 
-#include "src/files/recording/recording.h"
+#include "src/playback/catalog.h"
+#include "src/playback/contents.h"
+#include "src/playback/coverage.h"
+#include "src/playback/window.h"
 
 struct playback {
 	/*
@@ -16,29 +20,35 @@ struct playback {
 	 */
 	int (*show)(struct playback *playback);
 	uint64_t step_ns; /* between reports, or 0 for one at the end; show() may change it */
-	bool shows_each_interval; /* one report per recorded interval, whatever the step */
+	bool shows_each_interval; /* one report per recorded interval, and not always in order */
 
 	struct interval sum;
-	struct filter_text filter_text; /* the recording filters common to all intervals */
-	uint64_t nr_intervals;		/* that were selected */
+	struct contents contents;
 	uint64_t nr_shown;
-	enum event_kind kinds[NR_EVENT_KINDS]; /* the events that are played */
-	size_t nr_kinds;
 	struct file_reader reader;
 
 	/* The rest is private. */
 	struct playback_spec spec;
-	struct recordings recordings;
-	bool has_begun;
-	bool has_unshown; /* intervals were added to the sum since the last show() */
-	bool has_described_file;
-	bool times_whole_exits;
-	uint64_t first_ns; /* start and end of the data read, selected or not */
-	uint64_t last_ns;
-	uint64_t start_ns; /* of the first step */
-	uint64_t from_ns;  /* these two are the time window, as absolute times */
-	uint64_t to_ns;
-	int64_t step; /* the number of the step that the unshown intervals are in */
+	struct catalog catalog;
+	struct window window;
+	bool has_window;
+	bool is_stream; /* a recording in a pipe is read as it comes, and so cannot be sorted */
+	bool is_done;	/* all the reports that were asked for have been shown */
+	bool has_noted_one_boot;
+	struct segment latest; /* in a stream, the interval that was last read */
+
+	struct coverage coverage; /* of the sum */
+	bool has_unshown;	  /* intervals were added to the sum since the last show() */
+	int64_t step;		  /* the number of the step that those are in */
+	uint64_t *runs;		  /* theirs, if a step has room for only one interval of a run */
+	size_t nr_runs;
+
+	/* A perf.data is read in one go, so its intervals may have to wait for those of other
+	 * files. */
+	uint64_t horizon_ns; /* when the next segment is due */
+	struct early_interval *early;
+	size_t nr_early;
+	size_t next_early;
 };
 
 /* Borrows what @spec points to. */
@@ -47,6 +57,9 @@ void playback_free(struct playback *playback);
 
 /* Returns 0 even for a damaged file, after showing what can be read; see playback_damage_error(). */
 int playback_run(struct playback *playback, const char *const *paths, size_t nr_paths);
+
+/* For show(): whether playback_run() will fail, unless a later interval has a name in --reason. */
+bool playback_may_fail_on_reason(const struct playback *playback);
 
 /* -EBADMSG if a file was damaged. Call it after printing, to set the exit status. */
 static inline int playback_damage_error(const struct playback *playback)

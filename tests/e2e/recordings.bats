@@ -57,6 +57,7 @@ samples_in() {
 
 	edited '(.run // empty) = "0x1" | (.vm_id // empty) |= 3 - . | (select(.vm == "db").pid) = 7' >rerun
 	try both report "$sample" rerun --format json --by vm --event vmexit
+	assert_contains both.err 'measured the same VM at the same time'
 	assert_query both.out 'named("io") | map([.pid, .vm, .samples])' \
 		'[[7,"db",150],[108,"web",2400],[113,"db",150]]'
 }

@@ -11,6 +11,7 @@
  *   death NS PID
  *   lost COUNT
  *   round
+ *   clock SECONDS                      with --pipe: the samples' time 0, in seconds since 1970
  */
 #include <err.h>
 #include <inttypes.h>
@@ -184,6 +185,12 @@ static void put_line(FILE *out, char *line)
 			 strtok(NULL, "\n"));
 	} else if (!strcmp(verb, "round")) {
 		put_head(out, 68, 0);
+	} else if (!strcmp(verb, "clock")) {
+		put_head(out, 80, 32);
+		put(out, 8, 29);
+		put(out, 8, 0);
+		put(out, 8, number() * 1000000000);
+		put(out, 8, 0);
 	} else if (!strcmp(verb, "lost")) {
 		put_head(out, PERF_RECORD_LOST, 16 + TRAILER_SIZE);
 		put(out, 8, FIRST_ID);

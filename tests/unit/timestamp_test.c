@@ -3,16 +3,17 @@
 
 #include "src/base/number.h"
 #include "src/base/timestamp.h"
+#include "src/playback/window.h"
 
 /* 2026-01-02 14:30:02 in Berlin, by date(1). */
 #define START_NS (1767360602 * NSEC_PER_SEC)
 
 static int64_t ms_after_start(const char *text)
 {
-	struct timestamp timestamp;
+	struct playback_spec spec = {};
 
-	assert_true(timestamp_parse(text, &timestamp));
-	return (int64_t)(timestamp_resolve(timestamp, START_NS) - START_NS) / 1000000;
+	assert_true(timestamp_parse(text, &spec.window.from));
+	return (int64_t)(window_from(&spec, START_NS).from_ns - START_NS) / 1000000;
 }
 
 static void each_form_names_its_time(void **state)

@@ -59,7 +59,7 @@ static void read_at(struct fixture *fixture, uint64_t now_ns)
 	struct vcpu_statuses read = {};
 
 	assert_int_equal(statuses_read(&reader, &read), 0);
-	assert_int_equal(statuses_extend(&fixture->interval.statuses, &read), 0);
+	assert_int_equal(statuses_extend(&fixture->interval.statuses, &read, NULL), 0);
 	statuses_free(&read);
 	host.read_ns = now_ns;
 }

@@ -163,8 +163,8 @@ static int run(const struct options *options)
 		diff.playbacks[side] = playback_new(playback_spec_of(&diff.options));
 
 	err = options->nr_files == NR_SIDES ? play_two_files(&diff) : play_two_vms(&diff);
-	for (size_t i = 0; !err && i < diff.playbacks[BEFORE].nr_kinds; i++)
-		err = compare_event(&diff, diff.playbacks[BEFORE].kinds[i]);
+	for (size_t i = 0; !err && i < diff.playbacks[BEFORE].contents.nr_kinds; i++)
+		err = compare_event(&diff, diff.playbacks[BEFORE].contents.kinds[i]);
 	err = err ?: judge(&diff);
 	for (size_t side = 0; side < NR_SIDES; side++)
 		playback_free(&diff.playbacks[side]);

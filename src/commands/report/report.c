@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* "report": prints the same tables as the live report, or heat maps, from files. */
+#include "src/base/file.h"
 #include "src/base/log.h"
 #include "src/commands/commands.h"
 #include "src/commands/report/timeline.h"
@@ -23,28 +24,58 @@ static const struct option_spec option_svg = { "svg", 0, SECTION_HOW,
 struct file_report {
 	struct playback playback;
 	const struct options *options;
+	/* The reports so far, while --reason has a name that only a later interval may define. */
+	FILE *held;
+	char *held_text;
+	size_t held_size;
 };
+
+static int print_held(struct file_report *report)
+{
+	FILE *stream = report->options->output.stream;
+
+	if (!report->held)
+		return 0;
+	fclose(report->held);
+	report->held = NULL;
+	fwrite(report->held_text, 1, report->held_size, stream);
+	return stream_flush(stream);
+}
 
 static int print_sum(struct playback *playback)
 {
-	const struct options *options =
-		container_of(playback, struct file_report, playback)->options;
-	struct output output = options->output;
+	struct file_report *report = container_of(playback, struct file_report, playback);
+	struct output output = report->options->output;
+	int err = 0;
 
-	output.filter_text = &playback->filter_text;
+	if (playback_may_fail_on_reason(playback)) {
+		if (!report->held)
+			report->held = open_memstream(&report->held_text, &report->held_size);
+		output.stream = report->held;
+	} else {
+		err = print_held(report);
+	}
+	if (err || !output.stream)
+		return err ?: fail_no_memory();
+	output.filter_text = &playback->contents.filter_text;
 	if (!playback->nr_shown)
 		output_begin(&output);
-	return output_report(&output, &playback->sum, &options->view);
+	return output_report(&output, &playback->sum, &report->options->view);
 }
 
 static int print_tables(const struct options *options)
 {
-	struct file_report report = { playback_new(playback_spec_of(options)), options };
+	struct file_report report = { .playback = playback_new(playback_spec_of(options)),
+				      .options = options };
 	int err;
 
 	report.playback.show = print_sum;
-	err = playback_run(&report.playback, options->files, options->nr_files) ?:
-		      playback_damage_error(&report.playback);
+	err = playback_run(&report.playback, options->files, options->nr_files);
+	err = err ?: print_held(&report);
+	err = err ?: playback_damage_error(&report.playback);
+	if (report.held)
+		fclose(report.held);
+	free(report.held_text);
 	playback_free(&report.playback);
 	return err;
 }

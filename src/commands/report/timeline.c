@@ -148,8 +148,6 @@ static int add_interval(struct playback *playback)
 
 	if (err)
 		return err;
-	if (playback->sum.end_ns < timeline->start_ns)
-		return fail_usage("--heatmap: the files go back in time; name the oldest first");
 	range = make_room(timeline, &playback->sum);
 	for (size_t i = 0; i < timeline->nr_pictures && !err; i++)
 		err = paint(timeline, i, range);

@@ -8,6 +8,7 @@
 #include "src/base/log.h"
 #include "src/base/macros.h"
 #include "src/base/text.h"
+#include "src/files/perf/perf_file.h"
 
 enum {
 	PIPED_HEADER_SIZE = 16,
@@ -211,28 +212,46 @@ static int read_attribute(struct perf_header *header, struct input *input, struc
 	return err;
 }
 
+int fail_if_joined(struct input *input)
+{
+	const struct bytes next = input_peek(input, 8);
+
+	if (!is_perf_file(input) &&
+	    !(next.size >= 8 &&
+	      (!memcmp(next.data, "{\"type\":", 8) || !memcmp(next.data, "\x28\xb5\x2f\xfd", 4))))
+		return 0;
+	return fail(-EINVAL,
+		    "%s has a second file in it, from byte %" PRIu64
+		    " on; perf's files cannot be joined, so name each on the command line",
+		    input->name, input_position(input));
+}
+
 /* After the records comes a table with one section for each feature bit that is set. */
 static int read_features(struct perf_header *header, struct input *input, uint64_t bits)
 {
 	struct section entry = { header->data_end, SECTION_SIZE };
+	uint64_t file_end = header->data_end;
 	int err = 0;
 
 	for (uint64_t feature = 0; feature < 64 && !err; feature++) {
 		struct byte_cursor cursor;
+		struct section section;
 
 		if (!(bits >> feature & 1))
 			continue;
 		cursor = cursor_at(header, input, entry);
 		entry.offset += SECTION_SIZE;
+		section = take_section(&cursor);
 		if (!cursor.has_overrun)
-			cursor = cursor_at(header, input, take_section(&cursor));
+			cursor = cursor_at(header, input, section);
+		file_end = MAX(file_end, section.offset + section.size);
 		if (feature != FEATURE_TRACING_DATA)
 			take_feature(header, feature, cursor);
 		else
 			err = cursor.has_overrun ? -EBADMSG : formats_read(&header->formats, input);
 	}
 	if (err != -EBADMSG)
-		return err;
+		return err || !input_seek(input, file_end) ? err : fail_if_joined(input);
 	return fail(
 		err,
 		"%s is cut short or damaged from byte %" PRIu64

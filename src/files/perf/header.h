@@ -35,6 +35,9 @@ void header_free(struct perf_header *header);
 /* Leaves @input at the first record. */
 int header_read(struct perf_header *header, struct input *input);
 
+/* If another file begins at @input's position, as after "cat", says so and fails. */
+int fail_if_joined(struct input *input);
+
 /* These three take the metadata records of pipe mode. -EBADMSG comes with no message. */
 int header_add_attribute(struct perf_header *header, struct byte_cursor record);
 int header_add_feature(struct perf_header *header, struct byte_cursor record);

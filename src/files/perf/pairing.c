@@ -57,6 +57,8 @@ int pairing_begin(struct pairing *pairing)
 
 	if (err)
 		return err;
+	pairing->perf_tasks.host = file_reader_host(pairing->file_reader,
+						    &pairing->file_reader->metadata.host);
 	pairing->nr_events = selection_nr_events(selection);
 	for (size_t i = 0; i < pairing->nr_events; i++) {
 		pairing->events[i] = file_reader_event(pairing->file_reader,
@@ -211,8 +213,7 @@ static void on_entry(struct perf_vcpu *vcpu)
 	struct slot *slot = &vcpu->slot;
 
 	events_end_all(vcpu, vcpu_now_ns(vcpu));
-	if (slot_is_in_guest(slot) && vcpu->is_known)
-		drop(vcpu->pairing, EVENT_BIT(EVENT_VMEXIT), DROP_EXIT_UNSEEN, 1);
+	vcpu->pairing->nr_lone_entries += slot_is_in_guest(slot) && vcpu->is_known;
 	if (!slot_is_in_guest(slot) && vcpu->pairing->kinds & EVENT_BIT(EVENT_VMEXIT))
 		add_sample(vcpu, EVENT_VMEXIT, reason_canonical(exits, slot->reason),
 			   exit_duration_ns(slot, vcpu_now_ns(vcpu)));
@@ -294,7 +295,7 @@ static int emit_interval(struct pairing *pairing)
 	int err = flush_rows(pairing);
 
 	interval->duration_ns = end_ns - interval->start_ns;
-	err = err ?: pairing->file_reader->take(pairing->file_reader, pairing->input, interval);
+	err = err ?: pairing->file_reader->take(pairing->file_reader, interval);
 	open_interval(pairing, end_ns);
 	return err;
 }

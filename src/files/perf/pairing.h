@@ -11,7 +11,6 @@
 
 struct pairing {
 	struct file_reader *file_reader;
-	const struct input *input;
 	const struct formats *formats;
 	uint64_t realtime_offset_ns;
 	struct perf_tasks perf_tasks;
@@ -21,9 +20,10 @@ struct pairing {
 	struct kernel_names *names[NR_EVENT_KINDS]; /* NULL until a code needs them */
 
 	struct interval interval;
-	uint64_t cut_ns;    /* when the current interval ends; 0 before the first sample */
-	uint64_t nr_losses; /* SAMPLE_LOSS samples so far */
-	uint32_t nr_taken;  /* samples so far; each wrap flushes the counts */
+	uint64_t cut_ns;	  /* when the current interval ends; 0 before the first sample */
+	uint64_t nr_losses;	  /* SAMPLE_LOSS samples so far */
+	uint32_t nr_taken;	  /* samples so far; each wrap flushes the counts */
+	uint64_t nr_lone_entries; /* that follow an entry, with no loss of perf's between */
 	/* Row counters that have not been flushed to the interval yet. */
 	struct perf_row *counts;
 	size_t nr_counts;

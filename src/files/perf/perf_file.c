@@ -47,6 +47,8 @@ struct perf_reader {
 	struct queue queue;
 	struct pairing pairing;
 	bool is_pairing;
+	bool is_scanning;	/* the samples only extend "segment" */
+	struct segment segment; /* in the samples' own clock; its run is a hash of their times */
 	uint64_t round_ends_ns[NR_HELD_ROUNDS]; /* latest sample time by round, newest first */
 	uint64_t nr_lost;			/* the sum of the PERF_RECORD_LOST records */
 	uint64_t nr_lost_unplaced; /* the part of nr_lost that no SAMPLE_LOSS has yet */
@@ -68,6 +70,8 @@ static int enqueue(struct perf_reader *reader, const struct perf_sample *sample)
 {
 	if (sample->ns > MAX_SAMPLE_NS)
 		return -EBADMSG;
+	if (reader->is_scanning)
+		return 0;
 	*queue_room(&reader->queue) = *sample;
 	return queue_commit(&reader->queue, 1);
 }
@@ -80,6 +84,14 @@ static int bind_probes(struct perf_reader *reader)
 				   &reader->file_reader->view->selection, reader->input->name);
 }
 
+static int scan_sample(struct segment *segment, uint64_t ns)
+{
+	segment->start_ns = segment->sequence++ ? MIN(segment->start_ns, ns) : ns;
+	segment->end_ns = MAX(segment->end_ns, ns);
+	segment->run = segment->run * 31 + ns;
+	return 0;
+}
+
 static int take_sample(struct perf_reader *reader, struct bytes body)
 {
 	const bool follows_loss = reader->nr_lost_unplaced;
@@ -90,6 +102,8 @@ static int take_sample(struct perf_reader *reader, struct bytes body)
 
 	if (count <= 0 || made->ns > MAX_SAMPLE_NS)
 		return count <= 0 ? count : -EBADMSG;
+	if (reader->is_scanning)
+		return scan_sample(&reader->segment, made->ns);
 	/* Give the loss the time of the next sample, which follows it in the same CPU's buffer. */
 	if (follows_loss)
 		*room = (struct perf_sample){ .ns = made->ns,
@@ -133,6 +147,7 @@ static int begin_pairing(struct perf_reader *reader)
 		.arch = reader->probes.arch,
 		.backend = reader->probes.backend ?: reader->probes.arch->backends[0],
 		.host = header->host,
+		.run = reader->segment.run,
 		.times_whole_exits = reader->file_reader->view->selection.times_whole_exits,
 		.counts_from_boot = !header->has_dates,
 	};
@@ -142,7 +157,7 @@ static int begin_pairing(struct perf_reader *reader)
 	reader->is_pairing = true;
 	reader->probes.backend = metadata.backend;
 	reader->pairing.realtime_offset_ns = header->has_dates ? header->realtime_offset_ns : 0;
-	return file_reader_set_metadata(reader->file_reader, reader->input, &metadata) ?:
+	return file_reader_set_metadata(reader->file_reader, &metadata) ?:
 		       pairing_begin(&reader->pairing);
 }
 
@@ -159,7 +174,8 @@ static int finish_round(struct perf_reader *reader)
 
 	memmove(&ends_ns[1], ends_ns, (NR_HELD_ROUNDS - 1) * sizeof(*ends_ns));
 	/* queue_release() moves every sample that stays queued, so wait until a third are new. */
-	if (!reader->probes.backend || reader->queue.nr_samples < 3 * reader->queue.nr_sorted / 2)
+	if (reader->is_scanning || !reader->probes.backend ||
+	    reader->queue.nr_samples < 3 * reader->queue.nr_sorted / 2)
 		return 0;
 	return release(reader, limit_ns);
 }
@@ -320,6 +336,10 @@ static int read_records(struct perf_reader *reader)
 	}
 	if (err != -EBADMSG && err != -EAGAIN)
 		return err;
+	if (fail_if_joined(input))
+		return -EINVAL;
+	if (reader->is_scanning)
+		return 0;
 	warning("%s is %s at byte %" PRIu64 "; the rest is left out", input->name,
 		err == -EAGAIN ? "cut short" : "damaged", position);
 	reader->file_reader->is_damaged |= err == -EBADMSG || !reader->header.is_piped;
@@ -335,28 +355,79 @@ static int finish(struct perf_reader *reader)
 		warning("perf lost %" PRIu64
 			" events while it wrote %s, and the exits that were then under way are left out; give it a larger -m, or use 'kvmstat-bpf record'",
 			nr_lost, reader->input->name);
+	/* perf reports its own losses, but its file need not say whether there was a filter. */
+	if (!err && reader->pairing.nr_lone_entries)
+		notice("%s has %" PRIu64
+		       " entries with no exit before them, so it holds only some of the exits; perf's --filter leaves out the others, or the kernel does not trace them",
+		       reader->input->name, reader->pairing.nr_lone_entries);
 	return err   ?:
 		       pairing_end(&reader->pairing,
 				   nr_lost - reader->nr_lost + reader->nr_lost_unplaced);
 }
 
-int perf_read(struct file_reader *file_reader, struct input *input)
+static int open_and_read(struct file_reader *file_reader, struct input *input,
+			 struct perf_reader *reader)
+{
+	reader->file_reader = reader->pairing.file_reader = file_reader;
+	reader->input = input;
+	reader->pairing.formats = &reader->header.formats;
+	return queue_init(&reader->queue, QUEUE_CAPACITY)  ?:
+		       header_read(&reader->header, input) ?:
+							     read_records(reader);
+}
+
+static void perf_reader_free(struct perf_reader *reader)
+{
+	ZSTD_freeDCtx(reader->decompressor);
+	pairing_free(&reader->pairing);
+	queue_free(&reader->queue);
+	header_free(&reader->header);
+	free(reader);
+}
+
+int perf_read(struct file_reader *file_reader, struct input *input, uint64_t run)
 {
 	struct perf_reader *reader = calloc(1, sizeof(*reader));
 	int err;
 
 	if (!reader)
 		return fail_no_memory();
-	reader->file_reader = reader->pairing.file_reader = file_reader;
-	reader->pairing.input = reader->input = input;
-	reader->pairing.formats = &reader->header.formats;
-	err = queue_init(&reader->queue, QUEUE_CAPACITY) ?: header_read(&reader->header, input);
-	err = err ?: read_records(reader) ?: finish(reader);
+	reader->segment.run = run;
+	err = open_and_read(file_reader, input, reader) ?: finish(reader);
+	perf_reader_free(reader);
+	return err;
+}
 
-	ZSTD_freeDCtx(reader->decompressor);
-	pairing_free(&reader->pairing);
-	queue_free(&reader->queue);
-	header_free(&reader->header);
-	free(reader);
+static int add_segment(const struct perf_reader *reader, uint32_t file, struct segments *segments)
+{
+	const struct perf_header *header = &reader->header;
+	const uint64_t offset_ns = header->has_dates ? header->realtime_offset_ns : 0;
+	struct segment segment = reader->segment;
+
+	if (!segment.sequence) {
+		warning("%s has no samples", reader->input->name);
+		return 0;
+	}
+	segment.start_ns = (segment.start_ns + offset_ns) & MAX_SAMPLE_NS;
+	segment.end_ns = MAX((segment.end_ns + offset_ns) & MAX_SAMPLE_NS, segment.start_ns + 1);
+	segment.run = hash_text(segment.run, header->host.hostname);
+	segment.file = file;
+	segment.is_perf = true;
+	return segments_add(segments, segment, header->host.hostname) ? 0 : fail_no_memory();
+}
+
+int perf_scan(struct file_reader *file_reader, struct input *input, uint32_t file,
+	      struct segments *segments, bool *has_dates)
+{
+	struct perf_reader *reader = calloc(1, sizeof(*reader));
+	int err;
+
+	if (!reader)
+		return fail_no_memory();
+	reader->is_scanning = true;
+	err = open_and_read(file_reader, input, reader) ?: bind_probes(reader);
+	err = err ?: add_segment(reader, file, segments);
+	*has_dates = reader->header.has_dates;
+	perf_reader_free(reader);
 	return err;
 }

@@ -8,6 +8,7 @@
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/base/macros.h"
+#include "src/base/text.h"
 
 #define DEAD_PROCESS_GRACE_NS NSEC_PER_SEC
 
@@ -19,6 +20,7 @@ struct perf_process {
 	char name[COMM_SIZE + 1];
 	bool is_dead;
 	uint64_t death_ns;
+	struct perf_process *previous_dead;
 	struct perf_process *next_dead;
 	struct vm *vm;
 	struct perf_vcpu *vcpus;
@@ -71,14 +73,36 @@ static struct perf_process *add_process(struct perf_tasks *perf_tasks, uint32_t 
 	return *node = process;
 }
 
+static void unlink_dead(struct perf_tasks *perf_tasks, struct perf_process *process)
+{
+	struct perf_process *previous = process->previous_dead;
+	struct perf_process *next = process->next_dead;
+
+	if (!process->is_dead)
+		return;
+	*(previous ? &previous->next_dead : &perf_tasks->first_dead) = next;
+	*(next ? &next->previous_dead : &perf_tasks->last_dead) = previous;
+	process->is_dead = false;
+}
+
+static void append_dead(struct perf_tasks *perf_tasks, struct perf_process *process,
+			uint64_t now_ns)
+{
+	struct perf_process *last;
+
+	unlink_dead(perf_tasks, process);
+	last = perf_tasks->last_dead;
+	process->is_dead = true;
+	process->death_ns = now_ns;
+	process->previous_dead = last;
+	process->next_dead = NULL;
+	*(last ? &last->next_dead : &perf_tasks->first_dead) = process;
+	perf_tasks->last_dead = process;
+}
+
 static void remove_process(struct perf_tasks *perf_tasks, struct perf_process *process)
 {
-	struct perf_process **link = &perf_tasks->dead;
-
-	while (process->is_dead && *link != process)
-		link = &(*link)->next_dead;
-	if (process->is_dead)
-		*link = process->next_dead;
+	unlink_dead(perf_tasks, process);
 	for (const struct perf_vcpu *vcpu = process->vcpus; vcpu; vcpu = vcpu->sibling)
 		perf_tasks->nr_vcpus--;
 	if (process->vcpus)
@@ -93,7 +117,7 @@ static bool has_been_silent(const struct perf_process *process, uint64_t now_ns)
 	for (const struct perf_vcpu *vcpu = process->vcpus; vcpu; vcpu = vcpu->sibling)
 		if (vcpu->last_ns + DEAD_PROCESS_GRACE_NS > now_ns)
 			return false;
-	return process->death_ns + DEAD_PROCESS_GRACE_NS <= now_ns;
+	return true;
 }
 
 static void mark_dead(struct perf_tasks *perf_tasks, struct perf_process *process, uint64_t now_ns)
@@ -102,16 +126,12 @@ static void mark_dead(struct perf_tasks *perf_tasks, struct perf_process *proces
 		remove_process(perf_tasks, process);
 		return;
 	}
-	for (struct perf_process *each = perf_tasks->dead, *next; each; each = next) {
-		next = each->next_dead;
-		if (each != process && has_been_silent(each, now_ns))
-			remove_process(perf_tasks, each);
-	}
-	if (!process->is_dead) {
-		process->is_dead = true;
-		process->death_ns = now_ns;
-		process->next_dead = perf_tasks->dead;
-		perf_tasks->dead = process;
+	append_dead(perf_tasks, process, now_ns);
+	while (perf_tasks->first_dead->death_ns + DEAD_PROCESS_GRACE_NS <= now_ns) {
+		if (has_been_silent(perf_tasks->first_dead, now_ns))
+			remove_process(perf_tasks, perf_tasks->first_dead);
+		else
+			append_dead(perf_tasks, perf_tasks->first_dead, now_ns);
 	}
 }
 
@@ -170,10 +190,11 @@ static struct perf_vcpu *find_vcpu(const struct perf_process *process,
 static struct perf_vcpu *add_vcpu(struct perf_tasks *perf_tasks, struct perf_process *process,
 				  uint32_t *last_vm_id)
 {
-	const char *name = *process->name ? process->name : "unknown";
+	struct vm_names names = { .host = perf_tasks->host };
 	struct perf_vcpu *vcpu;
 
-	process->vm = process->vm ?: vm_new(++*last_vm_id, (pid_t)process->pid, name);
+	printable_copy(names.name, sizeof(names.name), *process->name ? process->name : "unknown");
+	process->vm = process->vm ?: vm_new_labelled(++*last_vm_id, (pid_t)process->pid, &names);
 	vcpu = process->vm ? aligned_alloc(_Alignof(struct perf_vcpu), sizeof(*vcpu)) : NULL;
 	if (!vcpu)
 		return NULL;
@@ -197,6 +218,9 @@ static int find_or_add(struct perf_tasks *perf_tasks, const struct perf_sample *
 	if (*vcpu || (sample->hook != HOOK_EXIT && sample->hook != HOOK_ENTRY &&
 		      sample->hook != HOOK_REENTRY))
 		return 0;
+	if (perf_tasks->nr_vcpus == MAX_VCPUS && perf_tasks->first_dead &&
+	    perf_tasks->first_dead != process)
+		remove_process(perf_tasks, perf_tasks->first_dead);
 	if (perf_tasks->nr_vcpus == MAX_VCPUS)
 		return -ENOSPC;
 	process = process ?: add_process(perf_tasks, sample->pid);

@@ -31,7 +31,9 @@ struct perf_tasks {
 	size_t nr_vcpus;
 	uint32_t last_serial;
 	/* Exited processes that have vCPUs, kept as those threads may outlive the main thread. */
-	struct perf_process *dead;
+	struct perf_process *first_dead; /* the longest dead */
+	struct perf_process *last_dead;
+	const char *host;			   /* for struct vm */
 	struct perf_vcpu *recent[NR_RECENT_VCPUS]; /* a cache, by tid */
 };
 

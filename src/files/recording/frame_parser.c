@@ -67,15 +67,17 @@ static void read_metadata(struct file_metadata *metadata, struct json_fields lin
 	read_host(metadata, json_field_object(line, "host"));
 }
 
-static void read_times(struct interval *interval, struct json_fields line)
+struct segment frame_segment_of(struct json_fields line)
 {
 	const char *time = json_field_string(line, "time");
 	struct timestamp end = {};
+	struct segment segment = { .run = json_field_hex(line, "run") };
 
+	segment.sequence = json_field_number(line, "sequence", INT64_MAX);
 	json_field_check(line, "time", timestamp_parse(time, &end) && end.kind == TIMESTAMP_DATE);
-	interval->end_ns = end.ns;
-	interval->duration_ns = json_field_number(line, "duration_ns", end.ns);
-	interval->start_ns = end.ns - interval->duration_ns;
+	segment.end_ns = end.ns;
+	segment.start_ns = end.ns - json_field_number(line, "duration_ns", end.ns);
+	return segment;
 }
 
 static enum source_state read_state(struct json_fields line)
@@ -90,8 +92,7 @@ static enum source_state read_state(struct json_fields line)
 	return state;
 }
 
-int frame_parser_begin(struct frame_parser *parser, const struct input *input,
-		       struct json_fields line)
+int frame_parser_begin(struct frame_parser *parser, struct json_fields line)
 {
 	const uint64_t version = json_field_number(line, "version", UINT32_MAX);
 
@@ -101,13 +102,18 @@ int frame_parser_begin(struct frame_parser *parser, const struct input *input,
 		return fail(-ENOTSUP,
 			    "%s has format version %" PRIu64
 			    ", and this release reads up to %d; install a later kvmstat-bpf",
-			    input->name, version, RECORDING_VERSION);
+			    parser->file_reader->file->name, version, RECORDING_VERSION);
 	json_field_check(line, "version", version);
-	parser->run = json_field_hex(line, "run");
-	parser->sequence = json_field_number(line, "sequence", INT64_MAX);
-	parser->interval.state = read_state(line);
-	read_times(&parser->interval, line);
+	parser->segment = frame_segment_of(line);
+	parser->interval = (struct interval){
+		.start_ns = parser->segment.start_ns,
+		.end_ns = parser->segment.end_ns,
+		.duration_ns = parser->segment.end_ns - parser->segment.start_ns,
+		.state = read_state(line),
+	};
 	read_metadata(&parser->metadata, line);
+	parser->metadata.run = parser->segment.run;
+	parser->metadata.sequence = parser->segment.sequence;
 	if (*line.wrong)
 		return 0;
 
@@ -115,7 +121,7 @@ int frame_parser_begin(struct frame_parser *parser, const struct input *input,
 	parser->nr_lines = 1;
 	parser->nr_vms = 0;
 	*parser->unknown_event = '\0';
-	vm_id_map_begin_frame(parser->vm_ids, parser->run);
+	vm_id_map_begin_frame(&parser->vm_ids);
 	return 0;
 }
 
@@ -138,23 +144,28 @@ static void read_cgroups(char cgroups[VM_CGROUPS_SIZE], struct json_fields line)
 
 static int add_vm(struct frame_parser *parser, struct json_fields line)
 {
-	const uint32_t id = (uint32_t)json_field_number(line, "vm_id", UINT32_MAX);
-	const pid_t pid = (pid_t)json_field_number(line, "pid", INT32_MAX);
-	struct vm_names names = {};
+	struct vm_line vm = { .frame = &parser->segment,
+			      .hostname = parser->metadata.host.hostname };
+	struct vm_names *names = &vm.names;
 
-	printable_copy(names.name, sizeof(names.name), json_field_string(line, "vm"));
+	vm.recorded_id = (uint32_t)json_field_number(line, "vm_id", UINT32_MAX);
+	vm.pid = (pid_t)json_field_number(line, "pid", INT32_MAX);
+	printable_copy(names->name, sizeof(names->name), json_field_string(line, "vm"));
 	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
-		json_field_copy(line, vm_label_names[label], names.labels[label], VM_LABEL_SIZE);
-	read_cgroups(names.cgroups, line);
+		json_field_copy(line, vm_label_names[label], names->labels[label], VM_LABEL_SIZE);
+	read_cgroups(names->cgroups, line);
+	names->host = file_reader_host(parser->file_reader, &parser->metadata.host);
 	json_field_check(line, "vm_id",
-			 !vm_id_map_find(parser->vm_ids, id) &&
+			 !vm_id_map_find(&parser->vm_ids, vm.recorded_id) &&
 				 ++parser->nr_vms <= MAX_INTERVAL_VMS);
-	return *line.wrong ? 0 : vm_id_map_describe(parser->vm_ids, id, pid, &names);
+	return *line.wrong ?
+		       0 :
+		       vm_id_map_describe(&parser->vm_ids, &vm, &parser->file_reader->last_vm_id);
 }
 
 static struct vm *read_vm(const struct frame_parser *parser, struct json_fields line)
 {
-	struct vm *vm = vm_id_map_find(parser->vm_ids,
+	struct vm *vm = vm_id_map_find(&parser->vm_ids,
 				       (uint32_t)json_field_number(line, "vm_id", UINT32_MAX));
 
 	json_field_check(line, "vm_id", vm);
@@ -330,18 +341,29 @@ static int use_readers_event(struct frame_parser *parser, struct snapshot *snaps
 	return 0;
 }
 
-int frame_parser_commit(struct frame_parser *parser, const struct input *input)
+static void warn_of_oddities(struct frame_parser *parser)
+{
+	struct file_state *file = parser->file_reader->file;
+
+	if (*parser->unknown_event && !file->has_unknown_event)
+		warning("%s has the event %s, which is left out; install a later kvmstat-bpf",
+			file->name, parser->unknown_event);
+	file->has_unknown_event |= *parser->unknown_event != '\0';
+	if (parser->vm_ids.is_counted_twice && !parser->has_warned_of_double_count)
+		warning("%s and another recording measured the same VM at the same time, so an exit that both have counts twice; report them apart",
+			file->name);
+	parser->has_warned_of_double_count |= parser->vm_ids.is_counted_twice;
+}
+
+int frame_parser_commit(struct frame_parser *parser)
 {
 	struct file_reader *file_reader = parser->file_reader;
-	int err = file_reader_set_metadata(file_reader, input, &parser->metadata);
+	int err = file_reader_set_metadata(file_reader, &parser->metadata);
 
-	if (*parser->unknown_event && !parser->has_warned)
-		warning("%s has the event %s, which is left out; install a later kvmstat-bpf",
-			input->name, parser->unknown_event);
-	parser->has_warned |= *parser->unknown_event != '\0';
+	warn_of_oddities(parser);
 	for (size_t i = 0; i < parser->interval.nr_events && !err; i++)
 		err = use_readers_event(parser, &parser->interval.snapshots[i]);
-	err = err ?: file_reader->take(file_reader, input, &parser->interval);
+	err = err ?: file_reader->take(file_reader, &parser->interval);
 	frame_parser_discard(parser);
 	return err;
 }

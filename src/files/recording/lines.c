@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/files/recording/lines.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "src/base/log.h"
 
-static const uint8_t magic[] = { 0x28, 0xb5, 0x2f, 0xfd };
+static const char magic[4] = FRAME_MAGIC;
 
 /* Also accepts a skippable frame (magic 0x184d2a5X), with which pzstd begins its output. */
 bool starts_with_frame(struct bytes bytes)
@@ -128,7 +130,7 @@ static enum line_result broken_by_length(struct lines *lines, bool has_ended)
 	return broken(lines, "a line is longer than 64 KiB");
 }
 
-enum line_result lines_next(struct lines *lines, struct bytes *line)
+static enum line_result next_line(struct lines *lines, struct bytes *line)
 {
 	enum line_result more = LINE_TEXT;
 
@@ -159,4 +161,28 @@ enum line_result lines_next(struct lines *lines, struct bytes *line)
 		lines->next = 0;
 		more = lines->decompressor ? decompress_more(lines) : copy_more(lines);
 	}
+}
+
+struct line_item lines_next(struct lines *lines)
+{
+	struct line_item line = { .is_compressed = lines->decompressor };
+	struct bytes text = {};
+
+	line.result = next_line(lines, &text);
+	if (line.result == LINE_TEXT)
+		line.text = text;
+	else if (line.result == LINE_BROKEN)
+		line.text = (struct bytes){ (const uint8_t *)lines->fault, strlen(lines->fault) };
+	line.place = line.is_compressed ? lines->frame_position : lines->number;
+	line.is_unfinished = lines->is_unfinished;
+	return line;
+}
+
+struct line_place line_place(const struct line_item *line)
+{
+	struct line_place place;
+
+	snprintf(place.text, sizeof(place.text), "%s %" PRIu64,
+		 line->is_compressed ? "in the frame at byte" : "at line", line->place);
+	return place;
 }

@@ -7,13 +7,32 @@
 #include "src/files/input.h"
 #include "src/files/recording/format.h"
 
+#define FRAME_MAGIC "\x28\xb5\x2f\xfd"
+
 enum line_result {
 	LINE_TEXT,
 	LINE_FRAME_END, /* a frame has ended, and its checksum is right */
-	LINE_BROKEN,	/* "fault" says why; the next call resumes after the damage */
+	LINE_BROKEN,	/* the text says why; the next call resumes after the damage */
 	LINE_CUT,	/* the file ends inside a frame */
 	LINE_END,
 };
+
+/* A line, or what came in its place. */
+struct line_item {
+	struct bytes text; /* without the newline */
+	uint64_t place;	   /* the line's number, or if compressed its frame's offset in the file */
+	enum line_result result;
+	bool is_compressed;
+	bool is_unfinished;   /* it had no newline */
+	bool begins_interval; /* with LINE_END: the file goes on, with another interval */
+};
+
+struct line_place {
+	char text[48];
+};
+
+/* "at line 7", or "in the frame at byte 512" */
+struct line_place line_place(const struct line_item *line);
 
 struct lines {
 	struct input *input;
@@ -36,5 +55,5 @@ bool starts_with_frame(struct bytes bytes);
 int lines_init(struct lines *lines, struct input *input, bool is_compressed);
 void lines_free(struct lines *lines);
 
-/* @line excludes the newline, and is valid until the next call. */
-enum line_result lines_next(struct lines *lines, struct bytes *line);
+/* Its text is valid until the next call. */
+struct line_item lines_next(struct lines *lines);

@@ -3,27 +3,26 @@
 #pragma once
 
 #include "src/files/reader.h"
-#include "src/files/recording/vm_id_map.h"
 
-/* With more ranges than this, a repeated interval can go unnoticed. */
-enum { MAX_SEQUENCE_RANGES = 1024 };
+/* The state that lasts from one recording to the next. */
+struct recordings;
 
-/* Consecutive intervals that have been read from one run of the recorder. */
-struct sequence_range {
-	uint64_t run;
-	uint64_t first;
-	uint64_t last;
-};
-
-/* State that lasts from one file to the next. Zero it to begin. */
-struct recordings {
-	struct vm_id_map vm_ids;
-	struct sequence_range seen[MAX_SEQUENCE_RANGES]; /* so that no interval counts twice */
-	size_t nr_seen;
-};
-
+/* Borrows @file_reader. Returns NULL if out of memory. */
+struct recordings *recordings_new(struct file_reader *file_reader);
 void recordings_free(struct recordings *recordings);
 
-/* Returns 0, READ_ENOUGH or a negative errno. */
-int recording_read(struct recordings *recordings, struct file_reader *file_reader,
-		   struct input *input);
+/* Adds a segment for each interval of @input, and keeps its lines. @file is for the segments. */
+int recording_scan(struct recordings *recordings, struct input *input, uint32_t file,
+		   struct segments *segments);
+
+/*
+ * These two return 0, READ_ENOUGH or a negative errno. The first reads one scanned segment, and
+ * finds a repeat only if it directly follows the original. The second needs no scan: it reads
+ * intervals as they arrive.
+ */
+int recording_read_segment(struct recordings *recordings, const struct segment *segment);
+int recording_read_stream(struct recordings *recordings, struct input *input);
+
+/* These two warn of what is known only after the last segment. */
+void recording_warn_of_damage(const struct file_state *file);
+void recordings_warn_of_repeats(const struct recordings *recordings);

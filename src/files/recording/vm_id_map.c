@@ -5,112 +5,143 @@
 #include <sys/param.h>
 
 #include "src/base/log.h"
-#include "src/base/macros.h"
 
-void vm_id_map_free(struct vm_id_map *vm_ids)
+void vm_id_map_free(struct vm_id_map *map)
 {
-	for (size_t i = 0; i < vm_ids->nr_entries; i++)
-		vm_put(vm_ids->entries[i].vm);
-	free(vm_ids->entries);
-	index_free(&vm_ids->index);
+	for (size_t i = 0; i < map->nr_entries; i++)
+		vm_put(map->entries[i].vm);
+	free(map->entries);
+	index_free(&map->by_number);
+	index_free(&map->by_identity);
+	index_free(&map->by_run);
+	index_free(&map->in_frame);
 }
 
-static void prune(struct vm_id_map *vm_ids)
+void vm_id_map_begin_frame(struct vm_id_map *map)
 {
-	size_t nr_kept = 0;
-
-	index_clear(&vm_ids->index);
-	for (size_t i = 0; i < vm_ids->nr_entries; i++) {
-		if (vm_ids->entries[i].vm->references == 1) {
-			vm_put(vm_ids->entries[i].vm);
-			continue;
-		}
-		index_add(&vm_ids->index, vm_ids->entries[i].recorded_id, nr_kept);
-		vm_ids->entries[nr_kept++] = vm_ids->entries[i];
-	}
-	vm_ids->nr_entries = vm_ids->nr_after_pruning = nr_kept;
+	/* Not cleared but freed, or one large frame would slow down all that follow. */
+	index_free(&map->in_frame);
+	map->nr_in_frame = 0;
+	map->is_counted_twice = false;
 }
 
-void vm_id_map_begin_frame(struct vm_id_map *vm_ids, uint64_t run)
+static uint64_t identity_of(const struct vm_line *line)
 {
-	vm_ids->frame++;
-	/* Within a run, prune only when the map has doubled: a constant cost per frame. */
-	if (run != vm_ids->run || vm_ids->nr_entries > 2 * vm_ids->nr_after_pruning)
-		prune(vm_ids);
-	if (run != vm_ids->run) {
-		vm_ids->run = run;
-		vm_ids->first_id = *vm_ids->last_id;
-		vm_ids->nr_of_other_runs = vm_ids->nr_entries;
-	}
+	uint64_t hash = hash_text(HASH_START, line->hostname);
+
+	hash = hash_text(hash_number(hash, (uint64_t)line->pid), line->names.name);
+	return hash_text(hash_number(hash, 0), line->names.labels[VM_UUID]);
 }
 
-static bool is_same_vm(const struct vm *vm, pid_t pid, const struct vm_names *names)
+static uint64_t run_key_of(const struct vm_id_entry *entry)
 {
-	return vm->pid == pid && !strcmp(vm->name, names->name) &&
-	       !strcmp(vm->labels[VM_UUID], names->labels[VM_UUID]);
+	return hash_number(entry->identity, entry->run);
 }
 
-static struct vm_id_entry *find_entry(const struct vm_id_map *vm_ids, uint32_t recorded_id,
-				      pid_t pid, const struct vm_names *names)
+static uint64_t number_key_of(const struct vm_id_entry *entry)
+{
+	return hash_number(run_key_of(entry), entry->recorded_id);
+}
+
+static struct vm_id_entry *find_by_number(const struct vm_id_map *map,
+					  const struct vm_id_entry *like)
 {
 	struct vm_id_entry *entry;
 
-	index_for_each(entry, &vm_ids->index, recorded_id, vm_ids->entries) {
-		if (entry->run == vm_ids->run && entry->recorded_id == recorded_id &&
-		    (names ? is_same_vm(entry->vm, pid, names) : entry->frame == vm_ids->frame))
+	index_for_each(entry, &map->by_number, number_key_of(like), map->entries)
+		if (entry->identity == like->identity && entry->run == like->run &&
+		    entry->recorded_id == like->recorded_id)
 			return entry;
-	}
 	return NULL;
 }
 
-static struct vm_id_entry *find_in_other_runs(const struct vm_id_map *vm_ids, pid_t pid,
-					      const struct vm_names *names)
+static bool run_has_identity(const struct vm_id_map *map, const struct vm_id_entry *like)
 {
-	for (size_t i = 0; i < MIN(vm_ids->nr_of_other_runs, vm_ids->nr_entries); i++)
-		if (vm_ids->entries[i].run != vm_ids->run &&
-		    is_same_vm(vm_ids->entries[i].vm, pid, names))
-			return &vm_ids->entries[i];
+	const struct vm_id_entry *entry;
+
+	index_for_each(entry, &map->by_run, run_key_of(like), map->entries)
+		if (entry->identity == like->identity && entry->run == like->run)
+			return true;
+	return false;
+}
+
+static const struct vm_id_entry *find_by_identity(const struct vm_id_map *map, uint64_t identity)
+{
+	const struct vm_id_entry *entry;
+
+	index_for_each(entry, &map->by_identity, identity, map->entries)
+		if (entry->identity == identity)
+			return entry;
 	return NULL;
 }
 
-static struct vm_id_entry *add_entry(struct vm_id_map *vm_ids, uint32_t id, pid_t pid,
-				     const struct vm_names *names)
+static struct vm *new_vm(struct vm_id_map *map, const struct vm_line *line, uint32_t *last_id)
 {
-	struct vm *vm = vm_new_labelled(id, pid, names);
-	struct vm_id_entry *entry = vm ? array_push(vm_ids->entries, vm_ids->nr_entries) : NULL;
+	const bool is_only_run = *last_id == map->last_recorded_id &&
+				 (!map->nr_entries || map->entries->run == line->frame->run);
 
-	if (!entry) {
-		vm_put(vm);
+	if (!is_only_run)
+		return vm_new_labelled(++*last_id, line->pid, &line->names);
+	*last_id = map->last_recorded_id = MAX(*last_id, line->recorded_id);
+	return vm_new_labelled(line->recorded_id, line->pid, &line->names);
+}
+
+/* One process may have several VMs with the same identity. Only its first is known again. */
+static struct vm_id_entry *add_entry(struct vm_id_map *map, struct vm_id_entry entry,
+				     const struct vm_line *line, uint32_t *last_id)
+{
+	const size_t place = map->nr_entries;
+	const bool is_first_in_run = !run_has_identity(map, &entry);
+	const struct vm_id_entry *same = is_first_in_run ? find_by_identity(map, entry.identity) :
+							   NULL;
+	struct vm_id_entry *added = NULL;
+
+	entry.vm = same ? vm_get(same->vm) : new_vm(map, line, last_id);
+	entry.first = same ? same->first : (uint32_t)place;
+	if (entry.vm && !index_reserve(&map->by_identity, place + 1) &&
+	    !index_reserve(&map->by_run, place + 1))
+		added = index_push(&map->by_number, number_key_of(&entry), map->entries,
+				   map->nr_entries);
+	if (!added) {
+		vm_put(entry.vm);
 		return NULL;
 	}
-	entry->vm = vm;
-	*vm_ids->last_id = MAX(*vm_ids->last_id, id);
-	return entry;
+	*added = entry;
+	if (is_first_in_run)
+		index_add(&map->by_run, run_key_of(&entry), place);
+	if (is_first_in_run && entry.first == place)
+		index_add(&map->by_identity, entry.identity, place);
+	return added;
 }
 
-int vm_id_map_describe(struct vm_id_map *vm_ids, uint32_t recorded_id, pid_t pid,
-		       const struct vm_names *names)
+int vm_id_map_describe(struct vm_id_map *map, const struct vm_line *line, uint32_t *last_id)
 {
-	struct vm_id_entry *entry = find_entry(vm_ids, recorded_id, pid, names);
+	const struct segment *frame = line->frame;
+	const struct vm_id_entry like = { .identity = identity_of(line),
+					  .run = frame->run,
+					  .recorded_id = line->recorded_id };
+	const struct vm_id_entry *entry = find_by_number(map, &like) ?:
+						  add_entry(map, like, line, last_id);
+	struct vm_id_entry *first;
 
-	if (!entry) {
-		/* An entry from another run stays indexed by its old id too, until prune(). */
-		if (index_reserve(&vm_ids->index,
-				  vm_ids->nr_entries + vm_ids->nr_of_other_runs + 1))
-			return fail_no_memory();
-		entry = find_in_other_runs(vm_ids, pid, names) ?:
-				add_entry(vm_ids, vm_ids->first_id + recorded_id, pid, names);
-		if (!entry)
-			return fail_no_memory();
-		index_add(&vm_ids->index, recorded_id, (size_t)(entry - vm_ids->entries));
-	}
-	*entry = (struct vm_id_entry){ entry->vm, vm_ids->run, recorded_id, vm_ids->frame };
+	if (!entry || index_reserve(&map->in_frame, ++map->nr_in_frame))
+		return fail_no_memory();
+	index_add(&map->in_frame, line->recorded_id, (size_t)(entry - map->entries));
+
+	first = &map->entries[entry->first];
+	map->is_counted_twice |= first->last_run != frame->run &&
+				 first->last_end_ns > frame->start_ns;
+	first->last_run = frame->run;
+	first->last_end_ns = frame->end_ns;
 	return 0;
 }
 
-struct vm *vm_id_map_find(const struct vm_id_map *vm_ids, uint32_t recorded_id)
+struct vm *vm_id_map_find(const struct vm_id_map *map, uint32_t recorded_id)
 {
-	const struct vm_id_entry *entry = find_entry(vm_ids, recorded_id, 0, NULL);
+	const struct vm_id_entry *entry;
 
-	return entry ? entry->vm : NULL;
+	index_for_each(entry, &map->in_frame, recorded_id, map->entries)
+		if (entry->recorded_id == recorded_id)
+			return entry->vm;
+	return NULL;
 }

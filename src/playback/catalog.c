@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "src/playback/catalog.h"
+
+#include <string.h>
+
+#include "src/base/log.h"
+#include "src/files/perf/perf_file.h"
+#include "src/playback/window.h"
+
+int catalog_init(struct catalog *catalog, struct file_reader *reader, const char *const *paths,
+		 size_t nr_paths)
+{
+	*catalog = (struct catalog){
+		.reader = reader,
+		.recordings = recordings_new(reader),
+		.files = calloc(nr_paths, sizeof(*catalog->files)),
+	};
+	if (!catalog->recordings || !catalog->files)
+		return fail_no_memory();
+	for (; catalog->nr_files < nr_paths; catalog->nr_files++)
+		catalog->files[catalog->nr_files].path = paths[catalog->nr_files];
+	return 0;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+	for (size_t i = 0; i < catalog->nr_files; i++) {
+		if (catalog->files[i].pipe_copy)
+			input_close(catalog->files[i].pipe_copy);
+		free(catalog->files[i].pipe_copy);
+	}
+	free(catalog->files);
+	free(catalog->segments.items);
+	recordings_free(catalog->recordings);
+}
+
+static int fail_if_packed(struct input *input)
+{
+	static const struct {
+		const char *magic;
+		const char *what;
+		const char *cure;
+	} encodings[] = {
+		{ "\x1f\x8b", "packed with gzip", "zcat" },
+		{ "\xfd\x37zXZ", "packed with xz", "xzcat" },
+		{ "BZh", "packed with bzip2", "bzcat" },
+		{ "\xff\xfe", "in UTF-16", "iconv -f UTF-16 -t UTF-8" },
+		{ "\xfe\xff", "in UTF-16", "iconv -f UTF-16 -t UTF-8" },
+	};
+	const struct bytes start = input_peek(input, 8);
+
+	for (size_t i = 0; i < ARRAY_SIZE(encodings); i++)
+		if (start.size >= strlen(encodings[i].magic) &&
+		    !memcmp(start.data, encodings[i].magic, strlen(encodings[i].magic)))
+			return fail(-EINVAL, "%s is %s; run '%s FILE | kvmstat-bpf report -'",
+				    input->name, encodings[i].what, encodings[i].cure);
+	return 0;
+}
+
+int catalog_open(struct catalog *catalog, size_t file, struct input *input)
+{
+	const int err = input_open(input, catalog->files[file].path);
+
+	catalog->reader->file = &catalog->files[file].state;
+	memcpy(catalog->reader->file->name, input->name, sizeof(input->name));
+	return err ?: fail_if_packed(input);
+}
+
+static int scan_perf_file(struct catalog *catalog, size_t place, struct input *input)
+{
+	struct catalog_file *file = &catalog->files[place];
+	const bool can_reopen = input->is_seekable && strcmp(file->path, "-") != 0;
+	bool has_dates = false;
+	const int err = input_make_seekable(input) ?:
+				perf_scan(catalog->reader, input, (uint32_t)place,
+					  &catalog->segments, &has_dates);
+
+	catalog->has_dates |= has_dates;
+	if (!has_dates)
+		catalog->undated = catalog->undated ?: &file->state;
+	if (err || can_reopen)
+		return err;
+	file->pipe_copy = malloc(sizeof(*input));
+	if (!file->pipe_copy)
+		return fail_no_memory();
+	*file->pipe_copy = *input;
+	*input = (struct input){ .fd = -1, .pipe_fd = -1 };
+	return 0;
+}
+
+int catalog_scan(struct catalog *catalog, size_t file, struct input *input)
+{
+	/* A power cut can leave the newest part of a rotated recording empty. */
+	if (!input_peek(input, 1).size) {
+		warning("%s is empty", input->name);
+		return 0;
+	}
+	if (is_perf_file(input))
+		return scan_perf_file(catalog, file, input);
+	catalog->has_dates = true;
+	return recording_scan(catalog->recordings, input, (uint32_t)file, &catalog->segments);
+}
+
+/* Copies of one interval come out side by side. Only their order depends on that of the files. */
+static int compare_segments(const void *left, const void *right)
+{
+	const struct segment *a = left;
+	const struct segment *b = right;
+	const int order = COMPARE(segment_due_ns(a), segment_due_ns(b)) ?: COMPARE(a->run, b->run);
+
+	if (order || a->sequence != b->sequence)
+		return order ?: COMPARE(a->sequence, b->sequence);
+	return COMPARE(a->file, b->file) ?: COMPARE(a->spool_offset, b->spool_offset);
+}
+
+/* A recording's repeats are found as it is read, since the first copy may turn out to be damaged. */
+static void remove_repeated_perf_files(struct catalog *catalog)
+{
+	struct segment *items = catalog->segments.items;
+	size_t nr_kept = 0;
+
+	for (size_t i = 0; i < catalog->segments.nr_items; i++) {
+		const struct segment *last = nr_kept ? &items[nr_kept - 1] : NULL;
+
+		if (last && last->is_perf && items[i].is_perf && last->run == items[i].run)
+			warning("%s repeats %s, and is counted once",
+				catalog->files[items[i].file].state.name,
+				catalog->files[last->file].state.name);
+		else
+			items[nr_kept++] = items[i];
+	}
+	catalog->segments.nr_items = nr_kept;
+}
+
+void catalog_sort(struct catalog *catalog)
+{
+	array_sort(catalog->segments.items, catalog->segments.nr_items, compare_segments);
+	remove_repeated_perf_files(catalog);
+	catalog->reader->names_hosts = catalog->segments.has_many_hosts;
+}
+
+bool catalog_has_one_clock(const struct catalog *catalog)
+{
+	return !catalog->undated || (!catalog->has_dates && !catalog->segments.has_many_hosts);
+}
+
+int catalog_read_segment(struct catalog *catalog, const struct segment *segment)
+{
+	struct catalog_file *file = &catalog->files[segment->file];
+	struct input input;
+	int err;
+
+	catalog->reader->file = &file->state;
+	if (!segment->is_perf)
+		return recording_read_segment(catalog->recordings, segment);
+	if (file->pipe_copy) {
+		input_seek(file->pipe_copy, 0);
+		return perf_read(catalog->reader, file->pipe_copy, segment->run);
+	}
+	err = input_open(&input, file->path);
+	if (!err && !is_perf_file(&input))
+		err = fail(-EIO, "%s has changed while it was read; try again", input.name);
+	err = err ?: perf_read(catalog->reader, &input, segment->run);
+	catalog->reader->is_damaged |= input.error != 0;
+	input_close(&input);
+	return err;
+}
+
+int catalog_read_stream(struct catalog *catalog, struct input *input)
+{
+	return is_perf_file(input) ? perf_read(catalog->reader, input, 0) :
+				     recording_read_stream(catalog->recordings, input);
+}
+
+void catalog_warn(const struct catalog *catalog)
+{
+	for (size_t i = 0; i < catalog->nr_files; i++)
+		recording_warn_of_damage(&catalog->files[i].state);
+	recordings_warn_of_repeats(catalog->recordings);
+}
