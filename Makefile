@@ -65,7 +65,8 @@ OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(if $(ZYDIS),-lZydis) -
 BPF_CFLAGS = -target $(or $(BPF_TARGET_$(ARCH)),bpfel) -mcpu=v3 -std=gnu11 -O2 -g -I. $(WARNINGS) $(BPF_CPPFLAGS) \
 	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(shell cc -print-multiarch) \
 	-DARCH_TYPES='"vmlinux-headers/$(ARCH).h"' -DARCH_READER='"arch/$(ARCH)/reader.bpf.h"' \
-	-DARCH_KEYS='"arch/$(ARCH)/keys.h"' $(call library_cflags,libbpf)
+	-DARCH_KEYS='"arch/$(ARCH)/keys.h"' -DARCH_CANCELS_ENTRIES=$(or $(CANCELS_ENTRIES_$(ARCH)),0) \
+	$(call library_cflags,libbpf)
 
 SOURCES := $(sort $(wildcard arch/*.c arch/*/*.c src/*.c $(FOLDERS:%=src/%/*.c)) \
 	$(foreach c,$(COMMANDS),$(SOURCES_$c)))

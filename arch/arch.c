@@ -53,3 +53,22 @@ const struct event *event_find(const struct backend *backend, const char *name)
 
 	return event || strcmp(name, "hcall") != 0 ? event : find_named(backend, "hypercall");
 }
+
+const struct prototype *prototype_find(const struct arch *arch, const char *tracepoint)
+{
+	static const struct prototype common[] = {
+		{ "kvm_mmio", "int int int void", NULL },
+		{ "kvm_userspace_exit", "int int", NULL },
+		{ "kvm_vcpu_wakeup", "...", NULL },
+		{ "irq_handler_entry", "int irqaction", NULL },
+		{ "sched_switch", "int task_struct task_struct ...", NULL },
+		{},
+	};
+	const struct prototype *const tables[] = { arch->prototypes, common };
+
+	for (size_t i = 0; i < sizeof(tables) / sizeof(tables[0]); i++)
+		for (const struct prototype *each = tables[i]; each->tracepoint; each++)
+			if (!strcmp(each->tracepoint, tracepoint))
+				return each;
+	return NULL;
+}

@@ -98,7 +98,7 @@ struct tracepoint {
 	bool only_raw;	   /* the classic programs do not need it */
 };
 
-enum { MAX_VARIANTS = 3 };
+enum { MAX_VARIANTS = 4 };
 
 /* Something that is timed from one tracepoint to another, by reason or by key. */
 struct event {
@@ -138,7 +138,26 @@ struct backend {
 	/* On a CPU without these bits of AT_HWCAP2, one thread runs several processes' vCPUs. */
 	unsigned long own_thread_hwcap2;
 	struct blind_spot blind_spot;
+	const char *encryption; /* the module's parameter for guests whose registers are hidden */
 	const struct event *const *events; /* "vmexit" first; ends with NULL */
+};
+
+/* Where a guest's Linux kernel can be. */
+struct guest_layout {
+	/* The addresses that only the kernel's image has, wherever KASLR puts it; 0 if unknown. */
+	uint64_t image_start;
+	uint64_t image_end;
+	bool shares_addresses; /* user space has an address space of its own, with the same ones */
+};
+
+/*
+ * The arguments that the raw programs expect of a tracepoint: "int" for any number, a struct's name
+ * or "void" for a pointer to it, and a last "..." for any further ones.
+ */
+struct prototype {
+	const char *tracepoint;
+	const char *arguments;
+	const char *older_arguments; /* the programs can read these too: see has_older_arguments() */
 };
 
 struct arch {
@@ -147,16 +166,16 @@ struct arch {
 	/* arch_reason() and arch_event_hit(), for trace records in a file. */
 	__u32 (*reason)(enum hook hook, __u64 first, __u64 second);
 	struct event_hit (*hit)(enum hook hook, const struct hook_args *args);
+	const struct prototype *prototypes; /* of its own tracepoints; a NULL name ends them */
+	struct guest_layout guest_layout;
 };
 
-#define ARCHITECTURE(arch_name, ...)                                               \
-	{                                                                          \
-		.name = (arch_name), .reason = arch_reason, .hit = arch_event_hit, \
-		.backends = (const struct backend *const[])                        \
-		{                                                                  \
-			__VA_ARGS__, NULL                                          \
-		}                                                                  \
-	}
+#define BACKENDS(...) ((const struct backend *const[]){ __VA_ARGS__, NULL })
+
+/* The members that every struct arch has. The file must define prototypes[]. */
+#define ARCHITECTURE(arch_name, ...)                                       \
+	.name = (arch_name), .reason = arch_reason, .hit = arch_event_hit, \
+	.prototypes = prototypes, .backends = BACKENDS(__VA_ARGS__)
 
 /* One row of the table in bpf/shared/hooks.h. */
 struct hook_info {
@@ -174,6 +193,7 @@ extern const struct arch *const arches[];
 const struct arch *arch_find(const char *name);
 const struct backend *backend_find(const struct arch *arch, const char *name);
 const struct event *event_find(const struct backend *backend, const char *name);
+const struct prototype *prototype_find(const struct arch *arch, const char *tracepoint);
 
 /* The architecture that this build's BPF programs are for. */
 const struct arch *arch_native(void);

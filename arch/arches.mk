@@ -7,3 +7,6 @@ GNU_CPU_riscv64 := riscv64
 GNU_CPU_s390x := s390x
 BPF_TARGET_s390x := bpfeb
 GNU_CPU_x86 := x86_64
+
+# Whether KVM may trace an entry, and then return to the VMM: see entry_cancel() in bpf/shared.
+CANCELS_ENTRIES_s390x := 1

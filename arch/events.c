@@ -2,6 +2,9 @@
 /* The events that several architectures share. */
 #include "arch/events.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "bpf/shared/pairing.h"
 
 const struct reason_name unseen_irq[] = { { .name = "untraced" } };
@@ -74,3 +77,8 @@ const struct event common_userspace = {
 					     .symbols.field = "reason" } },
 	.reasons = REASON_TABLE(reasons),
 };
+
+void format_region(char name[REASON_NAME_SIZE], uint64_t address)
+{
+	snprintf(name, REASON_NAME_SIZE, "%#" PRIx64 "+2M", address);
+}

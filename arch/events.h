@@ -40,7 +40,17 @@
 	[ACCESS_READ] = { .suffix = ":R", __VA_ARGS__ }, [ACCESS_WRITE] = { .suffix = ":W", \
 									    __VA_ARGS__ }
 
-#define FAULT_STYLES STYLES(READS_AND_WRITES(), [ACCESS_FETCH] = { .suffix = ":X" })
+/* "0x40200000+2M" */
+void format_region(char name[REASON_NAME_SIZE], uint64_t address);
+
+#define FAULT_STYLES                                                         \
+	STYLES(READS_AND_WRITES(.format = format_region),                    \
+	       [ACCESS_FETCH] = { .suffix = ":X", .format = format_region }, \
+	       [FAULT_MMIO] = { .suffix = ":MMIO" })
+
+/* For the event "fault", to tell which faults were for MMIO. */
+#define FAULT_MMIO_HOOK \
+	.hooks[HOOK_MMIO] = { KVM_TRACEPOINT("kvm_mmio", "gpa", "type"), .is_optional = true }
 
 /* The styles of the event "irq". The arguments are members of the style for IRQ_VECTOR. */
 #define IRQ_STYLES(...)                                              \

@@ -37,7 +37,7 @@ static __always_inline int on_entry(enum hook hook, const __u64 *record)
 	struct slot *slot = slot_of(hook, record);
 	__u64 ns;
 
-	if (!slot)
+	if (!slot || (ARCH_CANCELS_ENTRIES && entry_repeats(slot, bpf_ktime_get_ns())))
 		return KEEP_EVENT;
 	if (unlikely(slot_is_in_guest(slot))) {
 		drop(EVENT_VMEXIT, DROP_EXIT_UNSEEN);
@@ -92,6 +92,8 @@ int kvmstat_userspace_exit(const __u64 *record)
 		return KEEP_EVENT;
 	now_ns = bpf_ktime_get_ns();
 	stop_end(slot, now_ns);
+	if (ARCH_CANCELS_ENTRIES)
+		entry_cancel(slot, now_ns);
 	stop_begin(slot, now_ns);
 	return KEEP_EVENT;
 }

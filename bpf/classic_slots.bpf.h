@@ -102,9 +102,9 @@ static __noinline struct slot *vcpu_register(const struct caller *caller, enum h
 
 /*
  * If a slot has the caller's owner but another thread, either the vCPU has moved to this thread, or
- * the process has a second VM with the same vCPU id. The caller takes the slot over if the slot
- * expects this hook next. Otherwise both vCPUs are running, and each needs a slot of its own, so
- * that every row keeps a single writer.
+ * the process has a second VM with the same vCPU id. A vCPU can move only during an exit, so the
+ * caller takes the slot over if it is in one. Otherwise both vCPUs are running, and each needs a
+ * slot of its own, so that every row keeps a single writer.
  */
 static __noinline struct slot *slot_search(const struct caller *caller, enum hook hook)
 {
@@ -116,10 +116,10 @@ static __noinline struct slot *slot_search(const struct caller *caller, enum hoo
 		if (slot->owner == (caller->owner | OWNER_IGNORED))
 			return NULL;
 	}
-	for (__u32 step = 0; step < MAX_PROBES; step++) {
+	for (__u32 step = 0; step < MAX_PROBES && hook != HOOK_EXIT; step++) {
 		struct slot *slot = &slots[slot_probe(caller->owner, step)];
 
-		if (slot->owner == caller->owner && slot_is_in_guest(slot) == (hook == HOOK_EXIT))
+		if (slot->owner == caller->owner && !slot_is_in_guest(slot))
 			return slot;
 	}
 	if (hook == HOOK_EXIT || hook == HOOK_ENTRY || hook == HOOK_REENTRY)

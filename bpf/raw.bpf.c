@@ -68,6 +68,8 @@ static __always_inline int on_entry(enum hook hook, const __u64 *args)
 	if (!slot)
 		return 0;
 	now_ns = bpf_ktime_get_ns();
+	if (ARCH_CANCELS_ENTRIES && entry_repeats(slot, now_ns))
+		return 0;
 	ns = now_ns - slot->exit_ns;
 	if (unlikely(ns >= SHORT_NS))
 		ns = long_exit_ns(slot, hook, vcpu, now_ns);
@@ -132,6 +134,8 @@ static __noinline void stop_current_vcpu(void)
 		return;
 	now_ns = bpf_ktime_get_ns();
 	stop_end(slot, now_ns);
+	if (ARCH_CANCELS_ENTRIES)
+		entry_cancel(slot, now_ns);
 	stop_begin(slot, now_ns);
 }
 

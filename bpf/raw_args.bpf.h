@@ -54,6 +54,12 @@ static __always_inline __u64 argument(const volatile __u64 *args, int place)
 	return value;
 }
 
+/* Whether the hook's tracepoint has the older_arguments of its struct prototype (arch/arch.h). */
+static __always_inline bool has_older_arguments(enum hook hook)
+{
+	return config.has_older_arguments[hook];
+}
+
 static __always_inline void hook_args_from(struct hook_args *out, const __u64 *args, int first,
 					   int second)
 {

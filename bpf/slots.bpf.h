@@ -123,6 +123,7 @@ static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identit
 	slot->guest_ns = 0;
 	slot->hit_events = 0;
 	slot->has_breakdown = false;
+	slot->is_cancelled = false;
 	slot->owner = owner;
 	bpf_ringbuf_output(&new_vcpus, &owner, sizeof(owner), 0);
 	return slot;

@@ -43,8 +43,9 @@ int main(int argc, char **argv)
 {
 	int result;
 
-	/* A closed pipe then shows as EPIPE, and we end in good order. */
+	/* A closed pipe and "ulimit -f" then show as errors, and we end in good order. */
 	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
 	result = command_check_is_built(argc > 1 ? argv[1] : "") ?: run(argc, argv);
 	if (result == -EPIPE)
 		return EXIT_SUCCESS;

@@ -95,11 +95,18 @@ struct kvm {
 	struct dentry *debugfs_dentry;
 } __relocated;
 
+struct kvm_run {
+	struct {
+		__u8 is_write;
+	} mmio;
+} __relocated;
+
 struct kvm_vcpu {
 	struct kvm *kvm;
 	struct preempt_notifier preempt_notifier;
 	int vcpu_id;
 	struct pid *pid;
+	struct kvm_run *run;
 	struct kvm_vcpu_arch arch;
 	struct kvm_vcpu_stat stat;
 } __relocated;

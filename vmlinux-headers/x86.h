@@ -54,10 +54,6 @@ struct pt_regs {
 	unsigned long di;
 } __relocated;
 
-struct trace_event_raw_kvm_page_fault {
-	unsigned int vcpu_id;
-} __relocated;
-
 /* The verifier's list of special kfuncs. CAN_CAST looks for bpf_rdonly_cast() in it. */
 enum special_kfunc_type { KF_bpf_rdonly_cast };
 

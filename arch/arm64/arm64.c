@@ -281,6 +281,7 @@ static const struct event exits = {
 static const struct event fault = {
 	FAULT,
 	.hooks[HOOK_FAULT] = { KVM_TRACEPOINT("kvm_guest_fault", "ipa", "hsr") },
+	FAULT_MMIO_HOOK,
 	FAULT_STYLES,
 };
 
@@ -291,4 +292,16 @@ static const struct backend backend = {
 			 &fault, &arm64_sysreg),
 };
 
-const struct arch arch_arm64 = ARCHITECTURE("arm64", &backend);
+static const struct prototype prototypes[] = {
+	{ "kvm_exit", "int int int", NULL },
+	{ "kvm_entry", "...", NULL },
+	{ "kvm_wfx_arm64", "int int", NULL },
+	{ "kvm_hvc_arm64", "int int int", NULL },
+	{ "kvm_handle_sys_reg", "int", NULL },
+	{ "kvm_guest_fault", "int int int int", NULL },
+	{},
+};
+
+const struct arch arch_arm64 = {
+	ARCHITECTURE("arm64", &backend),
+};

@@ -77,4 +77,14 @@ static const struct backend backend = {
 	.events = EVENTS(&exits, &common_mmio, &common_userspace, &common_irq),
 };
 
-const struct arch arch_loongarch64 = ARCHITECTURE("loongarch64", &backend);
+static const struct prototype prototypes[] = {
+	{ "kvm_exit", "kvm_vcpu int", NULL },
+	{ "kvm_exit_gspr", "kvm_vcpu int", NULL },
+	{ "kvm_enter", "kvm_vcpu ...", NULL },
+	{ "kvm_reenter", "kvm_vcpu ...", NULL },
+	{},
+};
+
+const struct arch arch_loongarch64 = {
+	ARCHITECTURE("loongarch64", &backend),
+};

@@ -318,4 +318,14 @@ static const struct backend backend_pr = {
 	.events = (const struct event *const[]){ NULL },
 };
 
-const struct arch arch_ppc64le = ARCHITECTURE("ppc64le", &backend_hv, &backend_pr);
+static const struct prototype prototypes[] = {
+	{ "kvm_guest_exit", "kvm_vcpu ...", NULL },
+	{ "kvm_guest_enter", "kvm_vcpu ...", NULL },
+	{ "kvm_hcall_enter", "...", NULL },
+	{ "kvm_hcall_exit", "...", NULL },
+	{},
+};
+
+const struct arch arch_ppc64le = {
+	ARCHITECTURE("ppc64le", &backend_hv, &backend_pr),
+};

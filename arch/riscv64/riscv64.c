@@ -170,6 +170,8 @@ static const struct event mmio = {
 static const struct event fault = {
 	FAULT,
 	.hooks[HOOK_FAULT] = { KVM_TRACEPOINT("kvm_exit", "htval") },
+	.hooks[HOOK_MMIO] = { KVM_TRACEPOINT("kvm_mmio_emulate", "fault_addr", "write"),
+			      .is_optional = true },
 	FAULT_STYLES,
 };
 
@@ -179,4 +181,13 @@ static const struct backend backend = {
 	.events = EVENTS(&exits, &mmio, &riscv64_hypercall, &common_userspace, &common_irq, &fault),
 };
 
-const struct arch arch_riscv64 = ARCHITECTURE("riscv64", &backend);
+static const struct prototype prototypes[] = {
+	{ "kvm_exit", "kvm_cpu_trap ...", NULL },
+	{ "kvm_entry", "kvm_vcpu ...", NULL },
+	{ "kvm_mmio_emulate", "int int int int int int", NULL },
+	{},
+};
+
+const struct arch arch_riscv64 = {
+	ARCHITECTURE("riscv64", &backend),
+};

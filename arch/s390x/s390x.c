@@ -302,4 +302,18 @@ static const struct backend backend = {
 	.events = EVENTS(&exits, &s390_hypercall, &common_userspace, &common_irq),
 };
 
-const struct arch arch_s390x = ARCHITECTURE("s390x", &backend);
+static const struct prototype prototypes[] = {
+	{ "kvm_s390_sie_exit", "kvm_vcpu int", NULL },
+	{ "kvm_s390_sie_enter", "kvm_vcpu ...", NULL },
+	{ "kvm_s390_create_vcpu", "int kvm_vcpu ...", NULL },
+	{ "kvm_s390_intercept_instruction", "kvm_vcpu int int", NULL },
+	{ "kvm_s390_handle_sigp", "kvm_vcpu int int int", NULL },
+	{ "kvm_s390_handle_diag", "kvm_vcpu int", NULL },
+	{ "kvm_s390_intercept_prog", "kvm_vcpu int", NULL },
+	{},
+};
+
+const struct arch arch_s390x = {
+	ARCHITECTURE("s390x", &backend),
+	.guest_layout.shares_addresses = true,
+};

@@ -69,7 +69,8 @@ enum {
 	SVM_NPF = 0x400,
 
 	X86_NMI_VECTOR = 2,
-	X86_FIRST_SYSTEM_VECTOR = 0xeb,
+	/* 0xeb stands for any posted MSI from Linux 6.12, and is a device's own before that. */
+	X86_FIRST_SYSTEM_VECTOR = 0xec,
 };
 
 static __always_inline __u32 x86_exit_code(const struct hook_args *args)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Reads x86's tracepoints. Exits pass the vCPU first, but for kvm_vmgexit_enter(vcpu_id, ghcb). */
+/* Reads x86's tracepoints, whose arguments are in prototypes[] in x86.c. */
 #pragma once
 
 #include "arch/x86/keys.h"
@@ -17,7 +17,11 @@ extern void *bpf_rdonly_cast(const void *object, __u32 type_id) __ksym __weak;
 
 static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
 {
-	return hook == X86_HOOK_VMGEXIT ? current_vcpu() : (const struct kvm_vcpu *)args[0];
+	if (hook == X86_HOOK_VMGEXIT)
+		return current_vcpu();
+	if ((hook == HOOK_EXIT || hook == X86_HOOK_NESTED) && has_older_arguments(hook))
+		return (const struct kvm_vcpu *)argument(args, 1);
+	return (const struct kvm_vcpu *)argument(args, 0);
 }
 
 /*
@@ -108,8 +112,6 @@ static __always_inline __u32 vmx_read_intr_info(const struct hook_args *out,
 static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook hook,
 						const __u64 *args, const struct kvm_vcpu *vcpu)
 {
-	const struct trace_event_raw_kvm_page_fault *record = NULL;
-
 	if (hook == HOOK_ENTRY)
 		out->first = vmx_read_intr_info(out, vcpu);
 	else if (hook == HOOK_MMIO) /* (type, len, gpa, val) */
@@ -118,7 +120,7 @@ static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook
 		hook_args_from(out, args, 1, 0);
 	else if (hook != HOOK_FAULT)
 		out->first = args[0];
-	else if (bpf_core_field_exists(record->vcpu_id)) /* Linux 6.1: (vcpu, address, error) */
+	else if (!has_older_arguments(hook)) /* (vcpu, address, error) */
 		hook_args_from(out, args, 1, 2);
 	else
 		hook_args_from(out, args, 0, 1);

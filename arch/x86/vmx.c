@@ -76,6 +76,8 @@ static const struct reason_name reasons[] = {
 	{ .code = 77, .name = "TDCALL" },
 	{ .code = 84, .name = "MSR_READ_IMM" },
 	{ .code = 85, .name = "MSR_WRITE_IMM" },
+	/* KVM's own: the TDX module was busy, and did not enter the guest. */
+	{ .code = 0xdead, .name = "TDX_ENTRY_BUSY" },
 };
 
 const struct event vmx_exits = {

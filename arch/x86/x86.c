@@ -7,6 +7,7 @@
 static const struct event fault = {
 	FAULT,
 	.hooks[HOOK_FAULT] = { KVM_TRACEPOINT("kvm_page_fault", "fault_address", "error_code") },
+	FAULT_MMIO_HOOK,
 	FAULT_STYLES,
 };
 
@@ -44,8 +45,10 @@ const struct backend backend_vmx = {
 	.module = "kvm_intel",
 	.cpu_flag = "vmx",
 	.isa = 1,
-	.blind_spot.text = "entries from its fast path (timer and IPI writes), as Linux 5.10 does",
+	.blind_spot.text =
+		"entries after TSC-deadline writes and PREEMPTION_TIMER, as Linux 5.10 does",
 	.blind_spot.fixed_with = { .system = "kvm", .name = "kvm_xen_hypercall" },
+	.encryption = "tdx",
 	.events = EVENTS(&vmx_exits, X86_EVENTS, &vmx_exception, &vmx_irq, &fault, &emulate,
 			 &nested, &mmu),
 };
@@ -55,8 +58,7 @@ const struct backend backend_svm = {
 	.module = "kvm_amd",
 	.cpu_flag = "svm",
 	.isa = 2,
-	.blind_spot.text = "exits on its fast path (timer and IPI writes), as Linux 6.1 does",
-	.blind_spot.fixed_with = { .system = "kvm", .name = "kvm_rmp_fault" },
+	.encryption = "sev_es",
 	.events = EVENTS(&svm_exits, X86_EVENTS, &svm_exception, &svm_irq, &fault, &emulate,
 			 &nested, &mmu),
 };
@@ -75,4 +77,29 @@ const struct backend backend_other = {
 	.events = EVENTS(&other_exits, X86_EVENTS),
 };
 
-const struct arch arch_x86 = ARCHITECTURE("x86", &backend_vmx, &backend_svm, &backend_other);
+/* The older arguments are those up to Linux 5.15, and for kvm_page_fault before 6.1. */
+static const struct prototype prototypes[] = {
+	{ "kvm_exit", "kvm_vcpu ...", "int kvm_vcpu int" },
+	{ "kvm_nested_vmexit", "kvm_vcpu ...", "int kvm_vcpu int" },
+	{ "kvm_page_fault", "kvm_vcpu int int", "int int" },
+	{ "kvm_entry", "kvm_vcpu ...", NULL },
+	{ "kvm_vmgexit_enter", "int ghcb", NULL },
+	{ "kvm_fpu", "int", NULL },
+	{ "kvm_fast_mmio", "int", NULL },
+	{ "kvm_pio", "int int int int void", NULL },
+	{ "kvm_msr", "int int int int", NULL },
+	{ "kvm_cpuid", "int int int int int int int int", NULL },
+	{ "kvm_hypercall", "int int int int int", NULL },
+	{ "kvm_hv_hypercall", "int int ...", NULL },
+	{ "local_timer_entry", "int", NULL },
+	{ "reschedule_entry", "int", NULL },
+	{ "call_function_entry", "int", NULL },
+	{ "call_function_single_entry", "int", NULL },
+	{ "irq_work_entry", "int", NULL },
+	{},
+};
+
+const struct arch arch_x86 = {
+	ARCHITECTURE("x86", &backend_vmx, &backend_svm, &backend_other),
+	.guest_layout = { .image_start = 0xffffffff80000000, .image_end = 0xffffffffc0000000 },
+};

@@ -67,21 +67,42 @@ static __always_inline void apply_hit_now(struct slot *slot, struct event_hit hi
 		event_apply_hit(slot, &hit, resume_now(slot));
 }
 
-static __always_inline void on_event_hit(struct slot *slot, enum hook hook, const __u64 *record)
-{
-	struct hook_args args = hook_args_of(slot);
-
-	args.first = field_of(hook, record, RECORD_FIRST);
-	args.second = field_of(hook, record, RECORD_SECOND);
-	apply_hit_now(slot, arch_event_hit(hook, &args));
-}
-
 static __always_inline __u32 current_pid_if_measured(void)
 {
 	const __u8 *state = pid_state_of(bpf_get_current_pid_tgid() >> 32);
 	const __u32 pid = current_in_collectors_namespace().tgid;
 
 	return state && pid_is_in_scope(*state, pid) ? pid : 0;
+}
+
+static __always_inline void on_event_hit(struct slot *slot, enum hook hook, const __u64 *record)
+{
+	struct hook_args args = hook_args_of(slot);
+
+	args.first = field_of(hook, record, RECORD_FIRST);
+	args.second = field_of(hook, record, RECORD_SECOND);
+	if (hook == HOOK_MMIO)
+		mmio_note_access(slot, args.first);
+	apply_hit_now(slot, arch_event_hit(hook, &args));
+}
+
+/*
+ * The thread has no slot. If its process has measured vCPUs, then its vCPU has just moved here, or
+ * another VM's vCPU with the same id has taken the slot. Or it was in this exit when we attached.
+ */
+static __always_inline void on_event_hit_without_slot(enum hook hook, const __u64 *record)
+{
+	enum { FIRST_EXITS_NS = 100000000 };
+	const __u8 *state = pid_state_of(bpf_get_current_pid_tgid() >> 32);
+	const struct hook_args args = { field_of(hook, record, RECORD_FIRST),
+					field_of(hook, record, RECORD_SECOND), 0,
+					config.backend_id };
+	const struct event_hit hit = arch_event_hit(hook, &args);
+
+	if (state && *state & PID_HAD_VCPU && hit.timing != HIT_NONE && hit.timing != HIT_END &&
+	    bpf_ktime_get_ns() > control.started_ns + FIRST_EXITS_NS && !control.is_stopping &&
+	    current_pid_if_measured())
+		drop(hit.kind, DROP_EXIT_UNSEEN);
 }
 
 /* Each program has a constant role, so the compiler keeps one case. */
@@ -92,6 +113,8 @@ static __always_inline void on_hook(enum hook hook, enum hook_role role, const _
 
 	if (!slot && role == ROLE_EVENT_RECORD)
 		event_record_without_vcpu(current_pid_if_measured(), hook, record);
+	if (!slot && role == ROLE_EVENT_HIT)
+		on_event_hit_without_slot(hook, record);
 	if (!slot)
 		return;
 	switch (role) {

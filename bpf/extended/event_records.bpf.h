@@ -66,7 +66,7 @@ static __always_inline void event_record_send(const struct row_id *row, __u32 pi
 	struct event_record *copy = bpf_ringbuf_reserve(&ring, sizeof(*copy), 0);
 
 	if (!copy && extended.is_counting && !row->serial)
-		drop(row->kind, DROP_ROWS_FULL);
+		drop(row->kind, DROP_RING_FULL);
 	else if (!copy)
 		drops_increment(LEFT_OUT_OF_TRACE);
 	if (!copy)

@@ -31,7 +31,7 @@ static __always_inline void event_account(const struct slot *slot, struct pendin
 	}
 	if (extended.is_tracing && !event_has(kind, SENDS_RECORDS))
 		trace_if_slow(slot, &row, now_ns, ns, &parts);
-	if (extended.is_counting)
+	if (extended.is_counting && key_is_wanted(&row))
 		row_add(keyed_row_of(slot, pending, &row), kind, ns,
 			extended.has_breakdown ? &parts : NULL);
 }
@@ -98,4 +98,16 @@ static __always_inline void event_apply_hit(struct slot *slot, const struct even
 					    __u64 now_ns)
 {
 	event_apply_hit_of_kind(slot, hit->kind, hit, now_ns);
+}
+
+/* Call it whenever HOOK_MMIO runs, before its hit is applied. */
+static __always_inline void mmio_note_access(const struct slot *slot, __u64 address)
+{
+	struct pending_event *fault = pending_event_of(slot, EVENT_FAULT);
+	struct pending_event *mmio = pending_event_of(slot, EVENT_MMIO);
+
+	if (fault)
+		pending_fault_is_mmio(fault, slot, address);
+	if (mmio)
+		mmio->fired_in_exit_ns = slot->exit_ns;
 }

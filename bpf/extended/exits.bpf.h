@@ -113,6 +113,10 @@ static __always_inline void exit_account(struct slot *slot, __u64 now_ns)
  */
 static __always_inline void exit_end(struct slot *slot, __u32 intr_info, __u64 now_ns)
 {
+	if (ARCH_CANCELS_ENTRIES && entry_repeats(slot, now_ns)) {
+		slot->has_breakdown = false;
+		return;
+	}
 	if (extended.nr_keyed_events)
 		exit_end_events(slot, intr_info, now_ns);
 
@@ -141,6 +145,9 @@ static __always_inline void exit_to_userspace(struct slot *slot, __u32 result, _
 		if (event_has(kind, ENDS_AT_USERSPACE_EXIT) && event_is_on(kind) &&
 		    slot_has_hit(slot, kind))
 			event_end(slot, kind, now_ns);
-	if (run_result_is_a_stop(result))
-		stop_begin(slot, now_ns);
+	if (!run_result_is_a_stop(result))
+		return;
+	if (ARCH_CANCELS_ENTRIES)
+		entry_cancel(slot, now_ns);
+	stop_begin(slot, now_ns);
 }

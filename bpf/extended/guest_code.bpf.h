@@ -26,12 +26,27 @@ static __always_inline void sample_send(const struct slot *slot, __u64 ip, __u64
 		bpf_ringbuf_reserve(&ring, __builtin_offsetof(struct event_record, pid), 0);
 
 	if (!sample) {
-		drop(EVENT_CYCLES, DROP_ROWS_FULL);
+		drop(EVENT_CYCLES, DROP_RING_FULL);
 		return;
 	}
 	sample->row = (struct row_id){ ip, slot->reason, slot->serial, EVENT_CYCLES };
 	sample->ns = now_ns;
 	bpf_ringbuf_submit(sample, BPF_RB_NO_WAKEUP);
+}
+
+/*
+ * Whatever kept the exit's information from us also keeps the timer's program from running, and the
+ * kernel does not count that. So the guest's time says how many samples are lost.
+ */
+static __always_inline void samples_drop(struct trace_state *state, const struct slot *slot)
+{
+	const __u64 run_ns = elapsed_ns(slot->entered_ns, slot->exit_ns);
+
+	state->unsampled_ns += run_ns < SAMPLE_PERIOD_NS ? run_ns : SAMPLE_PERIOD_NS;
+	if (state->unsampled_ns < SAMPLE_PERIOD_NS)
+		return;
+	state->unsampled_ns -= SAMPLE_PERIOD_NS;
+	drop(EVENT_CYCLES, DROP_MISSED);
 }
 
 /* At the entry. Exits for host interrupts share the address 0, as no guest code caused them. */
@@ -49,6 +64,8 @@ static __noinline void guest_code_hit(struct slot *slot, bool is_interrupt, __u6
 	state->sampled_serial = 0;
 	if (slot_is_in_guest(slot) || !state->exit_info.is_known) {
 		drop(EVENT_CODE, slot_is_in_guest(slot) ? DROP_EXIT_UNSEEN : DROP_MISSED);
+		if (event_is_on(EVENT_CYCLES))
+			samples_drop(state, slot);
 		return;
 	}
 	/* "trace" still needs the exit's information, and clears it in trace_forget_exit(). */

@@ -79,7 +79,9 @@ struct trace_state {
 	/* Each vCPU has a rate limit of its own, so that a flood from one hides no other's exits. */
 	__u64 second_began_ns;
 	__u32 nr_this_second;
-	__u32 serial;	      /* of the vCPU that those two are about */
+	__u32 serial;	    /* of the vCPU that those two are about */
+	__u32 unsampled_ns; /* guest time in which the timer's samples were lost, less those dropped
+			     */
 	__u32 sampled_serial; /* the slot's serial, if the timer has fired since the last entry */
 };
 
@@ -113,13 +115,16 @@ struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 } ring SEC(".maps");
 
-/* The next three are for keyed_rows.bpf.h. */
+/* The rest is for keyed_rows.bpf.h. */
 struct index_queue free_keyed_rows SEC(".maps");
 
-struct {
+struct row_quota_map {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__type(key, struct row_quota_key);
 	__type(value, struct row_quota);
-} row_quotas SEC(".maps");
+};
+
+struct row_quota_map rows_taken SEC(".maps");
+struct row_quota_map rows_returned SEC(".maps");
 
 __s64 nr_shared_rows_taken SEC(".data") = 0;

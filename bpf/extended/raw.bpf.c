@@ -63,6 +63,20 @@ int kvmstat_extended_reentry(const __u64 *args)
 	return on_extended_entry(HOOK_REENTRY, args);
 }
 
+/*
+ * kvm_mmio fires twice for a read that the VMM answers, and only the second makes a sample. So if
+ * the kernel has skipped our program for the first, one of its misses has lost nothing.
+ */
+static __always_inline void excuse_missed_mmio_request(const struct slot *slot)
+{
+	const struct pending_event *mmio = pending_event_of(slot, EVENT_MMIO);
+	const struct kvm_vcpu *vcpu = (const struct kvm_vcpu *)slot->owner;
+
+	if (mmio && unlikely(mmio->fired_in_exit_ns != slot->exit_ns) &&
+	    !BPF_CORE_READ(vcpu, run, mmio.is_write))
+		drops_increment(MISSED_MMIO_REQUESTS);
+}
+
 SEC("raw_tp/kvm_userspace_exit")
 int kvmstat_extended_userspace_exit(const __u64 *args)
 {
@@ -76,6 +90,8 @@ int kvmstat_extended_userspace_exit(const __u64 *args)
 	if (event_is_on(EVENT_USERSPACE) && slot_has_hit(slot, EVENT_USERSPACE) &&
 	    slot_invalidate(slot, slot->owner))
 		return 0;
+	if (result == RUN_MMIO)
+		excuse_missed_mmio_request(slot);
 	now_ns = bpf_ktime_get_ns();
 	stop_end(slot, now_ns);
 	if (extended.has_breakdown)
@@ -169,6 +185,8 @@ static __always_inline void on_event_hit(enum hook hook, const __u64 *args)
 		return;
 	hook_args = hook_args_of(slot);
 	arch_read_hook_args(&hook_args, hook, args, (const struct kvm_vcpu *)slot->owner);
+	if (hook == HOOK_MMIO)
+		mmio_note_access(slot, hook_args.first);
 	apply_hit_now(slot, arch_event_hit(hook, &hook_args));
 }
 

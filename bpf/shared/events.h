@@ -68,6 +68,7 @@ static __always_inline bool event_has(__u32 kind, enum event_trait trait)
 
 /* Variants. */
 enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_FETCH, NR_ACCESSES };
+enum { FAULT_MMIO = NR_ACCESSES }; /* its code is a page, and no region */
 enum irq_source { IRQ_UNSEEN, IRQ_VECTOR, IRQ_LINE, NR_IRQ_SOURCES };
 
 static __always_inline __u64 key_with(__u32 variant, __u64 code)
@@ -101,8 +102,7 @@ struct event_hit {
 
 /* The input of arch_event_hit(). */
 struct hook_args {
-	/* Two fields of the tracepoint. At HOOK_ENTRY: VMX's interrupt information, and an IRQ key.
-	 */
+	/* The tracepoint's fields. At HOOK_ENTRY: VMX's interrupt information, and an IRQ key. */
 	__u64 first;
 	__u64 second;
 	__u32 reason;	  /* of the pending exit */

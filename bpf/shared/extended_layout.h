@@ -4,13 +4,22 @@
 
 #include "bpf/shared/layout.h"
 
-enum { MAX_IDLE_REASONS = 4 };
+enum { MAX_IDLE_REASONS = 4, MAX_WANTED_RANGES = 16 };
+
+/* Codes of one event that --reason may select. For the event "code", they are exit reasons. */
+struct code_range {
+	__u64 first;
+	__u64 last;
+	__u64 kind;
+};
 
 /* Read-only data, as struct config is. */
 struct extended_config {
 	__u64 slow_ns;	       /* "trace" wants what takes at least this long */
 	__u32 slow_per_second; /* and at most this many from each vCPU */
-	__u32 nr_shared_rows;  /* see bpf/extended/keyed_rows.bpf.h */
+	__u32 nr_shared_rows;  /* these two are for bpf/extended/keyed_rows.bpf.h */
+	__u32 nr_reserved_rows;
+	__u32 filtered_events; /* the set of those that count only the codes in "wanted" */
 	__u32 events;	       /* the set of those that are on */
 	__u32 reason_mask;     /* the bits of a reason that idle_reasons has */
 	__u32 idle_reasons[MAX_IDLE_REASONS];
@@ -23,9 +32,10 @@ struct extended_config {
 	__u8 nr_keyed_events; /* those that are on, without "vmexit" */
 	__u8 zero;
 	__u8 event_indexes[MAX_EVENT_KINDS]; /* by kind: numbers the keyed events from 0 */
+	struct code_range wanted[MAX_WANTED_RANGES];
 };
 
-/* Each vCPU is sure of this many rows for each keyed event. The last is the row for KEY_OTHER. */
+/* Each vCPU has this many rows of its own for each keyed event. The last is the row for KEY_OTHER. */
 enum { NR_OWN_ROWS = 16 };
 
 struct row_quota_key {
@@ -33,10 +43,19 @@ struct row_quota_key {
 	__u64 vm_generation;
 };
 
-/* How many shared rows a VM has taken. The collector gives them back when the VM ends. */
+/*
+ * A count of a VM's shared rows. BPF counts those taken in the map "rows_taken", and the collector
+ * those that it has freed again in "rows_returned", so that each count has one side that writes it.
+ */
 struct row_quota {
 	__u32 nr_rows[NR_EVENT_KINDS];
 };
+
+/* A VM gets a shared row while it holds less than a quarter of those free, or for a hot key half. */
+static __always_inline bool quota_allows(__s64 nr_held, __s64 nr_free, bool is_hot)
+{
+	return (is_hot ? 2 : 4) * nr_held < nr_free;
+}
 
 /*
  * The keys of the decoded events, as (key, detail):
@@ -74,8 +93,12 @@ static __always_inline struct row_id any_vcpu_with(const struct row_id *row)
 	return (struct row_id){ .key = row->key, .detail = row->detail, .kind = row->kind };
 }
 
-/* The index in the map "drops" for what "trace" left out and could not count by row. */
-enum { LEFT_OUT_OF_TRACE = NR_DROP_COUNTS - 1 };
+/* Further indexes in the map "drops". */
+enum {
+	LEFT_OUT_OF_TRACE = NR_DROP_COUNTS -
+			    1, /* what "trace" left out and could not count by row */
+	MISSED_MMIO_REQUESTS = NR_DROP_COUNTS - 2, /* misses of HOOK_MMIO that lose no sample */
+};
 
 enum { MAX_FRAMES = 32 };
 
@@ -123,7 +146,7 @@ struct event_record {
 	__u8 fields[RECORD_FIELDS_SIZE]; /* the start of the trace record */
 };
 
-_Static_assert(sizeof(struct extended_config) == 48 + MAX_EVENT_KINDS,
+_Static_assert(sizeof(struct extended_config) == 56 + MAX_EVENT_KINDS + 24 * MAX_WANTED_RANGES,
 	       "struct extended_config has padding");
 _Static_assert(sizeof(struct instruction) == 16, "struct instruction must fill a key and a detail");
 _Static_assert(sizeof(struct slow_record) == 112 + 8 * MAX_FRAMES,

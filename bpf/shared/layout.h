@@ -28,7 +28,7 @@ struct process_id {
 	__u32 zero;
 };
 
-/* The value of the map "vcpus". BPF writes it once. The collector deletes it to free the slot. */
+/* The value of the map "vcpus". The collector deletes it to free the slot. */
 struct vcpu_identity {
 	__u64 address; /* of struct kvm_vcpu; 0 in the classic attach mode */
 	__u64 first_seen_ns;
@@ -36,7 +36,8 @@ struct vcpu_identity {
 	__u64 vm_generation; /* tells apart the VMs that had the same vm_key in turn */
 	struct process_id process;
 	__u32 vcpu_id;
-	__u32 is_measured;
+	__u16 is_measured;
+	__u16 is_unselected; /* the collector has found that a filter rules it out */
 	char comm[16];
 };
 
@@ -63,6 +64,7 @@ struct config {
 	__u32 backend_id;	    /* as in struct event */
 	__u32 pid_namespace_device; /* 0 for the host's own namespace */
 	struct field_place places[MAX_HOOKS][NR_RECORD_FIELDS];
+	__u8 has_older_arguments[MAX_HOOKS];
 };
 
 /* What the programs and the collector tell each other while they run. */
@@ -71,6 +73,7 @@ struct control {
 	__u32 is_stopping; /* the entry program is about to be detached, so exits will not end */
 	__u32 has_seen_vcpu;
 	__u32 zero;
+	__u64 started_ns;
 	__s64 nr_free_rows[NR_ROW_POOLS];
 	struct bucket_table bucket_table;
 };
@@ -82,12 +85,13 @@ enum drop_cause {
 	DROP_EXIT_UNSEEN,  /* an entry came with no exit before it */
 	DROP_ENTRY_UNSEEN, /* an exit came while the one before was still pending */
 	DROP_MISSED,	   /* the kernel skipped our program, and counted that */
+	DROP_RING_FULL,
 	NR_DROP_CAUSES,
 	NOT_DROPPED = NR_DROP_CAUSES,
 };
 
-/* The map "drops" has a count for each event and cause, and then one more for "trace". */
-enum { NR_DROP_COUNTS = NR_EVENT_KINDS * NR_DROP_CAUSES + 1 };
+/* The map "drops" has a count for each event and cause, and then two for the extended programs. */
+enum { NR_DROP_COUNTS = NR_EVENT_KINDS * NR_DROP_CAUSES + 2 };
 
 static __always_inline __u32 drop_index(__u32 kind, enum drop_cause cause)
 {
@@ -97,5 +101,5 @@ static __always_inline __u32 drop_index(__u32 kind, enum drop_cause cause)
 _Static_assert(sizeof(struct row_key) == 32, "struct row_key has padding");
 _Static_assert(sizeof(struct process_id) == 16, "struct process_id has padding");
 _Static_assert(sizeof(struct vcpu_identity) == 72, "struct vcpu_identity has padding");
-_Static_assert(sizeof(struct config) == 32 + 12 * MAX_HOOKS, "struct config has padding");
-_Static_assert(sizeof(struct control) == 32 + 8192, "struct control has padding");
+_Static_assert(sizeof(struct config) == 32 + 13 * MAX_HOOKS, "struct config has padding");
+_Static_assert(sizeof(struct control) == 40 + 8192, "struct control has padding");

@@ -16,6 +16,7 @@
 /* Why KVM_RUN returned: a KVM_EXIT_ number, or one of the last two. */
 enum run_result {
 	RUN_DEBUG = 4,
+	RUN_MMIO = 6,
 	RUN_SHUTDOWN = 8,
 	RUN_FAIL_ENTRY = 9,
 	RUN_INTERRUPTED = 10,
@@ -73,6 +74,18 @@ static __always_inline void stop_begin(struct slot *slot, __u64 now_ns)
 	slot->has_resumed = false;
 }
 
+/*
+ * For a stop that comes while the vCPU seems to be in the guest. From Linux 7.3, s390x traces the
+ * entry before it looks for signals. The vCPU then waits as in an exit, but one that is not counted.
+ */
+static __always_inline void entry_cancel(struct slot *slot, __u64 now_ns)
+{
+	if (!slot_is_in_guest(slot))
+		return;
+	slot->exit_ns = now_ns;
+	slot->is_cancelled = true;
+}
+
 /* Call it on any sign that the vCPU is in KVM_RUN. It does nothing unless the vCPU was stopped. */
 static __always_inline void stop_end(struct slot *slot, __u64 now_ns)
 {
@@ -117,4 +130,16 @@ static __always_inline __u64 exit_duration_ns(struct slot *slot, __u64 now_ns)
 {
 	stop_end(slot, now_ns);
 	return elapsed_ns(slot->exit_ns, now_ns);
+}
+
+/* At an entry. Returns whether it only repeats a cancelled one, and so ends no exit. */
+static __always_inline bool entry_repeats(struct slot *slot, __u64 now_ns)
+{
+	if (likely(!slot->is_cancelled))
+		return false;
+	stop_end(slot, now_ns);
+	slot->is_cancelled = false;
+	slot->entered_ns = now_ns;
+	slot->exit_ns = IN_GUEST;
+	return true;
 }

@@ -22,6 +22,8 @@ struct pending_event {
 	bool begins_at_exit; /* in place of begin_ns: on AMD's fast path, kvm_exit is yet to fire */
 	/* The indexes in "counters" of the rows of recent keys. */
 	__u32 recent_rows[1 << RECENT_KEY_BITS];
+	__u16 contenders[1 << RECENT_KEY_BITS]; /* for key_is_hot() */
+	__u64 fired_in_exit_ns; /* for "mmio": exit_ns of the last exit in which its hook ran */
 };
 
 static __always_inline bool slot_has_hit(const struct slot *slot, __u32 kind)
@@ -119,4 +121,34 @@ static __always_inline __u64 pending_event_duration_ns(const struct pending_even
 {
 	return pending->begins_at_exit ? elapsed_ns(slot->exit_ns, now_ns) :
 					 elapsed_ns(pending->begin_ns, unpaused_ns(slot, now_ns));
+}
+
+/* Marks an open fault as one by which KVM found an access to the device at @address. */
+static __always_inline void pending_fault_is_mmio(struct pending_event *fault,
+						  const struct slot *slot, __u64 address)
+{
+	const __u64 page_size = 4096;
+
+	if (slot_has_hit(slot, EVENT_FAULT) && fault->is_open)
+		fault->key = key_with(FAULT_MMIO, address / page_size * page_size);
+}
+
+enum { HOT_KEY_SAMPLES = 16 };
+
+/*
+ * For a sample of a key that has no row, and whose @hash led to *@contender. That has some more
+ * bits of one key's hash, and counts by how many samples that key leads the others at this place.
+ */
+static __always_inline bool key_is_hot(__u16 *contender, __u64 hash)
+{
+	const __u16 lead = *contender % HOT_KEY_SAMPLES;
+	const __u16 tag = (__u16)(hash >> 40) / HOT_KEY_SAMPLES * HOT_KEY_SAMPLES;
+
+	if (*contender - lead != tag)
+		*contender = lead ? *contender - 1 : tag + 1;
+	else if (lead < HOT_KEY_SAMPLES - 1)
+		++*contender;
+	else
+		return true;
+	return false;
 }

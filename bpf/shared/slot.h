@@ -39,7 +39,8 @@ struct slot {
 	__u32 recent_rows[NR_RECENT_ROWS] __attribute__((aligned(64)));
 	__u32 pid;
 	__u32 vcpu_id;
-	__u64 paused_ns; /* the sum of the pauses that have ended */
+	bool is_cancelled; /* see entry_cancel() */
+	__u64 paused_ns;   /* the sum of the pauses that have ended */
 };
 
 _Static_assert(__builtin_offsetof(struct slot, recent_rows) == 64,

@@ -22,11 +22,15 @@ groups:
           summary: 'kvmstat-bpf on {{ $labels.instance }} cannot count exits ({{ $labels.state }}).'
           description: 'Run "kvmstat-bpf check" there.'
 
+      # Linux 5.10 on Intel traces no entry after a guest's timer tick, so that would never clear.
       - alert: KvmstatLosingExits
         expr: |
           rate(kvmstat_dropped_exits_total[5m])
             > on (job, instance) group_left
           0.001 * sum by (job, instance) (rate(kvmstat_host_exits_total[5m]))
+            unless
+          (kvmstat_dropped_exits_total{cause="entry_unseen"}
+            and on (job, instance) kvmstat_untraced_entries == 1)
         for: 10m
         labels:
           severity: warning
@@ -39,6 +43,9 @@ groups:
           rate(kvmstat_dropped_events_total[5m])
             > on (job, instance, event) group_left
           0.001 * sum by (job, instance, event) (rate(kvmstat_host_events_total[5m]))
+            unless
+          (kvmstat_dropped_events_total{cause="entry_unseen"}
+            and on (job, instance) kvmstat_untraced_entries == 1)
         for: 10m
         labels:
           severity: warning
@@ -66,10 +73,15 @@ groups:
           summary: 'vCPU {{ $labels.vcpu }} of {{ $labels.vm }} on {{ $labels.instance }} has been in one {{ $labels.reason }} exit for {{ $value | humanizeDuration }}.'
           description: 'To see where its thread waits, read /proc/{{ $labels.pid }}/task/*/stack there.'
 
+      # Over 100,000 a second, and 10,000 for each vCPU, as a large VM's timer ticks alone can be more.
       - alert: KvmExitStorm
         expr: |
           sum by (job, instance, vm, pid, vm_id, reason) (rate(kvmstat_vm_exits_total{idle=""}[5m]))
             > 100000
+            unless
+          sum by (job, instance, vm, pid, vm_id, reason) (rate(kvmstat_vm_exits_total{idle=""}[5m]))
+            < on (job, instance, vm, pid, vm_id) group_left
+          10000 * kvmstat_vm_vcpus
         for: 10m
         labels:
           severity: warning

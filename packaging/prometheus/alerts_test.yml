@@ -47,6 +47,8 @@ tests:
       - { series: 'kvmstat_host_exits_total{instance="a",reason="msr"}', values: 0+30000x20 }
       - { series: 'kvmstat_dropped_exits_total{instance="a",cause="rows_full"}', values: 0+120x20 }
       - { series: 'kvmstat_dropped_exits_total{instance="a",cause="missed"}', values: 0+50x20 }
+      - { series: 'kvmstat_dropped_exits_total{instance="a",cause="entry_unseen"}', values: 0+9000x20 }
+      - { series: 'kvmstat_untraced_entries{instance="a"}', values: 1x20 }
     alert_rule_test:
       - alertname: KvmstatLosingExits
         eval_time: 20m
@@ -117,6 +119,9 @@ tests:
       - { series: 'kvmstat_vm_exits_total{instance="a",vm="web",pid="7",vm_id="1",vcpu="1",reason="io"}', values: 0+4500000x20 }
       - { series: 'kvmstat_vm_exits_total{instance="a",vm="web",pid="7",vm_id="2",vcpu="0",reason="io"}', values: 0+4500000x20 }
       - { series: 'kvmstat_vm_exits_total{instance="a",vm="db",pid="8",vm_id="3",reason="hlt",idle="true"}', values: 0+9000000x20 }
+      - { series: 'kvmstat_vm_vcpus{instance="a",vm="web",pid="7",vm_id="1"}', values: 2x20 }
+      - { series: 'kvmstat_vm_exits_total{instance="a",vm="big",pid="9",vm_id="4",reason="msr"}', values: 0+12000000x20 }
+      - { series: 'kvmstat_vm_vcpus{instance="a",vm="big",pid="9",vm_id="4"}', values: 100x20 }
     alert_rule_test:
       - alertname: KvmExitStorm
         eval_time: 20m

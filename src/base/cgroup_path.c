@@ -50,7 +50,9 @@ static bool has_inner_dotdot(const char *path)
 
 const char *cgroup_path_find_domain(const char *text)
 {
-	return strstr(text, "/machine-qemu\\x2d") ?: strstr(text, ".libvirt-qemu");
+	return strstr(text, "/machine-qemu\\x2d")	?:
+		       strstr(text, "/machine-ch\\x2d") ?:
+							  strstr(text, ".libvirt-qemu");
 }
 
 void cgroup_path_cut_to_domain(char *path)

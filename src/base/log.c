@@ -78,11 +78,18 @@ void log_line(const char *prefix, const char *format, ...)
 		print_line(line);
 }
 
+const char *limit_cure(int error)
+{
+	if (error == EMFILE)
+		return "; raise 'ulimit -n'";
+	return error == EFBIG ? "; raise 'ulimit -f'" : "";
+}
+
 int fail_errno(const char *action)
 {
 	const int error = errno ?: EIO;
 
-	return fail(-error, "cannot %s: %s", action, strerror(error));
+	return fail(-error, "cannot %s: %s%s", action, strerror(error), limit_cure(error));
 }
 
 void log_buffer_open(struct log_buffer *buffer)

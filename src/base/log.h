@@ -23,6 +23,9 @@ void log_line(const char *prefix, const char *format, ...) __attribute__((format
 /* Logs errno after an unexpected failure of a system call. Returns -errno, and never 0. */
 int fail_errno(const char *action);
 
+/* Such as "; raise 'ulimit -n'" if the errno @error is that of a resource limit, and otherwise "". */
+const char *limit_cure(int error);
+
 enum {
 	LOG_LINE_SIZE = 1024,
 	LOG_BUFFER_LINES = 32,

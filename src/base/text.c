@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/base/text.h"
 
+#include <locale.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "src/base/macros.h"
 
@@ -70,13 +73,33 @@ void printable_copy(char *to, size_t size, const char *from)
 	to[used] = '\0';
 }
 
+/* In a UTF-8 locale of its own, as the user's may be any. Without that, a character takes one cell.
+ */
 int text_width(const char *text)
 {
-	int count = 0;
+	static locale_t utf8;
+	const char *end = text + strlen(text);
+	locale_t usual;
+	int width = 0;
 
-	for (; *text; text++)
-		count += (*text & 0xc0) != 0x80;
-	return count;
+	for (; *text && !(*text & 0x80); text++)
+		width++;
+	if (!*text)
+		return width;
+	utf8 = utf8 ?: newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	usual = uselocale(utf8);
+	for (; *text; text++) {
+		wchar_t character;
+
+		if ((*text & 0xc0) == 0x80)
+			continue;
+		if (mbtowc(&character, text, (size_t)(end - text)) > 0 && wcwidth(character) >= 0)
+			width += wcwidth(character);
+		else
+			width++;
+	}
+	uselocale(usual);
+	return width;
 }
 
 void text_print_right(FILE *stream, int width, const char *text)

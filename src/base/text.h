@@ -21,8 +21,8 @@ static inline const char *after_prefix(const char *text, const char *prefix)
 	return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-/* The number of characters in UTF-8 @text. printf() pads by bytes, which suits only ASCII. */
+/* The cells that UTF-8 @text takes on a terminal. printf() pads by bytes, which suits only ASCII. */
 int text_width(const char *text);
 
-/* Prints @text right-aligned in a field of @width characters. */
+/* Prints @text right-aligned in a field of @width cells. */
 void text_print_right(FILE *stream, int width, const char *text);

@@ -79,8 +79,6 @@ static int set_format(struct options *options, const char *value)
 	for (const struct format *const *format = formats; *format; format++) {
 		if (!strcmp((*format)->name, value)) {
 			options->output.format = *format;
-			if (*format == &format_folded)
-				options->view.grouping = MAX(options->view.grouping, BY_VM);
 			return 0;
 		}
 	}
@@ -212,6 +210,12 @@ const struct option_spec option_histogram = { "histogram", 0, SECTION_HOW,
 const struct option_spec option_format = { "format", 0, SECTION_HOW,
 					   "text, json, csv, or folded for flame graphs",
 					   VALUE("FORMAT", set_format) };
+
+const struct option_spec option_table_format = { "format", 0, SECTION_HOW, "text, json or csv",
+						 VALUE("FORMAT", set_format) };
+
+const struct option_spec option_line_format = { "format", 0, SECTION_HOW, "text or json",
+						VALUE("FORMAT", set_format) };
 
 const struct option_spec option_output = { "output", 'o', SECTION_RECORDING,
 					   "record to this file, or with - to standard output",

@@ -98,3 +98,6 @@ void options_free(struct options *options);
 int option_apply(const struct option_spec *spec, struct options *options, const char *value);
 
 int options_add_file(struct options *options, const char *path);
+
+/* --format, for the commands that have only some of the formats. */
+extern const struct option_spec option_table_format, option_line_format;

@@ -175,8 +175,7 @@ static int check_combination(const struct command *command, const struct options
 		return fail_usage("-a means every VM and -p means some; give only one of them");
 	if (options->schedule.count && !options->schedule.interval_ns)
 		return fail_usage("-c counts intervals; add -i INTERVAL, or use --for DURATION");
-	/* The commands that print the report are those that can sort it. */
-	if (options->output.format == &format_folded && !command_takes(command, &option_key))
+	if (options->output.format == &format_folded && !command_takes(command, &option_format))
 		return fail_usage("--format: '%s' has no stacks to fold; use text or json",
 				  command->name);
 	/* A file may be from any architecture. */
@@ -218,5 +217,10 @@ int command_line_parse(const struct command *const *commands, int argc, char *co
 	}
 	/* getopt_long() steps over a "--", and stops at anything else. */
 	err = err ?: take_operands(&parser, &argv[optind], optind > first);
-	return err ?: check_combination(parser.command, parser.options);
+	if (err || parser.options->wants_help || parser.options->wants_version)
+		return err;
+	/* A stack begins with its VM. */
+	if (parser.options->output.format == &format_folded)
+		parser.options->view.grouping = MAX(parser.options->view.grouping, BY_VM);
+	return check_combination(parser.command, parser.options);
 }

@@ -6,6 +6,7 @@
 
 #include "src/base/file.h"
 #include "src/collector/programs.h"
+#include "src/collector/prototypes.h"
 #include "src/collector/requirements.h"
 #include "src/host/host.h"
 
@@ -48,6 +49,29 @@ static struct check_result check_btf(const char *module)
 	return MET;
 }
 
+static struct check_result read_btfs(struct programs *programs, const struct backend *backend)
+{
+	const char *const modules[] = { "kvm", backend->module };
+	struct btf **btfs = programs->btfs;
+	bool is_readable;
+
+	btfs[0] = btf__parse_raw(BTF_FOLDER "vmlinux");
+	is_readable = btfs[0];
+	for (size_t i = 0; i < ARRAY_SIZE(modules) && is_readable; i++) {
+		char path[64];
+
+		if (!has_btf(modules[i]))
+			continue;
+		snprintf(path, sizeof(path), BTF_FOLDER "%s", modules[i]);
+		btfs[i + 1] = btf__parse_raw_split(path, btfs[0]);
+		is_readable = btfs[i + 1];
+	}
+	if (is_readable)
+		return MET;
+	return unmet("this kernel's BTF is there but unreadable to libbpf %s; upgrade libbpf",
+		     libbpf_version_string());
+}
+
 static struct check_result raw_open(struct programs *programs, const struct backend *backend,
 				    bool is_extended)
 {
@@ -61,34 +85,29 @@ static struct check_result raw_open(struct programs *programs, const struct back
 	if (is_extended ? !programs_open_extended(programs, raw_extended_bpf) :
 			  !programs_open(programs, raw_bpf))
 		return requirements_explain(-errno);
-	return MET;
-}
-
-static bool is_btf_readable(void)
-{
-	struct btf *btf = btf__parse_raw(BTF_FOLDER "vmlinux");
-	const bool is_readable = btf;
-
-	btf__free(btf);
-	return is_readable;
+	return read_btfs(programs, backend);
 }
 
 static struct check_result raw_set_target(struct programs *programs, enum hook hook,
 					  const struct tracepoint *tracepoint, bool *is_missing)
 {
-	struct bpf_program *program = programs->hooks[hook];
-	const bool is_typed = hook_infos[hook].context == CONTEXT_TYPED;
-	const int err = is_typed ? bpf_program__set_attach_target(program, 0, tracepoint->name) : 0;
+	const struct prototype *prototype = prototype_find(arch_native(), tracepoint->name);
+	enum prototype_match match = PROTOTYPE_ABSENT;
+	struct arguments_text found;
+	int err = 0;
 
-	if (!err)
-		return MET;
-	if (!is_btf_readable())
+	for (size_t i = ARRAY_SIZE(programs->btfs); i-- && match == PROTOTYPE_ABSENT;)
+		if (programs->btfs[i])
+			match = prototype_match(programs->btfs[i], prototype, &found);
+	*is_missing = match == PROTOTYPE_ABSENT;
+	if (match == PROTOTYPE_UNKNOWN)
 		return unmet(
-			"this kernel's BTF is there but unreadable to libbpf %s; upgrade libbpf",
-			libbpf_version_string());
-	/* libbpf takes a refusal to list the modules' BTF for a lack of it. */
-	*is_missing = err == -ESRCH && requirements_check_bpf().is_met;
-	return requirements_explain(err);
+			"the tracepoint %s takes ( %s), which this release does not know; please report it with 'uname -r'",
+			tracepoint->name, found.text);
+	programs->config->has_older_arguments[hook] = match == PROTOTYPE_OLDER;
+	if (!*is_missing && hook_infos[hook].context == CONTEXT_TYPED)
+		err = bpf_program__set_attach_target(programs->hooks[hook], 0, tracepoint->name);
+	return err ? requirements_explain(err) : MET;
 }
 
 static struct bpf_link *raw_attach(struct programs *programs, enum hook hook,

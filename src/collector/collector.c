@@ -10,6 +10,7 @@
 #include "src/base/number.h"
 #include "src/collector/extended.h"
 #include "src/collector/maps.h"
+#include "src/collector/priority.h"
 #include "src/host/host.h"
 
 /* The maps are read this soon even if no report is due, to warn early if something is wrong. */
@@ -22,6 +23,8 @@
 
 enum {
 	TYPICAL_ROWS_PER_VCPU = 16,
+	/* Keys come and go, so a long report needs a limit too. Further keys go to KEY_OTHER. */
+	MIN_SUMMED_ROWS = 1 << 18,
 	/* This much guest time in /proc/stat is more than a rounding error. */
 	SILENT_GUEST_TICKS = 2,
 };
@@ -35,7 +38,7 @@ struct collector {
 	struct ring_reader *ring; /* NULL unless the extended programs have a ring buffer */
 
 	struct interval unreported; /* what was read from the maps since the last collector_read() */
-	uint64_t drop_totals[NR_EVENT_KINDS][NR_DROP_CAUSES];
+	struct drops drops;
 
 	uint64_t clock_offset_ns; /* from the programs' clock to our monotonic one */
 	uint64_t started_ns;
@@ -48,6 +51,7 @@ struct collector {
 	bool warned_of_silence;
 	bool warned_of_hidden_vm;
 	bool warned_of_missed_pause;
+	bool warned_of_unfiltered_keys;
 };
 
 /* The ring buffer "new_vcpus" only wakes us. It can overflow, so we read the map "vcpus" instead. */
@@ -70,7 +74,11 @@ int collector_new(const struct plan *plan, struct collector **result)
 	err = programs_start(programs, plan) ?: rows_start(&collector->rows, programs);
 	if (err)
 		return err;
+	if (programs_have_classic(programs) && host_may_preempt())
+		priority_enable();
 	collector->vcpus.map = programs->vcpus;
+	if (programs->free_rows[POOL_KEYED] && plan->view)
+		collector->vcpus.selection = &plan->view->selection;
 	collector->new_vcpus = ring_buffer__new(bpf_map__fd(programs->new_vcpus), ignore_record,
 						NULL, NULL);
 	if (!collector->new_vcpus)
@@ -85,6 +93,7 @@ int collector_new(const struct plan *plan, struct collector **result)
 	collector->started_ns = monotonic_ns();
 	collector->read_ns = collector->started_ns;
 	collector->due_ns = collector->started_ns + FIRST_READ_NS;
+	programs->control->started_ns = collector->started_ns - collector->clock_offset_ns;
 	__atomic_store_n(&programs->control->has_started, true, __ATOMIC_SEQ_CST);
 	collector->guest_ticks_at_start = host_guest_ticks();
 	return 0;
@@ -132,6 +141,17 @@ static bool may_have_missed_pause(const struct collector *collector,
 	return false;
 }
 
+/* --reason hides the row for KEY_OTHER, which may have some of what it asks for. */
+static bool hides_other_keys(const struct plan *plan, const struct snapshot *snapshot)
+{
+	if (!plan->view || selection_has_reason(&plan->view->selection, snapshot->event, KEY_OTHER))
+		return false;
+	for (size_t i = 0; snapshot->event->kind != EVENT_VMEXIT && i < snapshot->nr_rows; i++)
+		if (snapshot->rows[i].reason == KEY_OTHER)
+			return true;
+	return false;
+}
+
 static void warn_of_blind_spots(struct collector *collector, const struct interval *interval)
 {
 	if (interval->state == SOURCE_SILENT && !collector->warned_of_silence) {
@@ -147,6 +167,13 @@ static void warn_of_blind_spots(struct collector *collector, const struct interv
 	    may_have_missed_pause(collector, &interval->statuses)) {
 		warning("a vCPU that is shown as stuck may be paused: " PREEMPTED_PROGRAM);
 		collector->warned_of_missed_pause = true;
+	}
+	for (size_t i = 0; i < interval->nr_events && !collector->warned_of_unfiltered_keys; i++) {
+		if (!hides_other_keys(&collector->plan, &interval->snapshots[i]))
+			continue;
+		warning("some keys of the event %s found no row, so the counts of those in --reason may be too low; raise --max-rows",
+			interval->snapshots[i].event->name);
+		collector->warned_of_unfiltered_keys = true;
 	}
 }
 
@@ -167,33 +194,40 @@ static int read_statuses(struct collector *collector, uint64_t now_ns, struct in
 	return err;
 }
 
-static int read_counts(struct collector *collector, struct interval *interval)
+static int read_counts(struct collector *collector, uint64_t now_ns, struct interval *interval)
 {
+	const struct programs *programs = &collector->programs;
 	int err = 0;
 
+	for (size_t i = 0; i < interval->nr_events; i++)
+		if (interval->snapshots[i].event->kind != EVENT_VMEXIT)
+			interval->snapshots[i].max_rows = MAX(MIN_SUMMED_ROWS,
+							      2 * programs->nr_counters);
 	if (collector->ring)
 		err = ring_reader_drain(collector->ring) ?:
 			      ring_reader_flush(collector->ring, interval);
-	err = err ?: rows_refresh(&collector->rows, &collector->vcpus);
-	err = err ?: rows_read(&collector->plan, &collector->vcpus, interval);
+	err = err ?: with_priority(rows_refresh(&collector->rows, &collector->vcpus));
+	err = err ?: rows_read(&collector->plan, &collector->vcpus, now_ns, interval);
 	for (size_t i = 0; i < interval->nr_events && !err; i++)
-		err = drops_read(&collector->programs, collector->drop_totals[i],
-				 &interval->snapshots[i]);
+		err = with_priority(
+			drops_read(&collector->drops, programs, &interval->snapshots[i]));
 	return err;
 }
 
-static int remove_ended(struct collector *collector)
+static int free_rows(struct collector *collector, uint64_t now_ns)
 {
-	int err;
+	const bool has_keys = collector->programs.free_rows[POOL_KEYED];
+	int err = has_keys ? quotas_retire_idle_rows(&collector->rows, &collector->vcpus, now_ns) :
+			     0;
 
-	if (!vcpu_table_has_any_ended(&collector->vcpus))
-		return 0;
-	err = rows_remove_ended(&collector->rows, &collector->vcpus);
+	if (err || !(collector->rows.nr_retired || vcpu_table_has_any_ended(&collector->vcpus)))
+		return err;
+	err = rows_remove_ended(&collector->rows, &collector->vcpus, now_ns);
 	if (err)
 		return err;
 	vcpu_table_remove_ended(&collector->vcpus);
-	if (collector->programs.extended)
-		extended_return_quotas(&collector->programs, &collector->vcpus);
+	if (has_keys)
+		quotas_return_of_ended(&collector->programs, &collector->vcpus);
 	vcpu_table_remove_empty_vms(&collector->vcpus);
 	return 0;
 }
@@ -219,8 +253,9 @@ static int read_maps(struct collector *collector)
 	if (err)
 		return err;
 	vcpu_table_mark_ended(&collector->vcpus);
-	err = read_statuses(collector, now_ns, interval) ?: read_counts(collector, interval);
-	err = err ?: remove_ended(collector);
+	err = read_statuses(collector, now_ns, interval) ?:
+							   read_counts(collector, now_ns, interval);
+	err = err ?: with_priority(free_rows(collector, now_ns));
 	if (err)
 		return err;
 

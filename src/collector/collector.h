@@ -60,8 +60,11 @@ struct caveat {
 	/* Is not met, and then has a text, if the caveat holds here. */
 	struct check_result (*check)(const struct programs *programs,
 				     const struct backend *backend);
-	bool hides_losses; /* it loses exits without counting them, so every run warns of it */
+	bool is_warning; /* no report would show it, so every run warns of it */
 };
 
 /* A NULL name ends them. */
 extern const struct caveat caveats[];
+
+/* Whether the running kernel may be one that leaves some entries untraced. It reads tracefs. */
+bool backend_has_blind_spot(const struct backend *backend);

@@ -10,28 +10,39 @@
 #include "src/base/log.h"
 #include "src/collector/programs.h"
 
-static void warn_of_drops(const struct programs *programs, enum event_kind kind,
-			  enum drop_cause cause)
+static const char *explain_missed(const struct programs *programs, enum event_kind kind)
+{
+	if (programs->mode->is_raw && !event_has(kind, IS_DECODED))
+		return PREEMPTED_PROGRAM;
+	return "the kernel skipped our program while a reader of BPF maps was preempted; run that under 'chrt -Rf 1', and this tool too if it may not take that priority itself";
+}
+
+static void warn_of_drops(struct drops *drops, const struct programs *programs,
+			  enum event_kind kind, enum drop_cause cause)
 {
 	static const char *const explanations[NR_DROP_CAUSES] = {
 		[DROP_VCPUS_FULL] = "there are too many vCPUs to follow; choose fewer VMs with -p",
 		[DROP_EXIT_UNSEEN] =
-			"this kernel does not trace some exits; 'kvmstat-bpf check' says which it may be",
+			"this kernel does not trace some exits, or they cannot be matched to a vCPU; 'kvmstat-bpf check' says which it may be",
 		[DROP_ENTRY_UNSEEN] =
 			"this kernel does not trace some entries, so their exits have no time; 'kvmstat-bpf check' says which it may be",
-		[DROP_MISSED] =
-			"the kernel skipped our program while other BPF work was preempted; if that was our own reading, run under 'chrt -Rf 1'",
+		[DROP_RING_FULL] =
+			"the ring buffer to user space is full; see that this tool gets a CPU, or enlarge the ring with --max-rows",
 	};
-	const struct bpf_map *rows =
-		programs->free_rows[kind == EVENT_VMEXIT ? POOL_EXITS : POOL_KEYED];
+	const enum row_pool pool = kind == EVENT_VMEXIT ? POOL_EXITS : POOL_KEYED;
+	bool *has_warned = &drops->has_warned[cause == DROP_ROWS_FULL ? pool : POOL_EXITS][cause];
+	const char *noun = kind == EVENT_VMEXIT ? "exits" : "events";
 
+	if (*has_warned)
+		return;
+	*has_warned = true;
 	if (cause == DROP_ROWS_FULL)
-		warning("exits are lost: all %" PRIu32 " rows are in use; raise --max-rows",
-			bpf_map__max_entries(rows));
-	else if (cause == DROP_MISSED && programs->mode->is_raw && !event_has(kind, IS_DECODED))
-		warning("exits are lost: " PREEMPTED_PROGRAM);
+		warning("%s are lost: all %" PRIu32 " rows are in use; raise --max-rows", noun,
+			bpf_map__max_entries(programs->free_rows[pool]));
 	else
-		warning("exits are lost: %s", explanations[cause]);
+		warning("%s are lost: %s", noun,
+			cause == DROP_MISSED ? explain_missed(programs, kind) :
+					       explanations[cause]);
 }
 
 int drops_read_count(const struct programs *programs, uint32_t index, uint64_t *sum)
@@ -57,8 +68,10 @@ static uint64_t misses_of(const struct programs *programs, const struct event *e
 {
 	uint64_t misses = 0;
 
-	if (event->kind == EVENT_VMEXIT)
+	if (event->kind == EVENT_VMEXIT || (event->kind == EVENT_CODE && !programs->mode->is_raw))
 		return programs_misses(programs, HOOK_EXIT);
+	if (event->kind == EVENT_FAULT)
+		return programs_misses(programs, HOOK_FAULT);
 	/* Skip the host's interrupt tracepoints, as they fire whether or not a vCPU runs. */
 	for (enum hook hook = 0; hook < NR_HOOKS; hook++)
 		if (event->hooks[hook].name &&
@@ -67,11 +80,13 @@ static uint64_t misses_of(const struct programs *programs, const struct event *e
 	return misses;
 }
 
-int drops_read(const struct programs *programs, uint64_t totals[NR_DROP_CAUSES],
-	       struct snapshot *snapshot)
+int drops_read(struct drops *drops, const struct programs *programs, struct snapshot *snapshot)
 {
 	const struct event *event = snapshot->event;
+	uint64_t *totals = drops->totals[event->kind];
 	uint64_t now[NR_DROP_CAUSES] = {};
+	const uint64_t nr_misses = misses_of(programs, event);
+	uint64_t nr_excused = 0;
 	int err = 0;
 
 	for (enum drop_cause cause = 0; cause < NR_DROP_CAUSES && !err; cause++) {
@@ -80,9 +95,11 @@ int drops_read(const struct programs *programs, uint64_t totals[NR_DROP_CAUSES],
 
 		err = drops_read_count(programs, drop_index(kind, cause), &now[cause]);
 	}
+	if (!err && nr_misses && event->kind == EVENT_MMIO)
+		err = drops_read_count(programs, MISSED_MMIO_REQUESTS, &nr_excused);
 	if (err)
 		return err;
-	now[DROP_MISSED] += misses_of(programs, event);
+	now[DROP_MISSED] += nr_misses - MIN(nr_misses, nr_excused);
 	/* A missed exit whose entry was seen is in both counts. */
 	if (event->kind == EVENT_VMEXIT)
 		now[DROP_EXIT_UNSEEN] -= MIN(now[DROP_EXIT_UNSEEN], now[DROP_MISSED]);
@@ -90,8 +107,8 @@ int drops_read(const struct programs *programs, uint64_t totals[NR_DROP_CAUSES],
 	for (enum drop_cause cause = 0; cause < NR_DROP_CAUSES; cause++) {
 		const uint64_t added = now[cause] - MIN(now[cause], totals[cause]);
 
-		if (added && !totals[cause])
-			warn_of_drops(programs, event->kind, cause);
+		if (added)
+			warn_of_drops(drops, programs, event->kind, cause);
 		totals[cause] += added;
 		snapshot->drops[cause] += added;
 	}

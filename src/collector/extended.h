@@ -2,8 +2,7 @@
 /* The collector's side of the programs in bpf/extended/. A plain report uses none of this. */
 #pragma once
 
-#include "src/collector/programs.h"
-#include "src/collector/vcpu_table.h"
+#include "src/collector/maps.h"
 
 /* Whether the plan takes the extended programs in place of the core's. */
 bool plan_is_extended(const struct plan *plan);
@@ -25,8 +24,14 @@ struct map_sizes {
 /* The sizes of the extended maps, and new sizes for the core's maps of rows. */
 struct map_sizes extended_map_sizes(const struct plan *plan, const struct extended_config *config);
 
+/* Sets filtered_events and wanted, from the --reason of the plan's view. */
+void key_filter_compile(struct extended_config *config, const struct plan *plan);
+
+/* These two are for programs that have keyed rows. The first makes room for hot keys. */
+int quotas_retire_idle_rows(struct rows *rows, const struct vcpu_table *vcpus, uint64_t now_ns);
+
 /* Gives back the shared rows of the VMs that vcpu_table_remove_ended() has left without vCPUs. */
-void extended_return_quotas(const struct programs *programs, const struct vcpu_table *vcpus);
+void quotas_return_of_ended(const struct programs *programs, const struct vcpu_table *vcpus);
 
 /* Reads the ring buffer of slow exits and event records. */
 struct ring_reader;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The settings and the maps of the extended programs. */
-#include <bpf/libbpf.h>
 #include <sys/param.h>
 
 #include "src/collector/extended.h"
@@ -25,6 +24,7 @@ struct extended_config extended_config_of(const struct plan *plan, bool is_raw)
 		.slow_ns = plan->trace.min_ns,
 		.slow_per_second = plan->trace.per_second,
 		.nr_shared_rows = 2 * plan_max_rows(plan),
+		.nr_reserved_rows = plan_max_rows(plan) / 8,
 		.events = plan_event_set(plan),
 		.reason_mask = plan->exits->code_mask & ~plan->exits->nested_flag,
 		.times_whole_exits = plan->times_whole_exits,
@@ -41,6 +41,7 @@ struct extended_config extended_config_of(const struct plan *plan, bool is_raw)
 		if (reasons->names[i].is_idle && config.nr_idle_reasons < MAX_IDLE_REASONS)
 			config.idle_reasons[config.nr_idle_reasons++] =
 				(uint32_t)reasons->names[i].code;
+	key_filter_compile(&config, plan);
 	return config;
 }
 
@@ -71,7 +72,8 @@ struct map_sizes extended_map_sizes(const struct plan *plan, const struct extend
 		{ "counters", nr_exit_rows + nr_keyed_rows },
 		{ "free_exit_rows", nr_exit_rows },
 		{ "free_keyed_rows", nr_keyed_rows },
-		{ "row_quotas", counts_keys ? MAX_QUOTA_VMS : 0 },
+		{ "rows_taken", counts_keys ? MAX_QUOTA_VMS : 0 },
+		{ "rows_returned", counts_keys ? MAX_QUOTA_VMS : 0 },
 		{ "pending_events", config->nr_keyed_events * MAX_VCPUS },
 		{ "irq_states", has_irq_states ? MAX_VCPUS : 0 },
 		{ "breakdown_states", config->has_breakdown ? MAX_VCPUS : 0 },
@@ -81,23 +83,4 @@ struct map_sizes extended_map_sizes(const struct plan *plan, const struct extend
 		{ "left_out", config->is_tracing ? MAX_MUTED_ROWS : 0 },
 		{ "ring", has_ring ? ring_size(plan) : 0 },
 	} };
-}
-
-void extended_return_quotas(const struct programs *programs, const struct vcpu_table *vcpus)
-{
-	const struct bpf_map *quotas = programs_map(programs, "row_quotas");
-
-	for (const struct known_vm *vm = vcpus->vms; quotas && vm; vm = vm->next) {
-		const struct row_quota_key key = { vm->first_vcpu.vm_key,
-						   vm->first_vcpu.vm_generation };
-		struct row_quota quota;
-
-		if (vm->nr_vcpus ||
-		    bpf_map__lookup_elem(quotas, &key, sizeof(key), &quota, sizeof(quota), 0))
-			continue;
-		bpf_map__delete_elem(quotas, &key, sizeof(key), 0);
-		for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
-			__atomic_fetch_sub(programs->nr_shared_rows_taken, quota.nr_rows[kind],
-					   __ATOMIC_RELAXED);
-	}
 }

@@ -5,6 +5,7 @@
 #include "src/base/log.h"
 #include "src/collector/extended.h"
 #include "src/collector/maps.h"
+#include "src/collector/priority.h"
 #include "src/collector/programs.h"
 #include "src/collector/record_counts.h"
 #include "src/host/host.h"
@@ -38,12 +39,13 @@ static void mute(const struct ring_reader *reader, struct row_id key)
 {
 	const uint8_t nothing = 0;
 
-	bpf_map__update_elem(reader->muted, &key, sizeof(key), &nothing, sizeof(nothing), BPF_ANY);
+	with_priority(bpf_map__update_elem(reader->muted, &key, sizeof(key), &nothing,
+					   sizeof(nothing), BPF_ANY));
 }
 
 /* These two return whether the user has asked for @row, and otherwise mute it. */
 static bool key_is_selected(const struct ring_reader *reader, const struct row_id *row,
-			    const struct vm *vm)
+			    struct vm *vm)
 {
 	if (selection_has_reason(reader->plan->trace.selection, event_of(reader, row),
 				 plan_reason_of(reader->plan, vm, row)))
@@ -193,7 +195,7 @@ static int count_row(struct ring_reader *reader, const struct row_id *row, uint6
 		return 0;
 	}
 	reader->nr_left_out_earlier += count;
-	bpf_map__delete_elem(reader->left_out, row, sizeof(*row), 0);
+	with_priority(bpf_map__delete_elem(reader->left_out, row, sizeof(*row), 0));
 	return 0;
 }
 
@@ -208,7 +210,7 @@ static int count_left_out(struct ring_reader *reader)
 		.capacity = ROWS_PER_BATCH,
 	};
 	uint64_t sum; /* starts with those that found the map full */
-	int err = drops_read_count(reader->programs, LEFT_OUT_OF_TRACE, &sum);
+	int err = with_priority(drops_read_count(reader->programs, LEFT_OUT_OF_TRACE, &sum));
 	int nr_rows = 0;
 
 	while (!err && (nr_rows = map_batch_next(&batch)) > 0)

@@ -11,6 +11,7 @@ struct rows {
 	bool *is_known; /* for each index in "counters" */
 	uint32_t pool_sizes[NR_ROW_POOLS];
 	uint32_t nr_known[NR_ROW_POOLS];
+	uint32_t nr_retired;
 };
 
 /* Call it before the programs count. The caller frees @rows even if this fails. */
@@ -21,10 +22,20 @@ void rows_free(struct rows *rows);
 int rows_refresh(struct rows *rows, const struct vcpu_table *vcpus);
 
 /* Adds to @interval what each known row has gained since it was last read. */
-int rows_read(const struct plan *plan, const struct vcpu_table *vcpus, struct interval *interval);
+int rows_read(const struct plan *plan, const struct vcpu_table *vcpus, uint64_t now_ns,
+	      struct interval *interval);
 
-/* Frees the rows of ended vCPUs. Call it after their last read, before vcpu_table_remove_ended(). */
-int rows_remove_ended(struct rows *rows, const struct vcpu_table *vcpus);
+/*
+ * Takes a row away from its vCPU, which lives on. A program may be adding to it just now, so it is
+ * read for another second before it is freed.
+ */
+int rows_retire(struct rows *rows, struct known_row *row, uint64_t now_ns);
+
+/*
+ * Frees the rows of ended vCPUs, and those that were retired. Call it after the read at @now_ns,
+ * and before vcpu_table_remove_ended().
+ */
+int rows_remove_ended(struct rows *rows, const struct vcpu_table *vcpus, uint64_t now_ns);
 
 /* statuses.c looks at the exits that are pending in the slots. */
 struct status_reader {
@@ -42,9 +53,13 @@ int statuses_read(const struct status_reader *reader, struct vcpu_statuses *stat
 #define PREEMPTED_PROGRAM \
 	"this kernel skips our program on a CPU where a vCPU was preempted inside it; give each vCPU a CPU of its own, or use --attach classic"
 
-/* Adds the event's new drops both to @snapshot and to @totals, and warns once of each cause. */
-int drops_read(const struct programs *programs, uint64_t totals[NR_DROP_CAUSES],
-	       struct snapshot *snapshot);
+struct drops {
+	uint64_t totals[NR_EVENT_KINDS][NR_DROP_CAUSES];
+	bool has_warned[NR_ROW_POOLS][NR_DROP_CAUSES];
+};
+
+/* Adds the event's new drops to @snapshot, and warns once of each cause. */
+int drops_read(struct drops *drops, const struct programs *programs, struct snapshot *snapshot);
 
 /* One of the counts in the map "drops", summed over the CPUs. */
 int drops_read_count(const struct programs *programs, uint32_t index, uint64_t *sum);

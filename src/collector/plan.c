@@ -41,7 +41,7 @@ const struct event *plan_event(const struct plan *plan, enum event_kind kind)
 	return plan->events[i];
 }
 
-uint64_t plan_reason_of(const struct plan *plan, const struct vm *vm, const struct row_id *id)
+uint64_t plan_reason_of(const struct plan *plan, struct vm *vm, const struct row_id *id)
 {
 	const struct event *event = plan_event(plan, id->kind);
 
@@ -129,9 +129,13 @@ const struct tracepoint *plan_tracepoint(const struct plan *plan, bool is_raw, e
 {
 	const struct tracepoint *tracepoint = &plan->exits->hooks[hook];
 
-	for (size_t i = 0; i < plan->nr_events; i++)
-		if (plan->events[i]->kind != EVENT_VMEXIT && plan->events[i]->hooks[hook].name)
-			tracepoint = &plan->events[i]->hooks[hook];
+	for (size_t i = 0; i < plan->nr_events; i++) {
+		const struct tracepoint *own = &plan->events[i]->hooks[hook];
+
+		/* If one event cannot do without a tracepoint, another does not make it optional. */
+		if (own->name && (!tracepoint->name || tracepoint->is_optional))
+			tracepoint = own;
+	}
 	if (!tracepoint->name || (is_raw ? tracepoint->only_classic : tracepoint->only_raw))
 		return NULL;
 	return options_need_hook(plan, is_raw, hook) ? tracepoint : NULL;

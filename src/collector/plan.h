@@ -52,7 +52,7 @@ uint32_t plan_event_set(const struct plan *plan);
 const struct event *plan_event(const struct plan *plan, enum event_kind kind);
 
 /* The reason, or for the other events the key, under which a snapshot has the row with this @id. */
-uint64_t plan_reason_of(const struct plan *plan, const struct vm *vm, const struct row_id *id);
+uint64_t plan_reason_of(const struct plan *plan, struct vm *vm, const struct row_id *id);
 
 uint32_t plan_max_rows(const struct plan *plan);
 

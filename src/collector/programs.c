@@ -2,6 +2,7 @@
 #include "src/collector/programs.h"
 
 #include <bpf/bpf.h>
+#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,8 @@
 #include "src/base/log.h"
 #include "src/base/macros.h"
 #include "src/collector/extended.h"
+#include "src/collector/priority.h"
+#include "src/host/host.h"
 
 const struct attach_mode *const attach_modes[] = { &attach_raw, &attach_classic, NULL };
 
@@ -177,9 +180,6 @@ static struct check_result attach(struct programs *programs, const struct plan *
 	if (programs->links[hook])
 		return MET;
 	error = errno;
-	/* set_target() cannot tell whether an untyped raw tracepoint exists. */
-	if (error == ENOENT && hook_infos[hook].context != CONTEXT_TYPED)
-		return check_missing(plan, tracepoint, hook);
 	result = mode->explain_attach ? mode->explain_attach(error) : MET;
 	if (!result.is_met)
 		return result;
@@ -201,6 +201,14 @@ static enum attach_stage stage_of(enum hook hook)
 	return hook_infos[hook].role == ROLE_EXIT ? AT_EXIT : AFTER_EXIT;
 }
 
+static void free_btfs(struct programs *programs)
+{
+	for (size_t i = ARRAY_SIZE(programs->btfs); i--;) {
+		btf__free(programs->btfs[i]);
+		programs->btfs[i] = NULL;
+	}
+}
+
 static struct check_result try_mode(struct programs *programs, const struct plan *plan)
 {
 	struct check_result result = plan_check(plan, programs->mode->is_raw);
@@ -211,6 +219,7 @@ static struct check_result try_mode(struct programs *programs, const struct plan
 		configure(programs, plan);
 	for (enum hook hook = 0; hook < NR_HOOKS && result.is_met; hook++)
 		result = set_target(programs, plan, hook);
+	free_btfs(programs);
 	if (result.is_met)
 		result = load(programs, plan);
 	for (enum attach_stage stage = 0; stage < NR_ATTACH_STAGES; stage++)
@@ -224,7 +233,9 @@ static struct check_result try_mode(struct programs *programs, const struct plan
 int programs_start(struct programs *programs, const struct plan *plan)
 {
 	const char *wanted = plan->source.attach_mode;
+	const uint64_t kvm_instance = host_kvm_instance();
 	struct check_result earlier = {};
+	struct check_result files;
 	struct check_result result = {};
 
 	libbpf_set_print(plan->source.is_verbose ? print_libbpf_log : NULL);
@@ -234,9 +245,16 @@ int programs_start(struct programs *programs, const struct plan *plan)
 		earlier = result;
 		*programs = (struct programs){ .mode = *mode, .fallback_cause = earlier };
 		result = try_mode(programs, plan);
-		if (result.is_met)
+		/* These two make any step fail, and with an error that points elsewhere. */
+		files = requirements_check_files();
+		if (result.is_met && files.is_met)
 			return 0;
 		programs_free(programs);
+		if (!files.is_met)
+			return fail(-EMFILE, "%s", files.text);
+		if (host_kvm_instance() != kvm_instance)
+			return fail(-ENODEV,
+				    "KVM was unloaded while the programs were being attached");
 	}
 	if (!*earlier.text || !strcmp(earlier.text, result.text))
 		return fail(-EOPNOTSUPP, "%s", result.text);
@@ -279,6 +297,14 @@ size_t programs_mapped_bytes(const struct programs *programs)
 	       MAX_VCPUS * sizeof(*programs->slots);
 }
 
+bool programs_have_classic(const struct programs *programs)
+{
+	for (enum hook hook = 0; hook < NR_HOOKS; hook++)
+		if (programs->hooks[hook] && mode_of(programs, hook) == &attach_classic)
+			return true;
+	return false;
+}
+
 uint64_t programs_misses(const struct programs *programs, enum hook hook)
 {
 	struct bpf_prog_info info = {};
@@ -296,8 +322,9 @@ int map_batch_next(struct map_batch *batch)
 
 	if (batch->is_last)
 		return 0;
-	err = bpf_map_lookup_batch(bpf_map__fd(batch->map), &batch->position, &batch->position,
-				   batch->keys, batch->values, &count, NULL);
+	err = with_priority(bpf_map_lookup_batch(bpf_map__fd(batch->map), &batch->position,
+						 &batch->position, batch->keys, batch->values,
+						 &count, NULL));
 	batch->is_last = err == -ENOENT;
 	if (err && !batch->is_last)
 		return fail_errno("read a BPF map");

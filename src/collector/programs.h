@@ -32,6 +32,7 @@ struct programs {
 	struct bpf_link **timer_links; /* one for each CPU */
 	size_t nr_timer_links;
 	uint32_t tracepoint_ids[NR_HOOKS];
+	struct btf *btfs[3]; /* until loading: the kernel's, and those of KVM's modules, if any */
 };
 
 /* On success they are attached, and count from the moment that control.has_started is set. */
@@ -48,6 +49,9 @@ struct bpf_map *programs_map(const struct programs *programs, const char *name);
 
 /* How much of this process's resident memory is the kernel's counters and slots. */
 size_t programs_mapped_bytes(const struct programs *programs);
+
+/* Whether any of them is on a classic tracepoint, as some are in the raw mode too. */
+bool programs_have_classic(const struct programs *programs);
 
 /* How often the kernel has skipped a hook's program, as far as it keeps count. */
 uint64_t programs_misses(const struct programs *programs, enum hook hook);
@@ -70,7 +74,7 @@ struct attach_mode {
 	/* Before loading. Sets @is_missing if the kernel has no such tracepoint. */
 	struct check_result (*set_target)(struct programs *programs, enum hook hook,
 					  const struct tracepoint *tracepoint, bool *is_missing);
-	/* Returns NULL and sets errno if it fails: ENOENT if there is no such tracepoint. */
+	/* Returns NULL and sets errno if it fails. */
 	struct bpf_link *(*attach)(struct programs *programs, enum hook hook,
 				   const struct tracepoint *tracepoint);
 	/* Optional. Returns MET if it knows no likely cause of @error. */

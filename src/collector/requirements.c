@@ -2,6 +2,7 @@
 #include "src/collector/requirements.h"
 
 #include <bpf/bpf.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@
 #include "src/host/host.h"
 
 #define LOCKDOWN_FILE "/sys/kernel/security/lockdown"
+#define TOO_FEW_FILES "too few files may be open for the maps and the programs; raise 'ulimit -n'"
 
 struct check_result check_result(bool is_met, const char *format, ...)
 {
@@ -92,8 +94,27 @@ const struct requirement requirements[] = {
 	{},
 };
 
+struct check_result requirements_check_files(void)
+{
+	/* For the maps and the programs while they load, and later for /proc and the outputs. */
+	int spares[12];
+	size_t count = 0;
+
+	while (count < ARRAY_SIZE(spares) && (spares[count] = open("/", O_PATH | O_CLOEXEC)) >= 0)
+		count++;
+	for (size_t i = 0; i < count; i++)
+		close(spares[i]);
+	if (count == ARRAY_SIZE(spares))
+		return MET;
+	return unmet(TOO_FEW_FILES);
+}
+
 static int enforce(const struct backend *backend, bool needs_kvm)
 {
+	const struct check_result files = requirements_check_files();
+
+	if (!files.is_met)
+		return fail(-EMFILE, "%s", files.text);
 	for (const struct requirement *each = requirements; each->name; each++) {
 		const bool is_waived = !needs_kvm && each->check == requirements_check_kvm;
 		const struct check_result found = is_waived ? MET : each->check(backend);
@@ -158,6 +179,8 @@ struct check_result requirements_explain(int load_error)
 
 	if (!bpf.is_met)
 		return bpf;
+	if (load_error == -EMFILE)
+		return unmet(TOO_FEW_FILES);
 	/* Linux 5.10 charges maps to RLIMIT_MEMLOCK. */
 	if (load_error == -EPERM)
 		return unmet(

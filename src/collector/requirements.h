@@ -35,3 +35,6 @@ struct check_result requirements_check_bpf(void);
 
 /* Why programs did not load although every requirement seemed met. */
 struct check_result requirements_explain(int load_error);
+
+/* Whether this process can open a dozen more files. */
+struct check_result requirements_check_files(void);

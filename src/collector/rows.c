@@ -4,6 +4,7 @@
 #include <bpf/bpf.h>
 #include <string.h>
 
+#include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/base/macros.h"
 
@@ -107,7 +108,7 @@ int rows_refresh(struct rows *rows, const struct vcpu_table *vcpus)
 }
 
 static int read_row(const struct plan *plan, struct vm *vm, struct known_row *known,
-		    struct interval *interval)
+		    uint64_t now_ns, struct interval *interval)
 {
 	struct row row = { .vm = vm, .vcpu = known->hash_key.vcpu_id };
 	struct row_delta delta;
@@ -115,6 +116,7 @@ static int read_row(const struct plan *plan, struct vm *vm, struct known_row *kn
 
 	if (plan->view && !view_reduce_row(plan->view, &row))
 		return 0;
+	known->changed_ns = now_ns;
 	if (!known->has_reason)
 		known->reason = plan_reason_of(plan, vm, &known->hash_key.id);
 	known->has_reason = true;
@@ -135,7 +137,7 @@ static bool may_have_changed(const struct known_row *row)
 }
 
 /* The guests have pushed the rows out of the caches. Prefetching lets the misses overlap. */
-static int read_rows_of_vm(const struct plan *plan, const struct known_vm *vm,
+static int read_rows_of_vm(const struct plan *plan, const struct known_vm *vm, uint64_t now_ns,
 			   struct interval *interval)
 {
 	const struct known_row *end = vm->rows + vm->nr_rows;
@@ -147,18 +149,31 @@ static int read_rows_of_vm(const struct plan *plan, const struct known_vm *vm,
 		if (end - row > REST_AHEAD && may_have_changed(&row[REST_AHEAD]))
 			row_delta_prefetch(&row[REST_AHEAD].baseline, row[REST_AHEAD].counters);
 		if (may_have_changed(row))
-			err = read_row(plan, vm->vm, row, interval);
+			err = read_row(plan, vm->vm, row, now_ns, interval);
 	}
 	return err;
 }
 
-int rows_read(const struct plan *plan, const struct vcpu_table *vcpus, struct interval *interval)
+int rows_read(const struct plan *plan, const struct vcpu_table *vcpus, uint64_t now_ns,
+	      struct interval *interval)
 {
 	int err = 0;
 
 	for (const struct known_vm *vm = vcpus->vms; vm && !err; vm = vm->next)
-		err = read_rows_of_vm(plan, vm, interval);
+		err = read_rows_of_vm(plan, vm, now_ns, interval);
 	return err;
+}
+
+int rows_retire(struct rows *rows, struct known_row *row, uint64_t now_ns)
+{
+	if (bpf_map_delete_elem(bpf_map__fd(rows->programs->rows), &row->hash_key))
+		return fail_errno("delete a row");
+	/* The vCPU may have the index cached, but checks the serial before each use. */
+	__atomic_store_n(&row->counters->id.serial, 0, __ATOMIC_SEQ_CST);
+	row->is_retired = true;
+	row->changed_ns = now_ns;
+	rows->nr_retired++;
+	return 0;
 }
 
 static int remove_row(struct rows *rows, struct known_row *row)
@@ -168,14 +183,16 @@ static int remove_row(struct rows *rows, struct known_row *row)
 	row_baseline_free(&row->baseline);
 	rows->is_known[index] = false;
 	rows->nr_known[pool_of(rows, index)]--;
-	if (bpf_map_delete_elem(bpf_map__fd(rows->programs->rows), &row->hash_key))
+	rows->nr_retired -= row->is_retired;
+	if (!row->is_retired &&
+	    bpf_map_delete_elem(bpf_map__fd(rows->programs->rows), &row->hash_key))
 		return fail_errno("delete a row");
 	memset(row->counters, 0, sizeof(*row->counters));
 	return push_free_row(rows, index);
 }
 
 static int remove_ended_of_vm(struct rows *rows, const struct vcpu_table *vcpus,
-			      struct known_vm *vm)
+			      struct known_vm *vm, uint64_t now_ns)
 {
 	size_t nr_kept = 0;
 	int err = 0;
@@ -183,7 +200,8 @@ static int remove_ended_of_vm(struct rows *rows, const struct vcpu_table *vcpus,
 	for (size_t i = 0; i < vm->nr_rows; i++) {
 		struct known_row *row = &vm->rows[i];
 
-		if (!err && vcpu_has_ended(vcpu_table_find_vcpu(vcpus, row->hash_key.id.serial)))
+		if (!err && ((row->is_retired && now_ns - row->changed_ns >= NSEC_PER_SEC) ||
+			     vcpu_has_ended(vcpu_table_find_vcpu(vcpus, row->hash_key.id.serial))))
 			err = remove_row(rows, row);
 		else
 			vm->rows[nr_kept++] = *row;
@@ -192,11 +210,11 @@ static int remove_ended_of_vm(struct rows *rows, const struct vcpu_table *vcpus,
 	return err;
 }
 
-int rows_remove_ended(struct rows *rows, const struct vcpu_table *vcpus)
+int rows_remove_ended(struct rows *rows, const struct vcpu_table *vcpus, uint64_t now_ns)
 {
 	int err = 0;
 
 	for (struct known_vm *vm = vcpus->vms; vm && !err; vm = vm->next)
-		err = remove_ended_of_vm(rows, vcpus, vm);
+		err = remove_ended_of_vm(rows, vcpus, vm, now_ns);
 	return err;
 }

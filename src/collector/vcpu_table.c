@@ -3,6 +3,7 @@
 
 #include "src/base/log.h"
 #include "src/base/macros.h"
+#include "src/collector/priority.h"
 #include "src/collector/programs.h"
 #include "src/host/process.h"
 #include "src/host/vm_names.h"
@@ -94,6 +95,15 @@ static void mark_older_at_same_address(struct vcpu_table *table, struct known_vc
 	}
 }
 
+/* So that its keys take no rows from the vCPUs that were asked for. */
+static void mark_unselected(const struct vcpu_table *table, uint32_t serial,
+			    struct vcpu_identity identity)
+{
+	identity.is_unselected = true;
+	with_priority(bpf_map__update_elem(table->map, &serial, sizeof(serial), &identity,
+					   sizeof(identity), BPF_EXIST));
+}
+
 static int add_vcpu(struct vcpu_table *table, uint32_t serial, const struct vcpu_identity *identity)
 {
 	const int err = reserve_indexes(table, table->nr_vcpus + 1);
@@ -118,12 +128,14 @@ static int add_vcpu(struct vcpu_table *table, uint32_t serial, const struct vcpu
 	index_vcpu(table, table->nr_vcpus - 1);
 	known_vm->nr_vcpus++;
 	table->nr_registered++;
+	if (table->selection && !selection_has(table->selection, known_vm->vm, identity->vcpu_id))
+		mark_unselected(table, serial, *identity);
 	return 0;
 }
 
 static void release_slot(const struct vcpu_table *table, uint32_t serial)
 {
-	bpf_map__delete_elem(table->map, &serial, sizeof(serial), 0);
+	with_priority(bpf_map__delete_elem(table->map, &serial, sizeof(serial), 0));
 }
 
 int vcpu_table_refresh(struct vcpu_table *table)
@@ -157,8 +169,11 @@ int vcpu_table_refresh(struct vcpu_table *table)
 
 void vcpu_table_mark_ended(struct vcpu_table *table)
 {
-	for (struct known_vm *known = table->vms; known; known = known->next)
+	for (struct known_vm *known = table->vms; known; known = known->next) {
 		known->has_ended = process_has_ended(&known->first_vcpu.process);
+		known->vm->is_ending = known->has_ended;
+		known->vm->nr_vcpus = known->nr_vcpus;
+	}
 }
 
 void vcpu_table_remove_empty_vms(struct vcpu_table *table)

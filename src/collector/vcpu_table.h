@@ -4,17 +4,21 @@
 
 #include <bpf/libbpf.h>
 
+#include "bpf/shared/extended_layout.h"
 #include "bpf/shared/slot.h"
 #include "src/base/index.h"
 #include "src/model/row_delta.h"
+#include "src/model/selection.h"
 #include "src/model/vm.h"
 
 struct known_row {
 	struct row_key hash_key;
 	struct row_counters *counters;
 	struct row_baseline baseline;
-	uint64_t reason; /* from plan_reason_of(); valid if has_reason */
+	uint64_t reason;     /* from plan_reason_of(); valid if has_reason */
+	uint64_t changed_ns; /* when a read last found it changed, or when it was retired */
 	bool has_reason;
+	bool is_retired; /* see rows_retire() */
 };
 
 struct known_vm {
@@ -26,6 +30,7 @@ struct known_vm {
 	/* The rows of all its vCPUs. Reading VM by VM touches few snapshot rows at a time. */
 	struct known_row *rows;
 	size_t nr_rows;
+	struct row_quota rows_returned;
 	/* Scratch space for statuses_read(): the minimum of each over the VM's vCPUs. */
 	uint64_t paused_ns;
 	uint64_t stopped_for_ns;
@@ -47,9 +52,11 @@ struct known_vcpu {
 	uint64_t paused_ns;
 };
 
-/* Starts zeroed, except for "map". */
+/* Starts zeroed, except for the first two members. */
 struct vcpu_table {
 	const struct bpf_map *map; /* "vcpus" */
+	const struct selection
+		*selection; /* if set, the programs are told which vCPUs it rules out */
 	struct known_vcpu *vcpus;
 	size_t nr_vcpus;
 	struct index by_serial;

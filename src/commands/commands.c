@@ -64,11 +64,11 @@ struct playback_spec playback_spec_of(const struct options *options)
 int command_measure(const struct options *options, struct session_spec spec,
 		    struct session_ops *ops)
 {
-	struct decoder decoder = decoder_new(&options->guest);
-	int result;
+	struct decoder decoder;
+	int result = decoder_init(&decoder, &options->guest);
 
 	spec.namer = &decoder.namer;
-	result = session_run(&spec, ops);
+	result = result ?: session_run(&spec, ops);
 	decoder_free(&decoder);
 	return result;
 }

@@ -14,7 +14,9 @@ FOLDERS_record := record decode/symbols
 LIBRARIES_record := libzstd
 FOLDERS_report := $(READING_FILES)
 LIBRARIES_report := libzstd
+FOLDERS_serve := decode/symbols
 LIBRARIES_serve := libmicrohttpd
+FOLDERS_top := decode/symbols
 LIBRARIES_top := ncursesw
 FOLDERS_trace := decode/symbols
 

@@ -10,6 +10,7 @@
 #include "src/base/log.h"
 #include "src/base/text.h"
 #include "src/decode/instruction.h"
+#include "src/host/host.h"
 #include "src/host/tracefs.h"
 #include "src/model/reason.h"
 
@@ -32,12 +33,12 @@ static void describe(struct decoded_key *decoded, const char *description)
 #define LOWEST_PROGRAM_ADDRESS 0x400000
 
 /* No tracepoint has the guest's privilege level, so guess it from the 64-bit address layout. */
-static const char *guess_privilege(uint64_t address, bool kernel_has_64_bits)
+static const char *guess_privilege(const struct arch *arch, uint64_t address,
+				   bool kernel_has_64_bits)
 {
 	if (address >> 63)
 		return "kernel";
-	/* On s390x the kernel and user space have separate address spaces. */
-	if (!strcmp(ARCH_NAME, "s390x"))
+	if (arch->guest_layout.shares_addresses)
 		return NULL;
 	if (address > UINT32_MAX || (kernel_has_64_bits && address >= LOWEST_PROGRAM_ADDRESS))
 		return "user";
@@ -48,40 +49,57 @@ static const char *guess_privilege(uint64_t address, bool kernel_has_64_bits)
  * Writes "native_io_delay", "vp_notify [virtio_pci]" or "0x401000 [user]", and then @suffix, which
  * is never truncated. Returns false if the name is only the bare address.
  */
-static bool name_address(struct guest_symbols *symbols, pid_t pid, uint64_t address,
-			 const char *suffix, char name[REASON_NAME_SIZE])
+static bool name_address(struct guest_symbols *symbols, const struct arch *arch, struct vm *vm,
+			 uint64_t address, const char *suffix, char name[REASON_NAME_SIZE])
 {
-	const struct code_place place = guest_symbols_find(symbols, pid, address);
+	const struct code_place place = guest_symbols_find(symbols, arch, vm, address);
+	const size_t room = REASON_NAME_SIZE - strnlen(suffix, REASON_NAME_SIZE / 2);
 	const char *where = place.module;
-	char stem[2 * REASON_NAME_SIZE];
+	char stem[2 * MAX_SYMBOL_SIZE + sizeof(" []")];
 	char number[24];
 
 	if (!where && !place.function)
-		where = guess_privilege(address, place.kernel_has_64_bits);
+		where = guess_privilege(arch, address, place.kernel_has_64_bits);
 	snprintf(number, sizeof(number), "0x%" PRIx64, address);
 	snprintf(stem, sizeof(stem), where ? "%s [%s]" : "%s", place.function ?: number, where);
-	printable_copy(name, REASON_NAME_SIZE - strnlen(suffix, REASON_NAME_SIZE / 2), stem);
-	strncat(name, suffix, REASON_NAME_SIZE / 2);
+	/* Rust's names can be long, and differ only at their ends. A hash keeps them apart. */
+	snprintf(number, sizeof(number), "~%08" PRIx32, (uint32_t)hash_text(HASH_START, stem));
+	printable_copy(name, strlen(stem) < room ? room : room - strlen(number), stem);
+	snprintf(name + strlen(name), REASON_NAME_SIZE - strlen(name), "%s%.*s",
+		 strlen(stem) < room ? "" : number, REASON_NAME_SIZE / 2, suffix);
 	return place.function || where;
 }
 
-bool guest_code_rename(struct guest_symbols *symbols, pid_t pid, struct reason *reason)
+bool guest_code_rename(struct guest_symbols *symbols, const struct arch *arch, struct vm *vm,
+		       struct reason *reason)
 {
 	const char *digits = after_prefix(reason->name, "0x");
 	char name[REASON_NAME_SIZE];
 
 	if (!symbols || !digits || reason->is_nested ||
-	    !name_address(symbols, pid, strtoull(digits, NULL, 16), strchrnul(digits, ':'), name))
+	    !name_address(symbols, arch, vm, strtoull(digits, NULL, 16), strchrnul(digits, ':'),
+			  name))
 		return false;
 	memcpy(reason->name, name, sizeof(name));
 	return true;
 }
 
-static void name_code(struct decoder *decoder, struct decoded_key *decoded, const struct vm *vm,
+/* As exit_is_interrupt() in bpf/extended/exits.bpf.h. */
+static bool is_interrupt(const struct decoder *decoder, uint32_t reason)
+{
+	const struct hook_args args = { .second = key_with(IRQ_LINE, 0),
+					.reason = reason,
+					.backend_id = decoder->exits->backend_id };
+
+	return decoder->arch->hit(HOOK_ENTRY, &args).kind == EVENT_IRQ;
+}
+
+static void name_code(struct decoder *decoder, struct decoded_key *decoded, struct vm *vm,
 		      const struct row_id *key)
 {
 	const struct reason exit = reason_decode(decoder->exits, key->detail);
 	char suffix[REASON_NAME_SIZE / 2] = "";
+	char *name = decoded->reason.name;
 
 	decoded->reason.is_nested = exit.is_nested;
 	if (key->kind == EVENT_CODE) {
@@ -89,13 +107,14 @@ static void name_code(struct decoder *decoder, struct decoded_key *decoded, cons
 		describe(decoded, exit.name);
 		snprintf(suffix, sizeof(suffix), ":%.*s", (int)sizeof(suffix) - 2, exit.name);
 	}
-	if (!key->key && key->kind == EVENT_CODE)
-		snprintf(decoded->reason.name, REASON_NAME_SIZE, "[anywhere]%s", suffix);
+	if (!key->key && key->kind == EVENT_CODE && is_interrupt(decoder, (uint32_t)key->detail))
+		snprintf(name, REASON_NAME_SIZE, "[anywhere]%s", suffix);
+	else if (!key->key && decoder->hides_registers)
+		snprintf(name, REASON_NAME_SIZE, "[hidden by the guest's encryption]%s", suffix);
 	else if (exit.is_nested) /* An L2 address; the symbols are those of L1. */
-		snprintf(decoded->reason.name, REASON_NAME_SIZE, "0x%" PRIx64 "%s",
-			 (uint64_t)key->key, suffix);
+		snprintf(name, REASON_NAME_SIZE, "0x%" PRIx64 "%s", (uint64_t)key->key, suffix);
 	else
-		name_address(decoder->symbols, vm->pid, key->key, suffix, decoded->reason.name);
+		name_address(decoder->symbols, decoder->arch, vm, key->key, suffix, name);
 }
 
 static void name_instruction(struct decoded_key *decoded, const struct row_id *key)
@@ -143,7 +162,7 @@ uint64_t key_of_name(const struct reason *reason)
 	return (hash ^ hash >> KEY_CODE_BITS) & KEY_CODE_MASK;
 }
 
-static uint64_t name_key(struct key_namer *namer, const struct event *event, const struct vm *vm,
+static uint64_t name_key(struct key_namer *namer, const struct event *event, struct vm *vm,
 			 const struct row_id *key)
 {
 	struct decoder *decoder = decoder_of(namer);
@@ -183,21 +202,23 @@ static int start(struct key_namer *namer, const struct event *exits,
 	bool has_code = false;
 
 	decoder->exits = exits;
+	decoder->hides_registers = host_hides_guest_registers();
 	for (size_t i = 0; i < nr_events; i++) {
 		has_code |= event_has(events[i]->kind, NEEDS_EXIT_INFO);
 		if (events[i]->kind == EVENT_MMU)
 			find_role_layout(decoder, &events[i]->hooks[HOOK_MMU_GET]);
 	}
-	if (!has_code && guest_files_are_given(decoder->files))
+	if (!has_code && decoder->symbols)
 		return fail_usage(
 			"a guest's symbols name its code; use 'profile', or add --event code");
-	return guest_symbols_new(decoder->files, &decoder->symbols);
+	return 0;
 }
 
-struct decoder decoder_new(const struct guest_files *files)
+int decoder_init(struct decoder *decoder, const struct guest_files *files)
 {
-	return (struct decoder){ .namer = { .start = start, .name_key = name_key },
-				 .files = files };
+	*decoder = (struct decoder){ .namer = { .start = start, .name_key = name_key },
+				     .arch = arch_native() };
+	return guest_symbols_new(files, &decoder->symbols);
 }
 
 void decoder_free(struct decoder *decoder)

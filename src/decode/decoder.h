@@ -13,16 +13,17 @@
 
 struct decoder {
 	struct key_namer namer;
-	const struct guest_files *files;
+	const struct arch *arch;
+	struct guest_symbols *symbols;
 
 	/* namer.start() sets these. */
 	const struct event *exits;
-	struct guest_symbols *symbols;
 	struct role_layout roles;
+	bool hides_registers; /* the host may run encrypted guests */
 };
 
-/* Borrows @files. */
-struct decoder decoder_new(const struct guest_files *files);
+/* Reads @files, and borrows them. The caller frees @decoder even if this fails. */
+int decoder_init(struct decoder *decoder, const struct guest_files *files);
 void decoder_free(struct decoder *decoder);
 
 static inline struct decoder *decoder_of(struct key_namer *namer)
@@ -34,4 +35,5 @@ static inline struct decoder *decoder_of(struct key_namer *namer)
 uint64_t key_of_name(const struct reason *reason);
 
 /* Names guest code that was recorded as a bare address. Returns whether it has changed @reason. */
-bool guest_code_rename(struct guest_symbols *symbols, pid_t pid, struct reason *reason);
+bool guest_code_rename(struct guest_symbols *symbols, const struct arch *arch, struct vm *vm,
+		       struct reason *reason);

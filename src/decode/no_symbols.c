@@ -18,7 +18,8 @@ void guest_symbols_free(struct guest_symbols *symbols)
 {
 }
 
-struct code_place guest_symbols_find(struct guest_symbols *symbols, pid_t pid, uint64_t address)
+struct code_place guest_symbols_find(struct guest_symbols *symbols, const struct arch *arch,
+				     struct vm *vm, uint64_t address)
 {
 	return (struct code_place){};
 }

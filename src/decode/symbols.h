@@ -5,9 +5,11 @@
  */
 #pragma once
 
-#include <sys/types.h>
-
+#include "arch/arch.h"
 #include "src/model/specs.h"
+#include "src/model/vm.h"
+
+enum { MAX_SYMBOL_SIZE = 512 }; /* the kernel's KSYM_NAME_LEN */
 
 struct guest_symbols;
 
@@ -25,8 +27,12 @@ struct code_place {
 int guest_symbols_new(const struct guest_files *files, struct guest_symbols **result);
 void guest_symbols_free(struct guest_symbols *symbols);
 
-/* @pid is the VM's process on the host. It selects the guest's folder under --guestmount. */
-struct code_place guest_symbols_find(struct guest_symbols *symbols, pid_t pid, uint64_t address);
+/*
+ * The pid of @vm selects its folder under --guestmount. Warns, and gives no more names for that VM,
+ * once its addresses show that the symbols are not its own. The result lasts until the next call.
+ */
+struct code_place guest_symbols_find(struct guest_symbols *symbols, const struct arch *arch,
+				     struct vm *vm, uint64_t address);
 
 /* The build id of --guestvmlinux in hex, or "". */
 const char *guest_symbols_build_id(const struct guest_symbols *symbols);

@@ -23,7 +23,8 @@ static int fail_to_open(const struct input *input, int error)
 		return fail(-error,
 			    "%s is closed to this user; have its owner run 'chmod a+r' on it",
 			    input->name);
-	return fail(-error, "cannot open %s (%s); check the path", input->name, strerror(error));
+	return fail(-error, "cannot open %s (%s)%s", input->name, strerror(error),
+		    *limit_cure(error) ? limit_cure(error) : "; check the path");
 }
 
 int input_open(struct input *input, const char *path)

@@ -20,9 +20,8 @@ static const char *folder(void)
 
 static int fail_temporary(int error)
 {
-	return fail(-EIO,
-		    "cannot use a temporary file in %s (%s); set TMPDIR to a folder with room",
-		    folder(), strerror(error));
+	return fail(-EIO, "cannot use a temporary file in %s (%s)%s", folder(), strerror(error),
+		    *limit_cure(error) ? limit_cure(error) : "; set TMPDIR to a folder with room");
 }
 
 int temporary_open(void)
@@ -40,9 +39,15 @@ int temporary_open(void)
 
 int temporary_write(int fd, const void *bytes, size_t size, uint64_t offset)
 {
-	const ssize_t written = pwrite(fd, bytes, size, (off_t)offset);
+	for (size_t done = 0; done < size;) {
+		const ssize_t written = pwrite(fd, (const char *)bytes + done, size - done,
+					       (off_t)(offset + done));
 
-	return written == (ssize_t)size ? 0 : fail_temporary(written < 0 ? errno : ENOSPC);
+		if (written < 0)
+			return fail_temporary(errno);
+		done += (size_t)written;
+	}
+	return 0;
 }
 
 int temporary_read(int fd, void *bytes, size_t size, uint64_t offset)

@@ -15,6 +15,17 @@ const char *cmdline_program(const struct cmdline *cmdline)
 	return slash ? slash + 1 : cmdline->start;
 }
 
+const char *cmdline_last(const struct cmdline *cmdline, const char *prefix)
+{
+	const char *last = "";
+
+	for (const char *word = next_word(cmdline->start); word < cmdline->end;
+	     word = next_word(word))
+		if (*word)
+			last = after_prefix(word, prefix) ?: last;
+	return last;
+}
+
 bool cmdline_mentions(const struct cmdline *cmdline, const char *text)
 {
 	return memmem(cmdline->start, (size_t)(cmdline->end - cmdline->start), text, strlen(text));

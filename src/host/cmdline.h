@@ -15,6 +15,9 @@ struct cmdline {
 /* The base name of argv[0]. */
 const char *cmdline_program(const struct cmdline *cmdline);
 
+/* What follows @prefix in the last argument that starts with it, or "". */
+const char *cmdline_last(const struct cmdline *cmdline, const char *prefix);
+
 /* Whether @text is part of some argument. */
 bool cmdline_mentions(const struct cmdline *cmdline, const char *text);
 

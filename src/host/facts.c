@@ -36,7 +36,7 @@ static const struct {
 	{ "numa_balancing", "/proc/sys/kernel/numa_balancing" },
 	{ "transparent_hugepage", "/sys/kernel/mm/transparent_hugepage/enabled" },
 	{ "ksm", "/sys/kernel/mm/ksm/run" },
-	{ "clocksource", "/sys/devices/system/clocksource/clocksource0/current_clocksource" },
+	{ "clocksource", CLOCK_SOURCE_FILE },
 };
 
 _Static_assert(ARRAY_SIZE(sources) < MAX_SETTINGS, "a recording could not hold them all");

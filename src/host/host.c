@@ -61,16 +61,32 @@ const struct backend *host_backend(const struct arch *arch)
 	return *backend;
 }
 
-/* The module registers /dev/kvm before it has finished loading. */
-bool host_kvm_is_ready(void)
+uint64_t host_kvm_instance(void)
 {
 	const struct backend *backend = host_backend(arch_native());
+	struct stat folder;
+	char path[64];
 	char state[16];
 
 	if (!backend)
-		return false;
-	file_read(state, sizeof(state), "/sys/module/%s/initstate", backend->module);
-	return strcmp(state, "coming\n") != 0;
+		return 0;
+	/* The module registers /dev/kvm before it has finished loading. */
+	snprintf(path, sizeof(path), "/sys/module/%s", backend->module);
+	if (file_read(state, sizeof(state), "%s/initstate", path) > 0 &&
+	    strcmp(state, "live\n") != 0)
+		return 0;
+	return stat(path, &folder) ? 0 : folder.st_ino;
+}
+
+bool host_hides_guest_registers(void)
+{
+	const struct backend *backend = host_backend(arch_native());
+	char value[8] = "";
+
+	if (backend && backend->encryption)
+		file_read(value, sizeof(value), "/sys/module/%s/parameters/%s", backend->module,
+			  backend->encryption);
+	return *value == 'Y';
 }
 
 uint64_t host_guest_ticks(void)

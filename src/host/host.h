@@ -15,8 +15,13 @@ bool host_cpu_may_run(const struct backend *backend);
 /* Returns NULL if KVM is not running. */
 const struct backend *host_backend(const struct arch *arch);
 
-/* Whether KVM is running and its back end's module has finished loading. */
-bool host_kvm_is_ready(void);
+/* 0 unless KVM is running and its back end has finished loading. It differs after each reload. */
+uint64_t host_kvm_instance(void);
+
+/* Whether KVM may run SEV-ES, SNP or TDX guests, whose instruction pointer it reports as 0. */
+bool host_hides_guest_registers(void);
+
+#define CLOCK_SOURCE_FILE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
 /* The time that all CPUs have spent running guests, in clock ticks. */
 uint64_t host_guest_ticks(void);

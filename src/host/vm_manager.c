@@ -120,8 +120,15 @@ static bool is_openstack(struct vm_names *names, const struct cmdline *cmdline)
 	return cmdline_mentions(cmdline, "product=OpenStack");
 }
 
+/* Its Cloud Hypervisor driver passes no name, but the scope is "machine-ch\x2dID\x2dNAME.scope". */
 static bool is_libvirt(struct vm_names *names, const struct cmdline *cmdline)
 {
+	const char *id = strstr(names->cgroups, "/machine-ch\\x2d");
+	const char *name = id ? strstr(id + strlen("/machine-ch\\x2d"), "\\x2d") : NULL;
+	const char *end = name ? strstr(name, ".scope") : NULL;
+
+	if (end && !*names->name)
+		set_name(names, unit_name_unescape(name + strlen("\\x2d"), end).text);
 	return cmdline_mentions(cmdline, "id=charmonitor") ||
 	       cgroup_path_find_domain(names->cgroups);
 }
@@ -150,6 +157,44 @@ static bool is_crosvm(struct vm_names *names, const struct cmdline *cmdline)
 	return true;
 }
 
+static bool is_gvisor(struct vm_names *names, const struct cmdline *cmdline)
+{
+	if (!program_has(cmdline, "runsc-sandbox"))
+		return false;
+	set_id(names, cmdline_last(cmdline, ""));
+	return true;
+}
+
+/* A plain QEMU has no -avd, but may get an argument that starts with "@". */
+static bool is_android(struct vm_names *names, const struct cmdline *cmdline)
+{
+	const char *device = cmdline_value(cmdline, "-avd");
+
+	if (program_has(cmdline, "qemu-system") || program_has(cmdline, "emulator"))
+		set_id(names, *device ? device : cmdline_last(cmdline, "@"));
+	return *names->labels[VM_MANAGER_ID];
+}
+
+/* It passes no name, but keeps each VM's disk in a folder of that name. */
+static bool is_multipass(struct vm_names *names, const struct cmdline *cmdline)
+{
+	static const char folder[] = "/vault/instances/";
+	const char *path = memmem(cmdline->start, (size_t)(cmdline->end - cmdline->start), folder,
+				  strlen(folder));
+
+	if (!path || !cmdline_mentions(cmdline, "multipass"))
+		return false;
+	set_label(names, VM_MANAGER_ID, path + strlen(folder), strcspn(path + strlen(folder), "/"));
+	return true;
+}
+
+/* It sets argv[0] to "microvm@NAME", whichever VMM it runs. */
+static bool is_microvm(struct vm_names *names, const struct cmdline *cmdline)
+{
+	set_id(names, after_prefix(cmdline_program(cmdline), "microvm@") ?: "");
+	return *names->labels[VM_MANAGER_ID];
+}
+
 static bool is_qemu(struct vm_names *names, const struct cmdline *cmdline)
 {
 	return program_has(cmdline, "qemu") || !strcmp(cmdline_program(cmdline), "kvm");
@@ -166,6 +211,10 @@ static const struct {
 	{ "proxmox", is_proxmox },
 	{ "openstack", is_openstack },
 	{ "libvirt", is_libvirt },
+	{ "microvm.nix", is_microvm },
+	{ "multipass", is_multipass },
+	{ "android", is_android },
+	{ "gvisor", is_gvisor },
 	{ "firecracker", is_firecracker },
 	{ "cloud-hypervisor", is_cloud_hypervisor },
 	{ "crosvm", is_crosvm },

@@ -22,24 +22,29 @@ static char escaped_byte(const char *text)
 	return (char)strtol((const char[]){ digits[0], digits[1], '\0' }, NULL, 16);
 }
 
+struct cmdline_item unit_name_unescape(const char *start, const char *end)
+{
+	struct cmdline_item name = {};
+
+	for (size_t i = 0; start < end && i < sizeof(name.text) - 1; i++) {
+		const char byte = escaped_byte(start);
+
+		name.text[i] = (char)(byte ?: *start);
+		start += byte ? strlen("\\xNN") : 1;
+	}
+	return name;
+}
+
 /* "ch@web-1" for ".../ch@web\x2d1.service". Empty if the cgroup is not a systemd service's. */
 static struct cmdline_item service_name(const char *cgroup)
 {
 	const char *unit = strrchr(cgroup, '/');
 	const char *suffix = unit ? strrchr(unit, '.') : NULL;
-	struct cmdline_item name = {};
 
 	if (!suffix || strcmp(suffix, ".service") != 0)
-		return name;
+		return (struct cmdline_item){};
 	/* systemd puts an underscore before a name that might clash with the kernel's files. */
-	unit = after_prefix(unit, "/_") ?: unit + 1;
-	for (size_t i = 0; unit < suffix && i < sizeof(name.text) - 1; i++) {
-		const char byte = escaped_byte(unit);
-
-		name.text[i] = (char)(byte ?: *unit);
-		unit += byte ? strlen("\\xNN") : 1;
-	}
-	return name;
+	return unit_name_unescape(after_prefix(unit, "/_") ?: unit + 1, suffix);
 }
 
 /*

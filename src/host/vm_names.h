@@ -36,3 +36,6 @@ struct identifier pod_uid_find(const char *path);
 
 /* The first run of exactly 64 hexadecimal digits, as containerd and CRI-O make a sandbox's id. */
 struct identifier sandbox_id_find(const char *text);
+
+/* The part of a systemd unit's name up to @end, with each "\xNN" turned back into its byte. */
+struct cmdline_item unit_name_unescape(const char *start, const char *end);

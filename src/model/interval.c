@@ -13,7 +13,7 @@ const char *const source_state_names[NR_SOURCE_STATES] = {
 const char *const drop_cause_names[NR_DROP_CAUSES] = {
 	[DROP_ROWS_FULL] = "rows_full",	    [DROP_VCPUS_FULL] = "vcpus_full",
 	[DROP_EXIT_UNSEEN] = "exit_unseen", [DROP_ENTRY_UNSEEN] = "entry_unseen",
-	[DROP_MISSED] = "missed",
+	[DROP_MISSED] = "missed",	    [DROP_RING_FULL] = "ring_full",
 };
 
 void snapshot_free(struct snapshot *snapshot)

@@ -185,6 +185,15 @@ static bool parse_code(const char *word, uint64_t *code)
 	return number_parse(digits, code);
 }
 
+/* "0x40200000:W" will do for "0x40200000+2M:W". */
+static bool names_region(const char *word, const char *name)
+{
+	const char *size = strstr(name, "+2M:");
+
+	return size && !strncasecmp(word, name, (size_t)(size - name)) &&
+	       !strcasecmp(word + (size - name), size + strlen("+2M"));
+}
+
 static bool lists_reason(const struct name_list *list, struct reason reason)
 {
 	for (size_t i = 0; i < list->nr_names; i++) {
@@ -194,6 +203,8 @@ static bool lists_reason(const struct name_list *list, struct reason reason)
 		if (!strcasecmp(word, reason.name) || !strcasecmp(word, reason.description ?: ""))
 			return true;
 		if (parse_code(word, &code) && code == reason.code && !reason.is_other)
+			return true;
+		if (names_region(word, reason.name))
 			return true;
 	}
 	return false;

@@ -44,6 +44,6 @@ struct key_namer {
 	int (*start)(struct key_namer *namer, const struct event *exits,
 		     const struct event *const *events, size_t nr_events);
 	/* Adds the name of row @id to the event's name cache, and returns its key in the cache. */
-	uint64_t (*name_key)(struct key_namer *namer, const struct event *event,
-			     const struct vm *vm, const struct row_id *id);
+	uint64_t (*name_key)(struct key_namer *namer, const struct event *event, struct vm *vm,
+			     const struct row_id *id);
 };

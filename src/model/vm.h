@@ -43,7 +43,10 @@ struct vm {
 	uint32_t references;
 	uint32_t id; /* from 1, in the order first seen; distinguishes VMs with the same pid */
 	pid_t pid;
-	bool has_ended; /* no more rows will come; only this and "references" ever change */
+	/* Only these three and "references" ever change. */
+	uint32_t nr_vcpus;		  /* that have run; 0 in a file */
+	bool is_ending;			  /* its rows are being read for the last time */
+	bool has_ended;			  /* no more rows will come */
 	const char *labels[NR_VM_LABELS]; /* printable, and empty if unknown */
 	const char *cgroups; /* of any thread in any hierarchy, each ended by a newline */
 	const char *host;    /* empty, unless files from several hosts are being read */

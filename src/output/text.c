@@ -33,7 +33,8 @@ static void print_time_and_rate(FILE *stream, const struct view *view)
 
 	fputs(timestamp_local(interval->end_ns, DATE_AND_TIME, 3).text, stream);
 	if (interval->state != SOURCE_SILENT)
-		fprintf(stream, "  %.0f exits/s over %s", (double)view->samples / seconds,
+		fprintf(stream, "  %.0f %s/s over %s", (double)view->samples / seconds,
+			view->snapshot->event->kind == EVENT_VMEXIT ? "exits" : "events",
 			duration_format(interval->duration_ns).text);
 }
 

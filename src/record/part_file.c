@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,8 +13,9 @@
 #include "src/base/log.h"
 #include "src/base/number.h"
 #include "src/base/text.h"
+#include "src/session/stop_signals.h"
 
-enum { PART_DIGITS = 6 };
+enum { PART_DIGITS = 6, FIFO_POLL_MS = 50 };
 
 struct path {
 	char text[PATH_MAX];
@@ -162,6 +164,22 @@ static int create(struct part_file *part_file)
 	return 0;
 }
 
+/* A FIFO opens only once it has a reader. If we are stopped before that, the recording is lost. */
+static int open_stream(struct part_file *part_file, const char *path)
+{
+	int fd;
+
+	while ((fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC)) < 0 && errno == ENXIO) {
+		part_file->had_no_reader = stop_signals_have_come();
+		if (part_file->had_no_reader)
+			return open("/dev/null", O_WRONLY | O_CLOEXEC);
+		poll(NULL, 0, FIFO_POLL_MS);
+	}
+	if (fd >= 0)
+		fcntl(fd, F_SETFL, 0);
+	return fd;
+}
+
 int part_file_open(struct part_file *part_file)
 {
 	const char *path = part_file->spec->path;
@@ -171,15 +189,29 @@ int part_file_open(struct part_file *part_file)
 	snprintf(part_file->path, sizeof(part_file->path), "%s",
 		 is_stdout(part_file) ? "standard output" : path);
 	part_file->fd = is_stdout(part_file) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) :
-					       open(path, O_WRONLY | O_CLOEXEC);
+					       open_stream(part_file, path);
+	stop_signals_watch_output(part_file->fd);
 	return part_file->fd < 0 ? fail_to_create(part_file->path, errno) : 0;
 }
 
 void part_file_close(struct part_file *part_file)
 {
+	stop_signals_watch_output(-1);
 	if (part_file->fd >= 0)
 		close(part_file->fd);
 	part_file->fd = -1;
+}
+
+static const char *cure_for(const struct record_spec *spec, int error)
+{
+	if (error == EFBIG)
+		return "raise 'ulimit -f', or give --rotate a size below it";
+	if (error != ENOSPC && error != EDQUOT)
+		return "check the disk";
+	if (spec->nr_kept)
+		return "make room, or lower --keep";
+	return spec->part_size ? "make room, or bound the number of parts with --keep" :
+				 "make room, or bound the size with --rotate and --keep";
 }
 
 static int fail_to_write(const struct part_file *part_file, int error)
@@ -188,10 +220,8 @@ static int fail_to_write(const struct part_file *part_file, int error)
 		return -EPIPE;
 	if (part_file->is_regular && ftruncate(part_file->fd, (off_t)part_file->synced_size))
 		warning("%s ends in a part of an interval, which readers skip", part_file->path);
-	return fail(
-		-error,
-		"cannot write to %s (%s); the intervals before this one are whole; make room, or bound the size with --rotate and --keep",
-		part_file->path, strerror(error));
+	return fail(-error, "cannot write to %s (%s); the intervals before this one are whole; %s",
+		    part_file->path, strerror(error), cure_for(part_file->spec, error));
 }
 
 int part_file_write(struct part_file *part_file, const uint8_t *bytes, size_t size)
@@ -227,4 +257,12 @@ int part_file_end_frame(struct part_file *part_file)
 	if (spec->part_size && part_file->size >= spec->part_size)
 		part_file_close(part_file);
 	return 0;
+}
+
+int part_file_check_reader(const struct part_file *part_file)
+{
+	if (!part_file->had_no_reader && !stop_signals_have_cut_output())
+		return 0;
+	return fail(-EIO, "nobody read %s, so the recording is lost from there on",
+		    part_file->path);
 }

@@ -11,6 +11,7 @@ struct part_file {
 	const struct record_spec *spec;
 	char path[PATH_MAX];
 	int fd;
+	bool had_no_reader;
 	bool is_regular;
 	uint64_t size;
 	uint64_t synced_size; /* up to the end of the last whole frame */
@@ -31,3 +32,6 @@ int part_file_write(struct part_file *part_file, const uint8_t *bytes, size_t si
 
 /* Syncs the frame to disk, then applies --keep and --rotate. */
 int part_file_end_frame(struct part_file *part_file);
+
+/* Call it at the end. Fails if a signal came while we waited in vain for the reader of a pipe. */
+int part_file_check_reader(const struct part_file *part_file);

@@ -59,10 +59,10 @@ static int write_interval(struct session_ops *ops, struct session *session,
 
 	read_host_facts(&recorder->writer.metadata.host, decoder_of(session->spec->namer));
 	err = frame_writer_add(&recorder->writer, interval);
-	if (err || !recorder->prints_report)
-		return err;
-	return view_reduce(report->view, interval) ?:
-		       report->ops.interval(&report->ops, session, interval, is_last);
+	if (!err && recorder->prints_report)
+		err = view_reduce(report->view, interval) ?:
+			      report->ops.interval(&report->ops, session, interval, is_last);
+	return err || !is_last ? err : part_file_check_reader(&recorder->writer.part_file);
 }
 
 int recorder_init(struct recorder *recorder, const struct record_spec *spec,

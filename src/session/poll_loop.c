@@ -9,12 +9,14 @@
 #include "src/base/clock.h"
 #include "src/base/log.h"
 #include "src/base/macros.h"
+#include "src/session/stop_signals.h"
 
-/* Places in fds. The first three are borrowed. */
+/* Places in fds. The first four are borrowed. */
 enum {
 	FD_SOURCE,
 	FD_INPUT,
 	FD_OUTPUT,
+	FD_STOP,
 	FD_SIGNALS,
 	FD_TIMER,
 	FD_FIRST_PROCESS,
@@ -39,26 +41,16 @@ static int add_own_fd(struct poll_loop *loop, int fd, const char *action)
 	return err;
 }
 
-static sigset_t stop_signals(void)
-{
-	struct sigaction hangup;
-	sigset_t signals;
-
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	/* A blocked signal arrives even if it is ignored, which would defeat nohup. */
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
-		sigaddset(&signals, SIGHUP);
-	return signals;
-}
-
 int poll_loop_init(struct poll_loop *loop, int output_fd, bool owns_terminal)
 {
-	sigset_t signals = stop_signals();
+	const int stop_fd = stop_signals_catch();
+	sigset_t signals;
 	int err;
 
-	*loop = (struct poll_loop){ .stop_signals = signals, .input_fd = -1 };
+	*loop = (struct poll_loop){ .input_fd = -1 };
+	if (stop_fd < 0)
+		return fail_errno("wait for signals");
+	sigemptyset(&signals);
 	sigaddset(&signals, SIGCHLD);
 	if (owns_terminal) {
 		sigaddset(&signals, SIGTSTP);
@@ -70,6 +62,7 @@ int poll_loop_init(struct poll_loop *loop, int output_fd, bool owns_terminal)
 	err = add_fd(loop, -1, POLLIN) ?: add_fd(loop, -1, POLLIN);
 	/* Asked for no events, poll() still tells when a pipe has lost its reader. */
 	err = err ?: add_fd(loop, output_fd, 0);
+	err = err ?: add_fd(loop, stop_fd, POLLIN);
 	if (!err)
 		err = add_own_fd(loop, signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
 				 "wait for signals");
@@ -107,24 +100,20 @@ static void read_signals(struct poll_loop *loop)
 			loop->child_changed = true;
 		} else if (info.ssi_signo == SIGTSTP) {
 			loop->wants_suspending = true;
-		} else if (info.ssi_signo == SIGCONT || info.ssi_signo == SIGWINCH) {
-			loop->needs_repainting = true;
 		} else {
-			loop->stop_signal = (int)info.ssi_signo;
-			/* The terminal sends SIGHUP only to the leader of its session. */
-			loop->stop_came_from_terminal = info.ssi_code == SI_KERNEL &&
-							info.ssi_signo != SIGHUP;
+			loop->needs_repainting = true;
 		}
 	}
 }
 
-bool poll_loop_is_told_to_stop(const struct poll_loop *loop)
+static void read_stop_signals(struct poll_loop *loop)
 {
-	sigset_t pending;
+	struct stop_signal stop;
 
-	sigpending(&pending);
-	sigandset(&pending, &pending, &loop->stop_signals);
-	return loop->stop_signal || !sigisemptyset(&pending);
+	while (read(loop->fds[FD_STOP].fd, &stop, sizeof(stop)) == sizeof(stop)) {
+		loop->stop_signal = stop.number;
+		loop->stop_came_from_terminal = stop.is_from_terminal;
+	}
 }
 
 int poll_loop_wait(struct poll_loop *loop, int source_fd, uint64_t until_ns)
@@ -137,9 +126,11 @@ int poll_loop_wait(struct poll_loop *loop, int source_fd, uint64_t until_ns)
 	fds[FD_INPUT].fd = loop->input_fd;
 	if (timerfd_settime(fds[FD_TIMER].fd, TFD_TIMER_ABSTIME, &timer, NULL))
 		return fail_errno("set a timer");
-	if (poll(fds, loop->nr_fds, -1) < 0)
-		return errno == EINTR ? 0 : fail_errno("wait");
+	if (TEMP_FAILURE_RETRY(poll(fds, loop->nr_fds, -1)) < 0)
+		return fail_errno("wait");
 
+	if (fds[FD_STOP].revents)
+		read_stop_signals(loop);
 	if (fds[FD_SIGNALS].revents)
 		read_signals(loop);
 	if (fds[FD_OUTPUT].revents || fds[FD_INPUT].revents & POLLHUP) {

@@ -10,7 +10,6 @@
 struct poll_loop {
 	struct pollfd *fds;
 	size_t nr_fds;
-	sigset_t stop_signals;
 	sigset_t original_mask;
 	int input_fd; /* the caller may set it, to be woken when that is readable */
 
@@ -25,17 +24,14 @@ struct poll_loop {
 };
 
 /*
- * Blocks the signals, which from now on only wake the loop. The job control signals and SIGWINCH
- * are among them if the caller @owns_terminal. @output_fd may be -1. The caller frees @loop even if
- * this fails.
+ * Takes over the signals, which from now on only wake the loop. The job control signals and
+ * SIGWINCH are among them if the caller @owns_terminal. @output_fd may be -1. The caller frees
+ * @loop even if this fails.
  */
 int poll_loop_init(struct poll_loop *loop, int output_fd, bool owns_terminal);
 void poll_loop_free(struct poll_loop *loop);
 
 int poll_loop_add_process(struct poll_loop *loop, pid_t pid);
-
-/* Whether a signal to stop has come, even since the last wait. */
-bool poll_loop_is_told_to_stop(const struct poll_loop *loop);
 
 /* Sleeps until something happens, @source_fd (or -1) is readable, or the monotonic @until_ns. */
 int poll_loop_wait(struct poll_loop *loop, int source_fd, uint64_t until_ns);

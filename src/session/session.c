@@ -8,8 +8,10 @@
 
 #include "src/base/clock.h"
 #include "src/base/log.h"
+#include "src/collector/priority.h"
 #include "src/host/host.h"
 #include "src/host/kernel_names.h"
+#include "src/session/stop_signals.h"
 
 #define KVM_POLL_NS (250 * NSEC_PER_MSEC)
 /* How long a daemon that the child left may go without a VM before we stop waiting for one. */
@@ -56,7 +58,7 @@ static void announce(const struct session *session, const struct backend *backen
 		targets_describe(&session->targets, selection), backend->name,
 		programs->mode->name);
 	for (const struct caveat *caveat = caveats; caveat->name; caveat++) {
-		const struct check_result result = caveat->hides_losses ?
+		const struct check_result result = caveat->is_warning ?
 							   caveat->check(programs, backend) :
 							   MET;
 
@@ -86,6 +88,8 @@ static int attach(struct session *session)
 
 	if (!err && plan.namer)
 		err = plan.namer->start(plan.namer, plan.exits, plan.events, plan.nr_events);
+	if (!err && session->ops->prepare)
+		err = session->ops->prepare(session->ops, session);
 	err = err ?: collector_new(&plan, &session->collector);
 	if (err)
 		return err;
@@ -110,17 +114,35 @@ static int drop_capabilities(const struct session *session)
 		kept |= CAP_BIT(CAP_DAC_READ_SEARCH);
 	if (spec->creates_any_files)
 		kept |= CAP_BIT(CAP_DAC_OVERRIDE);
+	priority_keep_right();
 	/* Otherwise root would get them all back by running a program. */
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 		return fail_errno("give up new privileges");
 	return capabilities_drop(kept);
 }
 
-/* Fails now on any unmet requirement other than KVM being loaded. */
-static int begin_waiting_for_kvm(void)
+/* Leaves the session without a collector if KVM is not there, or goes away meanwhile. */
+static int attach_if_kvm_stays(struct session *session)
 {
-	const int err = requirements_enforce_without_kvm();
+	const uint64_t kvm_instance = host_kvm_instance();
+	const int err = kvm_instance ? attach(session) : 0;
 
+	if (!err || host_kvm_instance() == kvm_instance)
+		return err;
+	collector_free(session->collector);
+	session->collector = NULL;
+	notice("waiting for KVM again");
+	return 0;
+}
+
+/* A service waits for KVM, but fails now on any other unmet requirement. */
+static int start_service(struct session *session)
+{
+	int err;
+
+	if (host_kvm_instance())
+		return attach_if_kvm_stays(session);
+	err = requirements_enforce_without_kvm();
 	if (!err)
 		notice("waiting for KVM: %s", requirements_check_kvm(NULL).text);
 	return err;
@@ -145,8 +167,7 @@ static int start(struct session *session)
 	for (size_t i = 0; !err && targets->scope == SCOPE_LISTED && i < targets->nr_listed; i++)
 		err = poll_loop_add_process(&session->loop, (pid_t)targets->listed[i].pid);
 	if (!err)
-		err = spec->is_service && !host_kvm_is_ready() ? begin_waiting_for_kvm() :
-								 attach(session);
+		err = spec->is_service ? start_service(session) : attach(session);
 	if (!err && spec->child_argv)
 		err = start_child(session);
 	err = err ?: drop_capabilities(session);
@@ -231,8 +252,8 @@ static int run_loop(struct session *session)
 			err = hand_over_interval(session, false);
 		else if (session->collector)
 			err = collector_poll(session->collector);
-		else if (host_kvm_is_ready())
-			err = attach(session) ?: drop_capabilities(session);
+		else if (host_kvm_instance())
+			err = attach_if_kvm_stays(session) ?: drop_capabilities(session);
 
 		if (!err && session->ops->poll)
 			err = session->ops->poll(session->ops, session);
@@ -292,6 +313,7 @@ int session_run(const struct session_spec *spec, struct session_ops *ops)
 
 	collector_free(session.collector);
 	wait_for_child(&session);
+	stop_signals_warn_of_cut_output();
 	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
 		named_event_free(session.events[kind]);
 	poll_loop_free(&session.loop);

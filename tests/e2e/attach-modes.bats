@@ -67,7 +67,7 @@ counts() {
 	in_lab <<<'capture check kvmstat-bpf check'
 
 	case $MACHINE-$KERNEL in
-	amd-5.10 | amd-6.1 | intel-5.10) assert_contains check.out 'note  fast path' ;;
+	intel-5.10) assert_contains check.out 'note  fast path' ;;
 	*) assert_equal "$(grep -e 'fast path' -e '^This host' check.out | cut -c 1-16)" 'This host can be' ;;
 	esac
 }

@@ -43,7 +43,7 @@ assert_kernel_says() {
 	observe emulate kvm:kvm_emulate_insn <<-'END'
 		work() {
 			guest --loops 50 mmio mmio-rmw mmio-read >guest.json
-			! guest unemulated 2>failure
+			if guest unemulated 2>failure; then exit 1; fi
 			(linux_guest linux 0)
 		}
 	END

@@ -237,6 +237,29 @@ x86_exits() {
 	assert_refused report 1 'PR mode' kvm_hv:kvm_guest_exit
 }
 
+@test "s390x: an entry that a signal cancels loses nothing, and its pause is in no exit" {
+	only_on s390x
+	on_stage <<-'END'
+		stage_host kvm
+		stage kvm/kvm_s390_sie_exit id icptcode
+		stage kvm/kvm_s390_sie_enter id
+		stage kvm/kvm_userspace_exit reason errno
+		cat >events <<-EVENTS
+			kvm/kvm_s390_sie_enter id=3
+			kvm/kvm_s390_sie_exit id=3 icptcode=0
+			kvm/kvm_s390_sie_enter id=3
+			kvm/kvm_userspace_exit reason=10 errno=0
+			sleep 500
+			kvm/kvm_s390_sie_enter id=3
+			kvm/kvm_s390_sie_exit id=3 icptcode=0
+			kvm/kvm_s390_sie_enter id=3
+		EVENTS
+		replay_into report
+	END
+	assert_rows report.out 'Host interruption=2'
+	assert_query report.out '[(total("total_ns") | below(4e8)), (.[0].paused[0].paused_ns | above(4.9e8))]' '[true,true]'
+}
+
 @test "s390x: the last detail names the exit, for each of two vCPUs" {
 	only_on s390x
 	on_stage <<-'END'

@@ -102,8 +102,17 @@ measure() {
 @test "faults go by access and by region of 2 MiB" {
 	[[ $MACHINE != ppc64le ]] || raw_mode_only
 	measure '--event fault' '--loops 40 fault-write fault-read'
-	assert_in_modes "by_name | with_entries(select(.key | test(\"^0x[48].{7}:\")))" \
-		'{"0x40000000:W":32,"0x40200000:W":8,"0x80000000:R":32,"0x80200000:R":8}'
+	assert_in_modes "by_name | with_entries(select(.key | test(\"^0x[48].{7}[+]\")))" \
+		'{"0x40000000+2M:W":32,"0x40200000+2M:W":8,"0x80000000+2M:R":32,"0x80200000+2M:R":8}'
+
+	measure '--event fault --reason 0x40200000:W' '--loops 40 fault-write'
+	assert_in_modes by_name '{"0x40200000+2M:W":8}'
+}
+
+@test "a fault by which KVM finds MMIO is marked, and has the device's page" {
+	only_on amd arm64
+	measure '--event fault' '--loops 40 mmio-read'
+	assert_in_modes 'by_name | with_entries(select(.key | startswith("0x10000000")))' '{"0x10000000:MMIO":40}'
 }
 
 @test "userspace has each return of KVM_RUN that the VMM counted, but for the last" {

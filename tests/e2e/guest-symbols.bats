@@ -105,3 +105,48 @@ named='"0x401000 [user]:interrupt, 0xffffffffc0002010 [blob]:npf, idle:hlt, noti
 	try refused profile --build-ids
 	assert_refused refused 2 'add --guestvmlinux'
 }
+
+@test "a modules file gives the same names however it was saved, or is refused" {
+	sed 's/$/\r/' modules >crlf
+	sed G modules >blank
+	{ printf '\xef\xbb\xbf'; tac modules; } >marked
+	for file in crlf blank marked; do
+		assert_equal "$file $(names --guestkallsyms kallsyms --guestmodules $file 2>&1)" "$file $named"
+	done
+	tr '\n' '\r' <modules >old-mac
+	iconv -t UTF-16 modules >wide
+	sed 's/0xffffffffc000/0xffffffffc010/' modules >other-boot
+	mkdir folder
+	for refusal in "old-mac is no module's" "wide is no module's" '/dev/null lists no module' \
+		'folder (Is a directory)' 'other-boot has its modules elsewhere'; do
+		try refused report bare --guestkallsyms kallsyms --guestmodules "${refusal%% *}"
+		assert_refused refused 1 "$refusal"
+	done
+}
+
+@test "symbols at link-time addresses, or from another boot, are warned of" {
+	nm vmlinux >System.map
+	try map report bare --event code --guestkallsyms System.map
+	assert_contains map.err 'the symbols name none of the kernel addresses of web' KASLR
+
+	# The two boots overlap: the first address is before this one's code, and the others are in it.
+	printf '%s\n' 'ffffffff83a00118 T _stext' 'ffffffff83a00118 T tcp_v4_rcv' 'ffffffff84000000 T _etext' >overlapping
+	try other report bare --event code --guestkallsyms overlapping
+	assert_contains other.err 'web runs kernel code at 0xffffffff83a00110' KASLR
+}
+
+@test "two long symbols that begin alike stay two rows" {
+	long=$(printf 'x%.0s' {1..120})
+	printf '%s\n' "ffffffff83a00100 T ${long}_a" "ffffffff83a00118 T ${long}_b" >long
+	sed -i 's/0xffffffff83a00110:cpuid/0xffffffff83a00110:io/' bare
+	try long report bare --event code --guestkallsyms long --format json
+	assert_query long.out 'by_name | keys | map(select(test("^x+~[0-9a-f]{8}:io$"))) | length' 2
+}
+
+@test "the recording's architecture decides what is a user's address" {
+	jq -c '(.host // empty) += {arch: "s390x", backend: "s390x"} | select(.event != "mmio") |
+		(select(.name == "0x401000:interrupt").name) = "0x3ff80001000:interrupt"' bare |
+		awk '/"interval"/ { count = 0 } { count++ } /"type":"end"/ { sub(/[0-9]+/, count) } 1' >s390x
+	try s390x report s390x --event code --guestkallsyms kallsyms
+	assert_contains s390x.out ' 0x3ff80001000:interrupt'
+}

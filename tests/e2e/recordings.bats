@@ -198,3 +198,19 @@ make_after() {
 	assert_equal "$(<empty.status)" 1
 	assert_contains empty.err 'no exits to compare'
 }
+
+@test "other events are not called exits, and diff has no empty table" {
+	try rate report "$sample" --event mmio -i 1
+	assert_contains rate.out ' events/s over '
+	try text diff "$sample" "$sample" --event mmio
+	grep -E '^ +all +[0-9]' text.out
+	try none diff "$sample" "$sample" --reason cpuid
+	assert_equal "$(tail -n 1 none.out)" 'No mmio events in either.'
+}
+
+@test "the last --format counts, and help comes before any check of the options" {
+	assert_equal "$(kvmstat-bpf report "$sample" --format folded --format text)" "$(kvmstat-bpf report "$sample")"
+	run -0 kvmstat-bpf -c 3 --help
+	assert_equal "$(for command in list trace; do kvmstat-bpf $command --help; done | sed -n 's/.*--format FORMAT *//p')" \
+		$'text, json or csv\ntext or json'
+}

@@ -150,3 +150,18 @@ assert_share() {
 	assert_equal "$(exits reasons "$PIO")" 10
 	run ! grep Halted latency
 }
+
+@test "it reads a guest's symbols in a folder that is closed to all but another user" {
+	at_terminal <<-'END'
+		hold_guest guest --linger --loops 40 pio
+		mkdir -p mount/$guest/proc
+		echo '00001000 t write_port' >mount/$guest/proc/kallsyms
+		chown 1000 mount
+		chmod 700 mount
+		open_top -i 200ms --event code --guestmount mount
+		kill -CONT $guest
+		press c
+		see named write_port
+	END
+	assert_contains named "write_port:$PIO"
+}

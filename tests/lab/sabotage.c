@@ -7,7 +7,8 @@
  *   silent-second   the same, for the second
  *   refuse-attach   attaching fails
  *   refuse-bpf      every bpf() fails, as under a seccomp profile
- *   hour-passes     the monotonic clock is an hour on, once there is a file "hour-has-passed"
+ *   unload-kvm      at the first bpf(), runs the script "unload-kvm" if there is one, and removes
+ * it hour-passes     the monotonic clock is an hour on, once there is a file "hour-has-passed"
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -15,6 +16,7 @@
 #include <linux/perf_event.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -53,6 +55,9 @@ long syscall(long number, ...)
 
 	is_attach = number == SYS_bpf &&
 		    ((int)args[0] == BPF_RAW_TRACEPOINT_OPEN || (int)args[0] == BPF_LINK_CREATE);
+	if (number == SYS_bpf && sabotage_is("unload-kvm") && !rename("unload-kvm", "unloading") &&
+	    system("LD_PRELOAD= sh unloading"))
+		abort();
 	if (is_attach && is_silenced())
 		return eventfd(0, EFD_CLOEXEC);
 	if (((is_attach || number == SYS_perf_event_open) && sabotage_is("refuse-attach")) ||

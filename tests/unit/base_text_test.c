@@ -2,6 +2,7 @@
 #include "tests/unit/support.h"
 
 #include <jansson.h>
+#include <locale.h>
 
 #include "src/base/text.h"
 
@@ -109,6 +110,19 @@ static void printable_text_is_its_own_copy(void **state)
 	}
 }
 
+static void width_is_in_cells_of_the_terminal(void **state)
+{
+	const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+
+	if (!utf8) {
+		print_message("# this system lacks the locale C.UTF-8\n");
+		skip();
+	}
+	freelocale(utf8);
+	assert_int_equal(text_width("web-\uc11c\ubc84"), 8);
+	assert_int_equal(text_width("e\u0301"), 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -119,6 +133,7 @@ int main(void)
 		cmocka_unit_test(cut_never_splits_a_character_or_an_escape),
 		cmocka_unit_test(any_bytes_at_any_size_become_valid_utf8_with_no_control_code),
 		cmocka_unit_test(printable_text_is_its_own_copy),
+		cmocka_unit_test(width_is_in_cells_of_the_terminal),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/support.h"
 
+#include "src/decode/decoder.h"
 #include "src/decode/instruction.h"
 #include "src/decode/page_role.h"
 
@@ -47,11 +48,37 @@ static void an_instruction_is_decoded_in_the_guests_mode(void **state)
 #endif
 }
 
+static void an_encrypted_guests_address_is_not_shown_as_zero(void **state)
+{
+	enum { SVM_INTR = 0x60, SVM_IO = 0x7b };
+	struct event code = *event_of("x86", "code");
+	struct vm *vm = vm_new(1, 7, "secret");
+	struct decoder decoder;
+
+	code.name_cache = name_cache_new();
+	assert_int_equal(decoder_init(&decoder, &(struct guest_files){}), 0);
+	decoder.arch = &arch_x86;
+	decoder.exits = &svm_exits;
+#define NAME_AT_ZERO(reason)                                                                       \
+	reason_decode(&code, decoder.namer.name_key(&decoder.namer, &code, vm,                     \
+						    &(struct row_id){ 0, reason, 1, EVENT_CODE })) \
+		.name
+	assert_string_equal(NAME_AT_ZERO(SVM_IO), "0x0:io");
+	decoder.hides_registers = true;
+	assert_string_equal(NAME_AT_ZERO(SVM_IO), "[hidden by the guest's encryption]:io");
+	assert_string_equal(NAME_AT_ZERO(SVM_INTR), "[anywhere]:interrupt");
+	assert_string_equal(reason_decode(&vmx_exits, 0xdead).name, "TDX_ENTRY_BUSY");
+	decoder_free(&decoder);
+	name_cache_free(code.name_cache);
+	vm_put(vm);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_role_reads_differently_in_each_layout),
 		cmocka_unit_test(an_instruction_is_decoded_in_the_guests_mode),
+		cmocka_unit_test(an_encrypted_guests_address_is_not_shown_as_zero),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -93,11 +93,11 @@ static void x86_keeps_kvms_calls_apart_from_hyper_vs(void **state)
 static void intel_tells_by_the_qualification_and_the_interruption_information(void **state)
 {
 	static const struct sample samples[] = {
-		{ HOOK_FAULT, 48, 0x1fffff, 0x181, HIT_WHOLE_EXIT, "fault 0:R" },
-		{ HOOK_FAULT, 48, 0x200000, 0x183, HIT_WHOLE_EXIT, "fault 0x200000:W" },
-		{ HOOK_FAULT, 48, 0x123456789, 0x184, HIT_WHOLE_EXIT, "fault 0x123400000:X" },
+		{ HOOK_FAULT, 48, 0x1fffff, 0x181, HIT_WHOLE_EXIT, "fault 0+2M:R" },
+		{ HOOK_FAULT, 48, 0x200000, 0x183, HIT_WHOLE_EXIT, "fault 0x200000+2M:W" },
+		{ HOOK_FAULT, 48, 0x123456789, 0x184, HIT_WHOLE_EXIT, "fault 0x123400000+2M:X" },
 		/* Bit 4 is AMD's for a fetch. Here it says that the page is writable. */
-		{ HOOK_FAULT, NESTED | 48, 0x200000, 0x191, HIT_WHOLE_EXIT, "fault 0x200000:R" },
+		{ HOOK_FAULT, NESTED | 48, 0x200000, 0x191, HIT_WHOLE_EXIT, "fault 0x200000+2M:R" },
 		{ HOOK_FAULT, 0, 0x7f0000001000, 2, HIT_NONE, NULL },
 
 		{ HOOK_ENTRY, 0, 0x80000306, 0, HIT_WHOLE_EXIT, "exception #UD" },
@@ -119,10 +119,10 @@ static void intel_tells_by_the_qualification_and_the_interruption_information(vo
 static void amd_tells_by_the_exit_code_and_the_hosts_tracepoints(void **state)
 {
 	static const struct sample samples[] = {
-		{ HOOK_FAULT, 0x400, 0x3ff000, 0x100000004, HIT_WHOLE_EXIT, "fault 0x200000:R" },
-		{ HOOK_FAULT, 0x400, 0x3ff000, 0x100000006, HIT_WHOLE_EXIT, "fault 0x200000:W" },
+		{ HOOK_FAULT, 0x400, 0x3ff000, 0x100000004, HIT_WHOLE_EXIT, "fault 0x200000+2M:R" },
+		{ HOOK_FAULT, 0x400, 0x3ff000, 0x100000006, HIT_WHOLE_EXIT, "fault 0x200000+2M:W" },
 		{ HOOK_FAULT, NESTED | 0x400, 0x3ff000, 0x100000014, HIT_WHOLE_EXIT,
-		  "fault 0x200000:X" },
+		  "fault 0x200000+2M:X" },
 		{ HOOK_FAULT, 0x4e, 0x7f0000001000, 6, HIT_NONE, NULL },
 
 		{ HOOK_ENTRY, 0x40, 0, 0, HIT_WHOLE_EXIT, "exception #DE" },
@@ -150,9 +150,12 @@ static void arm64_reads_the_syndrome(void **state)
 		{ HOOK_SYSREG, 0x18, 0x62141c1c, 0, HIT_WHOLE_EXIT, "sysreg DC_CISW:W" },
 		{ HOOK_SYSREG, 0x18, 0x62387c05, 0, HIT_WHOLE_EXIT, "sysreg S3_1_C15_C2_4:R" },
 
-		{ HOOK_FAULT, 0x24, 0x40201000, 0x93c08006, HIT_WHOLE_EXIT, "fault 0x40200000:R" },
-		{ HOOK_FAULT, 0x24, 0x40201000, 0x92000047, HIT_WHOLE_EXIT, "fault 0x40200000:W" },
-		{ HOOK_FAULT, 0x20, 0x40201000, 0x82000006, HIT_WHOLE_EXIT, "fault 0x40200000:X" },
+		{ HOOK_FAULT, 0x24, 0x40201000, 0x93c08006, HIT_WHOLE_EXIT,
+		  "fault 0x40200000+2M:R" },
+		{ HOOK_FAULT, 0x24, 0x40201000, 0x92000047, HIT_WHOLE_EXIT,
+		  "fault 0x40200000+2M:W" },
+		{ HOOK_FAULT, 0x20, 0x40201000, 0x82000006, HIT_WHOLE_EXIT,
+		  "fault 0x40200000+2M:X" },
 
 		{ HOOK_HYPERCALL_A, 0x16, 0x84000003, 0, HIT_WHOLE_EXIT, "hypercall PSCI_CPU_ON" },
 		{ HOOK_HYPERCALL_A, 0x16, 0xc4000003, 0, HIT_WHOLE_EXIT,
@@ -181,9 +184,9 @@ static void riscv64_reads_the_cause_and_the_registers(void **state)
 		{ HOOK_HYPERCALL_A, RISCV64_INTERRUPT | 10, 0x10, 0, HIT_NONE, NULL },
 
 		/* htval has the address less its two low bits. */
-		{ HOOK_FAULT, 20, 0x20080400, 0, HIT_WHOLE_EXIT, "fault 0x80200000:X" },
-		{ HOOK_FAULT, 21, 0x20080400, 0, HIT_WHOLE_EXIT, "fault 0x80200000:R" },
-		{ HOOK_FAULT, 23, 0x20080400, 0, HIT_WHOLE_EXIT, "fault 0x80200000:W" },
+		{ HOOK_FAULT, 20, 0x20080400, 0, HIT_WHOLE_EXIT, "fault 0x80200000+2M:X" },
+		{ HOOK_FAULT, 21, 0x20080400, 0, HIT_WHOLE_EXIT, "fault 0x80200000+2M:R" },
+		{ HOOK_FAULT, 23, 0x20080400, 0, HIT_WHOLE_EXIT, "fault 0x80200000+2M:W" },
 		{ HOOK_FAULT, 22, 0x20080400, 0, HIT_NONE, NULL },
 
 		{ HOOK_MMIO, 23, 0x10000000, true, HIT_BEGIN, "mmio 0x10000000:W" },
@@ -202,10 +205,10 @@ static void power_reads_the_trap(void **state)
 		{ HOOK_HYPERCALL_A, 0xc00, 0xf804, 0, HIT_BEGIN, "hcall H_ENTER_NESTED" },
 		{ HOOK_HYPERCALL_B, 0xc00, 0, 0, HIT_END, NULL },
 
-		{ HOOK_FAULT, 0xe00, 0x410000, 0x40000000, HIT_WHOLE_EXIT, "fault 0x400000:R" },
+		{ HOOK_FAULT, 0xe00, 0x410000, 0x40000000, HIT_WHOLE_EXIT, "fault 0x400000+2M:R" },
 		{ HOOK_FAULT, NESTED | 0xe00, 0x410000, 0x42000000, HIT_WHOLE_EXIT,
-		  "fault 0x400000:W" },
-		{ HOOK_FAULT, 0xe20, 0x410000, 0x42000000, HIT_WHOLE_EXIT, "fault 0x400000:X" },
+		  "fault 0x400000+2M:W" },
+		{ HOOK_FAULT, 0xe20, 0x410000, 0x42000000, HIT_WHOLE_EXIT, "fault 0x400000+2M:X" },
 		{ HOOK_FAULT, 0xc00, 0x410000, 0x42000000, HIT_NONE, NULL },
 
 		{ HOOK_ENTRY, 0x980, 0, 0, HIT_WHOLE_EXIT, "irq HV_DECREMENTER" },
@@ -299,6 +302,7 @@ static void check_hooks(const struct arch *arch, const struct backend *backend)
 	for (const struct event *const *event = backend->events; *event; event++)
 		for (enum hook hook = 0; hook < NR_HOOKS; hook++)
 			if ((*event)->hooks[hook].name && hook_infos[hook].role == ROLE_EVENT_HIT &&
+			    !((*event)->kind == EVENT_FAULT && hook == HOOK_MMIO) &&
 			    !hook_can_hit(arch, backend->events[0], hook, (*event)->kind))
 				assert_string_equal((*event)->hooks[hook].name,
 						    "a tracepoint with a case in arch_event_hit()");
@@ -309,6 +313,14 @@ static void every_events_tracepoint_can_hit_that_event(void **state)
 	for (const struct arch *const *arch = arches; *arch; arch++)
 		for (const struct backend *const *backend = (*arch)->backends; *backend; backend++)
 			check_hooks(*arch, *backend);
+}
+
+static void posted_msis_go_by_their_irq(void **state)
+{
+	const struct hook_args args = { 0x800000eb, key_with(IRQ_LINE, 24), 1,
+					vmx_exits.backend_id };
+
+	assert_int_equal(arch_x86.hit(HOOK_ENTRY, &args).key, key_with(IRQ_LINE, 24));
 }
 
 int main(void)
@@ -326,6 +338,7 @@ int main(void)
 		cmocka_unit_test(error_from_kvm_run_outweighs_a_stale_reason),
 		cmocka_unit_test(only_a_return_with_nothing_to_emulate_is_a_stop),
 		cmocka_unit_test(every_events_tracepoint_can_hit_that_event),
+		cmocka_unit_test(posted_msis_go_by_their_irq),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

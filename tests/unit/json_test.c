@@ -6,7 +6,7 @@
 #define START "{\"time\":\"2026-01-02T03:04:05Z\",\"duration_ns\":5000000000,\"event\":\"vmexit\","
 #define NO_DROPS                        \
 	"\"dropped\":0,\"dropped_by\":" \
-	"{\"rows_full\":0,\"vcpus_full\":0,\"exit_unseen\":0,\"entry_unseen\":0,\"missed\":0},"
+	"{\"rows_full\":0,\"vcpus_full\":0,\"exit_unseen\":0,\"entry_unseen\":0,\"missed\":0,\"ring_full\":0},"
 #define END ",\"stuck\":[],\"paused\":[]}\n"
 
 /* Parses the report back and returns one member of its first row, which the caller releases. */
@@ -166,9 +166,9 @@ static void drops_are_given_in_all_and_by_cause(void **state)
 	for (size_t cause = 0; cause < NR_DROP_CAUSES; cause++)
 		fixture->snapshot->drops[cause] = UINT64_C(1) << cause;
 	assert_string_equal(fixture_report(fixture, &format_json),
-			    START "\"state\":\"counting\",\"dropped\":31,\"dropped_by\":"
+			    START "\"state\":\"counting\",\"dropped\":63,\"dropped_by\":"
 				  "{\"rows_full\":1,\"vcpus_full\":2,\"exit_unseen\":4,"
-				  "\"entry_unseen\":8,\"missed\":16},"
+				  "\"entry_unseen\":8,\"missed\":16,\"ring_full\":32},"
 				  "\"rows\":[]" END);
 }
 

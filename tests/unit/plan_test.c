@@ -48,8 +48,9 @@ static void each_event_adds_its_own_and_doorbells_need_whole_exits(void **state)
 	plan.events[plan.nr_events++] = &vmx_exception;
 	assert_string_equal(tracepoints(&plan, &attach_raw), PLAIN "kvm_mmio ");
 	assert_string_equal(tracepoints(&plan, &attach_classic), PLAIN "kvm_mmio kvm_exit ");
-	assert_string_equal(maps(&plan),
-			    "rows counters free_keyed_rows row_quotas pending_events irq_states ");
+	assert_string_equal(
+		maps(&plan),
+		"rows counters free_keyed_rows rows_taken rows_returned pending_events irq_states ");
 	plan.times_whole_exits = true;
 	assert_string_equal(tracepoints(&plan, &attach_raw), PLAIN "kvm_mmio kvm_fast_mmio ");
 }
@@ -66,17 +67,47 @@ static void what_the_classic_mode_cannot_do_is_named(void **state)
 	assert_non_null(strstr(plan_check(&plan, false).text, "--breakdown"));
 }
 
+static void for_each_back_end(void (*check)(const struct arch *arch, const struct backend *backend))
+{
+	for (const struct arch *const *arch = arches; *arch; arch++)
+		for (const struct backend *const *each = (*arch)->backends; *each; each++)
+			if (!(*each)->unsupported && !(*each)->raw_unsupported)
+				check(*arch, *each);
+}
+
+static void check_halts(const struct arch *arch, const struct backend *backend)
+{
+	const struct plan plan = plan_for_exits(backend);
+	size_t nr_idle = 0;
+
+	for (size_t i = 0; i < plan.exits->reasons.nr_names; i++)
+		nr_idle += plan.exits->reasons.names[i].is_idle;
+	assert_int_not_equal(nr_idle, 0);
+	assert_int_equal(extended_config_of(&plan, true).nr_idle_reasons, nr_idle);
+}
+
 static void every_back_ends_halts_fit_the_config(void **state)
 {
-	for (const struct arch *const *arch = arches; *arch; arch++) {
-		const struct plan plan = plan_for_exits((*arch)->backends[0]);
-		size_t nr_idle = 0;
+	for_each_back_end(check_halts);
+}
 
-		for (size_t i = 0; i < plan.exits->reasons.nr_names; i++)
-			nr_idle += plan.exits->reasons.names[i].is_idle;
-		assert_int_not_equal(nr_idle, 0);
-		assert_int_equal(extended_config_of(&plan, true).nr_idle_reasons, nr_idle);
-	}
+static void check_prototypes(const struct arch *arch, const struct backend *backend)
+{
+	for (const struct event *const *event = backend->events; *event; event++)
+		for (enum hook hook = 0; hook < NR_HOOKS; hook++) {
+			const struct tracepoint *tracepoint = &(*event)->hooks[hook];
+
+			if (tracepoint->name && !tracepoint->only_classic &&
+			    hook_infos[hook].context <= CONTEXT_UNTYPED &&
+			    !prototype_find(arch, tracepoint->name))
+				assert_string_equal(tracepoint->name,
+						    "a tracepoint in prototypes[]");
+		}
+}
+
+static void every_raw_tracepoint_has_a_prototype(void **state)
+{
+	for_each_back_end(check_prototypes);
 }
 
 int main(void)
@@ -86,6 +117,7 @@ int main(void)
 		cmocka_unit_test(each_event_adds_its_own_and_doorbells_need_whole_exits),
 		cmocka_unit_test(what_the_classic_mode_cannot_do_is_named),
 		cmocka_unit_test(every_back_ends_halts_fit_the_config),
+		cmocka_unit_test(every_raw_tracepoint_has_a_prototype),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

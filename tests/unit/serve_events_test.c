@@ -161,6 +161,24 @@ static void vms_that_come_and_go_leave_a_bounded_registry_and_others_their_names
 	assert_line("host_events_total{event=\"hypercall\",key=\"KVM_HC_VAPIC_POLL_IRQ\"} 1");
 }
 
+static void after_months_the_busiest_key_of_today_still_gets_a_series(void **state)
+{
+	struct fixture *fixture = *state;
+
+	fixture->snapshot->event = &x86_mmio;
+	for (uint64_t day = 1; day <= 300; day++) {
+		add(fixture, fixture->web, WRITE(day), busy_stats());
+		add(fixture, fixture->web, WRITE(0x1000), STATS(1));
+		fixture->interval.duration_ns = 24 * NSEC_PER_HOUR;
+		scrape(fixture);
+	}
+	assert_line("vm_events_total{" WEB "," MMIO_KEY("0x12c:W") "} 100");
+	assert_line("host_events_total{" MMIO_KEY("0x12c:W") "} 100");
+	assert_line("vm_events_total{" WEB "," MMIO_KEY("0x1000:W") "} 300");
+	assert_line("vm_event_duration_seconds_count{" WEB ",event=\"mmio\"} 30300");
+	assert_int_equal(count_of("\nkvmstat_vm_events_total"), MAX_VM_KEYS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -171,6 +189,7 @@ int main(void)
 		registry_test(busy_key_gets_a_series_during_and_after_a_flood_of_rare_ones),
 		registry_test(vm_with_many_vcpus_leaves_most_of_the_hosts_series_to_others),
 		registry_test(vms_that_come_and_go_leave_a_bounded_registry_and_others_their_names),
+		registry_test(after_months_the_busiest_key_of_today_still_gets_a_series),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

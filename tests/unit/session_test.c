@@ -22,7 +22,7 @@ const struct backend *host_backend(const struct arch *arch)
 	return &backend_vmx;
 }
 
-bool host_kvm_is_ready(void)
+uint64_t host_kvm_instance(void)
 {
 	return run.nr_looks_until_kvm-- <= 0;
 }

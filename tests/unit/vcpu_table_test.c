@@ -65,7 +65,7 @@ static void read_maps(void)
 		assert_int_equal(row->counters->total_ns, serial);
 		row->baseline.total_ns++;
 	}
-	assert_int_equal(rows_remove_ended(&rows, &vcpu_table), 0);
+	assert_int_equal(rows_remove_ended(&rows, &vcpu_table, 0), 0);
 	vcpu_table_remove_ended(&vcpu_table);
 	vcpu_table_remove_empty_vms(&vcpu_table);
 	assert_int_equal(kernel.control.nr_free_rows[POOL_EXITS], kernel.nr_free_rows);

@@ -72,6 +72,31 @@ static void qemu_libvirt_and_openstack_give_a_uuid(void **state)
 	assert_managers(examples);
 }
 
+static void managers_that_pass_no_name_still_give_one(void **state)
+{
+	static const struct example examples[] = {
+		{ { .arguments = "runsc-sandbox|--platform=kvm|boot|--bundle=/b|box-one|" },
+		  "box-one manager=gvisor manager_id=box-one" },
+		{ { .arguments = "/sdk/qemu-system-x86_64-headless|-avd|phone_a|-no-window|" },
+		  "phone_a manager=android manager_id=phone_a" },
+		{ { .arguments = "qemu-system-x86_64-headless|@phone_a|-no-window|" },
+		  "phone_a manager=android manager_id=phone_a" },
+		{ { .arguments = "qemu-system-x86_64|-drive|"
+				 "file=/data/multipassd/vault/instances/alpha/disk.img,if=none|" },
+		  "alpha manager=multipass manager_id=alpha" },
+		{ { .arguments = "microvm@gate|run|-s|gate.sock|" },
+		  "gate manager=microvm.nix manager_id=gate" },
+		{ { .arguments = "cloud-hypervisor|--api-socket|fd=21|",
+		    .cgroup = V2(
+			    "/machine.slice/machine-ch\\x2d7\\x2dweb\\x2d1.scope/libvirt/emulator") },
+		  "web-1 manager=libvirt" },
+		{ { .arguments = "qemu-system-x86_64|-hda|/vault/instances/a/disk|" },
+		  "comm manager=qemu" },
+	};
+
+	assert_managers(examples);
+}
+
 static void proxmox_gives_its_vmid(void **state)
 {
 	static const struct example examples[] = {
@@ -264,6 +289,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(qemu_libvirt_and_openstack_give_a_uuid),
+		cmocka_unit_test(managers_that_pass_no_name_still_give_one),
 		cmocka_unit_test(proxmox_gives_its_vmid),
 		cmocka_unit_test(firecracker_is_known_under_any_name_and_is_never_anonymous),
 		cmocka_unit_test(cloud_hypervisor_and_crosvm_go_by_their_sockets),

@@ -85,15 +85,19 @@ int comparison_make(struct comparison *comparison)
 {
 	const int err = add_side(comparison, BEFORE) ?: add_side(comparison, AFTER);
 	struct change *changes = comparison->changes;
+	bool has_halts = comparison->sides[BEFORE].snapshot->event->kind == EVENT_VMEXIT;
 	size_t nr_kept = 0;
 
-	strcpy(comparison->total.reason.name, "all but halts");
 	array_sort(changes, comparison->nr_changes, compare_reasons);
 	for (size_t i = 0; i < comparison->nr_changes; i++)
 		if (!nr_kept || !join(&changes[nr_kept - 1], &changes[i]))
 			changes[nr_kept++] = changes[i];
 	comparison->nr_changes = nr_kept;
 	array_sort(changes, nr_kept, compare_effects);
+	/* Halts are sorted last. */
+	has_halts |= nr_kept && changes[nr_kept - 1].reason.is_idle;
+	snprintf(comparison->total.reason.name, REASON_NAME_SIZE,
+		 has_halts ? "all but halts" : "all");
 	return err;
 }
 

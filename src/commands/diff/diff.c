@@ -179,7 +179,7 @@ const struct command command_diff = {
 		    "  kvmstat-bpf diff before.kvmstat after.kvmstat --fail-above 20\n"
 		    "  kvmstat-bpf diff host.kvmstat --vm web-1 --vm web-2\n",
 	.options = OPTIONS(SELECTION_OPTIONS, WINDOW_OPTIONS, &option_coarse, &option_names,
-			   &option_format, &option_fail_above, GUEST_OPTIONS, FILE_OPTIONS),
+			   &option_table_format, &option_fail_above, GUEST_OPTIONS, FILE_OPTIONS),
 	.operands = OPERANDS_FILES,
 	.run = run,
 };

@@ -99,6 +99,17 @@ static void print_table(const struct output *output, const struct comparison *co
 		print_change(output, name_width, &comparison->changes[i]);
 	fputc('\n', stream);
 	print_change(output, name_width, &comparison->total);
+}
+
+static void print_text(const struct output *output, const struct comparison *comparison)
+{
+	FILE *stream = output->stream;
+
+	if (comparison->nr_changes)
+		print_table(output, comparison);
+	else
+		fprintf(stream, "\nNo %s events in either.\n",
+			comparison->sides[BEFORE].snapshot->event->name);
 	for (size_t side = 0; side < NR_SIDES; side++)
 		if (snapshot_dropped(comparison->sides[side].snapshot))
 			fprintf(stream, "Lost events in %c: %" PRIu64 "\n", "AB"[side],
@@ -211,6 +222,6 @@ int comparison_print(const struct output *output, const struct comparison *compa
 		return print_csv(output->stream, comparison, is_first);
 	if (is_first)
 		print_sides(output->stream, comparison);
-	print_table(output, comparison);
+	print_text(output, comparison);
 	return 0;
 }

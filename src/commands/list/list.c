@@ -26,6 +26,6 @@ const struct command command_list = {
 	.usage = "list [OPTIONS]",
 	.summary = "List the processes that hold KVM VMs.",
 	.examples = "  sudo kvmstat-bpf list --format json\n",
-	.options = OPTIONS(&option_format),
+	.options = OPTIONS(&option_table_format),
 	.run = list_run,
 };

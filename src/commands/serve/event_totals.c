@@ -91,12 +91,60 @@ static bool may_claim(const struct event_totals *totals, const struct vm *vm)
 	return 3 * nr_claimed < nr_free;
 }
 
+/* The series that has been idle for longest, if that is long enough. */
+static struct series *find_idle(const struct event_totals *totals, const struct series_list *list,
+				bool is_hosts)
+{
+	struct series *idlest = NULL;
+
+	for (size_t i = 0; !totals->is_of_exits && i < list->nr_items; i++) {
+		struct series *each = &list->items[i];
+
+		if ((is_hosts ? totals->host_totals[i].owner_vm : !each->reason.is_other) &&
+		    totals->now_ns - each->changed_ns >= MIN_IDLE_SERIES_NS &&
+		    (!idlest || each->changed_ns < idlest->changed_ns))
+			idlest = each;
+	}
+	return idlest;
+}
+
+static bool make_room_in_host(struct event_totals *totals, const struct vm *vm)
+{
+	while (!may_claim(totals, vm)) {
+		struct series *idle = find_idle(totals, &totals->series, true);
+		struct host_total *total;
+
+		if (!idle)
+			return false;
+		total = &totals->host_totals[idle - totals->series.items];
+		stats_free(&total->times.stats);
+		*total = totals->host_totals[--totals->nr_host_totals];
+		series_remove(&totals->series, idle);
+	}
+	return true;
+}
+
+static bool make_room_in_vm(const struct event_totals *totals, struct series_list *series,
+			    const struct row *row)
+{
+	struct series *idle;
+
+	if (series->nr_own < max_series_of_vm(totals, row))
+		return true;
+	idle = row->stats.samples >= BUSY_KEY_SAMPLES && row->reason != KEY_OTHER ?
+		       find_idle(totals, series, false) :
+		       NULL;
+	if (idle)
+		series_remove(series, idle);
+	return idle;
+}
+
 /* An unnamed key can get a host series only if it already has its own series in its VM. */
 static struct series *add_host_series(struct event_totals *totals, const struct series_key *key,
 				      const struct vm *vm, bool has_own_series)
 {
 	const bool is_named = key_is_named(key);
-	const bool claims = !is_named && has_own_series && may_claim(totals, vm);
+	const bool claims = !is_named && has_own_series && make_room_in_host(totals, vm);
 	struct series *series = series_add(&totals->series, key, is_named || claims);
 	struct host_total *total;
 
@@ -121,12 +169,13 @@ static int account_row(struct event_totals *totals, const struct series_key *key
 	own = series_find(&vm_totals->series, key);
 	if (!own)
 		own = series_add(&vm_totals->series, key,
-				 vm_totals->series.nr_own < max_series_of_vm(totals, row));
+				 make_room_in_vm(totals, &vm_totals->series, row));
 	shared = series_find(&totals->series, key);
 	if (own && !shared)
 		shared = add_host_series(totals, key, row->vm, !own->reason.is_other);
 	if (!own || !shared)
 		return fail_no_memory();
+	own->changed_ns = shared->changed_ns = totals->now_ns;
 
 	return add_stats(own, own->reason.is_idle ? &vm_totals->idle : &vm_totals->busy, &row->stats) ?:
 		       add_stats(shared, &totals->host_totals[shared - totals->series.items].times,
@@ -198,10 +247,12 @@ static void forget_ended_vms(struct event_totals *totals)
 }
 
 int event_totals_add(struct event_totals *totals, const struct view_spec *spec,
-		     const struct snapshot *delta)
+		     const struct snapshot *delta, uint64_t duration_ns)
 {
-	const int err = account_rows(totals, spec, delta);
+	int err;
 
+	totals->now_ns += duration_ns;
+	err = account_rows(totals, spec, delta);
 	totals->event = delta->event;
 	for (enum drop_cause cause = 0; cause < NR_DROP_CAUSES; cause++)
 		totals->drops[cause] += delta->drops[cause];

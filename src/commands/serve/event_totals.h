@@ -2,15 +2,17 @@
 /*
  * One event's monotonic totals: the host's, and each VM's for as long as the VM lives. A guest
  * chooses its own keys, so their number is capped, and the rest are summed as REASON_OTHER. Which
- * series a VM gets never depends on other VMs.
+ * series a VM gets never depends on other VMs. At a cap, a busy key takes the place of one that has
+ * long been idle, whose series ends as those of an ended VM do.
  */
 #pragma once
 
+#include "src/base/clock.h"
 #include "src/commands/serve/series.h"
 #include "src/model/view.h"
 
 enum {
-	/* With the two for REASON_OTHER, a VM has at most 98 series, plus one per stuck vCPU. */
+	/* With the two for REASON_OTHER, a VM has at most 99 series, plus one per stuck vCPU. */
 	MAX_VM_REASONS = 38,
 
 	/* A booting guest probes many keys once, so half the series are reserved for busy keys. */
@@ -18,9 +20,11 @@ enum {
 	MAX_RARE_KEYS = MAX_VM_KEYS / 2,
 	BUSY_KEY_SAMPLES = 100, /* in one snapshot */
 
-	/* Host series are never freed. Named keys need no cap, as the name tables bound them. */
+	/* For the host. Named keys need no cap, as the name tables bound them. */
 	MAX_UNNAMED_KEYS = 256,
 };
+
+#define MIN_IDLE_SERIES_NS (600 * NSEC_PER_SEC)
 
 struct times {
 	struct stats stats;
@@ -51,6 +55,7 @@ struct event_totals {
 	size_t nr_vms;
 	struct index index;
 	uint64_t drops[NR_DROP_CAUSES];
+	uint64_t now_ns; /* the sum of the intervals' durations */
 };
 
 void event_totals_free(struct event_totals *totals);
@@ -60,7 +65,7 @@ void event_totals_free(struct event_totals *totals);
  * been through view_reduce_row().
  */
 int event_totals_add(struct event_totals *totals, const struct view_spec *spec,
-		     const struct snapshot *delta);
+		     const struct snapshot *delta, uint64_t duration_ns);
 
 /* Orders by VM, then by vCPU. */
 static inline uint64_t vcpu_rank(const struct vm *vm, uint32_t vcpu)

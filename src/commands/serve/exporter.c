@@ -65,6 +65,7 @@ static int catch_up(struct exporter *exporter)
 int exporter_start(struct exporter *exporter, struct collector *collector)
 {
 	exporter->collector = collector;
+	exporter->has_blind_spot = backend_has_blind_spot(collector_plan(collector)->backend);
 	return catch_up(exporter);
 }
 
@@ -117,6 +118,10 @@ static void expose_state(struct exposition *out, const struct exporter *exporter
 	expose_family(out, "kvmstat_state", "gauge", "1 for the state that the exporter is in.");
 	for (const struct health *each = healths; each < healths + ARRAY_SIZE(healths); each++)
 		expose_labelled(out, "state", each->state, each == health_of(exporter));
+
+	expose_family(out, "kvmstat_untraced_entries", "gauge",
+		      "1 if the kernel may leave some entries untraced, which nothing can mend.");
+	expose_number(out, &(struct labels){}, exporter->has_blind_spot);
 }
 
 static void expose_fill(struct exposition *out, struct collector_fill fill)

@@ -14,6 +14,7 @@ struct exporter {
 	/* exporter_start() sets the rest. The collector is borrowed. */
 	struct collector *collector;
 	enum source_state state;
+	bool has_blind_spot;
 };
 
 struct health {

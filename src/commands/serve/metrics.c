@@ -204,6 +204,11 @@ static void expose_info(struct metrics_writer *writer, const struct vcpu_status 
 	expose_number(writer->out, &writer->labels, 1);
 }
 
+static void expose_nr_vcpus(struct metrics_writer *writer, const struct vcpu_status *status)
+{
+	expose_number(writer->out, &writer->labels, status->vm->nr_vcpus);
+}
+
 static void expose_is_paused(struct metrics_writer *writer, const struct vcpu_status *status)
 {
 	expose_number(writer->out, &writer->labels, status->stalled_ns != 0);
@@ -266,6 +271,8 @@ static void expose_statuses(struct metrics_writer *writer, const struct registry
 
 	expose_family(out, "kvmstat_vm_info", "gauge", "What a living VM is known by.");
 	expose_each_vm(writer, &registry->statuses, expose_info);
+	expose_family(out, "kvmstat_vm_vcpus", "gauge", "The vCPUs of a VM that have run.");
+	expose_each_vm(writer, &registry->statuses, expose_nr_vcpus);
 	expose_family(out, "kvmstat_vm_paused", "gauge", "1 while a VM is paused.");
 	expose_each_vm(writer, &registry->statuses, expose_is_paused);
 	expose_family(out, "kvmstat_vm_paused_seconds_total", "counter",

@@ -18,17 +18,19 @@ static int add_vm_status(struct vcpu_statuses *statuses, struct vm *vm)
 	return statuses_add(statuses, &(struct vcpu_status){ .vm = vm, .vcpu = ALL_VCPUS });
 }
 
-static int add_event(struct registry *registry, const struct snapshot *delta, bool is_alone)
+static int add_event(struct registry *registry, const struct snapshot *delta,
+		     const struct interval *interval)
 {
 	/* POWER's "hcall", if measured alone, goes in the exit metrics, for compatibility. */
-	const bool is_lone_hcall = is_alone && delta->event->kind == EVENT_HYPERCALL &&
+	const bool is_lone_hcall = interval->nr_events == 1 &&
+				   delta->event->kind == EVENT_HYPERCALL &&
 				   !strcmp(delta->event->name, "hcall");
 	const enum event_kind kind = is_lone_hcall ? EVENT_VMEXIT : delta->event->kind;
 	struct event_totals *totals = &registry->events[kind];
 	int err;
 
 	totals->is_of_exits = kind == EVENT_VMEXIT;
-	err = event_totals_add(totals, registry->spec, delta);
+	err = event_totals_add(totals, registry->spec, delta, interval->duration_ns);
 	for (size_t i = 0; i < totals->nr_vms && !err; i++)
 		err = add_vm_status(&registry->statuses, totals->vms[i].vm);
 	return err;
@@ -86,7 +88,7 @@ int registry_add(struct registry *registry, const struct interval *interval)
 	int err = 0;
 
 	for (size_t i = 0; i < interval->nr_events && !err; i++)
-		err = add_event(registry, &interval->snapshots[i], interval->nr_events == 1);
+		err = add_event(registry, &interval->snapshots[i], interval);
 	err = err ?: add_statuses(registry, &interval->statuses);
 	return err ?: sort_and_drop_ended(&registry->statuses);
 }

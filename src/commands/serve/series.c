@@ -82,3 +82,9 @@ struct series *series_add(struct series_list *series, const struct series_key *k
 	}
 	return item;
 }
+
+void series_remove(struct series_list *series, struct series *item)
+{
+	series->nr_own -= !item->reason.is_other;
+	*item = series->items[--series->nr_items];
+}

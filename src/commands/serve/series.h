@@ -14,11 +14,12 @@ struct series_key {
 struct series {
 	uint64_t raw; /* the first key that was counted in this series */
 	struct reason reason;
+	uint64_t changed_ns; /* by the clock of struct event_totals */
 	uint64_t samples;
 	unsigned __int128 total_ns;
 };
 
-/* Zeroed, it is empty. No two items have the same labels, and an item's index never changes. */
+/* Zeroed, it is empty. No two items have the same labels. */
 struct series_list {
 	struct series *items;
 	size_t nr_items;
@@ -37,3 +38,6 @@ struct series *series_find(const struct series_list *series, const struct series
  * REASON_OTHER series. Returns NULL if memory is out.
  */
 struct series *series_add(struct series_list *series, const struct series_key *key, bool has_room);
+
+/* Moves the last item to the place of @item. */
+void series_remove(struct series_list *series, struct series *item);

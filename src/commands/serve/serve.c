@@ -132,7 +132,10 @@ static int serve_run(const struct options *options)
 								     DEFAULT_TEXTFILE_INTERVAL_NS };
 	struct session_spec session = session_spec_of(options);
 	struct serve serve = {
-		.ops = { on_attached, on_begin, on_interval, on_poll },
+		.ops = { .attached = on_attached,
+			 .begin = on_begin,
+			 .interval = on_interval,
+			 .poll = on_poll },
 		.address = own->listen_address ?: DEFAULT_LISTEN_ADDRESS,
 		.textfile.path = own->textfile_path,
 		.textfile_schedule = schedule_new(monotonic_ns(), &writes),
@@ -170,6 +173,6 @@ const struct command command_serve = {
 		"  sudo kvmstat-bpf serve --textfile /var/lib/prometheus/node-exporter/kvm.prom\n",
 	.options = OPTIONS(SELECTION_OPTIONS, &option_interval, &option_by, &option_coarse,
 			   &option_breakdown, &option_names, &option_listen, &option_textfile,
-			   &option_buckets, KERNEL_OPTIONS),
+			   &option_buckets, GUEST_OPTIONS, KERNEL_OPTIONS),
 	.run = serve_run,
 };

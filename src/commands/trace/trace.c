@@ -9,6 +9,7 @@
 #include "src/commands/commands.h"
 #include "src/commands/trace/printer.h"
 #include "src/decode/decoder.h"
+#include "src/session/stop_signals.h"
 
 #define DEFAULT_THRESHOLD_NS NSEC_PER_MSEC
 /* How long to print after Ctrl-C. A slow reader could take minutes to drain a full ring buffer. */
@@ -72,6 +73,7 @@ struct tracer {
 	struct record_places places;
 	struct printer printer;
 	struct trace_totals totals;
+	uint64_t end_realtime_ns; /* of --for, which holds even if we are late to detach */
 	uint64_t give_up_ns;
 	uint64_t nr_given_up;
 };
@@ -81,7 +83,7 @@ static bool has_time_for_line(struct tracer *tracer)
 {
 	bool has_time;
 
-	if (tracer->give_up_ns == NEVER && poll_loop_is_told_to_stop(&tracer->session->loop))
+	if (tracer->give_up_ns == NEVER && stop_signals_have_come())
 		tracer->give_up_ns = monotonic_ns() + GRACE_NS;
 	has_time = monotonic_ns() < tracer->give_up_ns && !tracer->session->loop.output_closed;
 	tracer->totals.nr_shown += has_time;
@@ -99,7 +101,7 @@ static int show_exit(struct trace_handler *handler, const struct slow_exit *exit
 	struct tracer *tracer = container_of(handler, struct tracer, handler);
 	const struct printer *printer = &tracer->printer;
 
-	if (!has_time_for_line(tracer))
+	if (exit->end_realtime_ns > tracer->end_realtime_ns || !has_time_for_line(tracer))
 		return 0;
 	return printer->format->exit(printer, exit) ?: check_stream(printer);
 }
@@ -110,7 +112,7 @@ static int show_event(struct trace_handler *handler, const struct traced_event *
 	const struct printer *printer = &tracer->printer;
 	struct record_fields fields;
 
-	if (!has_time_for_line(tracer))
+	if (event->realtime_ns > tracer->end_realtime_ns || !has_time_for_line(tracer))
 		return 0;
 	record_fields_read(&fields, &tracer->places, event->raw);
 	return printer->format->event(printer, event, &fields) ?: check_stream(printer);
@@ -185,8 +187,18 @@ static int on_attached(struct session_ops *ops, struct session *session)
 		       programs->mode->is_raw ?
 			       "a kernel built with CONFIG_SCHEDSTATS=y" :
 			       "raw tracepoints; see what 'kvmstat-bpf check' says of those");
-	/* Read /proc/kallsyms now, while we still have CAP_SYSLOG. */
-	return printer->symbols ? symbols_read_host(&tracer->symbols) : 0;
+	if (session->spec->schedule.duration_ns)
+		tracer->end_realtime_ns = clock_ns(CLOCK_REALTIME) - monotonic_ns() +
+					  session->schedule.end_ns;
+	return 0;
+}
+
+/* /proc/kallsyms takes CAP_SYSLOG, and on a busy host many seconds. */
+static int on_prepare(struct session_ops *ops, struct session *session)
+{
+	struct tracer *tracer = container_of(ops, struct tracer, ops);
+
+	return tracer->printer.symbols ? symbols_read_host(&tracer->symbols) : 0;
 }
 
 static int on_begin(struct session_ops *ops, struct session *session)
@@ -223,12 +235,13 @@ static int trace_run(const struct options *options)
 	const struct trace_options *own = container_of(options, const struct trace_options, shared);
 	struct session_spec session = session_spec_of(options);
 	struct tracer tracer = {
-		.ops = { on_attached, on_begin, on_interval, on_poll },
+		.ops = { on_attached, on_begin, on_interval, on_poll, on_prepare },
 		.handler = { show_exit, show_event },
 		.printer.format = options->output.format == &format_json ? &trace_json :
 									   &trace_text,
 		.printer.output = &options->output,
 		.printer.symbols = own->wants_stacks ? &tracer.symbols : NULL,
+		.end_realtime_ns = NEVER,
 		.give_up_ns = NEVER,
 	};
 	int result;
@@ -256,8 +269,9 @@ const struct command command_trace = {
 		    "  sudo kvmstat-bpf trace --vm db --no-idle --stacks   where does it sleep?\n"
 		    "  sudo kvmstat-bpf trace --event mmio --slower-than 50us --names\n"
 		    "  sudo kvmstat-bpf trace --for 1m --format json >exits.json\n",
-	.options = OPTIONS(SELECTION_OPTIONS, &option_for, &option_names, &option_format,
-			   &option_slower_than, &option_rate, &option_stacks, KERNEL_OPTIONS),
+	.options = OPTIONS(SELECTION_OPTIONS, &option_for, &option_names, &option_line_format,
+			   &option_slower_than, &option_rate, &option_stacks, GUEST_OPTIONS,
+			   KERNEL_OPTIONS),
 	.operands = OPERANDS_PROGRAM,
 	.run = trace_run,
 };

@@ -18,6 +18,19 @@ void guest_kernel_free(struct guest_kernel *kernel)
 	*kernel = (struct guest_kernel){};
 }
 
+static void find_text(struct guest_kernel *kernel)
+{
+	const struct symbols *symbols = &kernel->symbols;
+
+	for (const struct symbol *each = symbols->items; each < symbols->items + symbols->nr_items;
+	     each++) {
+		if (!strcmp(each->name, "_stext"))
+			kernel->text_start = each->address;
+		else if (!strcmp(each->name, "_etext"))
+			kernel->text_end = each->address;
+	}
+}
+
 int guest_kernel_read_kallsyms(struct guest_kernel *kernel, FILE *stream, const char *name)
 {
 	const struct symbols *symbols = &kernel->symbols;
@@ -35,6 +48,7 @@ int guest_kernel_read_kallsyms(struct guest_kernel *kernel, FILE *stream, const 
 	if (symbols->nr_malformed)
 		warning("%s has %zu line(s) that are not 'ADDRESS TYPE NAME', from line %zu on; a function that was there is taken for the one before it",
 			name, symbols->nr_malformed, symbols->first_malformed_line);
+	find_text(kernel);
 	return 0;
 }
 
@@ -51,31 +65,84 @@ static bool parse_module(struct module *module, const char *line)
 	return number_parse(size, &module->size) && number_parse_c(address, &module->address);
 }
 
+static int add_module(struct guest_kernel *kernel, const char *line, const char *name,
+		      size_t number)
+{
+	const char *end = line + strcspn(line, "\r\n");
+	struct module module;
+	struct module *added;
+
+	/* With only CR between them, all the modules would pass for one line. */
+	if (!parse_module(&module, line) || end[strspn(end, "\r\n")])
+		return fail(
+			-EINVAL,
+			"line %zu of %s is no module's; make the file with 'cat /proc/modules' in the guest, as plain text",
+			number, name);
+	if (!module.address)
+		return fail(-EINVAL, "the addresses in %s are zero; " HIDDEN_CURE, name);
+	added = array_push(kernel->modules, kernel->nr_modules);
+	if (!added)
+		return fail_no_memory();
+	*added = module;
+	return 0;
+}
+
+/* The module that starts last among those that hold @address: a size also counts data elsewhere. */
+static const struct module *module_at(const struct guest_kernel *kernel, uint64_t address)
+{
+	const struct module *found = NULL;
+
+	for (const struct module *each = kernel->modules;
+	     each < kernel->modules + kernel->nr_modules; each++)
+		if (address - each->address < each->size &&
+		    (!found || each->address > found->address))
+			found = each;
+	return found;
+}
+
+/* Each boot loads the modules elsewhere. */
+static int check_same_boot(const struct guest_kernel *kernel, const char *name)
+{
+	const struct symbols *symbols = &kernel->symbols;
+	bool has_module_symbols = false;
+
+	for (const struct symbol *each = symbols->items; each < symbols->items + symbols->nr_items;
+	     each++) {
+		const struct module *module = each->module ? module_at(kernel, each->address) :
+							     NULL;
+
+		if (module && !strcmp(module->name, each->module))
+			return 0;
+		for (size_t i = 0; each->module && i < kernel->nr_modules; i++)
+			has_module_symbols |= !strcmp(kernel->modules[i].name, each->module);
+	}
+	if (!has_module_symbols)
+		return 0;
+	return fail(
+		-EINVAL,
+		"%s has its modules elsewhere than the kallsyms; copy both files during one boot",
+		name);
+}
+
 int guest_kernel_read_modules(struct guest_kernel *kernel, FILE *stream, const char *name)
 {
-	enum { MAX_MODULES = 4096 };
+	enum { MAX_LINES = 16384 };
 	char line[4096];
+	int err = 0;
 
-	for (size_t number = 1; number <= MAX_MODULES && fgets(line, sizeof(line), stream);
-	     number++) {
-		struct module module;
-		struct module *added;
+	for (size_t number = 1; !err && fgets(line, sizeof(line), stream); number++) {
+		const char *text = after_prefix(line, BYTE_ORDER_MARK) ?: line;
 
-		if (!line[strspn(line, " \t\r\n")])
-			continue;
-		if (!parse_module(&module, line))
-			return fail(
-				-EINVAL,
-				"line %zu of %s is no module's; make the file with 'cat /proc/modules' in the guest",
-				number, name);
-		if (!module.address)
-			return fail(-EINVAL, "the addresses in %s are zero; " HIDDEN_CURE, name);
-		added = array_push(kernel->modules, kernel->nr_modules);
-		if (!added)
-			return fail_no_memory();
-		*added = module;
+		if (number > MAX_LINES)
+			return fail(-EFBIG,
+				    "%s has over %d lines, which no kernel has; check the path",
+				    name, MAX_LINES);
+		if (text[strspn(text, " \t\r\n")])
+			err = add_module(kernel, text, name, number);
 	}
-	return 0;
+	if (!err && ferror(stream))
+		return fail(-EIO, "cannot read %s (%s)", name, strerror(errno));
+	return err ?: check_same_boot(kernel, name);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -155,6 +222,7 @@ int guest_kernel_add_image(struct guest_kernel *kernel, const char *path)
 		err = symbols_add(&kernel->symbols, image.items[i].address + slide,
 				  image.items[i].name, NULL);
 	symbols_sort(&kernel->symbols);
+	find_text(kernel);
 	symbols_free(&image);
 	return err;
 }
@@ -163,22 +231,26 @@ struct code_place guest_kernel_find(const struct guest_kernel *kernel, uint64_t 
 {
 	const struct symbols *symbols = &kernel->symbols;
 	const struct symbol *symbol = symbols_find(symbols, address);
-	struct code_place place = {
+	const struct module *module = module_at(kernel, address);
+
+	/* The symbol before an address is another's if a section or a module ends in between. */
+	if (symbol && (symbol_ends_code(symbol->name) ||
+		       (module ? symbol->address < module->address :
+				 module_at(kernel, symbol->address) != NULL)))
+		symbol = NULL;
+	return (struct code_place){
 		.function = symbol ? symbol->name : NULL,
-		.module = symbol ? symbol->module : NULL,
+		.module = module ? module->name :
+			  symbol ? symbol->module :
+				   NULL,
 		.kernel_has_64_bits = symbols->nr_items &&
 				      symbols->items[symbols->nr_items - 1].address >> 63,
 	};
+}
 
-	for (size_t i = 0; i < kernel->nr_modules; i++) {
-		const struct module *module = &kernel->modules[i];
-
-		if (address - module->address >= module->size)
-			continue;
-		place.module = module->name;
-		if (symbol && symbol->address < module->address)
-			place.function = NULL;
-		break;
-	}
-	return place;
+bool guest_kernel_lacks_code_at(const struct guest_kernel *kernel, uint64_t address)
+{
+	return kernel->text_start && kernel->text_end &&
+	       (address < kernel->text_start || address >= kernel->text_end) &&
+	       !guest_kernel_find(kernel, address).function;
 }

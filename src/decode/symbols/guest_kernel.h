@@ -24,6 +24,8 @@ struct module {
 /* Zeroed, it is empty. */
 struct guest_kernel {
 	struct symbols symbols;
+	uint64_t text_start; /* _stext and _etext, or 0 */
+	uint64_t text_end;
 	struct module *modules;
 	size_t nr_modules;
 	struct build_id id;
@@ -42,3 +44,6 @@ int guest_kernel_read_modules(struct guest_kernel *kernel, FILE *stream, const c
 int guest_kernel_add_image(struct guest_kernel *kernel, const char *path);
 
 struct code_place guest_kernel_find(const struct guest_kernel *kernel, uint64_t address);
+
+/* Whether the symbols are complete enough to tell that the kernel's image has no code there. */
+bool guest_kernel_lacks_code_at(const struct guest_kernel *kernel, uint64_t address);

@@ -7,20 +7,20 @@
 #include "src/base/log.h"
 #include "src/base/macros.h"
 #include "src/base/text.h"
+#include "src/decode/symbols.h"
 
 #define KALLSYMS "/proc/kallsyms"
 #define BLANKS " \t\r\n"
 
 enum {
 	MAX_LINES = 1 << 21,
-	MAX_NAME_SIZE = 512, /* the kernel's KSYM_NAME_LEN */
 	/* kallsyms has no sizes. An address this far past a symbol is taken to be unknown code. */
 	MAX_FUNCTION_SIZE = 256 * 1024,
 };
 
 static bool copy_name(char **to, const char *from)
 {
-	char copy[MAX_NAME_SIZE];
+	char copy[MAX_SYMBOL_SIZE];
 
 	printable_copy(copy, sizeof(copy), from);
 	if (asprintf(to, "%s", copy) < 0)
@@ -68,6 +68,11 @@ void symbols_sort(struct symbols *symbols)
 	array_sort(symbols->items, symbols->nr_items, compare_symbols);
 }
 
+bool symbol_ends_code(const char *name)
+{
+	return !strcmp(name, "_etext") || !strcmp(name, "_einittext");
+}
+
 static bool is_address(const char *word)
 {
 	const size_t nr_digits = strspn(word, "0123456789abcdefABCDEF");
@@ -93,7 +98,7 @@ static int add_line(struct symbols *symbols, char *line, size_t number)
 		symbols->nr_malformed++;
 		return 0;
 	}
-	if (!strchr("tTwW", *type))
+	if (!strchr("tTwW", *type) && !symbol_ends_code(name))
 		return 0;
 	if (!strtoull(address, NULL, 16)) {
 		symbols->nr_hidden++;
@@ -106,7 +111,7 @@ static int add_line(struct symbols *symbols, char *line, size_t number)
 
 int symbols_read(struct symbols *symbols, FILE *stream, const char *name)
 {
-	char line[4 * MAX_NAME_SIZE];
+	char line[4 * MAX_SYMBOL_SIZE];
 	size_t number = 0;
 	int err = 0;
 

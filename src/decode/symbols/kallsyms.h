@@ -2,6 +2,7 @@
 /* The functions of a kernel, from a list in the form of /proc/kallsyms or System.map. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -38,3 +39,6 @@ void symbols_free(struct symbols *symbols);
 
 /* The function that holds @address, or NULL. */
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address);
+
+/* Whether @name is no function, but marks where a section of the kernel's code ends. */
+bool symbol_ends_code(const char *name);

@@ -197,6 +197,8 @@ static void on_event_hit(struct perf_vcpu *vcpu, const struct perf_sample *sampl
 	struct pending_event *pending = &vcpu->pending_events[hit.kind];
 	uint32_t steps;
 
+	if (sample->hook == HOOK_MMIO)
+		pending_fault_is_mmio(&vcpu->pending_events[EVENT_FAULT], &vcpu->slot, args.first);
 	if (!vcpu->is_known || !(vcpu->pairing->kinds & EVENT_BIT(hit.kind)))
 		return;
 	steps = pending_event_hit(pending, &vcpu->slot, hit.kind, &hit,

@@ -219,9 +219,11 @@ static int add_event(struct frame_parser *parser, struct json_fields line)
 		return 0;
 	snapshot = interval_snapshot_of(interval, event);
 	snapshot->max_rows = parser->file_reader->max_rows;
+	/* The first release did not have all the causes. */
 	for (size_t cause = 0; cause < NR_DROP_CAUSES; cause++)
-		snapshot->drops[cause] = json_field_number(drops, drop_cause_names[cause],
-							   INT64_MAX);
+		if (cause <= DROP_MISSED || json_field_exists(drops, drop_cause_names[cause]))
+			snapshot->drops[cause] = json_field_number(drops, drop_cause_names[cause],
+								   INT64_MAX);
 	return 0;
 }
 
@@ -306,7 +308,7 @@ static int add_row(struct frame_parser *parser, struct json_fields line)
 	if (!snapshot || *line.wrong)
 		return 0;
 	if (event_has(event->kind, NEEDS_EXIT_INFO) &&
-	    guest_code_rename(parser->file_reader->symbols, row.vm->pid, &reason))
+	    guest_code_rename(parser->file_reader->symbols, parser->metadata.arch, row.vm, &reason))
 		row.reason = key_of_name(&reason);
 	if (!view_reduce_row(parser->file_reader->view, &row))
 		return 0;

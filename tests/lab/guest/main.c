@@ -11,6 +11,7 @@
  *   cpuid          leaf 0
  *   leaves         CPUID leaf 1, leaf 7 with index 1, and leaf 0x80000000
  *   pio, pio-in    writes or reads a byte at port 0x10
+ *   ports          writes port 0x1000 + the loop's number in the first 2,000 loops, and then 0x3f8
  *   msr            reads 0x1b, APIC_BASE
  *   msr-write      writes 0 to 0x17a, MCG_STATUS
  *   mmio           writes 0xd0000000

@@ -293,6 +293,11 @@ const struct kind kinds[] = {
 	KIND("mmio-rmw", uint8_t, 0xff, 0x05, BYTES(RMW_ADDRESS)),   /* incl ADDRESS */
 	KIND("unemulated", uint8_t, 0xdd, 0x05, BYTES(RMW_ADDRESS)), /* fldl ADDRESS */
 	KIND("doorbell", uint8_t, 0xa3, BYTES(DOORBELL_ADDRESS)),    /* mov %eax, ADDRESS */
+	KIND("ports", uint8_t,
+	     /* mov %edi, %edx; cmp $2000, %edx; jb 1f; mov $0x3f8 - 0x1000, %edx */
+	     0x89, 0xfa, 0x81, 0xfa, BYTES(2000), 0x72, 5, 0xba, BYTES(0x3f8U - 0x1000U),
+	     /* 1: add $0x1000, %edx; out %al, %dx */
+	     0x81, 0xc2, BYTES(0x1000), 0xee),
 	KIND("scatter", uint8_t, LOAD_TURN,
 	     /* and $MASK, %eax; mov %eax, ADDRESS(, %eax, 4) */
 	     0x25, BYTES(SCATTER_SIZE / 4 - 1), 0x89, 0x04, 0x85, BYTES(SCATTER_ADDRESS)),
