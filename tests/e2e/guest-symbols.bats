@@ -148,5 +148,5 @@ named='"0x401000 [user]:interrupt, 0xffffffffc0002010 [blob]:npf, idle:hlt, noti
 		(select(.name == "0x401000:interrupt").name) = "0x3ff80001000:interrupt"' bare |
 		awk '/"interval"/ { count = 0 } { count++ } /"type":"end"/ { sub(/[0-9]+/, count) } 1' >s390x
 	try s390x report s390x --event code --guestkallsyms kallsyms
-	assert_contains s390x.out ' 0x3ff80001000:interrupt'
+	assert_contains s390x.out '0x3ff80001000:interrupt'
 }
