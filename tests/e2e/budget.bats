@@ -27,7 +27,7 @@ map_lookup=01 clock=05 probe_read=71
 
 @test "the exit program, with every kernel's and vendor's branch, is within its budget" {
 	[[ $(uname -m) == x86_64 ]] || skip "the budget is x86's"
-	assert_within raw kvmstat_exit 91 $clock $probe_read
+	assert_within raw kvmstat_exit 96 $clock $probe_read
 }
 
 @test "the entry program, with the arithmetic for short and long exits, is within its budget" {

@@ -17,10 +17,11 @@ samples_in() {
 	kvmstat-bpf report --format json --event vmexit "$@" | query /dev/stdin 'map([.] | total("samples"))'
 }
 
+# JSON may have gained members since.
 @test "each released format version gives the report that was printed when it was recorded" {
 	for recording in "$DATA"/version-*.kvmstat; do
 		kvmstat-bpf report "$recording" -i 500ms --breakdown --format json --by vcpu --histogram --names |
-			diff - "${recording%.kvmstat}.report.json"
+			sed 's/,"ring_full":0//' | diff - "${recording%.kvmstat}.report.json"
 	done
 }
 
