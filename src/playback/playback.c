@@ -373,7 +373,8 @@ static int fail_nothing_played(const struct playback *playback)
 	char dates[2 * sizeof(struct timestamp_text) + sizeof(", from  to ")] = "";
 
 	if (!playback->reader.metadata.backend)
-		return fail(-ENODATA, "there is no whole interval to report; record for longer");
+		return fail(-ENODATA, "there is no whole interval to report%s",
+			    playback->reader.is_damaged ? "" : "; record for longer");
 	if (!playback->reader.metadata.counts_from_boot)
 		snprintf(dates, sizeof(dates), ", from %s to %s",
 			 timestamp_local(window->first_ns, DATE_AND_TIME, 0).text,

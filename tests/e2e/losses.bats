@@ -18,7 +18,7 @@ setup_file() {
 
 LOOPS=400
 VCPUS=3
-KINDS='cpuid pio msr mmio mmio-read hypercall exception'
+export KINDS='cpuid pio msr mmio mmio-read hypercall exception'
 # For each event: how many one loop of those kinds makes, and how many more a vCPU may have lost at
 # its last write, which no entry follows.
 TRUTH='{

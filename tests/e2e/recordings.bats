@@ -37,6 +37,13 @@ samples_in() {
 	done
 }
 
+@test "a file with no readable interval is not called too short" {
+	edited . | jq -cs . | cut -c 1-2000 >array
+	try array report array
+	assert_equal "$(<array.status) $(tail -n 1 array.err)" '1 kvmstat-bpf: there is no whole interval to report'
+	assert_contains array.err 'no interval of array can be read'
+}
+
 @test "intervals are joined and chosen by their middles" {
 	read -r first second third < <(query "$DATA/version-1.report.json" 'of("vmexit")[] | [.] | total("samples")' | xargs)
 	assert_equal "$(samples_in "$sample")" "[$((first + second + third))]"

@@ -65,6 +65,7 @@ perf_file() {
 	kvmstat-bpf report pipe -i 25 --format json >live.out 2>live.err &
 	exec {writer}>pipe
 	cat part2.zst >&"$writer"
+	# shellcheck disable=SC2016 # The inner shell expands it.
 	timeout 60 sh -c 'until [ "$(wc -l <live.out)" = 2 ]; do sleep 0.1; done'
 	cat part1.zst >&"$writer"
 	exec {writer}>&-
@@ -221,7 +222,7 @@ shuffle_pieces() {
 		RANDOM=$seed
 		awk -v seed="$seed" -f "$BATS_TEST_DIRNAME/../files/any-order.awk"
 		shuffle_pieces
-		read -ra options <options
+		read -ra options <<<"$(<options)"
 		try any report --format json "${options[@]}" "${files[@]:1}" - < <(cat file.0)
 		seconds='.duration_ns / 1e9'
 		[[ $(echo piece.*) != *.script* ]] || seconds=null
