@@ -79,9 +79,8 @@ struct trace_state {
 	/* Each vCPU has a rate limit of its own, so that a flood from one hides no other's exits. */
 	__u64 second_began_ns;
 	__u32 nr_this_second;
-	__u32 serial;	    /* of the vCPU that those two are about */
-	__u32 unsampled_ns; /* guest time in which the timer's samples were lost, less those dropped
-			     */
+	__u32 serial;	      /* of the vCPU that those two are about */
+	__u32 unsampled_ns;   /* lost guest time that does not yet make a whole sample */
 	__u32 sampled_serial; /* the slot's serial, if the timer has fired since the last entry */
 };
 

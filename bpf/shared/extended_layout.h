@@ -95,9 +95,10 @@ static __always_inline struct row_id any_vcpu_with(const struct row_id *row)
 
 /* Further indexes in the map "drops". */
 enum {
-	LEFT_OUT_OF_TRACE = NR_DROP_COUNTS -
-			    1, /* what "trace" left out and could not count by row */
-	MISSED_MMIO_REQUESTS = NR_DROP_COUNTS - 2, /* misses of HOOK_MMIO that lose no sample */
+	/* What "trace" left out and could not count by row. */
+	LEFT_OUT_OF_TRACE = NR_DROP_COUNTS - 1,
+	/* The misses of HOOK_MMIO that lose no sample. */
+	MISSED_MMIO_REQUESTS = NR_DROP_COUNTS - 2,
 };
 
 enum { MAX_FRAMES = 32 };

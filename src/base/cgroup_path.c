@@ -50,9 +50,9 @@ static bool has_inner_dotdot(const char *path)
 
 const char *cgroup_path_find_domain(const char *text)
 {
-	return strstr(text, "/machine-qemu\\x2d")	?:
-		       strstr(text, "/machine-ch\\x2d") ?:
-							  strstr(text, ".libvirt-qemu");
+	const char *scope = strstr(text, "/machine-qemu\\x2d") ?: strstr(text, "/machine-ch\\x2d");
+
+	return scope ?: strstr(text, ".libvirt-qemu");
 }
 
 void cgroup_path_cut_to_domain(char *path)

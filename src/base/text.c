@@ -73,8 +73,7 @@ void printable_copy(char *to, size_t size, const char *from)
 	to[used] = '\0';
 }
 
-/* In a UTF-8 locale of its own, as the user's may be any. Without that, a character takes one cell.
- */
+/* Uses C.UTF-8, as the user's locale may be any. If that is missing, a character takes one cell. */
 int text_width(const char *text)
 {
 	static locale_t utf8;

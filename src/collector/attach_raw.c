@@ -102,7 +102,7 @@ static struct check_result raw_set_target(struct programs *programs, enum hook h
 	*is_missing = match == PROTOTYPE_ABSENT;
 	if (match == PROTOTYPE_UNKNOWN)
 		return unmet(
-			"the tracepoint %s takes ( %s), which this release does not know; please report it with 'uname -r'",
+			"the tracepoint %s takes the arguments [ %s], which this release does not know; please report it with 'uname -r'",
 			tracepoint->name, found.text);
 	programs->config->has_older_arguments[hook] = match == PROTOTYPE_OLDER;
 	if (!*is_missing && hook_infos[hook].context == CONTEXT_TYPED)

@@ -253,8 +253,8 @@ static int read_maps(struct collector *collector)
 	if (err)
 		return err;
 	vcpu_table_mark_ended(&collector->vcpus);
-	err = read_statuses(collector, now_ns, interval) ?:
-							   read_counts(collector, now_ns, interval);
+	err = read_statuses(collector, now_ns, interval);
+	err = err ?: read_counts(collector, now_ns, interval);
 	err = err ?: with_priority(free_rows(collector, now_ns));
 	if (err)
 		return err;

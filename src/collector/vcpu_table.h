@@ -55,8 +55,8 @@ struct known_vcpu {
 /* Starts zeroed, except for the first two members. */
 struct vcpu_table {
 	const struct bpf_map *map; /* "vcpus" */
-	const struct selection
-		*selection; /* if set, the programs are told which vCPUs it rules out */
+	/* If set, the programs are told which vCPUs it rules out. */
+	const struct selection *selection;
 	struct known_vcpu *vcpus;
 	size_t nr_vcpus;
 	struct index by_serial;

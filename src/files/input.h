@@ -56,8 +56,7 @@ bool input_seek(struct input *input, uint64_t position);
 /* Copies a pipe to a temporary file. Call it before skipping anything. */
 int input_make_seekable(struct input *input);
 
-/* The same, but @input stays a pipe if its writer makes us wait for a second in all, or seems
- * endless. */
+/* The same, but @input stays a pipe if we wait for it for a second in all, or it exceeds 1 GiB. */
 int input_make_seekable_if_quick(struct input *input);
 
 /* Opens a file with no name in $TMPDIR or /tmp. Returns its descriptor, or a negative errno. */

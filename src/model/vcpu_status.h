@@ -33,8 +33,10 @@ void statuses_free(struct vcpu_statuses *statuses);
 /* Adds to the same vCPU's entry and replaces its stall. A new entry takes a reference to its VM. */
 int statuses_add(struct vcpu_statuses *statuses, const struct vcpu_status *status);
 
-/* Adds the next interval's statuses. A stall that @next lacks has ended, if it is on @host (or
- * NULL). */
+/*
+ * Adds the next interval's statuses. A stall on @host that @next lacks has ended. A NULL @host
+ * stands for any.
+ */
 int statuses_extend(struct vcpu_statuses *statuses, const struct vcpu_statuses *next,
 		    const char *host);
 

@@ -71,6 +71,7 @@ static int scan_perf_file(struct catalog *catalog, size_t place, struct input *i
 	struct catalog_file *file = &catalog->files[place];
 	const bool can_reopen = input->is_seekable && strcmp(file->path, "-") != 0;
 	bool has_dates = false;
+	struct input *copy;
 	const int err = input_make_seekable(input) ?:
 				perf_scan(catalog->reader, input, (uint32_t)place,
 					  &catalog->segments, &has_dates);
@@ -80,11 +81,12 @@ static int scan_perf_file(struct catalog *catalog, size_t place, struct input *i
 		catalog->undated = catalog->undated ?: &file->state;
 	if (err || can_reopen)
 		return err;
-	file->pipe_copy = malloc(sizeof(*input));
-	if (!file->pipe_copy)
+	copy = malloc(sizeof(*copy));
+	if (!copy)
 		return fail_no_memory();
-	*file->pipe_copy = *input;
+	*copy = *input;
 	*input = (struct input){ .fd = -1, .pipe_fd = -1 };
+	file->pipe_copy = copy;
 	return 0;
 }
 

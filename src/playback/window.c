@@ -80,8 +80,7 @@ static void warn_of_other_days(const char *option, uint64_t taken_ns)
 		option, timestamp_local(taken_ns, DATE_AND_TIME, 0).text);
 }
 
-/* Takes the first day on which the window begins within the files, or else one on which it began
- * before. */
+/* Takes the first day on which the window begins within the files, or else reaches into them. */
 static uint64_t resolve_from_of_day(struct resolver *resolver)
 {
 	const struct playback_spec *spec = resolver->spec;

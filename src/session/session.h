@@ -67,8 +67,7 @@ struct session_ops {
 			bool is_last);
 	/* Each time before the loop sleeps. */
 	int (*poll)(struct session_ops *ops, struct session *session);
-	/* For slow work that needs the capabilities: just before attaching, so it takes no measured
-	 * time. */
+	/* Just before attaching: for slow work that needs the capabilities. */
 	int (*prepare)(struct session_ops *ops, struct session *session);
 };
 

@@ -235,7 +235,11 @@ static int trace_run(const struct options *options)
 	const struct trace_options *own = container_of(options, const struct trace_options, shared);
 	struct session_spec session = session_spec_of(options);
 	struct tracer tracer = {
-		.ops = { on_attached, on_begin, on_interval, on_poll, on_prepare },
+		.ops = { .prepare = on_prepare,
+			 .attached = on_attached,
+			 .begin = on_begin,
+			 .interval = on_interval,
+			 .poll = on_poll },
 		.handler = { show_exit, show_event },
 		.printer.format = options->output.format == &format_json ? &trace_json :
 									   &trace_text,

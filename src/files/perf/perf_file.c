@@ -368,12 +368,13 @@ static int finish(struct perf_reader *reader)
 static int open_and_read(struct file_reader *file_reader, struct input *input,
 			 struct perf_reader *reader)
 {
+	int err;
+
 	reader->file_reader = reader->pairing.file_reader = file_reader;
 	reader->input = input;
 	reader->pairing.formats = &reader->header.formats;
-	return queue_init(&reader->queue, QUEUE_CAPACITY)  ?:
-		       header_read(&reader->header, input) ?:
-							     read_records(reader);
+	err = queue_init(&reader->queue, QUEUE_CAPACITY) ?: header_read(&reader->header, input);
+	return err ?: read_records(reader);
 }
 
 static void perf_reader_free(struct perf_reader *reader)
