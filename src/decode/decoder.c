@@ -55,7 +55,7 @@ static bool name_address(struct guest_symbols *symbols, const struct arch *arch,
 	const struct code_place place = guest_symbols_find(symbols, arch, vm, address);
 	const size_t room = REASON_NAME_SIZE - strnlen(suffix, REASON_NAME_SIZE / 2);
 	const char *where = place.module;
-	char stem[2 * MAX_SYMBOL_SIZE + sizeof(" []")];
+	char stem[MAX_SYMBOL_SIZE + sizeof(" []") + MAX_SYMBOL_SIZE];
 	char number[24];
 
 	if (!where && !place.function)

@@ -24,11 +24,9 @@ int catalog_init(struct catalog *catalog, struct file_reader *reader, const char
 
 void catalog_free(struct catalog *catalog)
 {
-	for (size_t i = 0; i < catalog->nr_files; i++) {
-		if (catalog->files[i].pipe_copy)
-			input_close(catalog->files[i].pipe_copy);
-		free(catalog->files[i].pipe_copy);
-	}
+	for (size_t i = 0; i < catalog->nr_files; i++)
+		if (catalog->files[i].has_pipe_copy)
+			input_close(&catalog->files[i].pipe_copy);
 	free(catalog->files);
 	free(catalog->segments.items);
 	recordings_free(catalog->recordings);
@@ -71,7 +69,6 @@ static int scan_perf_file(struct catalog *catalog, size_t place, struct input *i
 	struct catalog_file *file = &catalog->files[place];
 	const bool can_reopen = input->is_seekable && strcmp(file->path, "-") != 0;
 	bool has_dates = false;
-	struct input *copy;
 	const int err = input_make_seekable(input) ?:
 				perf_scan(catalog->reader, input, (uint32_t)place,
 					  &catalog->segments, &has_dates);
@@ -81,12 +78,9 @@ static int scan_perf_file(struct catalog *catalog, size_t place, struct input *i
 		catalog->undated = catalog->undated ?: &file->state;
 	if (err || can_reopen)
 		return err;
-	copy = malloc(sizeof(*copy));
-	if (!copy)
-		return fail_no_memory();
-	*copy = *input;
+	file->pipe_copy = *input;
+	file->has_pipe_copy = true;
 	*input = (struct input){ .fd = -1, .pipe_fd = -1 };
-	file->pipe_copy = copy;
 	return 0;
 }
 
@@ -155,9 +149,9 @@ int catalog_read_segment(struct catalog *catalog, const struct segment *segment)
 	catalog->reader->file = &file->state;
 	if (!segment->is_perf)
 		return recording_read_segment(catalog->recordings, segment);
-	if (file->pipe_copy) {
-		input_seek(file->pipe_copy, 0);
-		return perf_read(catalog->reader, file->pipe_copy, segment->run);
+	if (file->has_pipe_copy) {
+		input_seek(&file->pipe_copy, 0);
+		return perf_read(catalog->reader, &file->pipe_copy, segment->run);
 	}
 	err = input_open(&input, file->path);
 	if (!err && !is_perf_file(&input))

@@ -7,7 +7,8 @@
 struct catalog_file {
 	const char *path;
 	struct file_state state;
-	struct input *pipe_copy; /* of a perf.data that cannot be opened again, or NULL */
+	struct input pipe_copy; /* of a perf.data that cannot be opened again */
+	bool has_pipe_copy;
 };
 
 struct catalog {
