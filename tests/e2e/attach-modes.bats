@@ -97,8 +97,8 @@ counts() {
 	in_lab <<-'END'
 		taskset -p 1 $$
 		hold_guest guest --loops 4000 --delay 300 cpuid pio
-		# With so many buckets to go through, it is nearly always preempted in mid-read.
-		start_tool report -p $guest --attach classic --max-rows 200000 -i 1ms --format json
+		start_map_reader
+		start_tool report -p $guest --attach classic -i 100ms --format json
 		release_guest $guest
 		wait $tool
 	END

@@ -160,7 +160,7 @@ assert_part() {
 		run both --loops 15 --delay 40000 --late 30000 pio fault-write
 	END
 	assert_part both 'named("0x10:POUT")' vmm_ns vmm_ns
-	assert_part both 'named("0x40000000:W")' asleep_ns late_ns
+	assert_part both 'named("0x40000000+2M:W")' asleep_ns late_ns
 }
 
 @test "the table and the CSV have the parts and the share in the guest" {

@@ -193,7 +193,7 @@ traced_interrupts() {
 		'--vms 2 --rounds 3 --vcpus 2 --hop 3 --loops 10 pio fault-write'
 	assert_in_modes 'of("userspace") | rows | [(map(.vm_id) | unique | length), map(.samples)]' \
 		"[6,$(jq -cn '[range(12) | 10]')]"
-	assert_in_modes 'named("0x40000000:W") | map(.samples)' "$(jq -cn '[range(12) | 10]')"
+	assert_in_modes 'named("0x40000000+2M:W") | map(.samples)' "$(jq -cn '[range(12) | 10]')"
 }
 
 @test "filters, groups, sort keys and every format work with several events" {

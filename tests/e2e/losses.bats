@@ -37,16 +37,13 @@ stress() {
 			rows= rank='outrank -a'
 			[ $condition != full ] || rows='--max-rows 2'
 			[ $condition != preempted ] || rank=
+			[ $condition != preempted ] || start_map_reader
 			hold_guest $mode --vcpus $VCPUS --loops $LOOPS $KINDS
 			start_tool $mode --attach $mode -p $guest --event $events --format json $rows
 			cp $mode.err $mode.before
-			if [ $condition = preempted ]; then
-				while :; do bpftool map dump name counters; done >/dev/null &
-				reader=$!
-			fi
 			kill -CONT $guest
 			until [ -s $mode.json ]; do sleep 0.5; done
-			[ $condition != preempted ] || kill $reader
+			[ $condition != preempted ] || stop_tool $reader
 			wait $tool
 		done
 	END
@@ -129,8 +126,8 @@ assert_adds_up() {
 	raw_mode_only
 	in_lab <<-'END'
 		guest --irqchip spin >/dev/null &
+		start_map_reader
 		start_tool report --event cycles --breakdown --format json
-		while :; do bpftool map dump name counters; done >/dev/null &
 		sleep 5
 		stop_tool
 	END

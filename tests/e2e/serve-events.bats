@@ -33,7 +33,7 @@ setup_file() {
 		'[true]'
 	assert_metrics all.prom '[of("info")[].event, (of("dropped_events_total") | length, total),
 		(of("map_entries") | map(select(.map == "keyed_rows").value >= 18))]' \
-		'["mmio,vmexit,ioport,msr,cpuid,hypercall,exception,userspace",35,0,[true]]'
+		'["mmio,vmexit,ioport,msr,cpuid,hypercall,exception,userspace",42,0,[true]]'
 }
 
 @test "events take the filters and --by vcpu" {

@@ -47,7 +47,7 @@ assert_share() {
 	assert_equal "$(names mmio) $(exits mmio 0xd0000000:W)" "0xd0000000:W 128"
 	assert_equal "$(exits msr 0x1b:R) $(exits cpuid 'all keys')" "64 192"
 	assert_equal "$(exits hypercall 'all keys') $(exits exception 'all keys')" "64 64"
-	assert_equal "$(exits fault 0x40400000:W) $(exits fault 0x40600000:W)" "32 32"
+	assert_equal "$(exits fault '0x40400000[+]2M:W') $(exits fault '0x40600000[+]2M:W')" "32 32"
 	assert_equal "$(exits vmexit "$CPUID") $(exits vmexit "$PIO")" "192 128"
 	assert_contains userspace 'KVM_RUN Exit'
 	assert_contains irq 'Host IRQ'

@@ -74,6 +74,14 @@ start_tool() {
 	await grep -q '^Tracing' "$name.err"
 }
 
+# Starts a process that is often preempted while it reads a BPF map. In the raw mode, the tool
+# takes no priority for that.
+start_map_reader() {
+	start_tool reader -p 1 -i 1ms
+	# shellcheck disable=SC2034 # It is for the caller.
+	reader=$tool
+}
+
 # stop_tool [PID]: interrupts it, and fails unless it exits 0.
 stop_tool() {
 	kill -INT "${1:-$tool}"
