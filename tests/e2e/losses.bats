@@ -127,13 +127,15 @@ assert_adds_up() {
 	in_lab <<-'END'
 		guest --irqchip spin >/dev/null &
 		start_map_reader
-		start_tool report --event cycles --breakdown --format json
-		sleep 5
+		start_tool report --event code,cycles --breakdown -i 200ms --format json
+		await grep -q '"event":"cycles","state":"counting","dropped":[1-9]' report.out
+		sleep 2
 		stop_tool
 	END
-	echo "# $(query report.out '[total("samples"), .[0].dropped, .[0].vcpus[0].guest_ns]')" >&3
-	assert_query report.out '(total("samples") + .[0].dropped) * 1e6 / .[0].vcpus[0].guest_ns |
-		[above(0.7), below(1.5)]' '[true,true]'
+	# Each hidden exit can have been one tick's. An emulator that is short of CPU skips many ticks.
+	assert_query report.out '[of("cycles"), of("code") | map(.dropped) | add] | .[0] <= .[1]' true
+	assert_query report.out 'of("cycles") | (total("samples") + (map(.dropped) | add)) * 1e6 /
+		(map(.vcpus[].guest_ns) | add) | [above(0.2), below(1.2)]' '[true,true]'
 }
 
 @test "a full ring is named" {

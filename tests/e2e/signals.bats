@@ -49,7 +49,7 @@ setup_file() {
 		while dd bs=4096 count=1 2>/dev/null >piece && [ -s piece ]; do cat piece; sleep 0.2; done <report.out >read &
 		reader=$!
 		start_tool report --by vcpu --histogram --format json
-		guest --vcpus 64 --loops 20 cpuid pio msr >/dev/null
+		guest --vcpus 128 --loops 10 cpuid pio msr >/dev/null
 		stop_tool
 		wait $reader
 		rm report.out
