@@ -208,12 +208,21 @@ static void bash_commands(void)
 	}
 }
 
+/* Commands may describe one option in different words, as they do --format. */
+static bool repeats_a_name(size_t index)
+{
+	for (size_t i = 0; i < index; i++)
+		if (!strcmp(all_options[i]->name, all_options[index]->name))
+			return true;
+	return false;
+}
+
 static void bash_values(void)
 {
 	for (size_t i = 0; i < nr_options; i++) {
 		const struct option_spec *spec = all_options[i];
 
-		if (!spec->value_name)
+		if (!spec->value_name || repeats_a_name(i))
 			continue;
 		putchar('\t');
 		if (spec->letter)

@@ -14,8 +14,9 @@ setup_file() {
 
 	export source=$BATS_FILE_TMPDIR/$release prefix=$BATS_FILE_TMPDIR/prefix
 	unpack_release "$BATS_FILE_TMPDIR"
-	sed -i "/{ \"help\", /i { \"zest\", 'Z', SECTION_KERNEL, VALUE(\"lime|yuzu\", set_path), .help = \"$text\" }," \
-		"$source/src/cli/options.c"
+	sed -i -e "/^const struct command command_check /i static const struct option_spec option_zest = { \"zest\", 'Z', SECTION_OTHER, \"$text\", OPTION_TEXT(\"lime|yuzu\", struct options, record.path) };" \
+		-e 's/OPTIONS(&option_cost,/& \&option_zest,/' "$source/src/commands/check/check.c"
+	grep -q '&option_zest' "$source/src/commands/check/check.c"
 	make_in "$source" -j 2 CFLAGS=-O0 install PREFIX="$prefix"
 }
 
@@ -57,7 +58,7 @@ assert_completions() {
 		'--cgroup fol^x' '[--cgroup][folder/x]'
 		'serve --text^fi^' '[serve][--textfile][file.prom]'
 		'check --ze^y^' '[check][--zest][yuzu]'
-		'-Z l^' '[-Z][lime]'
+		'check -Z l^' '[check][-Z][lime]'
 		'-a -- sha512s^' '[-a][--][sha512sum]'
 	) keys=$2$'\n' expected='' i
 
