@@ -119,11 +119,18 @@ static struct process process_of(const struct known_vm *vm)
 	return process;
 }
 
-static bool is_stopped_or_dying(const struct known_vm *vm)
+/*
+ * Whether a signal explains why a vCPU of @vm has not entered the guest. A process that was just
+ * continued or killed has woken before its vCPUs have run, so a stop counts for a while longer.
+ */
+static bool is_held_by_signal(struct known_vm *vm, uint64_t now_ns)
 {
 	const struct process process = process_of(vm);
 
-	return process.is_stopped || process.is_dying;
+	if (process.is_stopped)
+		vm->stopped_by_signal_ns = now_ns;
+	return elapsed_ns(vm->stopped_by_signal_ns, now_ns) < STUCK_NS || process.is_dying ||
+	       process_has_ended(&vm->first_vcpu.process);
 }
 
 static int read_vcpu(const struct status_reader *reader, struct known_vcpu *vcpu,
@@ -142,7 +149,7 @@ static int read_vcpu(const struct status_reader *reader, struct known_vcpu *vcpu
 				is_gone ? MAX(slot.exit_ns, slot.entered_ns) : reader->now_ns);
 	if (!is_gone)
 		read_stall(reader, &status, &slot);
-	if (status.stalled_ns && is_stopped_or_dying(vcpu->known_vm))
+	if (status.stalled_ns && is_held_by_signal(vcpu->known_vm, reader->now_ns))
 		status.stalled_ns = 0;
 	return status.watched_ns || status.stalled_ns ? statuses_add(statuses, &status) : 0;
 }

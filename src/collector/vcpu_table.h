@@ -31,6 +31,7 @@ struct known_vm {
 	struct known_row *rows;
 	size_t nr_rows;
 	struct row_quota rows_returned;
+	uint64_t stopped_by_signal_ns; /* when its process was last seen stopped, or 0 */
 	/* Scratch space for statuses_read(): the minimum of each over the VM's vCPUs. */
 	uint64_t paused_ns;
 	uint64_t stopped_for_ns;

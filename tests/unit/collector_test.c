@@ -2,8 +2,14 @@
 /* From the maps to intervals: each exit and each loss is in exactly one interval. */
 #include "tests/unit/fake_programs.h"
 
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "src/base/clock.h"
+
 static struct collector *collector;
 static struct interval interval;
+static pid_t vmm;
 
 static void start(const struct view_spec *view)
 {
@@ -159,6 +165,55 @@ static void no_time_is_measured_after_the_stop(void **state)
 	assert_int_equal(interval.duration_ns, 0);
 }
 
+static void kill_and_reap_vmm(void)
+{
+	assert_int_equal(kill(vmm, SIGKILL), 0);
+	assert_int_equal(waitpid(vmm, NULL, 0), vmm);
+}
+
+/* Starts a process whose vCPU has been out of the guest for two seconds. */
+static void start_stuck_vmm(void)
+{
+	struct process process;
+
+	vmm = fork();
+	if (!vmm) {
+		sleep(60);
+		_exit(0);
+	}
+	start(NULL);
+	kernel_add_vcpu(1, 1, 1, 1);
+	assert_int_equal(process_read(vmm, &process), 0);
+	kernel.vcpus[1].process = process.id;
+	kernel.slots[0] = (struct slot){ .serial = 1,
+					 .exit_ns = monotonic_ns() - 2 * NSEC_PER_SEC };
+	read_interval();
+	assert_int_equal(interval.statuses.nr_items, 1);
+	assert_true(status_is_stuck(interval.statuses.items));
+}
+
+static void a_process_that_is_reaped_during_a_read_is_not_stuck(void **state)
+{
+	start_stuck_vmm();
+	fake.on_probe = kill_and_reap_vmm;
+	read_interval();
+	assert_int_equal(interval.statuses.nr_items, 0);
+}
+
+static void a_process_that_has_just_left_a_stop_is_not_stuck(void **state)
+{
+	start_stuck_vmm();
+	assert_int_equal(kill(vmm, SIGSTOP), 0);
+	assert_int_equal(waitpid(vmm, NULL, WUNTRACED), vmm);
+	read_interval();
+	assert_true(status_was_paused(interval.statuses.items));
+
+	assert_int_equal(kill(vmm, SIGCONT), 0);
+	read_interval();
+	kill_and_reap_vmm();
+	assert_int_equal(interval.statuses.nr_items, 0);
+}
+
 #define collector_test(test) cmocka_unit_test_teardown(test, teardown)
 
 int main(void)
@@ -172,6 +227,8 @@ int main(void)
 		collector_test(a_skipped_exit_whose_entry_was_seen_is_one_loss),
 		collector_test(no_guest_is_told_from_a_guest_that_fires_no_tracepoint),
 		collector_test(no_time_is_measured_after_the_stop),
+		collector_test(a_process_that_is_reaped_during_a_read_is_not_stuck),
+		collector_test(a_process_that_has_just_left_a_stop_is_not_stuck),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

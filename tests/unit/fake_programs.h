@@ -14,11 +14,14 @@ static struct {
 	int start_error;
 	uint64_t guest_ticks;
 	bool is_attached;
+	void (*on_probe)(void); /* runs in the middle of a read of the maps */
 } fake;
 
 static enum vcpu_existence always_exists(const struct programs *programs, const struct slot *slot,
 					 uint64_t address, const struct vcpu_identity *vm)
 {
+	if (fake.on_probe)
+		fake.on_probe();
 	return VCPU_EXISTS;
 }
 
