@@ -243,6 +243,10 @@ x86_exits() {
 		stage_host kvm
 		stage kvm/kvm_s390_sie_exit id icptcode
 		stage kvm/kvm_s390_sie_enter id
+		stage kvm/kvm_s390_intercept_instruction id instruction
+		stage kvm/kvm_s390_handle_sigp id order_code
+		stage kvm/kvm_s390_handle_diag id code
+		stage kvm/kvm_s390_intercept_prog id code
 		stage kvm/kvm_userspace_exit reason errno
 		cat >events <<-EVENTS
 			kvm/kvm_s390_sie_enter id=3

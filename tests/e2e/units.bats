@@ -14,7 +14,7 @@ setup_file() {
 			CMOCKA_MESSAGE_OUTPUT=tap $program || echo "not ok - $program"
 		done >results
 	END
-	run ! grep -A 5 '^not ok' results
+	assert_equal "$(grep -A 5 '^not ok' results)" ''
 	# The cross builds leave out "serve" and "top", and so their tests.
 	assert_equal "$(grep -c '^ok' results)" \
 		"$(find "$BATS_TEST_DIRNAME/../unit" -name '*_test.c' ! -name 'serve_*' ! -name 'top_*' \

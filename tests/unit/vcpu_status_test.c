@@ -6,6 +6,7 @@
 
 #include "src/collector/maps.h"
 #include "src/collector/programs.h"
+#include "src/host/process.h"
 
 #define AT(ms) (NSEC_PER_HOUR + (ms)*NSEC_PER_MSEC)
 
@@ -28,10 +29,13 @@ static enum vcpu_existence check(const struct programs *programs, const struct s
 
 static int host_setup(void **state)
 {
+	struct process self;
+
 	fixture_setup(state);
 	memset(&host, 0, sizeof(host));
 	host.vm.vm = ((struct fixture *)*state)->web;
-	host.vm.first_vcpu.process.pid = (uint32_t)getpid();
+	assert_int_equal(process_read(getpid(), &self), 0);
+	host.vm.first_vcpu.process = self.id;
 	host.read_ns = AT(0);
 	for (uint32_t i = 0; i < 2; i++) {
 		host.slots[i] = (struct slot){ .serial = i + 1, .entered_ns = AT(0) };
