@@ -160,7 +160,7 @@ assert_share() {
 		chmod 700 mount
 		open_top -i 200ms --event code --guestmount mount
 		kill -CONT $guest
-		press c
+		press c Enter
 		see named write_port
 	END
 	assert_contains named "write_port:$PIO"
