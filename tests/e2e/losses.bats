@@ -158,7 +158,10 @@ assert_adds_up() {
 		guest --vms 20 --vcpus 2 --rounds 5 --loops 30 cpuid pio mmio >/dev/null
 		stop_tool
 	END
-	assert_query report.out 'map(([.] | total("samples")) + .dropped)' '[6000,6000]'
+	# On AMD, Linux 5.10 also fires kvm_cpuid as it creates a vCPU, here 160 after the first round.
+	nr_cpuids=6000
+	[[ $MACHINE-$KERNEL != amd-5.10 ]] || nr_cpuids=6160
+	assert_query report.out 'map(([.] | total("samples")) + .dropped)' "[6000,$nr_cpuids]"
 }
 
 @test "--reason applies before the limit on keys, in a report and in the metrics" {
