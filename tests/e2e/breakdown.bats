@@ -148,9 +148,10 @@ assert_part() {
 	END
 	assert_query report.out '[only("spins", "naps")[0].vcpus[0] | .guest_ns / .watched_ns] |
 		[(.[0] | above(0.8)), (.[1] | below(0.05))]' '[true,true]'
+	# The guest's own time also has the set-up in the first KVM_RUN, which is slow on a busy emulator.
 	for vm in spins naps; do
-		assert_query report.out \
-			"only(\"$vm\")[0].vcpus[0].watched_ns | near($(measured $vm .elapsed_ns))" true
+		assert_query report.out "only(\"$vm\")[0].vcpus[0].watched_ns - $(measured $vm .elapsed_ns) |
+			[above(-5e8), below(5e7)]" '[true,true]'
 	done
 }
 

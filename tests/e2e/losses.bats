@@ -49,15 +49,15 @@ stress() {
 	END
 }
 
-# assert_adds_up MODE
+# assert_adds_up MODE: an MMIO read counts twice if its return to the VMM was skipped too.
 assert_adds_up() {
 	local exits
 
 	exits=$(query "$1.json" kvm_exits)
-	assert_query "$1.out" "$TRUTH as \$truth | map(
+	assert_query "$1.out" "$TRUTH as \$truth | of(\"userspace\")[0].dropped_by.missed as \$returns | map(
 		(\$truth[.event] | if . then [.[0] * $LOOPS * $VCPUS, .[1] * $VCPUS] else [$exits - $VCPUS, $VCPUS] end) as [\$least, \$slack] |
 		{event, dropped_by, \$least, sum: (([.] | total(\"samples\")) + .dropped)} |
-		select(.sum < \$least or .sum > \$least + \$slack))" '[]'
+		select(.sum < \$least or .sum > \$least + \$slack + if .event == \"mmio\" then \$returns else 0 end))" '[]'
 }
 
 @test "with full maps, every event is counted or shown as lost, with one warning for each pool" {
@@ -195,6 +195,7 @@ assert_adds_up() {
 	in_lab_with <<-'END'
 		. /serving.sh
 		start_in_modes --event mmio --by vm --max-rows 512
+		rank='outrank -a'
 		linger_guest big -name big --vcpus 88 --loops 17 scatter
 		guest -name small --loops 100 mmio >/dev/null
 		stop_tools

@@ -29,7 +29,7 @@ setup_file() {
 			sleep 1000 <$signal.out &
 			start_tool $signal record -o $signal.kvmstat -i 10ms --format json --histogram --by vcpu
 			guest --vcpus 8 --loops 300 --delay 100 cpuid pio >/dev/null
-			await grep -q pipe_write /proc/$tool/wchan
+			await grep -q pipe_write /proc/$tool/stack
 			guest --loops 7 msr >/dev/null
 			kill -$signal $tool
 			wait $tool

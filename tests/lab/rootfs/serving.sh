@@ -36,12 +36,12 @@ health_is() {
 }
 
 # linger_guest NAME ARG...: runs a guest through its loops, and keeps its VM until release_guest.
-# Its pid goes to $guest, and its own counts to NAME.json.
+# Its pid goes to $guest, and its own counts to NAME.json. $rank may be "outrank -a".
 linger_guest() {
 	local name=$1
 
 	shift
-	guest --linger "$@" >"$name.json" &
+	${rank:-} guest --linger "$@" >"$name.json" &
 	guest=$!
 	await is_stopped $guest
 }
