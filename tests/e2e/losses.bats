@@ -135,7 +135,8 @@ assert_adds_up() {
 	# Each hidden exit can have been one tick's. An emulator that is short of CPU skips many ticks.
 	assert_query report.out '[of("cycles"), of("code") | map(.dropped) | add] | .[0] <= .[1]' true
 	assert_query report.out 'of("cycles") | (total("samples") + (map(.dropped) | add)) * 1e6 /
-		(map(.vcpus[].guest_ns) | add) | [above(0.2), below(1.2)]' '[true,true]'
+		(map(.vcpus[].guest_ns) | add) | above(0.2)' true
+	assert_query report.out 'of("cycles") | total("samples") * 1e6 / (map(.duration_ns) | add) | below(1)' true
 }
 
 @test "a full ring is named" {

@@ -14,6 +14,7 @@ setup_file() {
 	serve_in_lab <<-'END'
 		start_serving serve outrank kvmstat-bpf serve --names \
 			--event mmio,vmexit,ioport,msr,cpuid,hypercall,exception,userspace
+		rank='outrank -a'
 		linger_guest guest -name web --vcpus 2 --loops 50 cpuid pio msr mmio mmio-read hypercall hlt
 		scrape all
 		stop_tool
@@ -40,6 +41,7 @@ setup_file() {
 	serve_in_lab <<-'END'
 		start_serving serve outrank kvmstat-bpf serve --event ioport,mmio --vm web --vcpu 1-2 \
 			--reason 0x10:PIN,0xd0000000 --by vcpu
+		rank='outrank -a'
 		linger_guest db -name db --vcpus 2 --loops 10 pio-in
 		linger_guest web -name web --vcpus 3 --loops 20 pio pio-in mmio mmio-read
 		scrape some

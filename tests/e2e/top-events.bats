@@ -21,6 +21,7 @@ assert_share() {
 @test "e goes through the events with the vCPU kept, and each has the guests' known counts" {
 	at_terminal <<-'END'
 		open_top -i 200ms --event ioport,mmio,msr,cpuid,hypercall,exception,fault,userspace,irq,vmexit
+		rank='outrank -a'
 		parked_guest db --loops 40 pio
 		parked_guest web --vcpus 2 --loops 64 pio pio-in mmio mmio msr leaves hypercall exception \
 			fault-write

@@ -59,8 +59,9 @@ terminal_modes() {
 }
 
 # parked_guest NAME ARG...: runs a guest's loops, and keeps its VM alive but paused. Its pid goes to $guest.
+# $rank may be "outrank -a".
 parked_guest() {
-	guest --linger -name "$@" >/dev/null &
+	${rank:-} guest --linger -name "$@" >/dev/null &
 	guest=$!
 	await is_stopped $guest
 }
