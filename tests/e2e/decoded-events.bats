@@ -71,7 +71,7 @@ assert_kernel_says() {
 		insmod /modules/*kvm-amd.ko npt=0
 		work() {
 			guest --loops 20 fault-write >guest.json
-			(linux_guest linux 0)
+			timeout 200 sh -c '. /helpers.sh; linux_guest linux 0'
 		}
 	END
 	assert_contains linux.console 'guest is up'
