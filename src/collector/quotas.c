@@ -44,7 +44,8 @@ static int retire_idle_rows(struct rows *rows, struct known_vm *vm, uint64_t now
 	bool has_returned = false;
 	int err = 0;
 
-	for (struct known_row *row = vm->rows; row < vm->rows + vm->nr_rows && !err; row++) {
+	for (size_t place = 0; place < vm->nr_rows && !err; place++) {
+		struct known_row *row = &vm->rows[place];
 		const struct row_id *id = &row->hash_key.id;
 
 		if (row->is_retired || id->key == KEY_OTHER ||

@@ -52,8 +52,8 @@ static void text_begin(const struct printer *printer)
 
 static void print_stack(FILE *stream, struct frames frames)
 {
-	for (const struct frame *frame = frames.items; frame < frames.items + frames.nr_items;
-	     frame++) {
+	for (size_t place = 0; place < frames.nr_items; place++) {
+		const struct frame *frame = &frames.items[place];
 		const struct symbol *symbol = frame->symbol;
 
 		if (symbol)

@@ -22,8 +22,9 @@ static void find_text(struct guest_kernel *kernel)
 {
 	const struct symbols *symbols = &kernel->symbols;
 
-	for (const struct symbol *each = symbols->items; each < symbols->items + symbols->nr_items;
-	     each++) {
+	for (size_t place = 0; place < symbols->nr_items; place++) {
+		const struct symbol *each = &symbols->items[place];
+
 		if (!strcmp(each->name, "_stext"))
 			kernel->text_start = each->address;
 		else if (!strcmp(each->name, "_etext"))
@@ -92,11 +93,13 @@ static const struct module *module_at(const struct guest_kernel *kernel, uint64_
 {
 	const struct module *found = NULL;
 
-	for (const struct module *each = kernel->modules;
-	     each < kernel->modules + kernel->nr_modules; each++)
+	for (size_t place = 0; place < kernel->nr_modules; place++) {
+		const struct module *each = &kernel->modules[place];
+
 		if (address - each->address < each->size &&
 		    (!found || each->address > found->address))
 			found = each;
+	}
 	return found;
 }
 
@@ -106,8 +109,8 @@ static int check_same_boot(const struct guest_kernel *kernel, const char *name)
 	const struct symbols *symbols = &kernel->symbols;
 	bool has_module_symbols = false;
 
-	for (const struct symbol *each = symbols->items; each < symbols->items + symbols->nr_items;
-	     each++) {
+	for (size_t place = 0; place < symbols->nr_items; place++) {
+		const struct symbol *each = &symbols->items[place];
 		const struct module *module = each->module ? module_at(kernel, each->address) :
 							     NULL;
 
@@ -170,8 +173,8 @@ static struct match match_up(const struct symbols *listed, const struct symbols 
 {
 	struct match match = {};
 
-	for (const struct symbol *each = listed->items; each < listed->items + listed->nr_items;
-	     each++) {
+	for (size_t place = 0; place < listed->nr_items; place++) {
+		const struct symbol *each = &listed->items[place];
 		const struct symbol *twin = bsearch(each, image_by_name->items,
 						    image_by_name->nr_items, sizeof(*each),
 						    compare_names);

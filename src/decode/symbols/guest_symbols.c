@@ -151,8 +151,9 @@ static void remove_ended(struct guest_symbols *symbols)
 	size_t nr_kept = 0;
 
 	index_clear(&symbols->index);
-	for (struct guest *each = symbols->guests; each < symbols->guests + symbols->nr_guests;
-	     each++) {
+	for (size_t place = 0; place < symbols->nr_guests; place++) {
+		struct guest *each = &symbols->guests[place];
+
 		if (each->vm->has_ended || each->had_last_read) {
 			guest_free(each);
 			continue;
