@@ -44,7 +44,7 @@ $(error cannot leave out '$(filter-out $(OPTIONAL_COMMANDS),$(WITHOUT))'; \
 	set WITHOUT to some of: $(OPTIONAL_COMMANDS))
 endif
 COMMANDS := $(filter-out $(WITHOUT),$(ALL_COMMANDS))
-CORE_FOLDERS := base cli collector commands decode host model output session
+CORE_FOLDERS := base cli collector commands host model output session
 FOLDERS := $(CORE_FOLDERS) $(foreach c,$(COMMANDS),commands/$c $(FOLDERS_$c))
 CORE_LIBRARIES := libbpf libtraceevent jansson libcap libelf
 LIBRARIES := $(CORE_LIBRARIES) $(sort $(foreach c,$(COMMANDS),$(LIBRARIES_$c)))
@@ -70,15 +70,13 @@ BPF_CFLAGS = -target $(or $(BPF_TARGET_$(ARCH)),bpfel) -mcpu=v3 -std=gnu11 -O2 -
 
 SOURCES := $(sort $(wildcard arch/*.c arch/*/*.c src/*.c $(FOLDERS:%=src/%/*.c)) \
 	$(foreach c,$(COMMANDS),$(SOURCES_$c)))
-ifneq ($(filter decode/symbols,$(FOLDERS)),)
-SOURCES := $(filter-out src/decode/no_symbols.c,$(SOURCES))
-endif
+SOURCES += $(if $(filter decode,$(FOLDERS)),,src/without/decoding.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 ATTACH_MODES := raw classic
-BPF_OBJECTS := $(ATTACH_MODES) $(ATTACH_MODES:%=extended/%)
-CORE_SKELETONS := $(ATTACH_MODES:%=$(BUILD)/skeletons/%.skel.h)
+BPF_OBJECTS := $(ATTACH_MODES) counters $(ATTACH_MODES:%=extended/%)
+PLAIN_SKELETONS := $(patsubst %,$(BUILD)/skeletons/%.skel.h,$(ATTACH_MODES) counters)
 EXTENDED_SKELETONS := $(ATTACH_MODES:%=$(BUILD)/skeletons/%_extended.skel.h)
-SKELETONS := $(CORE_SKELETONS) $(EXTENDED_SKELETONS)
+SKELETONS := $(PLAIN_SKELETONS) $(EXTENDED_SKELETONS)
 TOOL := $(BUILD)/kvmstat-bpf
 
 ifeq ($(V),1)
@@ -141,7 +139,7 @@ define make_skeleton
 	$(Q)sed -i -e '1i /* NOLINTBEGIN */' -e '$$a /* NOLINTEND */' $@
 endef
 
-$(CORE_SKELETONS): $(BUILD)/skeletons/%.skel.h: $(BUILD)/bpf/%.bpf.o
+$(PLAIN_SKELETONS): $(BUILD)/skeletons/%.skel.h: $(BUILD)/bpf/%.bpf.o
 	$(make_skeleton)
 
 $(EXTENDED_SKELETONS): $(BUILD)/skeletons/%_extended.skel.h: $(BUILD)/bpf/extended/%.bpf.o

@@ -62,6 +62,7 @@ const struct prototype *prototype_find(const struct arch *arch, const char *trac
 		{ "kvm_vcpu_wakeup", "...", NULL },
 		{ "irq_handler_entry", "int irqaction", NULL },
 		{ "sched_switch", "int task_struct task_struct ...", NULL },
+		{ "sched_wakeup", "task_struct", NULL },
 		{},
 	};
 	const struct prototype *const tables[] = { arch->prototypes, common };

@@ -26,6 +26,8 @@
  *   arch_read_hook_args(&out, hook, args, vcpu)
  *	Stores the two values that a ROLE_EVENT_HIT tracepoint would put in its record. With
  *	HOOK_ENTRY, the value of HOOK_INTR_INFO's record.
+ *   arch_read_facts(facts, vcpu)
+ *	Adds to a struct vcpu_facts what only this architecture's structures tell, if anything.
  *   arch_first_argument(regs)
  *	The first argument of the system call that saved these registers.
  */
@@ -40,8 +42,9 @@
 struct reason_name {
 	const char *name; /* as the kernel and perf spell it */
 	uint64_t code;
-	bool is_idle;	    /* a halt: the time is the guest's idle time, not a delay */
-	bool may_power_off; /* the guest may stop the vCPU with it, so it is never "stuck" */
+	bool is_idle;	  /* a halt: the time is the guest's idle time, not a delay */
+	bool may_be_idle; /* it may halt or power off the vCPU, so it is never "stuck" */
+	bool is_fault;	  /* on guest memory, so a sleep in it is a wait for memory */
 	bool is_failed_entry;
 };
 
@@ -110,6 +113,7 @@ struct event {
 	uint32_t code_mask; /* the bits of a reason that the table names; 0 for a key */
 	uint32_t failed_entry_flag;
 	uint32_t nested_flag;
+	uint32_t only_refined_reason; /* if set, the ROLE_REFINE hooks leave other exits alone */
 	uint32_t (*coarsen)(uint32_t code); /* undoes a refinement; NULL if there are none */
 	/* Keys are named by "styles", one for each variant, if has_styles; or else by "reasons". */
 	struct reason_table reasons;
@@ -168,6 +172,7 @@ struct arch {
 	struct event_hit (*hit)(enum hook hook, const struct hook_args *args);
 	const struct prototype *prototypes; /* of its own tracepoints; a NULL name ends them */
 	struct guest_layout guest_layout;
+	bool pauses_within_exits; /* QEMU may pause a vCPU here without interrupting KVM_RUN */
 };
 
 #define BACKENDS(...) ((const struct backend *const[]){ __VA_ARGS__, NULL })

@@ -20,6 +20,31 @@ const struct event common_cycles = {
 	.hooks[HOOK_CPU_CLOCK] = { .system = "perf", .name = "cpu-clock" },
 };
 
+static const struct reason_name wakeups[] = {
+	{ .code = WOKEN_FROM_HALT, .name = "from_halt" },
+	{ .code = WOKEN_FROM_SLEEP, .name = "from_sleep" },
+};
+
+const struct event common_wakeup = { EVENT(EVENT_WAKEUP, "wakeup", "Wake-up"),
+				     .reasons = REASON_TABLE(wakeups) };
+
+const struct event common_preempt = {
+	EVENT(EVENT_PREEMPT, "preempt", "Had the CPU"),
+	.hooks[HOOK_PREEMPT_SWITCH] = { .system = "sched", .name = "sched_switch" },
+	.hooks[HOOK_PREEMPT_WAKEUP] = { .system = "sched", .name = "sched_wakeup" },
+};
+
+/* KVM's MMU notifier calls that function for guest memory. The tracepoint has no VM. */
+const struct event common_unmap = {
+	EVENT(EVENT_UNMAP, "unmap", "Unmapped by"),
+	.hooks[HOOK_UNMAP_GFN] = { .system = "kprobe",
+				   .name = "kvm_unmap_gfn_range",
+				   .only_raw = true },
+	.hooks[HOOK_UNMAP_HVA] = { .system = "kvm",
+				   .name = "kvm_unmap_hva_range",
+				   .only_classic = true },
+};
+
 /* Why KVM_RUN returned to the VMM: the keys of the event "userspace". */
 static const struct reason_name reasons[] = {
 	{ .code = 0, .name = "KVM_EXIT_UNKNOWN" },

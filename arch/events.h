@@ -65,5 +65,9 @@ extern const struct event common_irq, common_mmio, common_userspace;
 /* Events keyed by the guest's instruction pointer, from HOOK_EXIT_INFO. EVENTS() appends them. */
 extern const struct event common_code, common_cycles;
 
-#define EVENTS(...) \
-	((const struct event *const[]){ __VA_ARGS__, &common_code, &common_cycles, NULL })
+/* Events for what the host does to a vCPU. EVENTS() has them too. */
+extern const struct event common_wakeup, common_preempt, common_unmap;
+
+#define EVENTS(...)                                                                   \
+	((const struct event *const[]){ __VA_ARGS__, &common_wakeup, &common_preempt, \
+					&common_unmap, &common_code, &common_cycles, NULL })

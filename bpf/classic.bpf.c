@@ -61,14 +61,14 @@ int kvmstat_reentry(const __u64 *record)
 	return on_entry(HOOK_REENTRY, record);
 }
 
-#define REFINE_PROGRAM(name, hook)                                  \
-	SEC("tracepoint") int name(const __u64 *record)             \
-	{                                                           \
-		struct slot *slot = slot_of(hook, record);          \
-                                                                    \
-		if (slot)                                           \
-			exit_refine(slot, reason_in(hook, record)); \
-		return KEEP_EVENT;                                  \
+#define REFINE_PROGRAM(name, hook)                                                              \
+	SEC("tracepoint") int name(const __u64 *record)                                         \
+	{                                                                                       \
+		struct slot *slot = slot_of(hook, record);                                      \
+                                                                                                \
+		if (slot)                                                                       \
+			exit_refine(slot, reason_in(hook, record), config.only_refined_reason); \
+		return KEEP_EVENT;                                                              \
 	}
 
 REFINE_PROGRAM(kvmstat_refine_a, HOOK_REFINE_A)

@@ -6,16 +6,9 @@
  */
 #pragma once
 
-#include <linux/bpf.h>
-#include <stdbool.h>
-
-#include <bpf/bpf_helpers.h>
-
+#include "bpf/config.bpf.h"
 #include "bpf/shared/slot.h"
 
-char LICENSE[] SEC("license") = "Dual BSD/GPL";
-
-const volatile struct config config SEC(".rodata");
 /* Not in .bss, which the slots fill. */
 struct control control SEC(".data") = {};
 
@@ -60,13 +53,6 @@ struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 } new_vcpus SEC(".maps");
 
-/* The processes that enum scope refers to: from pid to start_ticks. */
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__type(key, __u32);
-	__type(value, __u64);
-} listed SEC(".maps");
-
 /* How many samples are in no row, by drop_index(). */
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
@@ -87,10 +73,4 @@ static __always_inline void drops_increment(__u32 index)
 static __noinline void drop(__u32 kind, enum drop_cause cause)
 {
 	drops_increment(drop_index(kind, cause));
-}
-
-/* A time since boot, as the collector's /proc would show it. */
-static __always_inline __u64 ticks_of(__u64 boottime_ns)
-{
-	return (boottime_ns + config.boottime_offset_ns) / config.tick_ns;
 }

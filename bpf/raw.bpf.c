@@ -20,6 +20,7 @@
  */
 #include "bpf/maps.bpf.h"
 #include "bpf/raw_slots.bpf.h"
+#include "bpf/raw_vcpu_facts.bpf.h"
 #include "bpf/rows.bpf.h"
 #include "bpf/shared/pairing.h"
 
@@ -109,7 +110,7 @@ static __always_inline int on_refine(enum hook hook, const __u64 *args)
 
 	if (slot) {
 		arch_read_reason(&reason, hook, args, vcpu);
-		exit_refine(slot, reason);
+		exit_refine(slot, reason, config.only_refined_reason);
 	}
 	return 0;
 }
@@ -177,18 +178,34 @@ int kvmstat_create_vcpu(const __u64 *args)
 }
 
 /*
- * This program is not attached. The collector runs it for a vCPU that has long been in one exit,
- * to learn whether its VM has been destroyed. The arguments are the vCPU's address, vm_key and
- * vm_generation. Reading freed memory here only fails, or gives values that do not match.
+ * The last two programs are on no tracepoint. The collector runs this one at its start, over every
+ * open file, to find the vCPUs that may never exit again.
+ */
+SEC("iter/task_file")
+int kvmstat_find_vcpus(const struct bpf_iter__task_file *context)
+{
+	const struct task_struct *task = (const struct task_struct *)address_of(context->task);
+	const __u64 address = vcpu_of_file((const struct file *)address_of(context->file), task);
+	struct vcpu_identity identity;
+
+	if (!address)
+		return 0;
+	vcpu_identify(&identity, address, BPF_CORE_READ(task, group_leader));
+	bpf_seq_write(context->meta->seq, &identity, sizeof(identity));
+	return 0;
+}
+
+/*
+ * The collector runs this for a vCPU that has long been in one exit, or has made none. The
+ * arguments are the vCPU's address, vm_key and vm_generation.
  */
 SEC("raw_tp")
-int kvmstat_vcpu_exists(const __u64 *args)
+int kvmstat_probe_vcpu(const __u64 *args)
 {
 	const struct kvm_vcpu *vcpu = (const struct kvm_vcpu *)args[0];
-	const struct kvm *kvm = BPF_CORE_READ(vcpu, kvm);
-	const __u64 inode = vm_inode(vcpu);
-	__s32 nr_users = 0;
 
-	bpf_core_read(&nr_users, sizeof(nr_users), &kvm->users_count);
-	return (__u64)kvm == args[1] && nr_users > 0 && (!inode || inode == args[2]);
+	control.probed = (struct vcpu_facts){ .exists = vcpu_exists(vcpu, args[1], args[2]) };
+	if (control.probed.exists)
+		vcpu_read_facts(&control.probed, vcpu);
+	return 0;
 }

@@ -2,8 +2,12 @@
 /* Reads a raw tracepoint's arguments, and finds the vCPU if it is not among them. */
 #pragma once
 
-#include "bpf/maps.bpf.h"
+#include "bpf/config.bpf.h"
 #include "vmlinux-headers/vmlinux.h"
+
+/* For a member that only some kernels have. */
+#define READ_OR_0(object, member) \
+	(bpf_core_field_exists((object)->member) ? BPF_CORE_READ(object, member) : 0)
 
 /*
  * Turns a typed pointer into a number, which the verifier allows us to hash. It takes the result of
@@ -65,4 +69,11 @@ static __always_inline void hook_args_from(struct hook_args *out, const __u64 *a
 {
 	out->first = argument(args, first);
 	out->second = argument(args, second);
+}
+
+/* The run queue of the thread's CPU, or NULL on a kernel without CONFIG_FAIR_GROUP_SCHED. */
+static __always_inline const struct rq *thread_rq(const struct task_struct *thread)
+{
+	return bpf_core_field_exists(thread->se.cfs_rq) ? BPF_CORE_READ(thread, se.cfs_rq, rq) :
+							  NULL;
 }

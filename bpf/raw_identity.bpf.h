@@ -9,13 +9,22 @@ enum {
 	MAX_ANCESTORS = 128,
 };
 
-/* Not "current": on POWER8 one thread enters the guest for the vCPUs of several processes. */
-static __always_inline const struct task_struct *vcpu_process(const struct kvm_vcpu *vcpu)
+/* The last thread that called KVM_RUN for @vcpu. NULL if none has, or if that one has ended. */
+static __always_inline const struct task_struct *vcpu_thread(const struct kvm_vcpu *vcpu)
 {
 	const char *link = (const char *)BPF_CORE_READ(vcpu, pid, tasks[0].first);
 	const struct task_struct *thread = NULL;
 
-	thread = (const struct task_struct *)(link - bpf_core_field_offset(thread->pid_links));
+	if (!link)
+		return NULL;
+	return (const struct task_struct *)(link - bpf_core_field_offset(thread->pid_links));
+}
+
+/* Not "current": on POWER8 one thread enters the guest for the vCPUs of several processes. */
+static __always_inline const struct task_struct *vcpu_process(const struct kvm_vcpu *vcpu)
+{
+	const struct task_struct *thread = vcpu_thread(vcpu);
+
 	return BPF_CORE_READ(thread, group_leader);
 }
 
@@ -104,10 +113,10 @@ static __always_inline bool process_identify(struct process_id *id,
 	return is_in_scope(process, level, id);
 }
 
-static __noinline void vcpu_identify(struct vcpu_identity *identity, __u64 address)
+static __always_inline void vcpu_identify(struct vcpu_identity *identity, __u64 address,
+					  const struct task_struct *process)
 {
 	const struct kvm_vcpu *vcpu = (const struct kvm_vcpu *)address;
-	const struct task_struct *process = vcpu_process(vcpu);
 
 	*identity = (struct vcpu_identity){
 		.address = address,

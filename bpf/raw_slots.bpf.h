@@ -36,7 +36,7 @@ __noinline bool vcpu_register(__u64 address, enum hook hook)
 	struct vcpu_identity identity;
 	const struct slot *slot;
 
-	vcpu_identify(&identity, address);
+	vcpu_identify(&identity, address, vcpu_process((const struct kvm_vcpu *)address));
 	slot = slot_claim(address, &identity, hook);
 	if (!slot)
 		return false;

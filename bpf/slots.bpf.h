@@ -119,6 +119,7 @@ static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identit
 	slot->vcpu_id = identity->vcpu_id;
 	slot->exit_ns = IN_GUEST;
 	slot->paused_ns = 0;
+	slot->recent_stops = (struct recent_stops){};
 	slot->entered_ns = identity->first_seen_ns;
 	slot->guest_ns = 0;
 	slot->hit_events = 0;

@@ -11,5 +11,9 @@ struct kvm_vcpu_stat {
 } __relocated;
 
 struct pt_regs {
+	unsigned long regs[32];
 	unsigned long orig_a0;
 } __relocated;
+
+#define FIRST_ARGUMENT regs[4]
+#define SECOND_ARGUMENT regs[5]

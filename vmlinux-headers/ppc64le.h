@@ -7,6 +7,9 @@ struct pt_regs {
 	unsigned long orig_gpr3;
 } __relocated;
 
+#define FIRST_ARGUMENT gpr[3]
+#define SECOND_ARGUMENT gpr[4]
+
 struct kvm_vcpu_arch {
 	struct pt_regs regs;
 	unsigned long cfar;

@@ -13,7 +13,13 @@ struct kvm_cpu_context {
 	unsigned long a7;
 } __relocated;
 
+struct kvm_mmio_decode {
+	int return_handled;
+} __relocated;
+
 struct kvm_vcpu_arch {
+	struct kvm_mmio_decode mmio_decode;
+	struct kvm_mp_state mp_state;
 	struct kvm_cpu_context guest_context;
 } __relocated;
 
@@ -23,5 +29,10 @@ struct kvm_vcpu_stat {
 } __relocated;
 
 struct pt_regs {
+	unsigned long a0;
+	unsigned long a1;
 	unsigned long orig_a0;
 } __relocated;
+
+#define FIRST_ARGUMENT a0
+#define SECOND_ARGUMENT a1

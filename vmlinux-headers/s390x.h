@@ -10,5 +10,9 @@ struct kvm_vcpu_stat {
 } __relocated;
 
 struct pt_regs {
+	unsigned long gprs[16];
 	unsigned long orig_gpr2;
 } __relocated;
+
+#define FIRST_ARGUMENT gprs[2]
+#define SECOND_ARGUMENT gprs[3]

@@ -15,7 +15,14 @@ struct kvm_vcpu_stat_generic {
 	__u64 halt_poll_fail_ns;
 } __relocated;
 
-/* The architecture's half: struct kvm_vcpu_arch, struct kvm_vcpu_stat and struct pt_regs. */
+struct kvm_mp_state {
+	__u32 mp_state;
+} __relocated;
+
+/*
+ * The architecture's half: struct kvm_vcpu_arch, struct kvm_vcpu_stat, struct pt_regs, and the
+ * members of that which have a function's FIRST_ARGUMENT and SECOND_ARGUMENT.
+ */
 #include ARCH_TYPES
 
 struct hlist_node {
@@ -49,7 +56,16 @@ struct preempt_notifier {
 	struct hlist_node link;
 } __relocated;
 
+struct qstr {
+	const unsigned char *name;
+} __relocated;
+
+struct path {
+	struct dentry *dentry;
+} __relocated;
+
 struct file {
+	struct path f_path;
 	void *private_data;
 } __relocated;
 
@@ -63,11 +79,42 @@ struct files_struct {
 
 struct sched_info {
 	unsigned long long run_delay;
+	unsigned long long last_arrival;
+} __relocated;
+
+struct rq {
+	int cpu;
+	struct task_struct *curr;
+	__u64 clock;
+	__u64 clock_task;
+} __relocated;
+
+/* A kernel with CONFIG_CFS_BANDWIDTH has at least one of the three sums of throttled time. */
+struct cfs_rq {
+	struct rq *rq;
+	int throttle_count;
+	__u64 throttled_clock_self_time; /* from Linux 6.6 */
+	__u64 throttled_clock_pelt_time; /* from 5.19 */
+	__u64 throttled_clock_task_time;
+} __relocated;
+
+struct sched_entity {
+	__u64 exec_start;
+	struct cfs_rq *cfs_rq;
+} __relocated;
+
+struct mm_struct {
+	struct task_struct *owner;
 } __relocated;
 
 struct task_struct {
 	unsigned int __state;
+	unsigned int flags;
+	unsigned int in_iowait : 1;
+	unsigned int in_memstall : 1;
 	int pid;
+	struct sched_entity se;
+	struct mm_struct *mm;
 	struct sched_info sched_info;
 	struct files_struct *files;
 	struct hlist_head preempt_notifiers;
@@ -84,21 +131,41 @@ struct inode {
 } __relocated;
 
 struct dentry {
+	struct qstr d_name;
 	struct inode *d_inode;
 } __relocated;
 
 struct refcount_struct {
 } __relocated;
 
+/* Only x86 has these members. */
+struct kvm_arch {
+	unsigned long apicv_inhibit_reasons;
+	_Bool use_master_clock;
+} __relocated;
+
+struct kvm_memslots {
+	struct hlist_head id_hash[1];
+	int node_idx;
+} __relocated;
+
 struct kvm {
+	struct kvm_arch arch;
+	struct kvm_memslots *memslots[1];
+	struct mm_struct *mm;
 	struct refcount_struct users_count;
 	struct dentry *debugfs_dentry;
 } __relocated;
 
 struct kvm_run {
+	__u32 exit_reason;
 	struct {
 		__u8 is_write;
 	} mmio;
+} __relocated;
+
+struct rcuwait {
+	struct task_struct *task;
 } __relocated;
 
 struct kvm_vcpu {
@@ -107,6 +174,31 @@ struct kvm_vcpu {
 	int vcpu_id;
 	struct pid *pid;
 	struct kvm_run *run;
+	struct rcuwait wait;
+	int mmio_needed;
+	struct {
+		__u32 queued;
+	} async_pf;
 	struct kvm_vcpu_arch arch;
 	struct kvm_vcpu_stat stat;
+} __relocated;
+
+struct kvm_memory_slot {
+	struct hlist_node id_node[2];
+	__u32 flags;
+	__u16 as_id;
+} __relocated;
+
+struct kvm_gfn_range {
+	struct kvm_memory_slot *slot;
+} __relocated;
+
+struct bpf_iter_meta {
+	struct seq_file *seq;
+} __relocated;
+
+struct bpf_iter__task_file {
+	struct bpf_iter_meta *meta;
+	struct task_struct *task;
+	struct file *file;
 } __relocated;

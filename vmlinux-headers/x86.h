@@ -2,8 +2,12 @@
 /* The x86 half of vmlinux.h. Both vcpu_vmx and vcpu_svm begin with their kvm_vcpu. */
 #pragma once
 
+struct kvm_vcpu;
+
 struct kvm_vcpu_arch {
 	int last_vmentry_cpu;
+	int mp_state;
+	int (*complete_userspace_io)(struct kvm_vcpu *vcpu);
 } __relocated;
 
 struct kvm_vcpu_stat {
@@ -51,8 +55,12 @@ struct ghcb {
 } __relocated;
 
 struct pt_regs {
+	unsigned long si;
 	unsigned long di;
 } __relocated;
+
+#define FIRST_ARGUMENT di
+#define SECOND_ARGUMENT si
 
 /* The verifier's list of special kfuncs. CAN_CAST looks for bpf_rdonly_cast() in it. */
 enum special_kfunc_type { KF_bpf_rdonly_cast };

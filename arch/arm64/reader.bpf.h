@@ -35,6 +35,17 @@ static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook
 		out->first = args[0];
 }
 
+/* The reason is that of the last trap. esr_el2 has 32 bits before Linux 5.19. */
+static __always_inline void arch_read_facts(struct vcpu_facts *facts, const struct kvm_vcpu *vcpu)
+{
+	enum { ESR_CLASS_SHIFT = 26, ESR_CLASS_MASK = 0x3f };
+
+	facts->mp_state = READ_OR_0(vcpu, arch.mp_state.mp_state);
+	facts->has_reason = true;
+	facts->reason = BPF_CORE_READ_BITFIELD_PROBED(vcpu, arch.fault.esr_el2) >> ESR_CLASS_SHIFT &
+			ESR_CLASS_MASK;
+}
+
 static __always_inline __u64 arch_first_argument(const struct pt_regs *regs)
 {
 	return regs->orig_x0;

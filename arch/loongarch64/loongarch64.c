@@ -5,10 +5,10 @@
 
 static const struct reason_name reasons[] = {
 	{ .code = 0, .name = "Interrupt" },
-	{ .code = 1, .name = "Mem Read" },
-	{ .code = 2, .name = "Mem Store" },
-	{ .code = 3, .name = "Inst Fetch" },
-	{ .code = 4, .name = "Mem Modify" },
+	{ .code = 1, .name = "Mem Read", .is_fault = true },
+	{ .code = 2, .name = "Mem Store", .is_fault = true },
+	{ .code = 3, .name = "Inst Fetch", .is_fault = true },
+	{ .code = 4, .name = "Mem Modify", .is_fault = true },
 	{ .code = 5, .name = "TLBNR" },
 	{ .code = 6, .name = "TLBNX" },
 	{ .code = 7, .name = "TLBPE" },

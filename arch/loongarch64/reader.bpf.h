@@ -29,6 +29,10 @@ static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook
 		hook_args_from(out, args, 2, 0);
 }
 
+static __always_inline void arch_read_facts(struct vcpu_facts *facts, const struct kvm_vcpu *vcpu)
+{
+}
+
 static __always_inline __u64 arch_first_argument(const struct pt_regs *regs)
 {
 	return regs->orig_a0;

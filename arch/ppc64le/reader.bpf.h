@@ -38,6 +38,14 @@ static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook
 	}
 }
 
+static __always_inline void arch_read_facts(struct vcpu_facts *facts, const struct kvm_vcpu *vcpu)
+{
+	facts->is_blocked = BPF_CORE_READ(vcpu, arch.ceded);
+	facts->has_reason = true;
+	facts->reason = arch_reason(HOOK_EXIT, (__u32)BPF_CORE_READ(vcpu, arch.trap),
+				    facts->is_blocked);
+}
+
 static __always_inline __u64 arch_first_argument(const struct pt_regs *regs)
 {
 	return regs->orig_gpr3;

@@ -14,8 +14,11 @@
 #define RISCV64_WFI (0x10000U | RISCV64_VIRTUAL_INSTRUCTION)
 #define RISCV64_WFI_INSTRUCTION 0x10500073
 
+/* A CPU may leave stval 0. The end of the halt, HOOK_REFINE_A, then shows that it was a WFI. */
 static __always_inline __u32 arch_reason(enum hook hook, __u64 scause, __u64 stval)
 {
+	if (hook == HOOK_REFINE_A)
+		return RISCV64_WFI;
 	if (scause >> 63)
 		return RISCV64_INTERRUPT | (__u32)scause;
 	if (scause == RISCV64_VIRTUAL_INSTRUCTION && stval == RISCV64_WFI_INSTRUCTION)

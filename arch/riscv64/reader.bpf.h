@@ -7,7 +7,7 @@
 
 static __always_inline const struct kvm_vcpu *arch_vcpu(enum hook hook, const __u64 *args)
 {
-	return hook == HOOK_EXIT ? current_vcpu() : (const struct kvm_vcpu *)args[0];
+	return hook == HOOK_ENTRY ? (const struct kvm_vcpu *)args[0] : current_vcpu();
 }
 
 static __always_inline bool arch_vcpu_is_new(enum hook hook, const struct kvm_vcpu *vcpu)
@@ -21,7 +21,9 @@ static __always_inline void arch_read_reason(__u32 *code, enum hook hook, const 
 	const struct kvm_cpu_trap *trap = (const struct kvm_cpu_trap *)args[0];
 
 	/* @trap is never NULL, but from Linux 6.13 the verifier requires the check. */
-	if (trap)
+	if (hook != HOOK_EXIT)
+		*code = arch_reason(hook, 0, 0);
+	else if (trap)
 		*code = arch_reason(hook, trap->scause, trap->stval);
 }
 
@@ -38,6 +40,12 @@ static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook
 		out->first = BPF_CORE_READ(vcpu, arch.guest_context.a7);
 		out->second = BPF_CORE_READ(vcpu, arch.guest_context.a6);
 	}
+}
+
+static __always_inline void arch_read_facts(struct vcpu_facts *facts, const struct kvm_vcpu *vcpu)
+{
+	facts->mp_state = READ_OR_0(vcpu, arch.mp_state.mp_state);
+	facts->awaits_io = !READ_OR_0(vcpu, arch.mmio_decode.return_handled);
 }
 
 static __always_inline __u64 arch_first_argument(const struct pt_regs *regs)

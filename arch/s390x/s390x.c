@@ -7,7 +7,7 @@
 #include "arch/s390x/keys.h"
 
 static const struct reason_name reasons[] = {
-	{ .code = 0x00, .name = "Host interruption" },
+	{ .code = 0x00, .name = "Host interruption", .is_fault = true },
 	{ .code = 0x04, .name = "Instruction" },
 	{ .code = 0x08, .name = "Program interruption" },
 	{ .code = 0x0c, .name = "Instruction and program interruption" },
@@ -16,7 +16,7 @@ static const struct reason_name reasons[] = {
 	{ .code = 0x18, .name = "I/O request" },
 	{ .code = 0x1c, .name = "Wait state", .is_idle = true },
 	{ .code = 0x20, .name = "Validity" },
-	{ .code = 0x28, .name = "Stop request", .may_power_off = true },
+	{ .code = 0x28, .name = "Stop request", .may_be_idle = true },
 	{ .code = 0x2c, .name = "Operation exception" },
 	{ .code = 0x38, .name = "Partial-execution" },
 	{ .code = 0x3c, .name = "I/O interruption" },
@@ -315,5 +315,6 @@ static const struct prototype prototypes[] = {
 
 const struct arch arch_s390x = {
 	ARCHITECTURE("s390x", &backend),
+	.pauses_within_exits = true,
 	.guest_layout.shares_addresses = true,
 };

@@ -126,6 +126,23 @@ static __always_inline void arch_read_hook_args(struct hook_args *out, enum hook
 		hook_args_from(out, args, 0, 1);
 }
 
+static __always_inline void arch_read_facts(struct vcpu_facts *facts, const struct kvm_vcpu *vcpu)
+{
+	const struct vcpu_vmx___before_tdx *old = (const struct vcpu_vmx___before_tdx *)vcpu;
+	const struct vcpu_vmx *vmx = (const struct vcpu_vmx *)vcpu;
+	const struct vcpu_svm *svm = (const struct vcpu_svm *)vcpu;
+
+	facts->mp_state = BPF_CORE_READ(vcpu, arch.mp_state);
+	facts->awaits_io = BPF_CORE_READ(vcpu, arch.complete_userspace_io);
+	facts->has_reason = true;
+	if (!is_vmx())
+		facts->reason = BPF_CORE_READ(svm, vmcb, control.exit_code);
+	else if (bpf_core_field_exists(vmx->vt))
+		facts->reason = BPF_CORE_READ(vmx, vt.exit_reason.full);
+	else
+		facts->reason = BPF_CORE_READ(old, exit_reason.full);
+}
+
 static __always_inline __u64 arch_first_argument(const struct pt_regs *regs)
 {
 	return regs->di;

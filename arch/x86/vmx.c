@@ -49,7 +49,7 @@ static const struct reason_name reasons[] = {
 	{ .code = 45, .name = "EOI_INDUCED" },
 	{ .code = 46, .name = "GDTR_IDTR" },
 	{ .code = 47, .name = "LDTR_TR" },
-	{ .code = 48, .name = "EPT_VIOLATION" },
+	{ .code = 48, .name = "EPT_VIOLATION", .is_fault = true },
 	{ .code = 49, .name = "EPT_MISCONFIG" },
 	{ .code = 50, .name = "INVEPT" },
 	{ .code = 51, .name = "RDTSCP" },

@@ -105,12 +105,24 @@ static __always_inline void on_event_hit_without_slot(enum hook hook, const __u6
 		drop(hit.kind, DROP_EXIT_UNSEEN);
 }
 
+/* The record does not say whose pages they are. */
+static __always_inline void on_unmap(void)
+{
+	const char whole_host[16] = "whole host";
+	union task_key_words key = { .task.id = current_in_collectors_namespace().tgid };
+
+	bpf_get_current_comm(key.task.comm, sizeof(key.task.comm));
+	unmap_record_send(&key, 0, whole_host);
+}
+
 /* Each program has a constant role, so the compiler keeps one case. */
 static __always_inline void on_hook(enum hook hook, enum hook_role role, const __u64 *record)
 {
 	/* HOOK_EXIT_INFO shares the exit's tracepoint, and runs before the exit's own program. */
 	struct slot *slot = role == ROLE_EXIT_INFO ? slot_of(HOOK_EXIT, record) : current_slot();
 
+	if (role == ROLE_UNMAP)
+		on_unmap();
 	if (!slot && role == ROLE_EVENT_RECORD)
 		event_record_without_vcpu(current_pid_if_measured(), hook, record);
 	if (!slot && role == ROLE_EVENT_HIT)
@@ -128,8 +140,10 @@ static __always_inline void on_hook(enum hook hook, enum hook_role role, const _
 		return apply_hit_now(slot, event_record_of_vcpu(slot, hook, record));
 	case ROLE_SAMPLE:
 		return sample_flag_vcpu(slot);
-	case ROLE_BREAKDOWN: /* never loaded */
-	case ROLE_EXIT:	     /* the rest are the roles of the core's hooks */
+	case ROLE_UNMAP:
+	case ROLE_BREAKDOWN: /* these two are never loaded */
+	case ROLE_PREEMPT:
+	case ROLE_EXIT: /* the rest are the roles of the core's hooks */
 	case ROLE_REFINE:
 	case ROLE_ENTRY:
 	case ROLE_IDENTITY:
@@ -142,6 +156,7 @@ static __always_inline void on_hook(enum hook hook, enum hook_role role, const _
 #define SECTION_FOR_CONTEXT_UNTYPED "tracepoint"
 #define SECTION_FOR_CONTEXT_RECORD "tracepoint"
 #define SECTION_FOR_CONTEXT_TIMER "perf_event"
+#define SECTION_FOR_CONTEXT_KPROBE "kprobe"
 
 #define PROGRAM(hook, name, role, context)                                 \
 	SEC(SECTION_FOR_##context) int kvmstat_##name(const __u64 *record) \

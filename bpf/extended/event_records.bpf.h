@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The events "emulate", "nested" and "mmu". They read trace records in either attach mode. */
+/* The events with the trait SENDS_RECORDS. Most read trace records, in either attach mode. */
 #pragma once
 
 #include "bpf/extended/events.bpf.h"
@@ -60,25 +60,52 @@ static __always_inline struct event_hit hit_of_record(enum hook hook, const __u6
 	};
 }
 
+/* Returns NULL if the ring buffer is full. The caller adds the comm, and submits the record. */
+static __always_inline struct event_record *event_record_new(const struct row_id *row, __u32 pid,
+							     enum hook hook)
+{
+	struct event_record *record = bpf_ringbuf_reserve(&ring, sizeof(*record), 0);
+
+	if (!record && extended.is_counting && !row->serial)
+		drop(row->kind, DROP_RING_FULL);
+	else if (!record)
+		drops_increment(LEFT_OUT_OF_TRACE);
+	if (!record)
+		return NULL;
+	record->row = *row;
+	record->ns = bpf_ktime_get_ns();
+	record->pid = pid;
+	record->cpu = bpf_get_smp_processor_id();
+	record->hook = hook;
+	return record;
+}
+
 static __always_inline void event_record_send(const struct row_id *row, __u32 pid, enum hook hook,
 					      const __u64 *record)
 {
-	struct event_record *copy = bpf_ringbuf_reserve(&ring, sizeof(*copy), 0);
+	struct event_record *copy = event_record_new(row, pid, hook);
 
-	if (!copy && extended.is_counting && !row->serial)
-		drop(row->kind, DROP_RING_FULL);
-	else if (!copy)
-		drops_increment(LEFT_OUT_OF_TRACE);
 	if (!copy)
 		return;
-	copy->row = *row;
-	copy->ns = bpf_ktime_get_ns();
-	copy->pid = pid;
-	copy->cpu = bpf_get_smp_processor_id();
-	copy->hook = hook;
 	bpf_get_current_comm(copy->comm, sizeof(copy->comm));
 	bpf_probe_read_kernel(copy->fields, sizeof(copy->fields), record);
 	bpf_ringbuf_submit(copy, BPF_RB_NO_WAKEUP);
+}
+
+/* Any task can unmap a VM's pages, so the collector counts these. @pid and @comm are the VM's. */
+static __always_inline void unmap_record_send(const union task_key_words *key, __u32 pid,
+					      const char comm[16])
+{
+	const struct row_id row = { key->words[0], key->words[1], 0, EVENT_UNMAP };
+	struct event_record *record;
+
+	if (!control.has_started || control.is_stopping)
+		return;
+	record = event_record_new(&row, pid, HOOK_UNMAP_GFN);
+	if (!record)
+		return;
+	__builtin_memcpy(record->comm, comm, sizeof(record->comm));
+	bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);
 }
 
 /*

@@ -100,6 +100,28 @@ static __always_inline void event_apply_hit(struct slot *slot, const struct even
 	event_apply_hit_of_kind(slot, hit->kind, hit, now_ns);
 }
 
+/*
+ * Counts a wait for a CPU that has just ended, for an event with the trait NEEDS_BREAKDOWN. It is
+ * global, and begins with that test, for the same reasons as event_end_in_slot().
+ */
+__noinline bool event_count_wait(__u64 index, __u32 kind, __u64 key, __u64 detail, __u64 ns)
+{
+	struct slot *slot = any_event_with(NEEDS_BREAKDOWN) ? slot_at(index) : NULL;
+	struct pending_event *pending = slot ? pending_event_of(slot, kind) : NULL;
+	struct breakdown parts = { .ns[PART_RUNQUEUE] = ns };
+	struct row_id row = { key, detail, 0, kind };
+
+	if (!pending || control.is_stopping)
+		return false;
+	row.serial = slot->serial;
+	pending_event_claim(pending, slot);
+	if (extended.is_tracing)
+		trace_if_slow(slot, &row, bpf_ktime_get_ns(), ns, &parts);
+	if (extended.is_counting && key_is_wanted(&row))
+		row_add(keyed_row_of(slot, pending, &row), kind, ns, &parts);
+	return true;
+}
+
 /* Call it whenever HOOK_MMIO runs, before its hit is applied. */
 static __always_inline void mmio_note_access(const struct slot *slot, __u64 address)
 {

@@ -99,7 +99,7 @@ static __always_inline void exit_account(struct slot *slot, __u64 now_ns)
 {
 	const __u64 ns = elapsed_ns(slot->exit_ns, now_ns);
 
-	if (!extended.is_counting && ns < extended.slow_ns)
+	if (!extended.is_counting && ns < extended.slow_ns && !slot_was_stopped(slot))
 		return;
 	if (extended.is_tracing || unlikely(slot->has_breakdown))
 		exit_account_with_breakdown(slot, ns, now_ns);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "bpf/shared/budget.h"
 #include "bpf/shared/extended_layout.h"
 #include "bpf/shared/pending_event.h"
 #include "bpf/slots.bpf.h"
@@ -42,26 +43,13 @@ struct irq_state {
 
 PER_SLOT_MAP(irq_states, struct irq_state);
 
-/* Where a vCPU's thread is during an exit. */
-enum thread_state { IN_KVM, IN_VMM, ASLEEP, PREEMPTED };
-
-/* How long a thread has waited on run queues in its life. It is up to date while the thread runs. */
-struct run_delay {
-	__u64 ns;
-	__u32 thread;
-};
-
-/* Up to run_delay, it is valid only while the slot's has_breakdown is set. */
-struct breakdown_state {
-	struct breakdown parts;
-	__u64 since_ns; /* the last change of thread_state, by unpaused_ns() */
-	__u64 slept_ns; /* not yet in the parts; includes the wait for a CPU after the wake-up */
-	enum thread_state thread_state;
-	struct run_delay run_delay;
-	__u64 polled_ns; /* KVM's own sum of the vCPU's halt polling, at the last wake-up */
-};
-
-PER_SLOT_MAP(breakdown_states, struct breakdown_state);
+/* The collector maps this, for the time budget. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__type(key, __u32);
+	__type(value, struct breakdown_state);
+} breakdown_states SEC(".maps");
 
 /* The parts of the pending exit, as far as they have been added up. */
 static __always_inline struct breakdown breakdown_so_far(const struct slot *slot)
@@ -72,6 +60,30 @@ static __always_inline struct breakdown breakdown_so_far(const struct slot *slot
 
 	return state ? state->parts : (struct breakdown){};
 }
+
+/* For "preempt": a vCPU's wait for a CPU. */
+struct cpu_wait {
+	union task_key_words holder; /* who has the CPU */
+	__u64 since_ns;		     /* from when; 0 if the vCPU is not waiting */
+	__u64 rq;		     /* the address of the run queue in whose list the vCPU is */
+};
+
+PER_SLOT_MAP(cpu_waits, struct cpu_wait);
+
+enum { MAX_WAITERS = 31 };
+
+/* The slots of the vCPUs that wait for a CPU. The lock of its run queue protects the list. */
+struct cpu_waiters {
+	__u32 nr_slots;
+	__u32 slots[MAX_WAITERS + 1];
+};
+
+/* By the CPU's number. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__type(key, __u32);
+	__type(value, struct cpu_waiters);
+} cpu_waiters SEC(".maps");
 
 /* For "trace" and "profile". */
 struct trace_state {

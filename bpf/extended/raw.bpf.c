@@ -14,6 +14,7 @@ static void breakdown_start_vcpu(const struct slot *slot);
 #include "bpf/extended/breakdown.bpf.h"
 #include "bpf/extended/event_records.bpf.h"
 #include "bpf/extended/exits.bpf.h"
+#include "bpf/extended/preempt.bpf.h"
 
 SEC("tp_btf/kvm_exit")
 int kvmstat_extended_exit(const __u64 *args)
@@ -116,10 +117,10 @@ int kvmstat_extended_fpu(const __u64 *args)
 static __noinline void vcpu_switch_out(__u64 link, const __u64 *args)
 {
 	const struct task_struct *thread = (const struct task_struct *)args[1];
-	const bool sleeps = !argument(args, 0) && thread->__state;
+	const bool sleeps = thread_sleeps(thread, args);
 	struct slot *slot = slot_of_link(link);
 
-	if (slot && breakdown_switch_out(slot, sleeps ? ASLEEP : PREEMPTED) && sleeps)
+	if (slot && breakdown_switch_out(slot, thread, sleeps) && sleeps)
 		sleep_save_stack(slot, args);
 }
 
@@ -218,6 +219,24 @@ static __always_inline void on_event_record(enum hook hook, const __u64 *record)
 		event_record_without_vcpu(current_pid_if_measured(), hook, record);
 }
 
+/* kvm_unmap_gfn_range(kvm, range). x86 calls it a second time for the memory map of SMM. */
+static __always_inline void on_unmap(const struct pt_regs *regs)
+{
+	const struct kvm *kvm = (const struct kvm *)BPF_CORE_READ(regs, FIRST_ARGUMENT);
+	const struct kvm_gfn_range *range =
+		(const struct kvm_gfn_range *)BPF_CORE_READ(regs, SECOND_ARGUMENT);
+	const struct task_struct *process = BPF_CORE_READ(kvm, mm, owner, group_leader);
+	struct process_id id = {};
+	union task_key_words key;
+	char comm[16];
+
+	if (BPF_CORE_READ(range, slot, as_id) || !process_identify(&id, process))
+		return;
+	task_key_read(&key, (const struct task_struct *)bpf_get_current_task(), kvm);
+	bpf_core_read(comm, sizeof(comm), &process->comm);
+	unmap_record_send(&key, id.pid, comm);
+}
+
 static __always_inline void on_sample(void)
 {
 	const struct slot *slot = current_slot();
@@ -242,6 +261,13 @@ static __always_inline void on_hook(enum hook hook, enum hook_role role, const _
 		return on_event_record(hook, context);
 	case ROLE_SAMPLE:
 		return on_sample();
+	case ROLE_PREEMPT:
+		return hook == HOOK_PREEMPT_SWITCH ? on_preempt_switch(context) :
+						     on_preempt_wakeup(context);
+	case ROLE_UNMAP:
+		if (hook == HOOK_UNMAP_GFN)
+			on_unmap((const struct pt_regs *)context);
+		return;
 	case ROLE_EXIT: /* these are the roles of the core's hooks */
 	case ROLE_REFINE:
 	case ROLE_ENTRY:
@@ -255,12 +281,14 @@ static __always_inline void on_hook(enum hook hook, enum hook_role role, const _
 #define SECTION_FOR_CONTEXT_UNTYPED "raw_tp"
 #define SECTION_FOR_CONTEXT_RECORD "tracepoint"
 #define SECTION_FOR_CONTEXT_TIMER "perf_event"
+#define SECTION_FOR_CONTEXT_KPROBE "kprobe"
 
-#define PROGRAM(hook, name, role, context)                               \
-	SEC(SECTION_FOR_##context) int kvmstat_##name(const __u64 *args) \
-	{                                                                \
-		on_hook(hook, role, args);                               \
-		return (context) == CONTEXT_RECORD ? KEEP_EVENT : 0;     \
+#define PROGRAM(hook, name, role, context)                                                       \
+	SEC(SECTION_FOR_##context) int kvmstat_##name(const __u64 *args)                         \
+	{                                                                                        \
+		on_hook(hook, role, args);                                                       \
+		return (context) == CONTEXT_RECORD || (context) == CONTEXT_KPROBE ? KEEP_EVENT : \
+										    0;           \
 	}
 
 EXTENDED_HOOKS(PROGRAM)

@@ -104,9 +104,12 @@ static __noinline void trace_if_slow(const struct slot *slot, const struct row_i
 	const __u64 size = sizeof(struct slow_record) -
 			   (extended.has_stacks ? 0 : sizeof(struct stack));
 	struct trace_state *state = lookup_by_slot(&trace_states, slot);
+	const __u64 throttled_ns = row->kind == EVENT_VMEXIT ? exit_throttled_ns(slot) : 0;
 	struct slow_record *record;
 
-	if (!state || ns < extended.slow_ns || row_is_muted(row))
+	/* @ns lacks a stop that was long enough to be a pause. */
+	if (!state || (ns < extended.slow_ns && throttled_ns < extended.slow_ns) ||
+	    row_is_muted(row))
 		return;
 	record = rate_limit_allows(state, row->serial, now_ns) ?
 			 bpf_ringbuf_reserve(&ring, size, 0) :
@@ -121,6 +124,7 @@ static __noinline void trace_if_slow(const struct slot *slot, const struct row_i
 	record->parts = *parts;
 	record->exit_info = state->exit_info;
 	record->reason = slot->reason;
+	record->throttled_us = throttled_ns / 1000;
 	slow_record_add_stack(record, slot);
 	/* A wake-up would interrupt this CPU, and so make the guest exit again. The collector
 	 * polls. */

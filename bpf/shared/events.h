@@ -18,6 +18,7 @@ enum event_trait {
 	IS_DECODED = 1 << 3,	   /* no table names its keys; src/decode does */
 	SENDS_RECORDS = 1 << 4,	   /* it puts struct event_record on the ring, not slow exits */
 	ENDS_AT_USERSPACE_EXIT = 1 << 5, /* as no entry follows when it has failed */
+	NEEDS_BREAKDOWN = 1 << 6, /* it is a wait for a CPU, which the breakdown's programs see */
 };
 
 /* clang-format off */
@@ -37,7 +38,10 @@ enum event_trait {
 	X(EVENT_CYCLES,	   IS_DECODED | NEEDS_EXIT_INFO | NEEDS_OWN_THREAD | SENDS_RECORDS) \
 	X(EVENT_EMULATE,   IS_DECODED | SENDS_RECORDS | ENDS_AT_USERSPACE_EXIT) \
 	X(EVENT_NESTED,	   IS_DECODED | SENDS_RECORDS | ENDS_AT_USERSPACE_EXIT) \
-	X(EVENT_MMU,	   IS_DECODED | SENDS_RECORDS)
+	X(EVENT_MMU,	   IS_DECODED | SENDS_RECORDS) \
+	X(EVENT_WAKEUP,	   NEEDS_BREAKDOWN | NEEDS_OWN_THREAD) \
+	X(EVENT_PREEMPT,   NEEDS_BREAKDOWN | NEEDS_OWN_THREAD | IS_DECODED) \
+	X(EVENT_UNMAP,	   IS_DECODED | SENDS_RECORDS)
 /* clang-format on */
 
 #define EVENT_ENUMERATOR(kind, traits) kind,
@@ -70,6 +74,9 @@ static __always_inline bool event_has(__u32 kind, enum event_trait trait)
 enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_FETCH, NR_ACCESSES };
 enum { FAULT_MMIO = NR_ACCESSES }; /* its code is a page, and no region */
 enum irq_source { IRQ_UNSEEN, IRQ_VECTOR, IRQ_LINE, NR_IRQ_SOURCES };
+
+/* The keys of the event "wakeup". */
+enum { WOKEN_FROM_HALT, WOKEN_FROM_SLEEP };
 
 static __always_inline __u64 key_with(__u32 variant, __u64 code)
 {

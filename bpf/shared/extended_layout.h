@@ -4,7 +4,13 @@
 
 #include "bpf/shared/layout.h"
 
-enum { MAX_IDLE_REASONS = 4, MAX_WANTED_RANGES = 16 };
+enum { MAX_SET_REASONS = 4, MAX_WANTED_RANGES = 16 };
+
+/* The reasons that have some flag in their struct reason_name. */
+struct reason_set {
+	__u32 codes[MAX_SET_REASONS];
+	__u32 nr_codes;
+};
 
 /* Codes of one event that --reason may select. For the event "code", they are exit reasons. */
 struct code_range {
@@ -21,16 +27,16 @@ struct extended_config {
 	__u32 nr_reserved_rows;
 	__u32 filtered_events; /* the set of those that count only the codes in "wanted" */
 	__u32 events;	       /* the set of those that are on */
-	__u32 reason_mask;     /* the bits of a reason that idle_reasons has */
-	__u32 idle_reasons[MAX_IDLE_REASONS];
-	__u8 nr_idle_reasons;
+	__u32 reason_mask;     /* the bits of a reason that the next two have */
+	struct reason_set idle_reasons;
+	struct reason_set fault_reasons;
 	__u8 times_whole_exits;
 	__u8 has_breakdown;
 	__u8 is_counting;
 	__u8 is_tracing;
 	__u8 has_stacks;
 	__u8 nr_keyed_events; /* those that are on, without "vmexit" */
-	__u8 zero;
+	__u8 zeros[2];
 	__u8 event_indexes[MAX_EVENT_KINDS]; /* by kind: numbers the keyed events from 0 */
 	struct code_range wanted[MAX_WANTED_RANGES];
 };
@@ -65,8 +71,33 @@ static __always_inline bool quota_allows(__s64 nr_held, __s64 nr_free, bool is_h
  *   emulate   both together are a struct instruction
  *   nested    the reason, and the hook
  *   mmu       the page's role, and the hook or MMU_GET_NEW
+ *   preempt   both together are a struct task_key
+ *   unmap     the same
  */
 enum { MMU_GET_NEW = NR_HOOKS };
+
+/* What a task is to the VM that it holds up. */
+enum task_relation {
+	TASK_OF_HOST,
+	TASK_OF_OTHER_VM,
+	TASK_IS_SIBLING, /* a vCPU of the same VM */
+	TASK_IS_OWN,	 /* any other thread of the VM's process */
+	/* For these two, no task is to blame. */
+	TASK_IS_IDLE,
+	TASK_IS_QUOTA,
+};
+
+struct task_key {
+	__u32 relation : 8;
+	/* A sibling's vCPU id, or the number of a VM's own thread, or else the process's. */
+	__u32 id : 24;
+	char comm[12]; /* as much as fits, and not always with a NUL */
+};
+
+union task_key_words {
+	struct task_key task;
+	__u64 words[2];
+};
 
 enum { MAX_INSTRUCTION_SIZE = 15 };
 
@@ -129,7 +160,7 @@ struct slow_record {
 	struct breakdown parts;
 	struct exit_info exit_info;
 	__u32 reason;
-	__u32 zero;
+	__u32 throttled_us; /* for how long the VMM has throttled the exit */
 	struct stack stack;
 };
 
@@ -147,9 +178,10 @@ struct event_record {
 	__u8 fields[RECORD_FIELDS_SIZE]; /* the start of the trace record */
 };
 
-_Static_assert(sizeof(struct extended_config) == 56 + MAX_EVENT_KINDS + 24 * MAX_WANTED_RANGES,
+_Static_assert(sizeof(struct extended_config) == 80 + MAX_EVENT_KINDS + 24 * MAX_WANTED_RANGES,
 	       "struct extended_config has padding");
 _Static_assert(sizeof(struct instruction) == 16, "struct instruction must fill a key and a detail");
+_Static_assert(sizeof(struct task_key) == 16, "struct task_key must fill a key and a detail");
 _Static_assert(sizeof(struct slow_record) == 112 + 8 * MAX_FRAMES,
 	       "struct slow_record has padding");
 _Static_assert(sizeof(struct event_record) == 64 + RECORD_FIELDS_SIZE,

@@ -19,6 +19,8 @@ enum hook_role {
 	ROLE_IRQ_STATE,	   /* saves an interrupt's number, for the event hit at the next entry */
 	ROLE_EVENT_RECORD, /* counts an event whose key is decoded from the whole trace record */
 	ROLE_SAMPLE,	   /* sees the timer of "profile --cycles" */
+	ROLE_PREEMPT,	   /* sees which tasks run while a vCPU waits for their CPU */
+	ROLE_UNMAP,	   /* sees a task take pages away from a guest */
 };
 
 /* What a hook's program is handed in the raw attach mode. In the classic mode, all get a record. */
@@ -27,6 +29,7 @@ enum hook_context {
 	CONTEXT_UNTYPED, /* the same as plain numbers, which spares a search of the BTF */
 	CONTEXT_RECORD,	 /* the trace record, as some values are only read to fill that in */
 	CONTEXT_TIMER,	 /* a perf event's sample, in either mode; there is no tracepoint */
+	CONTEXT_KPROBE, /* the registers at the start of a function, which the "tracepoint" names */
 };
 
 /*
@@ -77,6 +80,10 @@ enum hook_context {
 	X(HOOK_MMU_SYNC,	 mmu_sync,	   ROLE_EVENT_RECORD, CONTEXT_RECORD) \
 	X(HOOK_MMU_UNSYNC,	 mmu_unsync,	   ROLE_EVENT_RECORD, CONTEXT_RECORD) \
 	X(HOOK_MMU_ZAP,		 mmu_zap,	   ROLE_EVENT_RECORD, CONTEXT_RECORD) \
+	X(HOOK_PREEMPT_SWITCH,	 preempt_switch,   ROLE_PREEMPT,      CONTEXT_TYPED) \
+	X(HOOK_PREEMPT_WAKEUP,	 preempt_wakeup,   ROLE_PREEMPT,      CONTEXT_TYPED) \
+	X(HOOK_UNMAP_GFN,	 unmap_gfn,	   ROLE_UNMAP,	      CONTEXT_KPROBE) \
+	X(HOOK_UNMAP_HVA,	 unmap_hva,	   ROLE_UNMAP,	      CONTEXT_RECORD) \
 	X(HOOK_CPU_CLOCK,	 cpu_clock,	   ROLE_SAMPLE,	      CONTEXT_TIMER)
 /* clang-format on */
 

@@ -4,6 +4,7 @@
 
 #include "bpf/shared/events.h"
 #include "bpf/shared/row_counters.h"
+#include "bpf/shared/vcpu_state.h"
 
 enum { MAX_VCPUS = 16384 };
 
@@ -63,6 +64,8 @@ struct config {
 	__u32 scope;		    /* enum scope */
 	__u32 backend_id;	    /* as in struct event */
 	__u32 pid_namespace_device; /* 0 for the host's own namespace */
+	__u32 only_refined_reason;  /* as in struct event */
+	__u32 zero;
 	struct field_place places[MAX_HOOKS][NR_RECORD_FIELDS];
 	__u8 has_older_arguments[MAX_HOOKS];
 };
@@ -76,6 +79,7 @@ struct control {
 	__u64 started_ns;
 	__s64 nr_free_rows[NR_ROW_POOLS];
 	struct bucket_table bucket_table;
+	struct vcpu_facts probed; /* the result of kvmstat_probe_vcpu */
 };
 
 /* Why an exit or an event is in no row. Reports show the sum as "Lost events". */
@@ -101,5 +105,5 @@ static __always_inline __u32 drop_index(__u32 kind, enum drop_cause cause)
 _Static_assert(sizeof(struct row_key) == 32, "struct row_key has padding");
 _Static_assert(sizeof(struct process_id) == 16, "struct process_id has padding");
 _Static_assert(sizeof(struct vcpu_identity) == 72, "struct vcpu_identity has padding");
-_Static_assert(sizeof(struct config) == 32 + 13 * MAX_HOOKS, "struct config has padding");
-_Static_assert(sizeof(struct control) == 40 + 8192, "struct control has padding");
+_Static_assert(sizeof(struct config) == 40 + 13 * MAX_HOOKS, "struct config has padding");
+_Static_assert(sizeof(struct control) == 80 + 8192, "struct control has padding");

@@ -6,12 +6,19 @@
  * A VMM pauses a vCPU by interrupting KVM_RUN and not calling it again. We call such a return a
  * stop. A stop that lasts is a pause, and is cut out of the pending exit. A short stop is part of
  * the exit, like any other delay.
+ *
+ * A VMM slows a guest down with stops too, as QEMU does when a migration does not converge. KVM
+ * cannot tell the two apart, so we call it throttling if three stops lie within five seconds, and
+ * the guest has run between them.
  */
 #pragma once
 
 #include "bpf/shared/slot.h"
 
 #define MIN_PAUSE_NS 100000000
+/* A shorter stop only lets the VMM read or set a register. QEMU's mildest throttling takes 1.1 ms. */
+#define MIN_STOP_NS 1000000
+#define THROTTLING_WINDOW_NS 5000000000
 
 /* Why KVM_RUN returned: a KVM_EXIT_ number, or one of the last two. */
 enum run_result {
@@ -70,8 +77,54 @@ static __always_inline bool slot_is_stopped(const struct slot *slot)
 
 static __always_inline void stop_begin(struct slot *slot, __u64 now_ns)
 {
+	if (!slot_was_stopped(slot))
+		slot->recent_stops.has_pending_exit = false;
 	slot->stopped_ns = now_ns;
 	slot->has_resumed = false;
+}
+
+/* Whether a stop that ends at @now_ns has the two recent ones within its five seconds. */
+static __always_inline bool stops_are_recent(const struct recent_stops *stops, __u64 now_ns)
+{
+	return stops->begin_ns[0] && now_ns - stops->begin_ns[0] <= THROTTLING_WINDOW_NS;
+}
+
+/* Counts a stop of MIN_STOP_NS or more. The third of a series makes throttling of the first two. */
+static __always_inline void stop_count(struct recent_stops *stops, __u64 begin_ns, __u64 end_ns)
+{
+	const __u64 ns = end_ns - begin_ns;
+	const bool is_recent = stops_are_recent(stops, end_ns);
+
+	/* The guest has not run since the last stop, so this one only adds to that. */
+	if (stops->has_pending_exit) {
+		stops->us[1] += ns / 1000;
+		if (is_recent && !stops->nr_unthrottled)
+			stops->throttled_ns += ns;
+		return;
+	}
+	if (is_recent) {
+		stops->throttled_ns += ns +
+				       (stops->nr_unthrottled > 0 ? stops->us[1] * 1000ULL : 0) +
+				       (stops->nr_unthrottled > 1 ? stops->us[0] * 1000ULL : 0);
+		stops->nr_unthrottled = 0;
+	} else {
+		stops->nr_unthrottled = stops->nr_unthrottled ? 2 : 1;
+	}
+	stops->begin_ns[0] = stops->begin_ns[1];
+	stops->begin_ns[1] = begin_ns;
+	stops->us[0] = stops->us[1];
+	stops->us[1] = ns / 1000;
+	stops->has_pending_exit = true;
+}
+
+/* For how long the VMM has throttled the pending exit. Call it after stop_end(). */
+static __always_inline __u64 exit_throttled_ns(const struct slot *slot)
+{
+	const struct recent_stops *stops = &slot->recent_stops;
+
+	if (!slot_was_stopped(slot) || !stops->has_pending_exit || stops->nr_unthrottled)
+		return 0;
+	return stops->us[1] * 1000ULL;
 }
 
 /*
@@ -93,6 +146,8 @@ static __always_inline void stop_end(struct slot *slot, __u64 now_ns)
 
 	if (likely(!slot_is_stopped(slot)))
 		return;
+	if (ns >= MIN_STOP_NS)
+		stop_count(&slot->recent_stops, slot->stopped_ns, now_ns);
 	slot->has_resumed = true;
 	slot->stopped_ns = now_ns;
 	if (ns >= MIN_PAUSE_NS) {
@@ -119,9 +174,10 @@ static __always_inline __u64 unpaused_ns(const struct slot *slot, __u64 now_ns)
 	return now_ns - slot->paused_ns;
 }
 
-static __always_inline void exit_refine(struct slot *slot, __u32 reason)
+/* @only_reason is the only_refined_reason of struct event. */
+static __always_inline void exit_refine(struct slot *slot, __u32 reason, __u32 only_reason)
 {
-	if (reason != NO_REFINEMENT)
+	if (reason != NO_REFINEMENT && (!only_reason || slot->reason == only_reason))
 		slot->reason = reason;
 }
 

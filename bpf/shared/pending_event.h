@@ -31,6 +31,15 @@ static __always_inline bool slot_has_hit(const struct slot *slot, __u32 kind)
 	return slot->hit_events >> kind & 1;
 }
 
+/* @pending may be left from the last vCPU that had this slot. */
+static __always_inline void pending_event_claim(struct pending_event *pending,
+						const struct slot *slot)
+{
+	if (pending->serial != slot->serial)
+		pending->nr_own_rows = 0;
+	pending->serial = slot->serial;
+}
+
 /* Returns whether this is the event's first hit in this exit, and if so resets @pending. */
 static __always_inline bool pending_event_touch(struct pending_event *pending, struct slot *slot,
 						__u32 kind)
@@ -39,9 +48,7 @@ static __always_inline bool pending_event_touch(struct pending_event *pending, s
 		return false;
 	slot->hit_events |= EVENT_BIT(kind);
 	pending->is_open = false;
-	if (pending->serial != slot->serial)
-		pending->nr_own_rows = 0;
-	pending->serial = slot->serial;
+	pending_event_claim(pending, slot);
 	return true;
 }
 

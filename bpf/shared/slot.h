@@ -20,6 +20,15 @@ enum { NR_RECENT_ROWS = 32 };
 #define RECENT_PLACE_BITS 5
 #endif
 
+/* A vCPU's last two stops, the older first, for stop_count(). */
+struct recent_stops {
+	__u64 throttled_ns; /* the sum of all the stops that were throttling */
+	__u64 begin_ns[2];
+	__u32 us[2];
+	__u8 nr_unthrottled;   /* how many of the two, from the later, are not in throttled_ns */
+	bool has_pending_exit; /* the later one is of the pending exit */
+};
+
 struct slot {
 	__u32 reason; /* comes first, so that the slot's address is also where to store it */
 	__u32 serial; /* the vCPU's key in the map "vcpus" */
@@ -41,6 +50,7 @@ struct slot {
 	__u32 vcpu_id;
 	bool is_cancelled; /* see entry_cancel() */
 	__u64 paused_ns;   /* the sum of the pauses that have ended */
+	struct recent_stops recent_stops;
 };
 
 _Static_assert(__builtin_offsetof(struct slot, recent_rows) == 64,

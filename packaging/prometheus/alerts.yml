@@ -64,14 +64,30 @@ groups:
 
   - name: kvmstat-vms
     rules:
-      # The value is itself how long it has lasted. Halts and pauses are never in it.
+      # The value is itself how long it has lasted. Halts and pauses are never in it. The last two
+      # lines of the first part keep the alert up while the exporter restarts, and just after.
       - alert: KvmVcpuStuck
-        expr: kvmstat_vcpu_stuck_seconds > 10
+        expr: |
+          (
+            kvmstat_vcpu_stuck_seconds > 10
+              or (last_over_time(kvmstat_vcpu_stuck_seconds[2m]) > 10 and on (job, instance) up == 0)
+              or (kvmstat_vcpu_stuck_seconds and max_over_time(kvmstat_vcpu_stuck_seconds[2m]) > 10)
+          )
+            unless on (job, instance, vm_id, vcpu) last_over_time(kvmstat_vcpu_may_be_paused[2m])
         labels:
           severity: critical
         annotations:
           summary: 'vCPU {{ $labels.vcpu }} of {{ $labels.vm }} on {{ $labels.instance }} has been in one {{ $labels.reason }} exit for {{ $value | humanizeDuration }}.'
           description: 'To see where its thread waits, read /proc/{{ $labels.pid }}/task/*/stack there.'
+
+      # Firecracker can pause a vCPU in a way that looks the same from outside as a hung device.
+      - alert: KvmVcpuStuckOrPaused
+        expr: kvmstat_vcpu_stuck_seconds > 10 and on (job, instance, vm_id, vcpu) kvmstat_vcpu_may_be_paused
+        labels:
+          severity: warning
+        annotations:
+          summary: 'vCPU {{ $labels.vcpu }} of {{ $labels.vm }} on {{ $labels.instance }} has been in its VMM for {{ $value | humanizeDuration }}.'
+          description: 'Ask the VMM whether it has paused the VM.'
 
       # Over 100,000 a second, and 10,000 for each vCPU, as a large VM's timer ticks alone can be more.
       - alert: KvmExitStorm
@@ -102,3 +118,46 @@ groups:
         annotations:
           summary: 'One in 100 exits of {{ $labels.vm }} on {{ $labels.instance }} takes over 5 ms.'
           description: 'To see which, run "kvmstat-bpf -p {{ $labels.pid }} --no-idle --percentiles --for 10" there.'
+
+      - alert: KvmVmThrottled
+        expr: rate(kvmstat_vm_throttled_seconds_total[5m]) > 0.1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.vm }} on {{ $labels.instance }} is throttled by its VMM {{ $value | humanizePercentage }} of the time.'
+          description: 'If it is being migrated, give that more bandwidth, or switch to post-copy.'
+
+      # The next three need "serve --breakdown".
+      - alert: KvmVmWaitsForCpu
+        expr: |
+          sum by (job, instance, vm, pid, vm_id) (rate(kvmstat_vm_budget_seconds_total{part="runqueue"}[5m]))
+            / sum by (job, instance, vm, pid, vm_id) (rate(kvmstat_vm_watched_seconds_total[5m])) > 0.1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.vm }} on {{ $labels.instance }} waits for a CPU {{ $value | humanizePercentage }} of the time.'
+          description: 'To see who has it, run "kvmstat-bpf -p {{ $labels.pid }} --event preempt -k total --for 10" there.'
+
+      - alert: KvmVmHeldByQuota
+        expr: |
+          sum by (job, instance, vm, pid, vm_id) (rate(kvmstat_vm_budget_seconds_total{part="quota"}[5m]))
+            / sum by (job, instance, vm, pid, vm_id) (rate(kvmstat_vm_watched_seconds_total[5m])) > 0.1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.vm }} on {{ $labels.instance }} is held by a CPU quota {{ $value | humanizePercentage }} of the time.'
+          description: 'Raise or remove cpu.max in its cgroup, or in one above.'
+
+      - alert: KvmVmWaitsForMemory
+        expr: |
+          sum by (job, instance, vm, pid, vm_id) (rate(kvmstat_vm_budget_seconds_total{part="memory"}[5m]))
+            / sum by (job, instance, vm, pid, vm_id) (rate(kvmstat_vm_watched_seconds_total[5m])) > 0.05
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.vm }} on {{ $labels.instance }} waits for memory {{ $value | humanizePercentage }} of the time.'
+          description: 'To see where it sleeps, run "kvmstat-bpf trace -p {{ $labels.pid }} --stacks" there.'

@@ -154,3 +154,95 @@ tests:
             exp_annotations:
               summary: One in 100 exits of slow on a takes over 5 ms.
               description: To see which, run "kvmstat-bpf -p 7 --no-idle --percentiles --for 10" there.
+
+  - name: a restart of the exporter does not resolve a stuck vCPU, and its return does
+    interval: 1m
+    input_series:
+      - { series: 'kvmstat_vcpu_stuck_seconds{instance="a",vm="web",pid="7",vm_id="5",vcpu="0",reason="io"}', values: 30 90 stale 2 62 stale }
+      - { series: 'up{instance="a"}', values: 1 1 0 1 1 1 }
+    alert_rule_test:
+      - alertname: KvmVcpuStuck
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: a, vm: web, pid: '7', vm_id: '5', vcpu: '0', reason: io }
+            exp_annotations:
+              summary: vCPU 0 of web on a has been in one io exit for 1m 30s.
+              description: To see where its thread waits, read /proc/7/task/*/stack there.
+      - alertname: KvmVcpuStuck
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: a, vm: web, pid: '7', vm_id: '5', vcpu: '0', reason: io }
+            exp_annotations:
+              summary: vCPU 0 of web on a has been in one io exit for 2s.
+              description: To see where its thread waits, read /proc/7/task/*/stack there.
+      - alertname: KvmVcpuStuck
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: a, vm: web, pid: '7', vm_id: '5', vcpu: '0', reason: io }
+            exp_annotations:
+              summary: vCPU 0 of web on a has been in one io exit for 1m 2s.
+              description: To see where its thread waits, read /proc/7/task/*/stack there.
+      - { alertname: KvmVcpuStuck, eval_time: 5m }
+
+  - name: a vCPU that may be paused pages nobody
+    interval: 1m
+    input_series:
+      - { series: 'kvmstat_vcpu_stuck_seconds{instance="a",vm="micro",pid="7",vm_id="5",vcpu="0",reason="io"}', values: 30 90 }
+      - { series: 'kvmstat_vcpu_may_be_paused{instance="a",vm="micro",pid="7",vm_id="5",vcpu="0"}', values: 1 1 }
+    alert_rule_test:
+      - { alertname: KvmVcpuStuck, eval_time: 1m }
+      - alertname: KvmVcpuStuckOrPaused
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, vm: micro, pid: '7', vm_id: '5', vcpu: '0', reason: io }
+            exp_annotations:
+              summary: vCPU 0 of micro on a has been in its VMM for 1m 30s.
+              description: Ask the VMM whether it has paused the VM.
+
+  - name: throttling counts from a tenth of the time
+    interval: 1m
+    input_series:
+      - { series: 'kvmstat_vm_throttled_seconds_total{instance="a",vm="web",pid="7"}', values: 0+57x20 }
+      - { series: 'kvmstat_vm_throttled_seconds_total{instance="a",vm="db",pid="8"}', values: 0+5x20 }
+    alert_rule_test:
+      - alertname: KvmVmThrottled
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, vm: web, pid: '7' }
+            exp_annotations:
+              summary: web on a is throttled by its VMM 95% of the time.
+              description: If it is being migrated, give that more bandwidth, or switch to post-copy.
+
+  - name: each part of the budget is set against the time of all of a VM's vCPUs, across a restart
+    interval: 1m
+    input_series:
+      - { series: 'kvmstat_vm_watched_seconds_total{instance="a",vm="web",pid="7"}', values: 0+120x10 120+120x10 }
+      - { series: 'kvmstat_vm_watched_seconds_total{instance="a",vm="db",pid="8"}', values: 0+600x20 }
+      - { series: 'kvmstat_vm_budget_seconds_total{instance="a",vm="web",pid="7",part="runqueue"}', values: 0+30x10 30+30x10 }
+      - { series: 'kvmstat_vm_budget_seconds_total{instance="a",vm="db",pid="8",part="runqueue"}', values: 0+30x20 }
+      - { series: 'kvmstat_vm_budget_seconds_total{instance="a",vm="web",pid="7",part="quota"}', values: 0+48x10 48+48x10 }
+      - { series: 'kvmstat_vm_budget_seconds_total{instance="a",vm="db",pid="8",part="quota"}', values: 0+48x20 }
+      - { series: 'kvmstat_vm_budget_seconds_total{instance="a",vm="web",pid="7",part="memory"}', values: 0+12x10 12+12x10 }
+      - { series: 'kvmstat_vm_budget_seconds_total{instance="a",vm="db",pid="8",part="memory"}', values: 0+12x20 }
+    alert_rule_test:
+      - alertname: KvmVmWaitsForCpu
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, vm: web, pid: '7' }
+            exp_annotations:
+              summary: web on a waits for a CPU 25% of the time.
+              description: To see who has it, run "kvmstat-bpf -p 7 --event preempt -k total --for 10" there.
+      - alertname: KvmVmHeldByQuota
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, vm: web, pid: '7' }
+            exp_annotations:
+              summary: web on a is held by a CPU quota 40% of the time.
+              description: Raise or remove cpu.max in its cgroup, or in one above.
+      - alertname: KvmVmWaitsForMemory
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, vm: web, pid: '7' }
+            exp_annotations:
+              summary: web on a waits for memory 10% of the time.
+              description: To see where it sleeps, run "kvmstat-bpf trace -p 7 --stacks" there.

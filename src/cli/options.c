@@ -192,8 +192,12 @@ const struct option_spec option_coarse = { "coarse", 0, SECTION_HOW,
 					   SWITCH(view.is_coarse) };
 
 const struct option_spec option_breakdown = { "breakdown", 0, SECTION_HOW,
-					      "split the time: KVM, VMM, run queue, asleep, halts",
+					      "split the time of each exit, and of each vCPU",
 					      SWITCH(output.shows_breakdown) };
+
+const struct option_spec option_counters = { "counters", 0, SECTION_HOW,
+					     "KVM's own counters, as 'counters' shows them",
+					     SWITCH(output.shows_counters) };
 
 const struct option_spec option_names = {
 	"names", 0, SECTION_HOW, "add each device's or register's name", SWITCH(output.shows_names),

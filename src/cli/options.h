@@ -72,6 +72,8 @@ extern const struct option_spec option_key, option_by, option_coarse, option_bre
 	&option_key, &option_by, &option_coarse, &option_breakdown, &option_names, \
 		&option_percentiles, &option_histogram, &option_format
 
+extern const struct option_spec option_counters;
+
 extern const struct option_spec option_output, option_force, option_rotate, option_keep,
 	option_quiet;
 #define RECORD_OPTIONS &option_output, &option_force, &option_rotate, &option_keep, &option_quiet

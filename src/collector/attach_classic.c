@@ -4,9 +4,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "src/base/clock.h"
 #include "src/base/file.h"
 #include "src/collector/programs.h"
 #include "src/collector/requirements.h"
+#include "src/collector/vcpu_table.h"
 #include "src/host/host.h"
 #include "src/host/process.h"
 #include "src/host/tracefs.h"
@@ -116,15 +118,65 @@ static struct bpf_link *classic_attach(struct programs *programs, enum hook hook
 	return link;
 }
 
-/* A vCPU can outlive its thread, so this is only a hint. The thread's number is the host's. */
-static enum vcpu_existence classic_probe_vcpu(const struct programs *programs,
-					      const struct slot *slot, uint64_t address,
-					      const struct vcpu_identity *vm)
+static bool is_in_scope(const struct plan *plan, pid_t pid)
 {
+	bool is_listed = false;
+
+	for (size_t i = 0; i < plan->nr_listed; i++)
+		is_listed |= plan->listed[i].pid == (uint32_t)pid;
+	return plan->scope != SCOPE_DESCENDANTS && is_listed == (plan->scope == SCOPE_LISTED);
+}
+
+/* These are known as the programs would know them, whose generations of a pid start at 0. */
+static int find_vcpus_of(pid_t pid, struct vcpu_table *vcpus)
+{
+	struct vcpu_identity identity = { .first_seen_ns = monotonic_ns() -
+							   host_clock_offset_ns("monotonic"),
+					  .vm_key = (uint64_t)pid };
+	struct sleeping_vcpus found = {};
+	struct process process;
+	int err = process_read(pid, &process) ? 0 : sleeping_vcpus_read(&found, pid);
+
+	identity.process = process.id;
+	for (size_t i = 0; i < found.nr_items && !err; i++) {
+		const struct sleeping_vcpu *each = &found.items[i];
+
+		identity.vcpu_id = vcpus->has_thread_ids && each->thread ? (uint32_t)each->thread :
+									   each->id;
+		err = vcpu_table_add_quiet(vcpus, &identity, each->state);
+	}
+	free(found.items);
+	return err;
+}
+
+/* In a container, /proc does not have the host's pids that the programs know a VM by. */
+static int classic_find_vcpus(const struct programs *programs, const struct plan *plan,
+			      struct vcpu_table *vcpus)
+{
+	struct vm_list list = {};
+	int err = programs->config->pid_namespace_device ? 0 : vm_scan_host(&list);
+
+	vcpus->has_thread_ids = !programs->config->places[HOOK_EXIT][RECORD_VCPU_ID].size;
+	for (size_t i = 0; i < list.nr_processes && !err; i++)
+		if (is_in_scope(plan, list.processes[i].pid))
+			err = find_vcpus_of(list.processes[i].pid, vcpus);
+	free(list.processes);
+	return err;
+}
+
+/*
+ * A quiet vCPU is still as we found it, or it would have entered the guest. Any other can outlive
+ * its thread, so the end of that is only a hint. The thread's number is the host's.
+ */
+static struct vcpu_probe classic_probe_vcpu(const struct programs *programs,
+					    const struct known_vcpu *vcpu)
+{
+	if (vcpu_is_quiet(vcpu))
+		return (struct vcpu_probe){ .state = vcpu->reading.state };
 	if (programs->config->pid_namespace_device ||
-	    process_has_thread((pid_t)vm->process.pid, (pid_t)slot->thread))
-		return VCPU_EXISTS;
-	return VCPU_MAY_BE_GONE;
+	    process_has_thread((pid_t)vcpu->pid, (pid_t)vcpu->slot->thread))
+		return (struct vcpu_probe){};
+	return (struct vcpu_probe){ .state = VCPU_MAY_BE_GONE };
 }
 
 const struct attach_mode attach_classic = {
@@ -133,5 +185,6 @@ const struct attach_mode attach_classic = {
 	.set_target = classic_set_target,
 	.attach = classic_attach,
 	.explain_attach = classic_explain_attach,
+	.find_vcpus = classic_find_vcpus,
 	.probe_vcpu = classic_probe_vcpu,
 };

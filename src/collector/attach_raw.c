@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include "src/base/file.h"
+#include "src/base/log.h"
 #include "src/collector/programs.h"
 #include "src/collector/prototypes.h"
 #include "src/collector/requirements.h"
+#include "src/collector/vcpu_table.h"
 #include "src/host/host.h"
 
 /* Last, as it uses what the others declare. */
@@ -115,18 +117,43 @@ static struct bpf_link *raw_attach(struct programs *programs, enum hook hook,
 {
 	if (hook_infos[hook].context == CONTEXT_TYPED)
 		return bpf_program__attach_trace(programs->hooks[hook]);
+	if (hook_infos[hook].context == CONTEXT_KPROBE)
+		return bpf_program__attach_kprobe(programs->hooks[hook], false, tracepoint->name);
 	return bpf_program__attach_raw_tracepoint(programs->hooks[hook], tracepoint->name);
 }
 
-static enum vcpu_existence raw_probe_vcpu(const struct programs *programs, const struct slot *slot,
-					  uint64_t address, const struct vcpu_identity *vm)
+static int raw_find_vcpus(const struct programs *programs, const struct plan *plan,
+			  struct vcpu_table *vcpus)
 {
-	const uint64_t args[] = { address, vm->vm_key, vm->vm_generation };
-	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = args, .ctx_size_in = sizeof(args));
+	struct bpf_link *link = bpf_program__attach_iter(programs->find_vcpus, NULL);
+	const int fd = link ? bpf_iter_create(bpf_link__fd(link)) : -1;
+	int err = fd < 0 ? fail_errno("look for the vCPUs that exist") : 0;
+	struct vcpu_identity found;
 
-	if (bpf_prog_test_run_opts(bpf_program__fd(programs->vcpu_exists), &run))
-		return VCPU_EXISTS;
-	return run.retval ? VCPU_EXISTS : VCPU_IS_GONE;
+	/* A read gives up with EAGAIN once it has passed a million files. */
+	for (ssize_t size; !err && (size = read(fd, &found, sizeof(found)));) {
+		if (size == sizeof(found) && found.is_measured)
+			err = vcpu_table_add_quiet(vcpus, &found, VCPU_UNKNOWN);
+		else if (size < 0 && errno != EAGAIN)
+			err = fail_errno("look for the vCPUs that exist");
+	}
+	if (fd >= 0)
+		close(fd);
+	bpf_link__destroy(link);
+	return err;
+}
+
+static struct vcpu_probe raw_probe_vcpu(const struct programs *programs,
+					const struct known_vcpu *vcpu)
+{
+	const struct vcpu_identity *vm = &vcpu->known_vm->first_vcpu;
+	const uint64_t args[] = { vcpu->address, vm->vm_key, vm->vm_generation };
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = args, .ctx_size_in = sizeof(args));
+	const struct vcpu_facts *facts = &programs->control->probed;
+
+	if (bpf_prog_test_run_opts(bpf_program__fd(programs->probe_vcpu), &run))
+		return (struct vcpu_probe){};
+	return (struct vcpu_probe){ vcpu_state_of(facts), *facts };
 }
 
 const struct attach_mode attach_raw = {
@@ -135,5 +162,6 @@ const struct attach_mode attach_raw = {
 	.open = raw_open,
 	.set_target = raw_set_target,
 	.attach = raw_attach,
+	.find_vcpus = raw_find_vcpus,
 	.probe_vcpu = raw_probe_vcpu,
 };

@@ -83,7 +83,7 @@ static struct check_result check_other_events(const struct programs *programs,
 	    kernel_counts_misses(programs))
 		return MET;
 	return unmet(
-		"'trace', 'profile' and the events emulate, nested and mmu may lose some uncounted, as " PREEMPTED_READER);
+		"'trace', 'profile' and the events emulate, nested, mmu and unmap may lose some uncounted, as " PREEMPTED_READER);
 }
 
 bool backend_has_blind_spot(const struct backend *backend)

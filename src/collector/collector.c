@@ -18,6 +18,8 @@
 /* Then this often at least. A 32-bit bucket wraps in half an hour at two million exits a second. */
 #define READ_PERIOD_NS (60 * NSEC_PER_SEC)
 #define SAFE_UNREAD_NS (15 * READ_PERIOD_NS)
+/* A new vCPU at the address of an ended one overwrites that one's budget and statistics. */
+#define BUDGET_READ_PERIOD_NS NSEC_PER_SEC
 /* The extended programs do not wake us for what they put in their ring buffer, so we poll it. */
 #define RING_PERIOD_NS (100 * NSEC_PER_MSEC)
 
@@ -27,6 +29,8 @@ enum {
 	MIN_SUMMED_ROWS = 1 << 18,
 	/* This much guest time in /proc/stat is more than a rounding error. */
 	SILENT_GUEST_TICKS = 2,
+	/* A search for vCPUs passes every open file, so it may take only this part of our time. */
+	SEARCH_TIME_DIVISOR = 100,
 };
 
 struct collector {
@@ -45,6 +49,7 @@ struct collector {
 	uint64_t read_ns; /* when the maps were last read */
 	uint64_t stopped_ns;
 	uint64_t due_ns;
+	uint64_t search_due_ns; /* when to look for new vCPUs again, if no program sees them */
 	uint64_t nr_registered_at_read;
 	uint64_t guest_ticks_at_start;
 
@@ -58,6 +63,50 @@ struct collector {
 static int ignore_record(void *context, void *data, size_t size)
 {
 	return 0;
+}
+
+static uint64_t read_period_ns(const struct plan *plan)
+{
+	return plan->needs_breakdown || plan->counters ? BUDGET_READ_PERIOD_NS : READ_PERIOD_NS;
+}
+
+static struct status_reader status_reader_at(struct collector *collector, uint64_t now_ns)
+{
+	return (struct status_reader){
+		.programs = &collector->programs,
+		.exits = collector->plan.exits,
+		.vcpus = &collector->vcpus,
+		.now_ns = now_ns - collector->clock_offset_ns,
+		.duration_ns = now_ns - collector->read_ns,
+		.has_budget = collector->plan.needs_breakdown,
+	};
+}
+
+static int find_vcpus(struct collector *collector)
+{
+	const struct programs *programs = &collector->programs;
+	const uint64_t began_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	int err = 0;
+
+	if (programs->mode->find_vcpus)
+		err = programs->mode->find_vcpus(programs, &collector->plan, &collector->vcpus);
+	collector->search_due_ns = monotonic_ns() +
+				   SEARCH_TIME_DIVISOR *
+					   (clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns);
+	return err;
+}
+
+/* Reads the state in which each quiet vCPU begins, as it may have left that by the first report. */
+static void start_quiet_vcpus(struct collector *collector)
+{
+	const struct status_reader reader = status_reader_at(collector, collector->started_ns);
+
+	for (size_t i = 0; i < collector->vcpus.nr_vcpus; i++) {
+		struct known_vcpu *vcpu = &collector->vcpus.vcpus[i];
+
+		vcpu->totals.read_ns = reader.now_ns;
+		vcpu_read(&reader, vcpu);
+	}
 }
 
 int collector_new(const struct plan *plan, struct collector **result)
@@ -86,16 +135,21 @@ int collector_new(const struct plan *plan, struct collector **result)
 	if (programs->extended)
 		err = ring_reader_new(&collector->plan, programs, &collector->vcpus,
 				      &collector->ring);
+	collector->clock_offset_ns = host_clock_offset_ns("monotonic");
+	err = err ?: find_vcpus(collector);
+	if (!err && plan->counters)
+		err = plan->counters->start(plan->counters, &collector->plan, programs,
+					    &collector->vcpus);
 	if (err)
 		return err;
 
-	collector->clock_offset_ns = host_clock_offset_ns("monotonic");
 	collector->started_ns = monotonic_ns();
 	collector->read_ns = collector->started_ns;
-	collector->due_ns = collector->started_ns + FIRST_READ_NS;
+	collector->due_ns = collector->started_ns + MIN(FIRST_READ_NS, read_period_ns(plan));
 	programs->control->started_ns = collector->started_ns - collector->clock_offset_ns;
 	__atomic_store_n(&programs->control->has_started, true, __ATOMIC_SEQ_CST);
 	collector->guest_ticks_at_start = host_guest_ticks();
+	start_quiet_vcpus(collector);
 	return 0;
 }
 
@@ -122,10 +176,13 @@ static enum source_state current_state(const struct collector *collector)
 	if (collector->vcpus.nr_registered)
 		return SOURCE_COUNTING;
 	/* Ask again after reading the guest time, as a vCPU may have started in between. */
-	if (!collector_has_seen_vcpus(collector) &&
+	if (!plan_attaches_nothing(&collector->plan) && !collector_has_seen_vcpus(collector) &&
 	    host_guest_ticks() >= collector->guest_ticks_at_start + SILENT_GUEST_TICKS &&
 	    !collector_has_seen_vcpus(collector))
 		return SOURCE_SILENT;
+	for (const struct known_vm *vm = collector->vcpus.vms; vm; vm = vm->next)
+		if (vm->reading.has_thread)
+			return SOURCE_COUNTING;
 	return SOURCE_WAITING;
 }
 
@@ -179,18 +236,23 @@ static void warn_of_blind_spots(struct collector *collector, const struct interv
 
 static int read_statuses(struct collector *collector, uint64_t now_ns, struct interval *interval)
 {
-	const struct status_reader reader = {
-		.programs = &collector->programs,
-		.exits = collector->plan.exits,
-		.vcpus = &collector->vcpus,
-		.now_ns = now_ns - collector->clock_offset_ns,
-		.duration_ns = now_ns - collector->read_ns,
-	};
+	const struct status_reader reader = status_reader_at(collector, now_ns);
 	struct vcpu_statuses statuses = {};
 	const int err = statuses_read(&reader, &statuses) ?:
 				statuses_extend(&interval->statuses, &statuses, NULL);
 
 	statuses_free(&statuses);
+	return err;
+}
+
+static int read_counters(const struct collector *collector, struct interval *interval)
+{
+	struct counter_source *source = collector->plan.counters;
+	struct counters counters = {};
+	const int err = source->read(source, &counters) ?:
+				counters_extend(&interval->counters, &counters, NULL);
+
+	counters_free(&counters);
 	return err;
 }
 
@@ -250,11 +312,15 @@ static int read_maps(struct collector *collector)
 		interval_snapshot_of(interval, collector->plan.events[i]);
 
 	err = vcpu_table_refresh(&collector->vcpus);
+	if (!err && plan_attaches_nothing(&collector->plan) && now_ns >= collector->search_due_ns)
+		err = find_vcpus(collector);
 	if (err)
 		return err;
 	vcpu_table_mark_ended(&collector->vcpus);
 	err = read_statuses(collector, now_ns, interval);
 	err = err ?: read_counts(collector, now_ns, interval);
+	if (!err && collector->plan.counters)
+		err = read_counters(collector, interval);
 	err = err ?: with_priority(free_rows(collector, now_ns));
 	if (err)
 		return err;
@@ -265,7 +331,7 @@ static int read_maps(struct collector *collector)
 		warning("the rows went unread for %s, so a count beyond 4 billion in one bucket is too low; do not stop this process or block its output for so long",
 			duration_format(duration_ns).text);
 	collector->read_ns = now_ns;
-	collector->due_ns = now_ns + READ_PERIOD_NS;
+	collector->due_ns = now_ns + read_period_ns(&collector->plan);
 	collector->nr_registered_at_read = collector->vcpus.nr_registered;
 	return 0;
 }

@@ -12,7 +12,8 @@
 
 static const char *explain_missed(const struct programs *programs, enum event_kind kind)
 {
-	if (programs->mode->is_raw && !event_has(kind, IS_DECODED))
+	if (programs->mode->is_raw &&
+	    (!event_has(kind, IS_DECODED) || event_has(kind, NEEDS_BREAKDOWN)))
 		return PREEMPTED_PROGRAM;
 	return "the kernel skipped our program while a reader of BPF maps was preempted; run that under 'chrt -Rf 1', and this tool too if it may not take that priority itself";
 }

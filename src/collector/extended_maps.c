@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The settings and the maps of the extended programs. */
+#include <bpf/libbpf.h>
 #include <sys/param.h>
 
 #include "src/collector/extended.h"
@@ -37,10 +38,14 @@ struct extended_config extended_config_of(const struct plan *plan, bool is_raw)
 	for (size_t i = 0; i < plan->nr_events; i++)
 		if (plan->events[i]->kind != EVENT_VMEXIT)
 			config.event_indexes[plan->events[i]->kind] = config.nr_keyed_events++;
-	for (size_t i = 0; i < reasons->nr_names; i++)
-		if (reasons->names[i].is_idle && config.nr_idle_reasons < MAX_IDLE_REASONS)
-			config.idle_reasons[config.nr_idle_reasons++] =
-				(uint32_t)reasons->names[i].code;
+	for (size_t i = 0; i < reasons->nr_names; i++) {
+		const struct reason_name *reason = &reasons->names[i];
+		struct reason_set *set = reason->is_idle ? &config.idle_reasons :
+							   &config.fault_reasons;
+
+		if ((reason->is_idle || reason->is_fault) && set->nr_codes < MAX_SET_REASONS)
+			set->codes[set->nr_codes++] = (uint32_t)reason->code;
+	}
 	key_filter_compile(&config, plan);
 	return config;
 }
@@ -62,6 +67,7 @@ struct map_sizes extended_map_sizes(const struct plan *plan, const struct extend
 	const bool has_exit_info = config->is_tracing ||
 				   config->events & events_with(NEEDS_EXIT_INFO);
 	const bool has_ring = config->is_tracing || config->events & events_with(SENDS_RECORDS);
+	const bool has_preempt = config->events & EVENT_BIT(EVENT_PREEMPT);
 	/* The default max_rows is 32 for each vCPU, so half of it is NR_OWN_ROWS for each. */
 	const uint32_t nr_own_rows = config->nr_keyed_events * howmany(plan_max_rows(plan), 2);
 	const uint32_t nr_exit_rows = counts_exits ? plan_max_rows(plan) : 1;
@@ -77,6 +83,8 @@ struct map_sizes extended_map_sizes(const struct plan *plan, const struct extend
 		{ "pending_events", config->nr_keyed_events * MAX_VCPUS },
 		{ "irq_states", has_irq_states ? MAX_VCPUS : 0 },
 		{ "breakdown_states", config->has_breakdown ? MAX_VCPUS : 0 },
+		{ "cpu_waits", has_preempt ? MAX_VCPUS : 0 },
+		{ "cpu_waiters", has_preempt ? (uint32_t)libbpf_num_possible_cpus() : 0 },
 		{ "trace_states", has_exit_info ? MAX_VCPUS : 0 },
 		{ "sleep_stacks", config->has_stacks ? MAX_VCPUS : 0 },
 		{ "muted", config->is_tracing ? MAX_MUTED_ROWS : 0 },

@@ -37,14 +37,29 @@ int rows_retire(struct rows *rows, struct known_row *row, uint64_t now_ns);
  */
 int rows_remove_ended(struct rows *rows, const struct vcpu_table *vcpus, uint64_t now_ns);
 
-/* statuses.c looks at the exits that are pending in the slots. */
+/* statuses.c looks at the exits that are pending in the slots, and at the quiet vCPUs. */
 struct status_reader {
 	const struct programs *programs;
 	const struct event *exits;
 	struct vcpu_table *vcpus;
 	uint64_t now_ns;      /* on the programs' clock */
 	uint64_t duration_ns; /* since the last read */
+	bool has_budget;
 };
+
+/* In vcpu_reading.c. Replaces vcpu->reading. */
+void vcpu_read(const struct status_reader *reader, struct known_vcpu *vcpu);
+
+/* In vcpu_reading.c. The table's entry for the reason in vcpu->reading, or else one of zeros. */
+const struct reason_name *vcpu_last_reason(const struct event *exits,
+					   const struct known_vcpu *vcpu);
+
+/* In budget.c. Sets the budget in vcpu->reading. @slot is a copy, or NULL for a quiet vCPU. */
+void budget_read(const struct status_reader *reader, struct known_vcpu *vcpu,
+		 const struct slot *slot, enum vcpu_state last_state);
+
+/* In budget.c. Makes parts that add up of that budget, once the vCPU's VM has been read. */
+void budget_finish(const struct known_vcpu *vcpu, struct vcpu_status *status);
 
 /* Call it after vcpu_table_mark_ended(). It also marks the vCPUs whose VM has been destroyed. */
 int statuses_read(const struct status_reader *reader, struct vcpu_statuses *statuses);

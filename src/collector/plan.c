@@ -7,6 +7,7 @@
 
 #include "src/base/clock.h"
 #include "src/host/host.h"
+#include "src/model/filter_text.h"
 
 enum {
 	MIN_DEFAULT_ROWS = 4096,
@@ -61,7 +62,7 @@ uint32_t plan_max_rows(const struct plan *plan)
 
 bool plan_has_breakdown(const struct plan *plan, bool is_raw)
 {
-	return plan->needs_breakdown ||
+	return plan->needs_breakdown || plan_event_set(plan) & events_with(NEEDS_BREAKDOWN) ||
 	       (plan->trace.is_on && !plan->trace.counts_too && is_raw && host_counts_cpu_waits());
 }
 
@@ -69,9 +70,16 @@ static const struct event *event_that_needs_raw(const struct plan *plan)
 {
 	for (size_t i = 0; i < plan->nr_events; i++)
 		for (enum hook hook = 0; hook < NR_HOOKS; hook++)
-			if (plan->events[i]->hooks[hook].needs_raw)
+			if (plan->events[i]->hooks[hook].needs_raw ||
+			    event_has(plan->events[i]->kind, NEEDS_BREAKDOWN))
 				return plan->events[i];
 	return NULL;
+}
+
+static bool selects_vms(const struct plan *plan)
+{
+	return plan->scope != SCOPE_ALL_BUT_LISTED ||
+	       (plan->view && selection_names_vms(&plan->view->selection));
 }
 
 struct check_result plan_check(const struct plan *plan, bool is_raw)
@@ -86,17 +94,23 @@ struct check_result plan_check(const struct plan *plan, bool is_raw)
 			"on this CPU one thread runs the vCPUs of several VMs, which trace records cannot tell apart; boot a kernel with BTF for its modules");
 	if (vcpus_share_threads && needs_own_threads)
 		return unmet(
-			"on this CPU one thread runs the vCPUs of several VMs, so there is no --breakdown, 'trace', 'profile', or event irq or fault; leave those out");
+			"on this CPU one thread runs the vCPUs of several VMs, so there is no --breakdown, 'trace', 'profile', or event irq, fault, wakeup or preempt; leave those out");
 	if (plan->needs_breakdown && !is_raw)
 		return unmet(
 			"--breakdown and --stacks read the scheduler's state, which takes raw tracepoints; leave them out, or see what 'kvmstat-bpf check' says of those");
-	if (plan->needs_breakdown && !host_counts_cpu_waits())
+	if (plan_has_breakdown(plan, is_raw) && !host_counts_cpu_waits())
 		return unmet(
-			"this kernel does not count the wait for a CPU, which --breakdown and --stacks need; boot one built with CONFIG_SCHEDSTATS=y");
+			"this kernel does not count the wait for a CPU, which --breakdown, --stacks and the events wakeup and preempt need; boot one built with CONFIG_SCHEDSTATS=y");
 	if (event && !is_raw)
 		return unmet(
 			"no trace record has the keys of the event %s, so it takes raw tracepoints; leave it out, or see what 'kvmstat-bpf check' says of those",
 			event->name);
+	if (plan->counters && !is_raw)
+		return unmet(
+			"KVM's counters are read from its structures, which takes the raw attach mode; see what 'kvmstat-bpf check' says of that");
+	if (plan_event_set(plan) & EVENT_BIT(EVENT_UNMAP) && !is_raw && selects_vms(plan))
+		return unmet(
+			"without a kprobe, the event unmap is only for the whole host; choose no VMs, or see what 'kvmstat-bpf check' says of raw tracepoints");
 	return MET;
 }
 
@@ -112,6 +126,7 @@ struct config plan_config(const struct plan *plan)
 		.collector_pid = (uint32_t)getpid(),
 		.scope = plan->scope,
 		.backend_id = plan->exits->backend_id,
+		.only_refined_reason = plan->exits->only_refined_reason,
 	};
 }
 
@@ -136,7 +151,8 @@ const struct tracepoint *plan_tracepoint(const struct plan *plan, bool is_raw, e
 		if (own->name && (!tracepoint->name || tracepoint->is_optional))
 			tracepoint = own;
 	}
-	if (!tracepoint->name || (is_raw ? tracepoint->only_classic : tracepoint->only_raw))
+	if (!tracepoint->name || plan_attaches_nothing(plan) ||
+	    (is_raw ? tracepoint->only_classic : tracepoint->only_raw))
 		return NULL;
 	return options_need_hook(plan, is_raw, hook) ? tracepoint : NULL;
 }

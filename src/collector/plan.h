@@ -18,6 +18,20 @@ struct trace_spec {
 	struct trace_handler *handler; /* collector_poll() and collector_read() call it */
 };
 
+struct plan;
+struct programs;
+struct vcpu_table;
+
+/* Adds KVM's own counters to the intervals. src/counters/kernel implements it. */
+struct counter_source {
+	/* Once the vCPUs that exist are in @vcpus. It borrows all three. */
+	int (*start)(struct counter_source *source, const struct plan *plan,
+		     const struct programs *programs, struct vcpu_table *vcpus);
+	/* Adds to the empty @counters what is new since the last call. */
+	int (*read)(struct counter_source *source, struct counters *counters);
+	bool is_alone; /* nothing is attached to the exits, so every vCPU stays quiet */
+};
+
 struct plan {
 	const struct backend *backend;
 	const struct event *exits; /* "vmexit", whether or not it is among the events */
@@ -40,10 +54,17 @@ struct plan {
 	bool needs_breakdown;
 	struct trace_spec trace;
 	struct key_namer *namer; /* for the decoded events */
+
+	struct counter_source *counters; /* may be NULL */
 };
 
 /* The plan of a plain report on every VM. */
 struct plan plan_for_exits(const struct backend *backend);
+
+static inline bool plan_attaches_nothing(const struct plan *plan)
+{
+	return plan->counters && plan->counters->is_alone;
+}
 
 /* The set of the plan's events, as EVENT_BIT()s. */
 uint32_t plan_event_set(const struct plan *plan);

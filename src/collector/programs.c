@@ -72,12 +72,15 @@ static void configure(struct programs *programs, const struct plan *plan)
 	programs->drops = programs_map(programs, "drops");
 	programs->free_rows[POOL_EXITS] = programs_map(programs, "free_exit_rows");
 	programs->free_rows[POOL_KEYED] = programs_map(programs, "free_keyed_rows");
-	programs->vcpu_exists = bpf_object__find_program_by_name(*programs->skeleton->obj,
-								 "kvmstat_vcpu_exists");
+	programs->find_vcpus = bpf_object__find_program_by_name(*programs->skeleton->obj,
+								"kvmstat_find_vcpus");
+	programs->probe_vcpu = bpf_object__find_program_by_name(*programs->skeleton->obj,
+								"kvmstat_probe_vcpu");
 
 	/* set_target() turns on the programs that the plan needs. */
 	bpf_object__for_each_program(program, *programs->skeleton->obj)
-		bpf_program__set_autoload(program, program == programs->vcpu_exists);
+		bpf_program__set_autoload(program, program == programs->find_vcpus ||
+							   program == programs->probe_vcpu);
 }
 
 static struct bpf_program *find_program(const struct programs *programs, const char *prefix,
@@ -117,7 +120,7 @@ static struct check_result set_target(struct programs *programs, const struct pl
 		return MET;
 	programs->hooks[hook] = find_program(programs, "kvmstat_extended_", hook) ?:
 					find_program(programs, "kvmstat_", hook);
-	if (hook_infos[hook].context != CONTEXT_TIMER)
+	if (hook_infos[hook].context != CONTEXT_TIMER && hook_infos[hook].context != CONTEXT_KPROBE)
 		result =
 			mode_of(programs, hook)->set_target(programs, hook, tracepoint, &is_missing);
 	if (is_missing) {
@@ -142,19 +145,26 @@ static int list_processes(const struct programs *programs, const struct plan *pl
 	return err;
 }
 
-static int map_counters(struct programs *programs)
+/* Returns NULL and sets errno if it fails. */
+static void *map_into_memory(const struct bpf_map *map)
 {
-	const struct bpf_map *map = programs_map(programs, "counters");
-	const uint32_t nr_counters = bpf_map__max_entries(map);
-	struct row_counters *counters = mmap(NULL, nr_counters * sizeof(*counters),
-					     PROT_READ | PROT_WRITE, MAP_SHARED, bpf_map__fd(map),
-					     0);
+	void *values = mmap(NULL, (size_t)bpf_map__max_entries(map) * bpf_map__value_size(map),
+			    PROT_READ | PROT_WRITE, MAP_SHARED, bpf_map__fd(map), 0);
 
-	if (counters == MAP_FAILED)
+	return values == MAP_FAILED ? NULL : values;
+}
+
+static int map_arrays(struct programs *programs)
+{
+	const struct bpf_map *counters = programs_map(programs, "counters");
+	const struct bpf_map *states = programs_map(programs, "breakdown_states");
+
+	programs->nr_counters = bpf_map__max_entries(counters);
+	programs->counters = map_into_memory(counters);
+	if (!programs->counters)
 		return -errno;
-	programs->counters = counters;
-	programs->nr_counters = nr_counters;
-	return 0;
+	programs->breakdown_states = states ? map_into_memory(states) : NULL;
+	return states && !programs->breakdown_states ? -errno : 0;
 }
 
 static struct check_result load(struct programs *programs, const struct plan *plan)
@@ -162,7 +172,7 @@ static struct check_result load(struct programs *programs, const struct plan *pl
 	int err = bpf_object__load_skeleton(programs->skeleton);
 
 	err = err ?: list_processes(programs, plan);
-	err = err ?: map_counters(programs);
+	err = err ?: map_arrays(programs);
 	return err ? requirements_explain(err) : MET;
 }
 
@@ -180,6 +190,9 @@ static struct check_result attach(struct programs *programs, const struct plan *
 	if (programs->links[hook])
 		return MET;
 	error = errno;
+	if (hook_infos[hook].context == CONTEXT_KPROBE)
+		return unmet("cannot put a kprobe on %s (%s); it takes CONFIG_KPROBE_EVENTS=y",
+			     tracepoint->name, strerror(error));
 	result = mode->explain_attach ? mode->explain_attach(error) : MET;
 	if (!result.is_met)
 		return result;
@@ -285,6 +298,8 @@ void programs_free(struct programs *programs)
 	free(programs->timer_links);
 	if (programs->counters)
 		munmap(programs->counters, programs->nr_counters * sizeof(*programs->counters));
+	if (programs->breakdown_states)
+		munmap(programs->breakdown_states, MAX_VCPUS * sizeof(*programs->breakdown_states));
 	if (programs->skeleton)
 		bpf_object__destroy_skeleton(programs->skeleton);
 	free(programs->skeleton_owner);
@@ -294,25 +309,31 @@ void programs_free(struct programs *programs)
 size_t programs_mapped_bytes(const struct programs *programs)
 {
 	return programs->nr_counters * sizeof(*programs->counters) +
-	       MAX_VCPUS * sizeof(*programs->slots);
+	       MAX_VCPUS * (sizeof(*programs->slots) +
+			    (programs->breakdown_states ? sizeof(struct breakdown_state) : 0));
 }
 
 bool programs_have_classic(const struct programs *programs)
 {
 	for (enum hook hook = 0; hook < NR_HOOKS; hook++)
-		if (programs->hooks[hook] && mode_of(programs, hook) == &attach_classic)
+		if (programs->hooks[hook] && (mode_of(programs, hook) == &attach_classic ||
+					      hook_infos[hook].context == CONTEXT_KPROBE))
 			return true;
 	return false;
 }
 
-uint64_t programs_misses(const struct programs *programs, enum hook hook)
+uint64_t program_misses(const struct bpf_program *program)
 {
 	struct bpf_prog_info info = {};
 	uint32_t size = sizeof(info);
 
-	if (programs->hooks[hook])
-		bpf_obj_get_info_by_fd(bpf_program__fd(programs->hooks[hook]), &info, &size);
+	bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size);
 	return info.recursion_misses;
+}
+
+uint64_t programs_misses(const struct programs *programs, enum hook hook)
+{
+	return programs->hooks[hook] ? program_misses(programs->hooks[hook]) : 0;
 }
 
 int map_batch_next(struct map_batch *batch)

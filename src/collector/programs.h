@@ -2,8 +2,8 @@
 /* Loads and attaches the BPF programs. Nothing is pinned, so nothing outlives the process. */
 #pragma once
 
+#include "bpf/shared/budget.h"
 #include "bpf/shared/extended_layout.h"
-#include "bpf/shared/slot.h"
 #include "src/collector/plan.h"
 
 struct programs {
@@ -18,6 +18,7 @@ struct programs {
 	uint32_t nr_counters;
 	struct extended_config *extended; /* these two are NULL for the core programs */
 	__s64 *nr_shared_rows_taken;
+	struct breakdown_state *breakdown_states; /* by slot; NULL without the breakdown */
 
 	/* The maps of bpf/maps.bpf.h. programs_map() finds the others. */
 	struct bpf_map *rows, *vcpus, *new_vcpus, *drops;
@@ -25,9 +26,9 @@ struct programs {
 
 	/* The rest is for programs.c and attach_*.c. */
 	struct bpf_object_skeleton *skeleton;
-	void *skeleton_owner;		     /* bpftool's struct for this object */
-	struct bpf_program *hooks[NR_HOOKS]; /* NULL for those that are not loaded */
-	struct bpf_program *vcpu_exists;     /* is run, not attached; only the raw mode has it */
+	void *skeleton_owner;			     /* bpftool's struct for this object */
+	struct bpf_program *hooks[NR_HOOKS];	     /* NULL for those that are not loaded */
+	struct bpf_program *find_vcpus, *probe_vcpu; /* are on no tracepoint; NULL if not raw */
 	struct bpf_link *links[NR_HOOKS];
 	struct bpf_link **timer_links; /* one for each CPU */
 	size_t nr_timer_links;
@@ -50,10 +51,11 @@ struct bpf_map *programs_map(const struct programs *programs, const char *name);
 /* How much of this process's resident memory is the kernel's counters and slots. */
 size_t programs_mapped_bytes(const struct programs *programs);
 
-/* Whether any of them is on a classic tracepoint, as some are in the raw mode too. */
+/* Whether any of them is on a classic tracepoint or a kprobe, as some are in the raw mode too. */
 bool programs_have_classic(const struct programs *programs);
 
-/* How often the kernel has skipped a hook's program, as far as it keeps count. */
+/* How often the kernel has skipped a program, or a hook's, as far as it keeps count. */
+uint64_t program_misses(const struct bpf_program *program);
 uint64_t programs_misses(const struct programs *programs, enum hook hook);
 
 static inline bool programs_have_breakdown(const struct programs *programs)
@@ -61,7 +63,17 @@ static inline bool programs_have_breakdown(const struct programs *programs)
 	return programs->extended && programs->extended->has_breakdown;
 }
 
-enum vcpu_existence { VCPU_EXISTS, VCPU_MAY_BE_GONE, VCPU_IS_GONE };
+/* What the host can tell of a vCPU just now. */
+struct vcpu_probe {
+	enum vcpu_state state;
+	struct vcpu_facts facts; /* zeros in the classic attach mode */
+};
+
+/* The state that @facts mean. Only the raw attach mode has them. */
+enum vcpu_state vcpu_state_of(const struct vcpu_facts *facts);
+
+struct known_vcpu;
+struct vcpu_table;
 
 /* A way to attach to KVM's tracepoints. Each has its own BPF objects, with the same maps. */
 struct attach_mode {
@@ -79,9 +91,12 @@ struct attach_mode {
 				   const struct tracepoint *tracepoint);
 	/* Optional. Returns MET if it knows no likely cause of @error. */
 	struct check_result (*explain_attach)(int error);
-	/* Whether the VM of a vCPU that has long been in one exit is still there. */
-	enum vcpu_existence (*probe_vcpu)(const struct programs *programs, const struct slot *slot,
-					  uint64_t address, const struct vcpu_identity *vm);
+	/* Optional. Passes the vCPUs that exist to vcpu_table_add_quiet(). */
+	int (*find_vcpus)(const struct programs *programs, const struct plan *plan,
+			  struct vcpu_table *vcpus);
+	/* For a vCPU that has long been in one exit, or is quiet. */
+	struct vcpu_probe (*probe_vcpu)(const struct programs *programs,
+					const struct known_vcpu *vcpu);
 };
 
 extern const struct attach_mode attach_raw, attach_classic;

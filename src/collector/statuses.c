@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Reads the vCPUs' slots to find stuck vCPUs, paused VMs and the time spent in the guest. */
+/* Tells from the readings of the vCPUs which are stuck, and which VMs are paused or throttled. */
+#include <string.h>
 #include <sys/param.h>
 
-#include "bpf/shared/pairing.h"
 #include "src/base/clock.h"
 #include "src/collector/maps.h"
 #include "src/collector/programs.h"
@@ -16,7 +16,7 @@ static void find_slots(const struct status_reader *reader)
 	bool is_any_new = false;
 
 	for (size_t i = 0; i < vcpus->nr_vcpus; i++)
-		is_any_new |= !vcpus->vcpus[i].slot;
+		is_any_new |= !vcpus->vcpus[i].slot && !vcpu_is_quiet(&vcpus->vcpus[i]);
 	for (size_t i = 0; is_any_new && i < MAX_VCPUS; i++) {
 		const struct slot *slot = &reader->programs->slots[i];
 		const uint32_t serial = slot->serial;
@@ -27,87 +27,42 @@ static void find_slots(const struct status_reader *reader)
 	}
 }
 
-/* Returns false if @vcpu has no slot. The copy races with the vCPU, so it may mix two exits. */
-static bool copy_slot(const struct known_vcpu *vcpu, struct slot *copy)
+/*
+ * Firecracker, and QEMU on s390x, may pause a vCPU in the middle of an exit, with no stop. And of
+ * a quiet vCPU, /proc tells only that it is in the VMM.
+ */
+static bool may_be_paused(const struct status_reader *reader, const struct known_vcpu *vcpu)
 {
-	if (!vcpu->slot)
+	const enum vcpu_state state = vcpu->reading.state;
+
+	if (vcpu->reading.is_stopped || (state != VCPU_IN_VMM && state != VCPU_UNKNOWN))
 		return false;
-	*copy = *(const volatile struct slot *)vcpu->slot;
-	return copy->serial == vcpu->serial;
+	return (vcpu_is_quiet(vcpu) && !reader->programs->mode->is_raw) ||
+	       arch_native()->pauses_within_exits ||
+	       !strcmp(vcpu->known_vm->vm->labels[VM_MANAGER], "firecracker");
 }
 
-static uint64_t exited_for_ns(const struct slot *slot, uint64_t now_ns)
+static void add_to_vm(const struct status_reader *reader, const struct known_vcpu *vcpu)
 {
-	return slot_is_in_guest(slot) ? 0 : elapsed_ns(slot->exit_ns, now_ns);
-}
+	const struct vcpu_reading *reading = &vcpu->reading;
+	struct vm_reading *vm = &vcpu->known_vm->reading;
 
-static uint64_t stopped_for_ns(const struct slot *slot, uint64_t now_ns)
-{
-	const uint64_t ns = slot_is_stopped(slot) ? elapsed_ns(slot->stopped_ns, now_ns) : 0;
-
-	return ns >= MIN_PAUSE_NS ? ns : 0;
-}
-
-/* Returns how far @total is ahead of *@seen, which never goes back. */
-static uint64_t advance_to(uint64_t *seen, uint64_t total)
-{
-	const uint64_t gain = elapsed_ns(*seen, total);
-
-	*seen += gain;
-	return gain;
-}
-
-/* A destroyed vCPU's last exit stays pending and looks stuck, so check that the vCPU exists. */
-static bool may_be_gone(const struct status_reader *reader, struct known_vcpu *vcpu,
-			const struct slot *slot)
-{
-	const struct programs *programs = reader->programs;
-	enum vcpu_existence existence = VCPU_EXISTS;
-
-	if (!vcpu_has_ended(vcpu) && exited_for_ns(slot, reader->now_ns) >= MIN_PAUSE_NS)
-		existence = programs->mode->probe_vcpu(programs, slot, vcpu->address,
-						       &vcpu->known_vm->first_vcpu);
-	vcpu->is_gone |= existence == VCPU_IS_GONE;
-	return vcpu_has_ended(vcpu) || existence != VCPU_EXISTS;
-}
-
-static void read_guest_time(struct vcpu_status *status, struct known_vcpu *vcpu,
-			    const struct slot *slot, uint64_t until_ns)
-{
-	const uint64_t running_ns = slot_is_in_guest(slot) ?
-					    elapsed_ns(slot->entered_ns, until_ns) :
-					    0;
-	const uint64_t guest_ns = advance_to(&vcpu->guest_ns, slot->guest_ns + running_ns);
-
-	vcpu->watched_until_ns = vcpu->watched_until_ns ?: vcpu->first_seen_ns;
-	status->watched_ns = advance_to(&vcpu->watched_until_ns, until_ns);
-	status->guest_ns = MIN(guest_ns, status->watched_ns);
-}
-
-static void read_stall(const struct status_reader *reader, struct vcpu_status *status,
-		       const struct slot *slot)
-{
-	const uint64_t ns = exited_for_ns(slot, reader->now_ns);
-	const struct reason_name *known;
-
-	if (ns < STUCK_NS || slot_is_stopped(slot))
+	if (!reading->is_valid)
 		return;
-	status->stuck_in = reason_decode(reader->exits, slot->reason);
-	known = reason_find_code(reader->exits, status->stuck_in.code);
-	if (!known || !(known->is_idle || known->may_power_off))
-		status->stalled_ns = ns;
-}
-
-static void update_vm_pause(struct known_vcpu *vcpu, const struct slot *slot, uint64_t now_ns,
-			    bool is_gone)
-{
-	struct known_vm *vm = vcpu->known_vm;
-	const uint64_t for_ns = is_gone ? 0 : stopped_for_ns(slot, now_ns);
-	const uint64_t paused_ns = advance_to(&vcpu->paused_ns, slot->paused_ns + for_ns);
-
-	vm->paused_ns = MIN(vm->paused_ns, paused_ns);
-	vm->stopped_for_ns = MIN(vm->stopped_for_ns, for_ns);
-	vm->exited_for_ns = MIN(vm->exited_for_ns, is_gone ? 0 : exited_for_ns(slot, now_ns));
+	if (vcpu_is_quiet(vcpu) && reading->state == VCPU_NO_THREAD) {
+		vm->has_unused_vcpu = true;
+		return;
+	}
+	vm->has_thread = true;
+	vm->has_seen_exit |= !vcpu_is_quiet(vcpu);
+	vm->exited_for_ns = MIN(vm->exited_for_ns, reading->exited_for_ns);
+	vm->throttled_ns = MAX(vm->throttled_ns, MIN(reading->throttled_ns, reader->duration_ns));
+	vm->is_throttled |= reading->is_throttled;
+	/* Such a vCPU is taken to do as its siblings do. */
+	if (reading->exited_for_ns >= MIN_PAUSE_NS && may_be_paused(reader, vcpu))
+		return;
+	vm->paused_ns = MIN(vm->paused_ns, reading->paused_ns);
+	vm->stopped_for_ns = MIN(vm->stopped_for_ns, reading->stopped_for_ns);
 }
 
 /* Reads the VM's process from /proc. The result is zeroed if that fails. */
@@ -133,45 +88,78 @@ static bool is_held_by_signal(struct known_vm *vm, uint64_t now_ns)
 	       process_has_ended(&vm->first_vcpu.process);
 }
 
-static int read_vcpu(const struct status_reader *reader, struct known_vcpu *vcpu,
-		     struct vcpu_statuses *statuses)
+/* A VM is paused while all its vCPUs are, while a signal has stopped it, and before it has run. */
+static int add_vm_status(const struct status_reader *reader, struct known_vm *vm,
+			 struct vcpu_statuses *statuses)
 {
-	struct vcpu_status status = { .vm = vcpu->known_vm->vm, .vcpu = vcpu->vcpu_id };
-	struct slot slot;
-	bool is_gone;
-
-	if (!copy_slot(vcpu, &slot))
-		return 0;
-	is_gone = may_be_gone(reader, vcpu, &slot);
-	update_vm_pause(vcpu, &slot, reader->now_ns, is_gone);
-	if (programs_have_breakdown(reader->programs))
-		read_guest_time(&status, vcpu, &slot,
-				is_gone ? MAX(slot.exit_ns, slot.entered_ns) : reader->now_ns);
-	if (!is_gone)
-		read_stall(reader, &status, &slot);
-	if (status.stalled_ns && is_held_by_signal(vcpu->known_vm, reader->now_ns))
-		status.stalled_ns = 0;
-	return status.watched_ns || status.stalled_ns ? statuses_add(statuses, &status) : 0;
-}
-
-/* A VM is paused while all its vCPUs are, or while a signal has stopped its process. */
-static int read_vm(const struct status_reader *reader, const struct known_vm *vm,
-		   struct vcpu_statuses *statuses)
-{
+	struct vm_reading *reading = &vm->reading;
 	struct vcpu_status status = {
 		.vm = vm->vm,
 		.vcpu = ALL_VCPUS,
-		.paused_ns = vm->paused_ns,
-		.stalled_ns = vm->stopped_for_ns,
+		.paused_ns = reading->paused_ns == UINT64_MAX ? 0 : reading->paused_ns,
+		.throttled_ns = reading->throttled_ns,
+		.is_throttled = reading->is_throttled && !vm->has_ended,
 	};
 
-	if (vm->paused_ns == UINT64_MAX)
-		return 0;
-	if (!status.stalled_ns && vm->exited_for_ns >= MIN_PAUSE_NS && process_of(vm).is_stopped) {
-		status.stalled_ns = vm->exited_for_ns;
-		status.paused_ns = MIN(vm->exited_for_ns, reader->duration_ns);
+	if (!reading->has_thread && reading->has_unused_vcpu)
+		status.stalled_ns = elapsed_ns(vm->first_vcpu.first_seen_ns, reader->now_ns);
+	else if (reading->stopped_for_ns != UINT64_MAX && !reading->is_throttled)
+		status.stalled_ns = reading->stopped_for_ns;
+	if (!status.stalled_ns && reading->has_thread && reading->exited_for_ns >= MIN_PAUSE_NS &&
+	    process_of(vm).is_stopped) {
+		vm->stopped_by_signal_ns = reader->now_ns;
+		status.stalled_ns = reading->exited_for_ns;
+		status.paused_ns = MIN(reading->exited_for_ns, reader->duration_ns);
 	}
-	return status.paused_ns || status.stalled_ns ? statuses_add(statuses, &status) : 0;
+	reading->is_paused = status.stalled_ns;
+	status.began_unseen = reading->is_paused && !reading->has_seen_exit;
+	if (!status_was_paused(&status) && !status.throttled_ns && !status.is_throttled)
+		return 0;
+	return statuses_add(statuses, &status);
+}
+
+static bool is_stuck(const struct status_reader *reader, const struct known_vcpu *vcpu)
+{
+	const struct vcpu_reading *reading = &vcpu->reading;
+	const struct reason_name *reason;
+
+	if (reading->exited_for_ns < STUCK_NS || reading->is_stopped ||
+	    vcpu->known_vm->reading.is_paused)
+		return false;
+	/* A guest halts when all its tasks wait for pages. */
+	if (reading->state == VCPU_AWAITS_PAGE)
+		return true;
+	if (vcpu_is_quiet(vcpu))
+		return reading->state == VCPU_ASLEEP || reading->state == VCPU_IN_VMM;
+	reason = vcpu_last_reason(reader->exits, vcpu);
+	return !reason->is_idle && !reason->may_be_idle && reading->state != VCPU_HALTED &&
+	       reading->state != VCPU_PARKED && reading->state != VCPU_WOKEN;
+}
+
+static int add_vcpu_status(const struct status_reader *reader, const struct known_vcpu *vcpu,
+			   struct vcpu_statuses *statuses)
+{
+	const struct vcpu_reading *reading = &vcpu->reading;
+	const bool is_listed = vcpu_is_quiet(vcpu) && reading->state != VCPU_IS_GONE;
+	const bool is_stalled = is_stuck(reader, vcpu) &&
+				!is_held_by_signal(vcpu->known_vm, reader->now_ns);
+	struct vcpu_status status;
+
+	if (!is_listed && !is_stalled && !reading->watched_ns)
+		return 0;
+	status = (struct vcpu_status){ .vm = vcpu->known_vm->vm,
+				       .vcpu = vcpu->vcpu_id,
+				       .state = reading->state };
+	budget_finish(vcpu, &status);
+	if (is_stalled) {
+		status.stalled_ns = reading->exited_for_ns;
+		status.stuck_in = reading->facts.has_reason ?
+					  reason_decode(reader->exits, reading->facts.reason) :
+					  (struct reason){ .name = "unknown", .is_other = true };
+		status.began_unseen = vcpu_is_quiet(vcpu);
+		status.may_be_paused = may_be_paused(reader, vcpu);
+	}
+	return statuses_add(statuses, &status);
 }
 
 int statuses_read(const struct status_reader *reader, struct vcpu_statuses *statuses)
@@ -181,10 +169,17 @@ int statuses_read(const struct status_reader *reader, struct vcpu_statuses *stat
 
 	find_slots(reader);
 	for (struct known_vm *vm = vcpus->vms; vm; vm = vm->next)
-		vm->paused_ns = vm->stopped_for_ns = vm->exited_for_ns = UINT64_MAX;
+		vm->reading = (struct vm_reading){ .paused_ns = UINT64_MAX,
+						   .stopped_for_ns = UINT64_MAX,
+						   .exited_for_ns = UINT64_MAX };
+	for (size_t i = 0; i < vcpus->nr_vcpus; i++) {
+		vcpu_read(reader, &vcpus->vcpus[i]);
+		add_to_vm(reader, &vcpus->vcpus[i]);
+	}
+	for (struct known_vm *vm = vcpus->vms; vm && !err; vm = vm->next)
+		err = add_vm_status(reader, vm, statuses);
 	for (size_t i = 0; i < vcpus->nr_vcpus && !err; i++)
-		err = read_vcpu(reader, &vcpus->vcpus[i], statuses);
-	for (const struct known_vm *vm = vcpus->vms; vm && !err; vm = vm->next)
-		err = read_vm(reader, vm, statuses);
+		if (vcpus->vcpus[i].reading.is_valid)
+			err = add_vcpu_status(reader, &vcpus->vcpus[i], statuses);
 	return err;
 }

@@ -53,11 +53,33 @@ static void index_vcpu(struct vcpu_table *table, size_t place)
 {
 	const struct known_vcpu *vcpu = &table->vcpus[place];
 
-	index_add(&table->by_serial, vcpu->serial, place);
-	if (vcpu->address)
-		index_add(&table->by_address, vcpu->address, place);
+	if (!vcpu_is_quiet(vcpu))
+		index_add(&table->by_serial, vcpu->serial, place);
+	if (vcpu->address || vcpu_is_quiet(vcpu))
+		index_add(&table->by_address, vcpu->address ?: vcpu->pid, place);
 	if (!find_vm(table, &vcpu->known_vm->first_vcpu))
 		index_add(&table->by_vm, key_of_vm(&vcpu->known_vm->first_vcpu), place);
+}
+
+/* The process's start time would not do in the classic attach mode, where it is inexact. */
+static uint32_t lasting_id_of(const struct vcpu_table *table, const struct vcpu_identity *identity)
+{
+	enum { NR_IDS = 999999999 };
+	struct process process;
+	uint64_t hash = hash_number(HASH_START, identity->process.pid);
+	uint32_t id;
+
+	process_read((pid_t)identity->process.pid, &process);
+	hash = hash_number(hash,
+			   identity->address ? identity->vm_generation : process.id.start_ticks);
+	id = (uint32_t)(hash % NR_IDS) + 1;
+	for (const struct known_vm *other = table->vms; other;) {
+		const bool is_taken = other->vm->lasting_id == id;
+
+		id += is_taken;
+		other = is_taken ? table->vms : other->next;
+	}
+	return id;
 }
 
 static struct known_vm *find_or_add_vm(struct vcpu_table *table,
@@ -75,6 +97,7 @@ static struct known_vm *find_or_add_vm(struct vcpu_table *table,
 		vm_put(vm);
 		return NULL;
 	}
+	vm->lasting_id = lasting_id_of(table, identity);
 	*known = (struct known_vm){ .next = table->vms, .vm = vm, .first_vcpu = *identity };
 	table->vms = known;
 	return known;
@@ -86,7 +109,7 @@ static void mark_older_at_same_address(struct vcpu_table *table, struct known_vc
 	struct known_vcpu *other;
 
 	index_for_each(other, &table->by_address, vcpu->address, table->vcpus) {
-		if (other->address != vcpu->address)
+		if (other->address != vcpu->address || !vcpu->address)
 			continue;
 		if (other->first_seen_ns <= vcpu->first_seen_ns)
 			other->is_gone = true;
@@ -102,6 +125,28 @@ static void mark_unselected(const struct vcpu_table *table, uint32_t serial,
 	identity.is_unselected = true;
 	with_priority(bpf_map__update_elem(table->map, &serial, sizeof(serial), &identity,
 					   sizeof(identity), BPF_EXIST));
+}
+
+/* Finds a vCPU by its address, or in the classic attach mode a quiet one by its id. */
+static struct known_vcpu *find_same_vcpu(const struct vcpu_table *table,
+					 const struct vcpu_identity *identity,
+					 bool takes_any_thread)
+{
+	struct known_vcpu *without_thread = NULL;
+	struct known_vcpu *vcpu;
+
+	index_for_each(vcpu, &table->by_address, identity->address ?: identity->process.pid,
+		       table->vcpus) {
+		if (vcpu->address != identity->address || vcpu->is_gone ||
+		    !is_same_vm(&vcpu->known_vm->first_vcpu, identity) ||
+		    !(vcpu->address || vcpu_is_quiet(vcpu)))
+			continue;
+		if (vcpu->vcpu_id == identity->vcpu_id)
+			return vcpu;
+		if (takes_any_thread && vcpu->reading.state == VCPU_IN_VMM)
+			without_thread = vcpu;
+	}
+	return without_thread;
 }
 
 static int add_vcpu(struct vcpu_table *table, uint32_t serial, const struct vcpu_identity *identity)
@@ -123,12 +168,44 @@ static int add_vcpu(struct vcpu_table *table, uint32_t serial, const struct vcpu
 		.address = identity->address,
 		.first_seen_ns = identity->first_seen_ns,
 		.known_vm = known_vm,
+		.totals.read_ns = identity->first_seen_ns,
 	};
 	mark_older_at_same_address(table, vcpu);
 	index_vcpu(table, table->nr_vcpus - 1);
 	known_vm->nr_vcpus++;
+	return 0;
+}
+
+int vcpu_table_add_quiet(struct vcpu_table *table, const struct vcpu_identity *identity,
+			 enum vcpu_state state)
+{
+	const bool is_known = find_same_vcpu(table, identity, false);
+	const int err = is_known ? 0 : add_vcpu(table, 0, identity);
+
+	if (!is_known && !err)
+		table->vcpus[table->nr_vcpus - 1].reading.state = state;
+	return err;
+}
+
+static int add_registered(struct vcpu_table *table, uint32_t serial,
+			  const struct vcpu_identity *identity)
+{
+	struct known_vcpu *vcpu = find_same_vcpu(table, identity, table->has_thread_ids);
+
+	if (vcpu && vcpu_is_quiet(vcpu)) {
+		vcpu->serial = serial;
+		vcpu->vcpu_id = identity->vcpu_id;
+		vcpu->first_seen_ns = identity->first_seen_ns;
+		index_add(&table->by_serial, serial, (size_t)(vcpu - table->vcpus));
+	} else {
+		const int err = add_vcpu(table, serial, identity);
+
+		if (err)
+			return err;
+		vcpu = &table->vcpus[table->nr_vcpus - 1];
+	}
 	table->nr_registered++;
-	if (table->selection && !selection_has(table->selection, known_vm->vm, identity->vcpu_id))
+	if (table->selection && !selection_has(table->selection, vcpu->known_vm->vm, vcpu->vcpu_id))
 		mark_unselected(table, serial, *identity);
 	return 0;
 }
@@ -161,7 +238,7 @@ int vcpu_table_refresh(struct vcpu_table *table)
 			if (!identities[i].is_measured)
 				release_slot(table, serials[i]);
 			else if (!vcpu_table_find_vcpu(table, serials[i]))
-				err = add_vcpu(table, serials[i], &identities[i]);
+				err = add_registered(table, serials[i], &identities[i]);
 		}
 	}
 	return err ?: count;
@@ -216,7 +293,8 @@ void vcpu_table_remove_ended(struct vcpu_table *table)
 		const struct known_vcpu *vcpu = &table->vcpus[i];
 
 		if (vcpu_has_ended(vcpu)) {
-			release_slot(table, vcpu->serial);
+			if (!vcpu_is_quiet(vcpu))
+				release_slot(table, vcpu->serial);
 			vcpu->known_vm->nr_vcpus--;
 		} else {
 			table->vcpus[kept] = *vcpu;

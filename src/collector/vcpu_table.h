@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* User space's copy of the BPF map "vcpus": the measured vCPUs, their VMs, and which have ended. */
+/*
+ * The measured vCPUs, their VMs, and which have ended. Most come from the BPF map "vcpus". A quiet
+ * vCPU is one that was found in another way, and has not reached the programs yet.
+ */
 #pragma once
 
 #include <bpf/libbpf.h>
 
+#include "bpf/shared/budget.h"
 #include "bpf/shared/extended_layout.h"
-#include "bpf/shared/slot.h"
 #include "src/base/index.h"
 #include "src/model/row_delta.h"
 #include "src/model/selection.h"
@@ -21,6 +24,45 @@ struct known_row {
 	bool is_retired; /* see rows_retire() */
 };
 
+/* What the last statuses_read() has found of a vCPU. */
+struct vcpu_reading {
+	enum vcpu_state state;
+	struct vcpu_facts facts; /* zeros unless it was probed */
+	uint64_t exited_for_ns;	 /* 0 if it is in the guest, or gone */
+	uint64_t stopped_for_ns; /* 0 unless that is long enough for a pause */
+	bool is_stopped;
+	bool is_throttled;
+	bool is_valid;
+
+	/* Since the read before. The budget has all stops as BUDGET_PAUSED, and lacks KVM's part. */
+	uint64_t paused_ns;
+	uint64_t throttled_ns;
+	uint64_t watched_ns;
+	uint64_t budget_ns[NR_BUDGET_SUMS];
+};
+
+/* The same of a VM, from the vCPUs that have a thread. */
+struct vm_reading {
+	uint64_t paused_ns; /* these three are the least of the vCPUs' */
+	uint64_t stopped_for_ns;
+	uint64_t exited_for_ns;
+	uint64_t throttled_ns; /* the greatest */
+	bool is_throttled;
+	bool has_seen_exit; /* some vCPU is not quiet */
+	bool has_thread;
+	bool has_unused_vcpu; /* a quiet one without a thread */
+	bool is_paused;
+};
+
+/* A vCPU's totals as of the last statuses_read(). */
+struct vcpu_totals {
+	uint64_t read_ns;
+	uint64_t paused_ns;
+	uint64_t throttled_ns;
+	uint64_t budget_ns[NR_BUDGET_SUMS];
+	uint64_t starved_ns; /* of its pending sleep, the time known to have been a wait for a CPU */
+};
+
 struct known_vm {
 	struct known_vm *next;
 	struct vm *vm;
@@ -32,26 +74,29 @@ struct known_vm {
 	size_t nr_rows;
 	struct row_quota rows_returned;
 	uint64_t stopped_by_signal_ns; /* when its process was last seen stopped, or 0 */
-	/* Scratch space for statuses_read(): the minimum of each over the VM's vCPUs. */
-	uint64_t paused_ns;
-	uint64_t stopped_for_ns;
-	uint64_t exited_for_ns;
+	struct vm_reading reading;
 };
 
 struct known_vcpu {
-	uint32_t serial;
+	uint32_t serial; /* 0 while it is quiet */
 	uint32_t pid;
 	uint32_t vcpu_id;
 	uint64_t address;
 	uint64_t first_seen_ns;
 	bool is_gone; /* a later vCPU has reused its address, or probe_vcpu() found it destroyed */
 	struct known_vm *known_vm;
-	/* For statuses_read(): the slot (NULL until found), and the totals at the last read. */
-	const struct slot *slot;
-	uint64_t watched_until_ns;
-	uint64_t guest_ns;
-	uint64_t paused_ns;
+	/* The rest is for statuses_read(). */
+	const struct slot *slot; /* NULL until found */
+	uint64_t quiet_since_ns; /* while it is quiet, when it got into its state at the latest */
+	enum vcpu_state quiet_state; /* the last that it had while it was quiet */
+	struct vcpu_reading reading;
+	struct vcpu_totals totals;
 };
+
+static inline bool vcpu_is_quiet(const struct known_vcpu *vcpu)
+{
+	return !vcpu->serial;
+}
 
 /* Starts zeroed, except for the first two members. */
 struct vcpu_table {
@@ -61,18 +106,23 @@ struct vcpu_table {
 	struct known_vcpu *vcpus;
 	size_t nr_vcpus;
 	struct index by_serial;
-	struct index by_address;
-	struct index by_vm; /* has one vCPU of each VM */
+	struct index by_address; /* in the classic attach mode, has only the quiet ones, by pid */
+	struct index by_vm;	 /* has one vCPU of each VM */
 	struct known_vm *vms;
 	uint32_t last_vm_id;
 	uint64_t nr_registered;
-	bool saw_hidden_vm; /* a VM outside our pid namespace */
+	bool saw_hidden_vm;  /* a VM outside our pid namespace */
+	bool has_thread_ids; /* the programs give a thread's number in place of a vCPU's id */
 };
 
 void vcpu_table_free(struct vcpu_table *table);
 
 /* Adds the map's new vCPUs to @table, and frees the slots of vCPUs that are not measured. */
 int vcpu_table_refresh(struct vcpu_table *table);
+
+/* Does nothing if the vCPU is known. @state may be VCPU_UNKNOWN. */
+int vcpu_table_add_quiet(struct vcpu_table *table, const struct vcpu_identity *identity,
+			 enum vcpu_state state);
 
 /* Returns NULL for a vCPU that appeared after the last refresh, or has been removed. */
 struct known_vcpu *vcpu_table_find_vcpu(const struct vcpu_table *table, uint32_t serial);

@@ -57,6 +57,7 @@ struct playback_spec playback_spec_of(const struct options *options)
 		.source = options->source,
 		.window = options->window,
 		.guest = &options->guest,
+		.needs_counters = options->output.shows_counters,
 		.needs_breakdown = options->output.shows_breakdown,
 	};
 }

@@ -5,20 +5,23 @@
 #   LIBRARIES_name   libraries, by their names for pkg-config
 #   SOURCES_name     further source files
 
-READING_FILES := playback files files/perf files/recording decode/symbols
+DECODING := decode decode/symbols collector/ring
+READING_FILES := playback files files/perf files/recording $(DECODING)
 
+FOLDERS_counters := counters counters/kernel
 FOLDERS_diff := $(READING_FILES)
 LIBRARIES_diff := libzstd
-FOLDERS_profile := decode/symbols
-FOLDERS_record := record decode/symbols
+FOLDERS_profile := $(DECODING)
+FOLDERS_record := record counters/kernel $(DECODING)
 LIBRARIES_record := libzstd
-FOLDERS_report := $(READING_FILES)
+FOLDERS_report := $(READING_FILES) counters
 LIBRARIES_report := libzstd
-FOLDERS_serve := decode/symbols
+FOLDERS_serve := counters/kernel $(DECODING)
 LIBRARIES_serve := libmicrohttpd
-FOLDERS_top := decode/symbols
+FOLDERS_stat := $(DECODING)
+FOLDERS_top := $(DECODING)
 LIBRARIES_top := ncursesw
-FOLDERS_trace := decode/symbols
+FOLDERS_trace := $(DECODING)
 
 # KVM's headers describe only the build's own architecture.
 SOURCES_check := $(firstword $(wildcard src/commands/check/guests/$(ARCH).c) \

@@ -10,6 +10,7 @@
 #include "src/base/log.h"
 #include "src/base/text.h"
 #include "src/decode/instruction.h"
+#include "src/decode/task_names.h"
 #include "src/host/host.h"
 #include "src/host/tracefs.h"
 #include "src/model/reason.h"
@@ -162,15 +163,40 @@ uint64_t key_of_name(const struct reason *reason)
 	return (hash ^ hash >> KEY_CODE_BITS) & KEY_CODE_MASK;
 }
 
+static uint64_t add_name(const struct event *event, const struct reason *reason)
+{
+	const uint64_t named = key_of_name(reason);
+
+	if (name_cache_size(event->name_cache) < MAX_NAMES)
+		name_cache_add(event->name_cache, named, reason);
+	return name_cache_find(event->name_cache, named) ? named : KEY_OTHER;
+}
+
+static uint64_t name_task(struct decoder *decoder, const struct event *event, const struct vm *vm,
+			  const struct row_id *key)
+{
+	const struct row_id id = { key->key, key->detail, (uint32_t)vm->pid, key->kind };
+	const union task_key_words words = { .words = { key->key, key->detail } };
+	struct recent_task *recent = &decoder->recent_tasks[words.task.id % NR_RECENT_TASKS];
+
+	if (memcmp(&recent->id, &id, sizeof(id)) != 0) {
+		const struct reason reason = task_name(&words.task, vm->pid);
+
+		*recent = (struct recent_task){ id, add_name(event, &reason) };
+	}
+	return recent->named;
+}
+
 static uint64_t name_key(struct key_namer *namer, const struct event *event, struct vm *vm,
 			 const struct row_id *key)
 {
 	struct decoder *decoder = decoder_of(namer);
 	struct decoded_key decoded = {};
-	uint64_t named;
 
 	if (key->key == KEY_OTHER)
 		return KEY_OTHER;
+	if (key->kind == EVENT_PREEMPT || key->kind == EVENT_UNMAP)
+		return name_task(decoder, event, vm, key);
 	if (key->kind == EVENT_EMULATE)
 		name_instruction(&decoded, key);
 	else if (key->kind == EVENT_NESTED)
@@ -179,11 +205,7 @@ static uint64_t name_key(struct key_namer *namer, const struct event *event, str
 		name_page(decoder, &decoded, key);
 	else
 		name_code(decoder, &decoded, vm, key);
-
-	named = key_of_name(&decoded.reason);
-	if (name_cache_size(event->name_cache) < MAX_NAMES)
-		name_cache_add(event->name_cache, named, &decoded.reason);
-	return name_cache_find(event->name_cache, named) ? named : KEY_OTHER;
+	return add_name(event, &decoded.reason);
 }
 
 static void find_role_layout(struct decoder *decoder, const struct tracepoint *tracepoint)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Names the keys of the decoded events: guest code, instructions, nested exits and shadow pages.
- * Many keys can have one name, such as the addresses in a function. So a snapshot's rows are keyed
- * by a hash of the name, and the event's name cache leads from that hash to the name.
+ * Names the keys of the decoded events: guest code, instructions, nested exits, shadow pages and
+ * tasks. Many keys can have one name, such as the addresses in a function. So a snapshot's rows are
+ * keyed by a hash of the name, and the event's name cache leads from that hash to the name.
  */
 #pragma once
 
@@ -10,6 +10,14 @@
 #include "src/decode/page_role.h"
 #include "src/decode/symbols.h"
 #include "src/model/traced.h"
+
+enum { NR_RECENT_TASKS = 64 };
+
+/* A task is named from /proc, and may come with each of a flood of records. */
+struct recent_task {
+	struct row_id id; /* with the pid of the VM in place of the serial */
+	uint64_t named;
+};
 
 struct decoder {
 	struct key_namer namer;
@@ -20,6 +28,8 @@ struct decoder {
 	const struct event *exits;
 	struct role_layout roles;
 	bool hides_registers; /* the host may run encrypted guests */
+
+	struct recent_task recent_tasks[NR_RECENT_TASKS];
 };
 
 /* Reads @files, and borrows them. The caller frees @decoder even if this fails. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * Resolves guest addresses to functions, using the files that the user gave (--guestkallsyms and so
- * on). symbols/ implements this, or no_symbols.c when no command in the build needs it.
+ * on). symbols/ implements this, or src/without/ when no command in the build needs it.
  */
 #pragma once
 

@@ -55,6 +55,7 @@ struct file_reader {
 	struct guest_symbols *symbols; /* for guest code that was recorded without names, or NULL */
 	struct file_state *file;       /* the one that is being read */
 	bool names_hosts;	       /* each VM gets the name of its host */
+	bool wants_counters;
 	/* Called with each interval that was read, which it may empty. */
 	int (*take)(struct file_reader *reader, struct interval *interval);
 	/*

@@ -18,6 +18,7 @@ enum stat_field {
 	STAT_THREADS = 20,
 	STAT_START_TIME = 22,
 	STAT_PENDING_SIGNALS = 31,
+	STAT_GUEST_TIME = 43,
 };
 
 /* The kernel's PF_SIGNALED. */
@@ -60,12 +61,21 @@ int process_read(pid_t pid, struct process *process)
 	process->is_dead = *stat_field(comm_end, STAT_STATE) == 'Z' &&
 			   stat_number(comm_end, STAT_THREADS) == 1;
 	process->is_stopped = toupper(*stat_field(comm_end, STAT_STATE)) == 'T';
+	process->is_in_uninterruptible_sleep = *stat_field(comm_end, STAT_STATE) == 'D';
 	process->is_dying = stat_number(comm_end, STAT_FLAGS) & FLAG_WAS_KILLED ||
 			    stat_number(comm_end, STAT_PENDING_SIGNALS) >> (SIGKILL - 1) & 1;
 	process->leads_session = stat_number(comm_end, STAT_SESSION) == (uint64_t)pid;
 	snprintf(process->comm, sizeof(process->comm), "%.*s", (int)(comm_end - comm - 1),
 		 comm + 1);
 	return 0;
+}
+
+bool process_has_guest_time(pid_t pid)
+{
+	char stat[1024];
+
+	file_read(stat, sizeof(stat), "/proc/%d/stat", pid);
+	return stat_number(strrchr(stat, ')'), STAT_GUEST_TIME);
 }
 
 static bool pid_exists(pid_t pid)

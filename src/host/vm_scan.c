@@ -15,7 +15,6 @@
 #include "src/host/vm_names.h"
 
 #define VM_LINK "anon_inode:kvm-vm"
-#define VCPU_LINK "anon_inode:kvm-vcpu:"
 
 struct kvm_file {
 	int fd;

@@ -40,6 +40,7 @@ struct file_metadata {
 	uint64_t run;	      /* differs between any two runs of "record", or of perf */
 	uint64_t sequence;    /* counts a recording's intervals */
 	bool has_breakdown;
+	bool has_counters;
 	bool times_whole_exits;
 	bool counts_from_boot; /* so its timestamps are not wall-clock times */
 };

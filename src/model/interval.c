@@ -122,6 +122,7 @@ void interval_free(struct interval *interval)
 	for (size_t i = 0; i < interval->nr_events; i++)
 		snapshot_free(&interval->snapshots[i]);
 	statuses_free(&interval->statuses);
+	counters_free(&interval->counters);
 	*interval = (struct interval){};
 }
 
@@ -169,6 +170,7 @@ static int extend(struct interval *sum, const struct interval *next, bool frees_
 	sum->duration_ns += next->duration_ns;
 	sum->state = next->state;
 	err = statuses_extend(&sum->statuses, &next->statuses, next->host);
+	err = err ?: counters_extend(&sum->counters, &next->counters, next->host);
 	for (size_t i = 0; i < next->nr_events && !err; i++)
 		err = snapshot_add(interval_snapshot_of(sum, next->snapshots[i].event),
 				   &next->snapshots[i], frees_rows);

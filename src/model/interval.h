@@ -9,13 +9,14 @@
 
 #include "bpf/shared/layout.h"
 #include "src/base/index.h"
+#include "src/model/counters.h"
 #include "src/model/stats.h"
 #include "src/model/vcpu_status.h"
 
 /* Explains why an interval may have no rows. */
 enum source_state {
 	SOURCE_COUNTING,
-	SOURCE_WAITING, /* no vCPU that is to be measured has run yet */
+	SOURCE_WAITING, /* no vCPU that is to be measured has run yet, even before the start */
 	SOURCE_SILENT,	/* vCPUs have run, but KVM's tracepoints never fired */
 	NR_SOURCE_STATES,
 };
@@ -47,6 +48,7 @@ struct interval {
 	struct snapshot snapshots[NR_EVENT_KINDS]; /* in the order in which they are reported */
 	size_t nr_events;
 	struct vcpu_statuses statuses;
+	struct counters counters; /* empty unless they were asked for */
 };
 
 /* As JSON and recordings spell them. */

@@ -53,6 +53,7 @@ struct playback_spec {
 	struct time_window window;
 	const struct guest_files *guest;
 	bool needs_breakdown;
+	bool needs_counters;
 };
 
 static inline bool guest_files_are_given(const struct guest_files *files)

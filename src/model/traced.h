@@ -17,6 +17,7 @@ struct slow_exit {
 	struct reason reason; /* the exit's */
 	uint64_t ns;
 	struct breakdown_sums breakdown;
+	uint64_t throttled_ns; /* by its VMM; "ns" lacks that if it was long enough for a pause */
 	struct exit_info exit_info;
 	bool has_qualification;	   /* not every architecture has one */
 	const struct stack *stack; /* of its longest sleep; NULL if there is none */

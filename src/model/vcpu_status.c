@@ -6,6 +6,16 @@
 #include "src/base/log.h"
 #include "src/base/macros.h"
 
+const char *const vcpu_state_names[NR_VCPU_STATES] = {
+	[VCPU_UNKNOWN] = "unknown",	[VCPU_RUNNING] = "running",
+	[VCPU_RUNNABLE] = "runnable",	[VCPU_WOKEN] = "runnable",
+	[VCPU_ASLEEP] = "asleep",	[VCPU_HALTED] = "halted",
+	[VCPU_PARKED] = "parked",	[VCPU_AWAITS_PAGE] = "awaits_page",
+	[VCPU_IN_VMM] = "in_vmm",	[VCPU_HELD] = "held",
+	[VCPU_NO_THREAD] = "no_thread", [VCPU_MAY_BE_GONE] = "ended",
+	[VCPU_IS_GONE] = "ended",
+};
+
 void statuses_free(struct vcpu_statuses *statuses)
 {
 	for (size_t i = 0; i < statuses->nr_items; i++)
@@ -38,9 +48,22 @@ int statuses_add(struct vcpu_statuses *statuses, const struct vcpu_status *statu
 	own->watched_ns += status->watched_ns;
 	own->guest_ns += status->guest_ns;
 	own->paused_ns += status->paused_ns;
+	own->throttled_ns += status->throttled_ns;
+	for (size_t i = 0; i < NR_BUDGET_SUMS; i++)
+		own->budget_ns[i] += status->budget_ns[i];
 	own->stalled_ns = status->stalled_ns;
 	own->stuck_in = status->stuck_in;
+	own->state = status->state;
+	own->began_unseen = status->began_unseen;
+	own->may_be_paused = status->may_be_paused;
+	own->is_throttled = status->is_throttled;
 	return 0;
+}
+
+void status_clear_stall(struct vcpu_status *status)
+{
+	status->stalled_ns = 0;
+	status->began_unseen = status->may_be_paused = status->is_throttled = false;
 }
 
 int statuses_extend(struct vcpu_statuses *statuses, const struct vcpu_statuses *next,
@@ -50,7 +73,7 @@ int statuses_extend(struct vcpu_statuses *statuses, const struct vcpu_statuses *
 
 	for (size_t i = 0; i < statuses->nr_items; i++)
 		if (!host || !strcmp(statuses->items[i].vm->host, host))
-			statuses->items[i].stalled_ns = 0;
+			status_clear_stall(&statuses->items[i]);
 	for (size_t i = 0; i < next->nr_items && !err; i++)
 		err = statuses_add(statuses, &next->items[i]);
 	return err;

@@ -52,6 +52,18 @@ bool view_reduce_row(const struct view_spec *spec, struct row *row)
 	return true;
 }
 
+int view_add_counter(const struct view_spec *spec, struct counters *counters,
+		     struct counter counter)
+{
+	struct row row = { .vm = counter.vm, .vcpu = counter.vcpu };
+
+	if (!view_reduce_row(spec, &row))
+		return 0;
+	counter.vm = row.vm;
+	counter.vcpu = row.vcpu;
+	return counters_add(counters, &counter);
+}
+
 static bool keep_reduced(struct row *row, const struct event *event, const void *spec)
 {
 	return view_reduce_row(spec, row);

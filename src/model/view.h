@@ -64,6 +64,10 @@ struct view {
  */
 bool view_reduce_row(const struct view_spec *spec, struct row *row);
 
+/* Adds @counter to @counters, as view_reduce_row() leaves it, unless that filters it out. */
+int view_add_counter(const struct view_spec *spec, struct counters *counters,
+		     struct counter counter);
+
 /* Applies view_reduce_row() to each row of @interval. */
 int view_reduce(const struct view_spec *spec, struct interval *interval);
 

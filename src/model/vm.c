@@ -33,7 +33,7 @@ struct vm *vm_new_labelled(uint32_t id, pid_t pid, const struct vm_names *names)
 	if (!vm)
 		return NULL;
 
-	*vm = (struct vm){ .references = 1, .id = id, .pid = pid };
+	*vm = (struct vm){ .references = 1, .id = id, .lasting_id = id, .pid = pid };
 	next = vm->name;
 	append(&next, names->name);
 	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)

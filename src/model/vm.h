@@ -42,9 +42,10 @@ struct vm_names {
 struct vm {
 	uint32_t references;
 	uint32_t id; /* from 1, in the order first seen; distinguishes VMs with the same pid */
+	uint32_t lasting_id; /* the same in every run that sees this VM; in a file, just the id */
 	pid_t pid;
 	/* Only these three and "references" ever change. */
-	uint32_t nr_vcpus;		  /* that have run; 0 in a file */
+	uint32_t nr_vcpus;		  /* that are known; 0 in a file */
 	bool is_ending;			  /* its rows are being read for the last time */
 	bool has_ended;			  /* no more rows will come */
 	const char *labels[NR_VM_LABELS]; /* printable, and empty if unknown */

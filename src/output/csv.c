@@ -63,6 +63,12 @@ static void print_fields(FILE *stream, const struct fields *fields, size_t first
 	}
 }
 
+void csv_print_record(FILE *stream, const struct fields *fields, bool is_header)
+{
+	print_fields(stream, fields, 0, fields->nr_items, is_header);
+	fputc('\n', stream);
+}
+
 static void print_histogram(FILE *stream, const struct histogram *histogram)
 {
 	fputc(',', stream);
@@ -72,26 +78,26 @@ static void print_histogram(FILE *stream, const struct histogram *histogram)
 			(uint64_t)histogram->bins[i].samples);
 }
 
-/* Sums guest_ns and watched_ns over the vCPUs that @group covers. */
-static struct vcpu_status guest_time_of(const struct view *view, const struct group *group)
+static struct time_budget budget_of(const struct view *view, const struct group *group)
 {
-	struct vcpu_status sum = {};
+	return time_budget_of(view, group->vm, group->has_vcpu ? group->vcpu : ALL_VCPUS);
+}
 
-	for (size_t i = 0; i < view->nr_statuses; i++) {
-		const struct vcpu_status *each = view->statuses[i];
+/* The parts' columns have a prefix, as some of a row's own parts have the same names. */
+static void print_budget(FILE *stream, const struct time_budget *budget, bool is_header)
+{
+	struct fields fields = {};
 
-		if ((group->vm && each->vm != group->vm) ||
-		    (group->has_vcpu && each->vcpu != group->vcpu))
-			continue;
-		sum.guest_ns += each->guest_ns;
-		sum.watched_ns += each->watched_ns;
-	}
-	return sum;
+	fields_add_budget(&fields, budget);
+	for (size_t part = BUDGET_GUEST + 1; part < NR_BUDGET_PARTS; part++)
+		fields.items[part + 1].name = budget_names[part].csv_field;
+	fputc(',', stream);
+	print_fields(stream, &fields, 0, fields.nr_items, is_header);
 }
 
 static void print_record(const struct output *output, const struct view *view,
 			 const struct fields *fields, const struct histogram *histogram,
-			 const struct vcpu_status *guest_time)
+			 const struct time_budget *budget)
 {
 	const size_t first_appended = fields->nr_items - nr_appended_fields();
 
@@ -102,8 +108,7 @@ static void print_record(const struct output *output, const struct view *view,
 	if (output->shows_histograms)
 		print_histogram(output->stream, histogram);
 	if (output->shows_breakdown)
-		fprintf(output->stream, ",%" PRIu64 ",%" PRIu64, guest_time->guest_ns,
-			guest_time->watched_ns);
+		print_budget(output->stream, budget, false);
 	print_fields(output->stream, fields, first_appended, fields->nr_items, false);
 	fputc('\n', output->stream);
 }
@@ -121,14 +126,14 @@ static struct fields blank_fields(const struct output *output)
 /* A report with no exits still has a record, which carries its time and what was dropped. */
 static void print_no_exits(const struct output *output, const struct view *view)
 {
-	const struct vcpu_status guest_time = guest_time_of(view, &(struct group){});
+	const struct time_budget budget = budget_of(view, &(struct group){});
 	struct fields fields = blank_fields(output);
 
 	for (size_t i = 0; i < fields.nr_items; i++)
 		if (!strcmp(fields.items[i].name, "samples") &&
 		    view->interval->state != SOURCE_SILENT)
 			fields.items[i].type = FIELD_NUMBER;
-	print_record(output, view, &fields, &(struct histogram){}, &guest_time);
+	print_record(output, view, &fields, &(struct histogram){}, &budget);
 }
 
 static void csv_begin(const struct output *output)
@@ -138,8 +143,9 @@ static void csv_begin(const struct output *output)
 
 	fputs("time,duration_ns,event,dropped,", output->stream);
 	print_fields(output->stream, &fields, 0, first_appended, true);
-	fprintf(output->stream, "%s%s", output->shows_histograms ? ",histogram" : "",
-		output->shows_breakdown ? ",guest_ns,watched_ns" : "");
+	fputs(output->shows_histograms ? ",histogram" : "", output->stream);
+	if (output->shows_breakdown)
+		print_budget(output->stream, &(struct time_budget){}, true);
 	print_fields(output->stream, &fields, first_appended, fields.nr_items, true);
 	fputc('\n', output->stream);
 }
@@ -147,13 +153,13 @@ static void csv_begin(const struct output *output)
 static void print_group(const struct output *output, const struct view *view,
 			const struct group *group)
 {
-	const struct vcpu_status guest_time = guest_time_of(view, group);
+	const struct time_budget budget = budget_of(view, group);
 
 	for (const struct line *line = group->lines; line < group->lines + group->nr_lines;
 	     line++) {
 		const struct fields fields = line_fields(output, group, line);
 
-		print_record(output, view, &fields, &line->stats->histogram, &guest_time);
+		print_record(output, view, &fields, &line->stats->histogram, &budget);
 	}
 }
 
@@ -163,7 +169,7 @@ static int csv_report(const struct output *output, const struct view *view)
 		print_no_exits(output, view);
 	for (size_t i = 0; i < view->nr_groups; i++)
 		print_group(output, view, &view->groups[i]);
-	/* CSV has no place for stuck vCPUs and paused VMs. */
+	/* CSV has no place for stuck vCPUs, nor for paused and throttled VMs. */
 	stalls_print(stderr, view);
 	return 0;
 }
@@ -172,8 +178,7 @@ static void print_process(FILE *stream, const struct vm_process *process, bool i
 {
 	const struct fields fields = process_fields(process);
 
-	print_fields(stream, &fields, 0, fields.nr_items, is_header);
-	fputc('\n', stream);
+	csv_print_record(stream, &fields, is_header);
 }
 
 static int csv_list(const struct output *output, const struct vm_list *list)

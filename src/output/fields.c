@@ -31,7 +31,7 @@ void fields_add(struct fields *fields, struct field field)
 	fields->items[fields->nr_items++] = field;
 }
 
-static struct fields vm_fields(const struct vm *vm)
+struct fields vm_fields(const struct vm *vm)
 {
 	struct fields fields = {};
 
@@ -58,6 +58,9 @@ struct fields stuck_fields(const struct vcpu_status *status)
 	struct fields fields = exit_fields(status->vm, status->vcpu, &status->stuck_in);
 
 	fields_add(&fields, field_number("for_ns", status->stalled_ns));
+	fields_add(&fields, field_flag("at_least", status->began_unseen));
+	fields_add(&fields, field_text("state", vcpu_state_names[status->state]));
+	fields_add(&fields, field_flag("may_be_paused", status->may_be_paused));
 	return status_is_stuck(status) ? fields : (struct fields){};
 }
 
@@ -68,16 +71,37 @@ struct fields pause_fields(const struct vcpu_status *status)
 	fields_add(&fields, field_number("paused_ns", status->paused_ns));
 	fields_add(&fields,
 		   field_if(status->stalled_ns, field_number("for_ns", status->stalled_ns)));
+	fields_add(&fields, field_flag("at_least", status->began_unseen));
 	return status_was_paused(status) ? fields : (struct fields){};
 }
 
-struct fields guest_time_fields(const struct vcpu_status *status)
+struct fields throttling_fields(const struct vcpu_status *status)
 {
 	struct fields fields = vm_fields(status->vm);
 
+	fields_add(&fields, field_number("throttled_ns", status->throttled_ns));
+	return status->throttled_ns ? fields : (struct fields){};
+}
+
+void fields_add_budget(struct fields *fields, const struct time_budget *budget)
+{
+	fields_add(fields, field_number("guest_ns", budget->ns[BUDGET_GUEST]));
+	fields_add(fields, field_number("watched_ns", budget->watched_ns));
+	for (size_t part = BUDGET_GUEST + 1; part < NR_BUDGET_PARTS; part++)
+		fields_add(fields,
+			   field_if(time_budget_is_known(budget) || part == BUDGET_UNKNOWN,
+				    field_number(budget_names[part].field, budget->ns[part])));
+}
+
+struct fields vcpu_budget_fields(const struct vcpu_status *status)
+{
+	struct fields fields = vm_fields(status->vm);
+	struct time_budget budget = {};
+
+	time_budget_add(&budget, status);
 	fields_add(&fields, field_number("vcpu", status->vcpu));
-	fields_add(&fields, field_number("guest_ns", status->guest_ns));
-	fields_add(&fields, field_number("watched_ns", status->watched_ns));
+	fields_add_budget(&fields, &budget);
+	fields_add(&fields, field_text("state", vcpu_state_names[status->state]));
 	return status->watched_ns ? fields : (struct fields){};
 }
 

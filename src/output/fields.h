@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/base/json.h"
+#include "src/model/time_budget.h"
 #include "src/output/output.h"
 
 enum field_type {
@@ -40,10 +41,17 @@ void fields_add(struct fields *fields, struct field field);
 /* An exit's VM, vCPU and reason. @vm may be NULL, and @vcpu may be NO_VCPU. */
 struct fields exit_fields(const struct vm *vm, uint32_t vcpu, const struct reason *reason);
 
-/* These return no fields unless the status has a stuck vCPU, a pause or guest time, in turn. */
+/* These return no fields unless the status has a stuck vCPU, a pause, throttling or a budget. */
 struct fields stuck_fields(const struct vcpu_status *status);
 struct fields pause_fields(const struct vcpu_status *status);
-struct fields guest_time_fields(const struct vcpu_status *status);
+struct fields throttling_fields(const struct vcpu_status *status);
+struct fields vcpu_budget_fields(const struct vcpu_status *status);
+
+/* "pid", "vm" and "vm_id". @vm may be NULL. */
+struct fields vm_fields(const struct vm *vm);
+
+/* Adds the time in the guest, the time watched, and then the other parts in their order. */
+void fields_add_budget(struct fields *fields, const struct time_budget *budget);
 
 /* A line of "list". */
 struct fields process_fields(const struct vm_process *process);
@@ -53,3 +61,6 @@ json_t *fields_json(const struct fields *fields);
 
 /* In csv.c. Prints @text as one cell, which no spreadsheet takes for a formula. */
 void csv_print_text(FILE *stream, const char *text);
+
+/* In csv.c. Prints the values and a newline, or with @is_header the names. */
+void csv_print_record(FILE *stream, const struct fields *fields, bool is_header);

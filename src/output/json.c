@@ -6,6 +6,7 @@
 #include "src/base/timestamp.h"
 #include "src/output/columns.h"
 #include "src/output/fields.h"
+#include "src/output/text.h"
 
 static json_t *field_json(const struct field *field)
 {
@@ -65,14 +66,37 @@ static json_t *statuses_json(const struct view *view,
 	return array;
 }
 
-static json_t *line_json(const struct output *output, const struct group *group,
-			 const struct line *line)
+static json_t *vm_budgets_json(const struct view *view)
 {
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < view->nr_statuses; i++) {
+		const struct vm *vm = view->statuses[i]->vm;
+		struct time_budget budget;
+		struct fields fields;
+
+		if (i && view->statuses[i - 1]->vm == vm)
+			continue;
+		budget = time_budget_of(view, vm, ALL_VCPUS);
+		fields = vm_fields(vm);
+		fields_add_budget(&fields, &budget);
+		if (budget.watched_ns)
+			array = with_item(array, fields_json(&fields));
+	}
+	return array;
+}
+
+static json_t *line_json(const struct output *output, const struct view *view,
+			 const struct group *group, const struct line *line)
+{
+	const struct line_note note = line_note_of(view, group, line);
 	const struct fields fields = line_fields(output, group, line);
 	json_t *row = fields_json(&fields);
 
 	if (group->vm && *group->vm->host)
 		row = with_member(row, "host", json_string(group->vm->host));
+	if (*note.text)
+		row = with_member(row, "note", json_string(note.text));
 	if (output->shows_histograms)
 		row = with_member(row, "histogram", histogram_json(&line->stats->histogram));
 	return row;
@@ -90,7 +114,8 @@ static int print_rows(const struct output *output, const struct view *view)
 			if (i || line)
 				fputc(',', output->stream);
 			err = print_and_free(output->stream,
-					     line_json(output, group, &group->lines[line]), 0);
+					     line_json(output, view, group, &group->lines[line]),
+					     0);
 		}
 	}
 	fputc(']', output->stream);
@@ -103,8 +128,11 @@ static int print_statuses(const struct output *output, const struct view *view)
 
 	members = with_member(members, "stuck", statuses_json(view, stuck_fields));
 	members = with_member(members, "paused", statuses_json(view, pause_fields));
-	if (output->shows_breakdown)
-		members = with_member(members, "vcpus", statuses_json(view, guest_time_fields));
+	members = with_member(members, "throttled", statuses_json(view, throttling_fields));
+	if (output->shows_breakdown) {
+		members = with_member(members, "vcpus", statuses_json(view, vcpu_budget_fields));
+		members = with_member(members, "vms", vm_budgets_json(view));
+	}
 	fputc(',', output->stream);
 	return print_and_free(output->stream, members, JSON_EMBED);
 }

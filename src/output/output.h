@@ -17,6 +17,7 @@ struct output {
 	bool shows_histograms;
 	bool shows_breakdown;
 	bool shows_names;
+	bool shows_counters; /* KVM's own; only some commands have them */
 };
 
 struct format {

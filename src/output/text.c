@@ -156,14 +156,16 @@ static void print_cell(FILE *stream, const struct column *column, const struct g
 	}
 }
 
-static void print_line(const struct output *output, int name_width, const struct group *group,
-		       const struct line *line)
+static void print_line(const struct output *output, int name_width, const struct view *view,
+		       const struct group *group, const struct line *line)
 {
+	const struct line_note note = line_note_of(view, group, line);
+
 	text_print_right(output->stream, name_width, reason_label(&line->reason).text);
 	for (const struct column *column = columns; column < columns + nr_columns; column++)
 		if (column_is_in_text(column, output))
 			print_cell(output->stream, column, group, line);
-	fputc('\n', output->stream);
+	fprintf(output->stream, *note.text && !output->mimics_perf ? "  (%s)\n" : "\n", note.text);
 }
 
 static void print_total(FILE *stream, const struct group *group)
@@ -184,7 +186,7 @@ static void print_group(const struct output *output, const struct view *view,
 	print_title(output, view, group);
 	print_header(output, name_width, view->snapshot->event->heading);
 	for (size_t i = 0; i < group->nr_lines; i++)
-		print_line(output, name_width, group, &group->lines[i]);
+		print_line(output, name_width, view, group, &group->lines[i]);
 	print_total(output->stream, group);
 
 	for (size_t i = 0; output->shows_histograms && i < group->nr_lines; i++)
@@ -229,7 +231,7 @@ static int text_report(const struct output *output, const struct view *view)
 		print_no_exits(output, view);
 	for (size_t i = 0; i < view->nr_groups; i++)
 		print_group(output, view, &view->groups[i]);
-	guest_times_print(output->stream, view);
+	budgets_print(output->stream, view);
 	if (!output->mimics_perf && stalls_print(output->stream, view))
 		fputc('\n', output->stream);
 	if (dropped)

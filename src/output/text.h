@@ -13,8 +13,17 @@ int text_list(const struct output *output, const struct vm_list *list);
 void chart_print(FILE *stream, const char *title, const struct stats *stats);
 
 /* The vCPUs' statuses. With several events, only the last event's view prints them. */
-void guest_times_print(FILE *stream, const struct view *view);
+void budgets_print(FILE *stream, const struct view *view);
 void stuck_print(FILE *stream, const struct vcpu_status *status);
+void throttling_print(FILE *stream, const struct vcpu_status *status, uint64_t duration_ns);
 
-/* A line for each vCPU that is stuck and each VM that was paused. Returns how many. */
+/* A line for each vCPU that is stuck, and each VM that was paused or throttled. Returns how many. */
 size_t stalls_print(FILE *stream, const struct view *view);
+
+struct line_note {
+	char text[64]; /* empty if there is none */
+};
+
+/* What a line of a table needs beside its figures, so that it does not mislead. */
+struct line_note line_note_of(const struct view *view, const struct group *group,
+			      const struct line *line);

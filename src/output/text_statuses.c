@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Prints the lines under a text report: time in the guest, stuck vCPUs and paused VMs. */
+/* Prints the lines under a text report: time budgets, stuck vCPUs, and stopped VMs. */
 #include "src/output/text.h"
 
 #include <inttypes.h>
 
 #include "src/base/number.h"
+#include "src/model/time_budget.h"
 
 static size_t nr_to_print(const struct view *view)
 {
@@ -22,7 +23,17 @@ static void print_subject(FILE *stream, const char *lead, const struct vcpu_stat
 		fprintf(stream, ", VCPU %" PRIu32, status->vcpu);
 }
 
-void guest_times_print(FILE *stream, const struct view *view)
+static void print_budget(FILE *stream, const struct view *view, struct vm *vm, uint32_t vcpu)
+{
+	const struct time_budget budget = time_budget_of(view, vm, vcpu);
+
+	if (!time_budget_is_known(&budget))
+		return;
+	print_subject(stream, "Time budget", &(struct vcpu_status){ .vm = vm, .vcpu = vcpu });
+	fprintf(stream, ", %s\n", time_budget_format(&budget).text);
+}
+
+void budgets_print(FILE *stream, const struct view *view)
 {
 	bool has_any = false;
 
@@ -36,39 +47,93 @@ void guest_times_print(FILE *stream, const struct view *view)
 			duration_format(status->watched_ns).text);
 		has_any = true;
 	}
+	for (size_t i = 0; has_any && i < view->nr_statuses; i++) {
+		const struct vcpu_status *status = view->statuses[i];
+
+		if (!i || view->statuses[i - 1]->vm != status->vm)
+			print_budget(stream, view, status->vm, ALL_VCPUS);
+		if (view->spec->grouping == BY_VCPU && status->vcpu != ALL_VCPUS)
+			print_budget(stream, view, status->vm, status->vcpu);
+	}
 	if (has_any)
 		fputc('\n', stream);
+}
+
+struct line_note line_note_of(const struct view *view, const struct group *group,
+			      const struct line *line)
+{
+	enum { MIN_PERCENT = 1 };
+	struct line_note note = {};
+	struct time_budget budget;
+	double share;
+
+	if (!line->reason.is_idle || view->snapshot->event->kind != EVENT_VMEXIT)
+		return note;
+	budget = time_budget_of(view, group->vm, group->has_vcpu ? group->vcpu : ALL_VCPUS);
+	share = percent(budget.ns[BUDGET_MEMORY_IN_HALT], line->stats->total_ns);
+	if (share >= MIN_PERCENT)
+		snprintf(note.text, sizeof(note.text),
+			 "%.0f%% of it was waiting for memory, not idle", MIN(share, 100));
+	return note;
+}
+
+static void print_stall_time(FILE *stream, const struct vcpu_status *status)
+{
+	fprintf(stream, "for %s%s so far", status->began_unseen ? "at least " : "",
+		duration_format(status->stalled_ns).text);
 }
 
 void stuck_print(FILE *stream, const struct vcpu_status *status)
 {
 	print_subject(stream, "Stuck", status);
-	fprintf(stream, ", in %s for %s so far\n", reason_label(&status->stuck_in).text,
-		duration_format(status->stalled_ns).text);
+	fprintf(stream, ", in %s ",
+		status->stuck_in.is_other ? "an unknown exit" :
+					    reason_label(&status->stuck_in).text);
+	print_stall_time(stream, status);
+	fprintf(stream, "%s%s\n", status->state == VCPU_AWAITS_PAGE ? ", waiting for memory" : "",
+		status->may_be_paused ? ", unless its VMM has paused it" : "");
 }
 
-static void print_pause(FILE *stream, const struct vcpu_status *status)
+void throttling_print(FILE *stream, const struct vcpu_status *status, uint64_t duration_ns)
+{
+	print_subject(stream, "Throttled", status);
+	fprintf(stream, ", by its VMM, for %s of %s\n", duration_format(status->throttled_ns).text,
+		duration_format(duration_ns).text);
+}
+
+static void print_pause(FILE *stream, const struct vcpu_status *status, uint64_t duration_ns)
 {
 	print_subject(stream, "Paused", status);
-	fprintf(stream, ", for %s%s\n",
-		duration_format(status->stalled_ns ?: status->paused_ns).text,
-		status->stalled_ns ? " so far" : " of this report");
+	fputs(", ", stream);
+	if (!status->stalled_ns)
+		fprintf(stream, "for %s of this report", duration_format(status->paused_ns).text);
+	else
+		print_stall_time(stream, status);
+	if (status->stalled_ns && status->paused_ns >= status->stalled_ns + MIN_PAUSE_NS)
+		fprintf(stream, ", and for %s of %s in all",
+			duration_format(status->paused_ns).text, duration_format(duration_ns).text);
+	fputc('\n', stream);
 }
 
 size_t stalls_print(FILE *stream, const struct view *view)
 {
+	const uint64_t duration_ns = view->interval->duration_ns;
 	size_t nr_lines = 0;
 
 	for (size_t i = 0; i < nr_to_print(view); i++) {
 		const struct vcpu_status *status = view->statuses[i];
+		/* paused_ns has the long stops of throttling too. */
+		const bool was_paused = status_was_paused(status) &&
+					(!status->throttled_ns || status->stalled_ns ||
+					 status->paused_ns >= status->throttled_ns + MIN_PAUSE_NS);
 
 		if (status_is_stuck(status))
 			stuck_print(stream, status);
-		else if (status_was_paused(status))
-			print_pause(stream, status);
-		else
-			continue;
-		nr_lines++;
+		if (status->throttled_ns)
+			throttling_print(stream, status, duration_ns);
+		if (was_paused)
+			print_pause(stream, status, duration_ns);
+		nr_lines += status_is_stuck(status) + !!status->throttled_ns + was_paused;
 	}
 	return nr_lines;
 }

@@ -15,6 +15,11 @@ int contents_check_file(const struct playback_spec *spec, const struct file_read
 			-ENODATA,
 			"%s has no breakdown; leave --breakdown out, or record with 'kvmstat-bpf record --breakdown'",
 			reader->file->name);
+	if (spec->needs_counters && !metadata->has_counters)
+		return fail(
+			-ENODATA,
+			"%s has no counters; leave --counters out, or record with 'kvmstat-bpf record --counters'",
+			reader->file->name);
 	if (spec->view->selection.times_whole_exits && !metadata->times_whole_exits)
 		return fail(
 			-ENODATA,

@@ -270,6 +270,7 @@ struct playback playback_new(struct playback_spec spec)
 		.horizon_ns = NEVER,
 		.reader = {
 			.view = spec.view,
+			.wants_counters = spec.needs_counters,
 			.max_rows = spec.source.max_rows ?: DEFAULT_MAX_ROWS,
 			.take = take,
 			.next_cut_ns = next_cut_ns,

@@ -10,6 +10,7 @@
 #include "src/base/macros.h"
 #include "src/base/number.h"
 #include "src/files/recording/format.h"
+#include "src/model/time_budget.h"
 
 enum { COMPRESSION_LEVEL = 6 };
 
@@ -71,6 +72,11 @@ static json_t *exact_json(unsigned __int128 number)
 					   json_integer((json_int_t)number);
 }
 
+static json_t *with_flag(json_t *line, const char *name, bool is_set)
+{
+	return is_set ? with_member(line, name, json_true()) : line;
+}
+
 static json_t *host_json(const struct file_metadata *metadata)
 {
 	const struct host_facts *host = &metadata->host;
@@ -98,6 +104,7 @@ static json_t *interval_json(const struct frame_writer *writer, const struct int
 	line = with_member(line, "interval_ns", exact_json(metadata->interval_ns));
 	line = with_member(line, "state", json_string(source_state_names[interval->state]));
 	line = with_member(line, "breakdown", json_boolean(metadata->has_breakdown));
+	line = with_flag(line, "counters", metadata->has_counters);
 	line = with_member(line, "whole_exit", json_boolean(metadata->times_whole_exits));
 	line = with_member(line, "only",
 			   json_pack("{ss ss ss}", "vms", filter_text->vms, "vcpus",
@@ -120,11 +127,6 @@ static json_t *vm_json(const struct vm *vm)
 	return with_member(line, "cgroups", cgroups);
 }
 
-static json_t *with_flag(json_t *line, const char *name, bool is_set)
-{
-	return is_set ? with_member(line, name, json_true()) : line;
-}
-
 static json_t *with_reason(json_t *line, const struct reason *reason)
 {
 	line = with_member(line, "name", json_string(reason->name));
@@ -134,6 +136,21 @@ static json_t *with_reason(json_t *line, const struct reason *reason)
 	line = with_flag(line, "idle", reason->is_idle);
 	line = with_flag(line, "nested", reason->is_nested);
 	return with_flag(line, "failed_entry", reason->is_failed_entry);
+}
+
+/* It has only the parts that are not 0, and no member if all are. */
+static json_t *with_budget(json_t *line, const struct vcpu_status *status)
+{
+	json_t *budget = json_object();
+
+	for (size_t part = 0; part < NR_BUDGET_SUMS; part++)
+		if (status->budget_ns[part])
+			budget = with_member(budget, recorded_budget_field(part),
+					     exact_json(status->budget_ns[part]));
+	if (!budget || json_object_size(budget))
+		return with_member(line, "budget", budget);
+	json_decref(budget);
+	return line;
 }
 
 static json_t *status_json(const struct vcpu_status *status)
@@ -147,6 +164,16 @@ static json_t *status_json(const struct vcpu_status *status)
 	line = with_member(line, "guest_ns", exact_json(status->guest_ns));
 	line = with_member(line, "paused_ns", exact_json(status->paused_ns));
 	line = with_member(line, "stalled_ns", exact_json(status->stalled_ns));
+	if (status->throttled_ns)
+		line = with_member(line, "throttled_ns", exact_json(status->throttled_ns));
+	if (status->state != VCPU_UNKNOWN)
+		line = with_member(line, "state", json_string(vcpu_state_names[status->state]));
+	line = with_flag(line, "at_least", status->began_unseen);
+	line = with_flag(line, "may_be_paused", status->may_be_paused);
+	line = with_flag(line, "throttled", status->is_throttled);
+	line = with_flag(line, "unknown_exit",
+			 status_is_stuck(status) && status->stuck_in.is_other);
+	line = with_budget(line, status);
 	return status_is_stuck(status) ? with_reason(line, &status->stuck_in) : line;
 }
 
@@ -219,6 +246,49 @@ static int put_statuses(struct frame_writer *writer, struct described_vms *known
 	return err;
 }
 
+/* @first to @end have one VM, vCPU and type. To a reader that knows no counters, it is blank. */
+static json_t *counters_json(const struct counter *first, const struct counter *end)
+{
+	json_t *line = status_json(&(struct vcpu_status){ .vm = first->vm, .vcpu = first->vcpu });
+	json_t *values = json_object();
+
+	for (const struct counter *each = first; each < end; each++)
+		values = with_member(values, each->name, exact_json(each->value));
+	line = with_member(line, "counter_type", json_string(counter_type_names[first->type]));
+	return with_member(line, "counters", values);
+}
+
+static int compare_counters(const void *left, const void *right)
+{
+	const struct counter *a = left;
+	const struct counter *b = right;
+
+	return COMPARE(a->vm->id, b->vm->id)	 ?:
+		       COMPARE(a->vcpu, b->vcpu) ?:
+						   COMPARE(a->type, b->type);
+}
+
+static int put_counters(struct frame_writer *writer, struct described_vms *known,
+			const struct counters *counters)
+{
+	struct counter *sorted = calloc(counters->nr_items + 1, sizeof(*sorted));
+	int err = sorted ? 0 : fail_no_memory();
+
+	for (size_t i = 0; sorted && i < counters->nr_items; i++)
+		sorted[i] = counters->items[i];
+	if (sorted)
+		array_sort(sorted, counters->nr_items, compare_counters);
+	for (size_t first = 0, end; first < counters->nr_items && !err; first = end) {
+		for (end = first + 1;
+		     end < counters->nr_items && !compare_counters(&sorted[first], &sorted[end]);)
+			end++;
+		err = describe_vm_once(writer, known, sorted[first].vm) ?:
+			      put(writer, counters_json(&sorted[first], &sorted[end]));
+	}
+	free(sorted);
+	return err;
+}
+
 static int put_event(struct frame_writer *writer, struct described_vms *known,
 		     const struct snapshot *snapshot)
 {
@@ -245,6 +315,7 @@ int frame_writer_add(struct frame_writer *writer, const struct interval *interva
 	writer->sequence++;
 	writer->nr_lines = 0;
 	err = put(writer, interval_json(writer, interval));
+	err = err ?: put_counters(writer, &known, &interval->counters);
 	err = err ?: put_statuses(writer, &known, &interval->statuses);
 	for (size_t i = 0; i < interval->nr_events && !err; i++)
 		err = put_event(writer, &known, &interval->snapshots[i]);

@@ -22,6 +22,7 @@ static int open_file(struct session_ops *ops, struct session *session)
 		.filter_text = filter_text_of(&session->spec->view.selection),
 		.interval_ns = session->spec->schedule.interval_ns,
 		.has_breakdown = plan->needs_breakdown,
+		.has_counters = plan->counters,
 		.times_whole_exits = plan->times_whole_exits,
 	};
 	return part_file_open(&recorder->writer.part_file);

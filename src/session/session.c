@@ -54,7 +54,8 @@ static void announce(const struct session *session, const struct backend *backen
 	const struct selection *selection = &session->spec->view.selection;
 	const struct programs *programs = collector_programs(session->collector);
 
-	fprintf(stderr, "Tracing the exits of %s (%s, %s tracepoints). Ctrl-C ends.\n",
+	fprintf(stderr, "Tracing the %s of %s (%s, %s tracepoints). Ctrl-C ends.\n",
+		plan_attaches_nothing(collector_plan(session->collector)) ? "counters" : "exits",
 		targets_describe(&session->targets, selection), backend->name,
 		programs->mode->name);
 	for (const struct caveat *caveat = caveats; caveat->name; caveat++) {
@@ -83,6 +84,7 @@ static int attach(struct session *session)
 		.needs_breakdown = spec->needs_breakdown,
 		.trace = spec->trace,
 		.namer = spec->namer,
+		.counters = spec->counters,
 	};
 	int err = requirements_enforce(plan.backend) ?: choose_events(session, &plan);
 

@@ -28,6 +28,7 @@ struct session_spec {
 	bool needs_breakdown;
 	struct trace_spec trace;
 	struct key_namer *namer;
+	struct counter_source *counters;
 
 	bool is_service; /* waits for KVM to be loaded, and does not fail on silent tracepoints */
 	bool owns_terminal;	/* the poll loop also takes SIGTSTP, SIGCONT and SIGWINCH */

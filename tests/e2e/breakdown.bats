@@ -177,7 +177,7 @@ assert_part() {
 	grep -E "^ *$PIO +5 .*\) +[0-9.]+% +(9[0-9]|100)\.[0-9]+%( +[0-9]\.[0-9]+%){4}$" text.out
 	grep -E "^In the guest: pid $(<guest.pid) \(web\), VCPU 0, [0-9]\.[0-9]+% of " text.out
 	assert_contains csv.out ,kvm_ns,vmm_ns,runqueue_ns,asleep_ns,polling_ns,halted_ns,guest_ns,watched_ns
-	awk -F , -v name="\"$PIO\"" '$9 == name { print $(NF - 6), $NF }' csv.out >figures
+	awk -F , -v name="\"$PIO\"" '$9 == name { print $(NF - 17), $(NF - 11) }' csv.out >figures
 	assert_query figures "[(.[0] | near($(measured guest .vmm_ns))), (.[1] | near($(measured guest .elapsed_ns)))]" \
 		'[true,true]'
 }

@@ -91,11 +91,12 @@ setup() {
 }
 
 values='map(.data.result[].value[1] | tonumber)'
-by_vm='map(.data.result[] | [.metric.vm_id, .metric.vm, .value[1]] | join(" ")) | sort'
+by_vm='map(.data.result[] | [.metric.vm, .value[1]] | join(" ")) | sort'
 
 @test "each VM has its guest's count while it lives, and no series after that" {
-	assert_query first.answer "$by_vm" '["1 web 600","2 slow 3000"]'
-	assert_query second.answer "$by_vm" '["2 slow 3000","4 web 2000"]'
+	assert_query first.answer "$by_vm" '["slow 3000","web 600"]'
+	assert_query second.answer "$by_vm" '["slow 3000","web 2000"]'
+	assert_equal "$(jq -s '[.[].data.result[].metric.vm_id] | unique | length' first.answer second.answer)" 3
 	assert_query last.answer 'map([.status, .data.result])' '[["success",[]]]'
 }
 

@@ -4,6 +4,7 @@
 
 load support
 load files
+load released
 
 sample=$DATA/version-1.kvmstat
 
@@ -20,9 +21,21 @@ samples_in() {
 # JSON may have gained members since.
 @test "each released format version gives the report that was printed when it was recorded" {
 	for recording in "$DATA"/version-*.kvmstat; do
-		kvmstat-bpf report "$recording" -i 500ms --breakdown --format json --by vcpu --histogram --names |
-			sed 's/,"ring_full":0//' | diff - "${recording%.kvmstat}.report.json"
+		kvmstat-bpf report "$recording" -i 500ms --breakdown --format json --by vcpu --histogram --names >report.json
+		golden=${recording%.kvmstat}.report.json
+		diff <(jq . "$golden") <(json_members_of "$golden" report.json)
 	done
+}
+
+# A release that knew no throttling recorded a Linux guest, before and during QEMU's auto-converge.
+@test "a recording of many short pauses gives their sum, and so does diff" {
+	kvmstat-bpf report "$DATA/auto-converge.kvmstat" --event vmexit >report.out
+	assert_contains report.out "Paused: pid 109 (web-1), for 130ms so far, and for 3.76s of 4.00s in all"
+	kvmstat-bpf diff "$DATA/healthy.kvmstat" "$DATA/auto-converge.kvmstat" --event vmexit >diff.out
+	assert_contains diff.out "Paused in B: for 3.76s of 4.00s"
+	run ! grep "Paused in A" diff.out
+	kvmstat-bpf diff "$DATA/healthy.kvmstat" "$DATA/auto-converge.kvmstat" --event vmexit --format json >diff.json
+	assert_equal "$(jq -c '[.a.paused_ns, .b.paused_ns / 1e7 | round]' diff.json)" '[0,376]'
 }
 
 @test "it opens unpacked, through jq, repacked, from a pipe and with CRLF" {

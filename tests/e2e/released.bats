@@ -59,7 +59,9 @@ assert_reports() {
 	cp "$DATA/version-1.kvmstat" before
 	cp "$DATA/x86-amd-6.1.data" after
 	for format in text json csv; do
-		kvmstat-bpf diff before after --event vmexit --format $format >diff.$format
+		# The release left out how long a VM was paused, so a throttled VM seemed to improve.
+		kvmstat-bpf diff before after --event vmexit --format $format |
+			grep -v '^Paused in A: ' >diff.$format
 		assert_as_released diff.$format
 	done
 	kvmstat-bpf -i after stat report --event ioport -k time >stat.text 2>&1

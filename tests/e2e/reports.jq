@@ -28,7 +28,7 @@ def kvm_exits: unique_by([.pid, .vm]) | map(.vm_exits) | add;
 def of($event): map(select(.event == $event));
 
 # The reports, as if they had only this VM.
-def only($vm): map((.rows, .stuck, .paused, .vcpus // empty) |= map(select(.vm == $vm)));
+def only($vm): map((.rows, .stuck, .paused, .throttled // empty, .vcpus // empty, .vms // empty) |= map(select(.vm == $vm)));
 
 def total($field): rows | map(.[$field]) | add // 0;
 
@@ -47,3 +47,13 @@ def above($limit): . > $limit // "\(.) is not above \($limit)";
 
 # This one takes a row.
 def parts: [.kvm_ns, .vmm_ns, .runqueue_ns, .asleep_ns, .polling_ns, .halted_ns];
+
+# The sum of a field of the VMs' time budgets, and that as a share of the time watched.
+def budget($field): map(.vms[][$field]) | add;
+
+def share($field): budget($field) / budget("watched_ns");
+
+# What the parts of each budget lack to add up.
+def unaccounted: map(.vcpus[], .vms[] | .watched_ns - .guest_ns - .kvm_ns - .vmm_ns - .runqueue_ns -
+	.quota_ns - .memory_ns - .asleep_ns - .polling_ns - .idle_ns - .throttled_ns - .paused_ns -
+	.unknown_ns) | unique;

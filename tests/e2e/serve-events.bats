@@ -153,3 +153,29 @@ setup_file() {
 	done | sort -u >metrics.list
 	assert_as_released metrics.list
 }
+
+@test "a restart keeps each VM's series, and a vCPU that is stuck stays so" {
+	raw_mode_only
+	serve_in_lab <<-'END'
+		start_serving first outrank kvmstat-bpf serve
+		guest -name brief --loops 1 cpuid >brief.json
+		guest -name hung --loops 1 --delay 600000000 --delay-sleeps pio >hung.json &
+		guest -name halted --irqchip cpuid hlt >halted.json &
+		await has_series vcpu_stuck_seconds
+		scrape first
+		stop_tool
+		start_serving second outrank kvmstat-bpf serve --counters --breakdown
+		curl -fsS -o second.prom http://127.0.0.1:9868/metrics
+		scrape third
+		stop_tool
+	END
+	assert_well_formed second.prom third.prom
+	labels='[of("vm_info"), of("vcpu_stuck_seconds")] | map(map(del(.value)) | sort)'
+	assert_metrics first.prom "$labels | map(map(.vm) | sort)" '[["halted","hung"],["hung"]]'
+	assert_metrics second.prom "$labels" "$(metrics first.prom "$labels")"
+	assert_metrics second.prom "of(\"vcpu_stuck_seconds\") | total > $(metrics first.prom 'of("vcpu_stuck_seconds") | total')" true
+	assert_metrics third.prom 'of("vm_budget_seconds_total") | map(select(.value > 0) | [.vm, .part]) | sort' \
+		'[["halted","idle"],["hung","vmm"]]'
+	assert_metrics third.prom 'of("vm_kvm_level") | map(select(.name == "blocking") | [.vm, .value]) | sort' \
+		'[["halted",1],["hung",0]]'
+}

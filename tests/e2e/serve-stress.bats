@@ -40,10 +40,11 @@ setup_file() {
 	assert_well_formed before.prom after.prom
 	assert_metrics after.prom '[(of("host_exits_total"), of("dropped_exits_total")) | total]' \
 		"$(query guest.json '[(map(.exits - 1) | add), 0]')"
-	assert_metrics after.prom 'of("vm_exits_total") | map(select(.reason == env.CPUID) | [.vm_id, .value])' \
-		'[["1",9],["1002",7]]'
-	assert_metrics after.prom 'map(.vm_id // empty) | unique' '["1","1002"]'
-	assert_equal "$(series_with after.prom 'vm_id="1"')" "$(series_with before.prom 'vm_id="1"')"
+	first=$(metrics before.prom 'of("vm_info")[0].vm_id')
+	assert_metrics after.prom "of(\"vm_exits_total\") | map(select(.reason == env.CPUID) | [.vm_id == $first, .value])" \
+		'[[true,9],[false,7]]'
+	assert_metrics after.prom 'map(.vm_id // empty) | unique | length' 2
+	assert_equal "$(series_with after.prom "vm_id=$first")" "$(series_with before.prom "vm_id=$first")"
 }
 
 @test "silent and malformed clients keep out neither exits nor scrapes, and are cut off" {

@@ -48,6 +48,6 @@ smallest() {
 	nr_lines=$(cd "$root" && cat "${sources[@]}" | wc -l)
 	echo "# $nr_lines lines" >&3
 	((nr_lines > 5000 && nr_lines < 11000))
-	[[ ${sources[*]} != *src/@(files|record|playback|decode/symbols)/* ]]
+	[[ ${sources[*]} != *src/@(files|record|playback|decode|counters)/* ]]
 	assert_equal "$(smallest LIBRARIES)" 'libbpf libtraceevent jansson libcap libelf'
 }

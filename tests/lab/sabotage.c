@@ -7,8 +7,8 @@
  *   silent-second   the same, for the second
  *   refuse-attach   attaching fails
  *   refuse-bpf      every bpf() fails, as under a seccomp profile
- *   unload-kvm      at the first bpf(), runs the script "unload-kvm" if there is one, and removes
- * it hour-passes     the monotonic clock is an hour on, once there is a file "hour-has-passed"
+ *   unload-kvm      the first bpf() runs the script "unload-kvm", if there is one
+ *   hour-passes     the monotonic clock is an hour on, once there is a file "hour-has-passed"
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -40,6 +40,12 @@ static bool is_silenced(void)
 	       sabotage_is("silent-attach");
 }
 
+static bool attaches_to_tracepoint(enum bpf_cmd command, const union bpf_attr *attr)
+{
+	return command == BPF_RAW_TRACEPOINT_OPEN ||
+	       (command == BPF_LINK_CREATE && attr->link_create.attach_type != BPF_TRACE_ITER);
+}
+
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's is reserved. */
 long syscall(long number, ...)
 {
@@ -54,7 +60,7 @@ long syscall(long number, ...)
 	va_end(list);
 
 	is_attach = number == SYS_bpf &&
-		    ((int)args[0] == BPF_RAW_TRACEPOINT_OPEN || (int)args[0] == BPF_LINK_CREATE);
+		    attaches_to_tracepoint((enum bpf_cmd)args[0], (const union bpf_attr *)args[1]);
 	if (number == SYS_bpf && sabotage_is("unload-kvm") && !rename("unload-kvm", "unloading") &&
 	    system("LD_PRELOAD= sh unloading"))
 		abort();

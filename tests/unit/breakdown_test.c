@@ -71,7 +71,8 @@ static void every_format_has_the_parts_of_a_sum(void **state)
 	assert_shows(fixture, &format_json,
 		     "\"kvm_ns\":40000,\"vmm_ns\":2400000,\"runqueue_ns\":800000,"
 		     "\"asleep_ns\":400000,\"polling_ns\":200000,\"halted_ns\":160000}");
-	assert_shows(fixture, &format_csv, ",40000,2400000,800000,400000,200000,160000,0,0\n");
+	assert_shows(fixture, &format_csv,
+		     ",40000,2400000,800000,400000,200000,160000,0,0,,,,,,,,,,,0\n");
 }
 
 static void csv_has_the_guest_time_of_each_tables_vcpus(void **state)
@@ -87,11 +88,11 @@ static void csv_has_the_guest_time_of_each_tables_vcpus(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
 		assert_int_equal(statuses_add(&fixture->interval.statuses, &times[i]), 0);
 	fixture->output.shows_breakdown = true;
-	assert_shows(fixture, &format_csv, ",7,70\n");
+	assert_shows(fixture, &format_csv, ",7,70,,,,,,,,,,,63\n");
 	fixture->spec.grouping = BY_VM;
-	assert_shows(fixture, &format_csv, ",3,30\n");
+	assert_shows(fixture, &format_csv, ",3,30,,,,,,,,,,,27\n");
 	fixture->spec.grouping = BY_VCPU;
-	assert_shows(fixture, &format_csv, ",1,10\n");
+	assert_shows(fixture, &format_csv, ",1,10,,,,,,,,,,,9\n");
 	assert_shows(fixture, &format_text,
 		     "In the guest: pid 4711 (web-1), VCPU 1, 10.00% of 20ns\n");
 }

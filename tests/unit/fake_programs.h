@@ -17,17 +17,17 @@ static struct {
 	void (*on_probe)(void); /* runs in the middle of a read of the maps */
 } fake;
 
-static enum vcpu_existence always_exists(const struct programs *programs, const struct slot *slot,
-					 uint64_t address, const struct vcpu_identity *vm)
+static struct vcpu_probe probe_unknown(const struct programs *programs,
+				       const struct known_vcpu *vcpu)
 {
 	if (fake.on_probe)
 		fake.on_probe();
-	return VCPU_EXISTS;
+	return (struct vcpu_probe){};
 }
 
 int programs_start(struct programs *programs, const struct plan *plan)
 {
-	static const struct attach_mode mode = { "fake", true, .probe_vcpu = always_exists };
+	static const struct attach_mode mode = { "fake", true, .probe_vcpu = probe_unknown };
 
 	*programs = fake_programs;
 	programs->mode = &mode;

@@ -7,7 +7,7 @@
 #define NO_DROPS                        \
 	"\"dropped\":0,\"dropped_by\":" \
 	"{\"rows_full\":0,\"vcpus_full\":0,\"exit_unseen\":0,\"entry_unseen\":0,\"missed\":0,\"ring_full\":0},"
-#define END ",\"stuck\":[],\"paused\":[]}\n"
+#define END ",\"stuck\":[],\"paused\":[],\"throttled\":[]}\n"
 
 /* Parses the report back and returns one member of its first row, which the caller releases. */
 static json_t *first_row_member(struct fixture *fixture, const char *name)

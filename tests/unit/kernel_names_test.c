@@ -96,12 +96,12 @@ static void format_that_cannot_be_read_leaves_our_table(void **state)
 				 vmx_exits.reasons.nr_names);
 }
 
-static void copy_keeps_what_may_power_off(void **state)
+static void copy_keeps_what_may_be_idle(void **state)
 {
 	const struct event *event = named_by(state, event_of("arm64", "vmexit"), "");
 
-	assert_true(reason_find(event, "HVC64")->may_power_off);
-	assert_false(reason_find(event, "DABT_LOW")->may_power_off);
+	assert_true(reason_find(event, "HVC64")->may_be_idle);
+	assert_false(reason_find(event, "DABT_LOW")->may_be_idle);
 }
 
 static void copy_of_an_event_without_reasons_keeps_its_styles(void **state)
@@ -128,7 +128,7 @@ int main(void)
 		cmocka_unit_test_teardown(enum_that_the_kernel_left_unresolved_names_nothing,
 					  free_named),
 		cmocka_unit_test_teardown(format_that_cannot_be_read_leaves_our_table, free_named),
-		cmocka_unit_test_teardown(copy_keeps_what_may_power_off, free_named),
+		cmocka_unit_test_teardown(copy_keeps_what_may_be_idle, free_named),
 		cmocka_unit_test_teardown(copy_of_an_event_without_reasons_keeps_its_styles,
 					  free_named),
 	};

@@ -83,7 +83,7 @@ static void check_halts(const struct arch *arch, const struct backend *backend)
 	for (size_t i = 0; i < plan.exits->reasons.nr_names; i++)
 		nr_idle += plan.exits->reasons.names[i].is_idle;
 	assert_int_not_equal(nr_idle, 0);
-	assert_int_equal(extended_config_of(&plan, true).nr_idle_reasons, nr_idle);
+	assert_int_equal(extended_config_of(&plan, true).idle_reasons.nr_codes, nr_idle);
 }
 
 static void every_back_ends_halts_fit_the_config(void **state)

@@ -121,7 +121,7 @@ static void vcpu_that_is_stuck_in_its_first_exit_is_shown_until_it_returns(void 
 	assert_line("vcpu_stuck_seconds{" WEB ",vcpu=\"2\",reason=\"IO_INSTRUCTION\"} 5.000000000");
 	assert_line("vm_info{" WEB "} 1");
 	assert_line("vm_paused{" WEB "} 0");
-	assert_int_equal(count_of("vm_id="), 5);
+	assert_int_equal(count_of("vm_id="), 7);
 
 	scrape(fixture);
 	assert_int_equal(count_of("\nkvmstat_vcpu_stuck_seconds"), 0);

@@ -200,10 +200,10 @@ static void guest_share_of_the_total_spans_its_intervals_until_a_reset(void **st
 	add_status(idle);
 	end_interval();
 	press('c');
-	assert_int_equal(rig.state.table.entries[1].guest_ns, 1200);
-	assert_int_equal(rig.state.table.entries[1].watched_ns, 8000);
+	assert_int_equal(rig.state.table.entries[1].budget.ns[BUDGET_GUEST], 1200);
+	assert_int_equal(rig.state.table.entries[1].budget.watched_ns, 8000);
 	press('r');
-	assert_int_equal(rig.state.table.entries[1].watched_ns, 0);
+	assert_int_equal(rig.state.table.entries[1].budget.watched_ns, 0);
 }
 
 static void all_parts_fit_80_columns_with_a_long_name_a_stall_and_any_order(void **state)

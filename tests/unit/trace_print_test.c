@@ -58,7 +58,8 @@ static void json_has_every_bit_and_no_tracing_frames(void **state)
 		print(&trace_json, &exit, true), JSON_START
 		"\"cpu\":7,\"guest_ip\":\"0xffffffff81000001\",\"qualification\":\"0x0\","
 		"\"latency_ns\":1502000,\"kvm_ns\":2000,\"vmm_ns\":0,\"runqueue_ns\":0,"
-		"\"asleep_ns\":1500000,\"polling_ns\":0,\"halted_ns\":0,\"description\":\"APIC\",\"stack\":["
+		"\"asleep_ns\":1500000,\"polling_ns\":0,\"halted_ns\":0,\"throttled_ns\":0,"
+		"\"description\":\"APIC\",\"stack\":["
 		"{\"address\":\"0x2020\",\"function\":\"__schedule\",\"offset\":32,\"module\":null},"
 		"{\"address\":\"0x4000\",\"function\":\"kvm_vcpu_block\",\"offset\":4096,\"module\":\"kvm\"},"
 		"{\"address\":\"0x8000000\",\"function\":null,\"offset\":null,\"module\":null}]}\n");
@@ -73,7 +74,7 @@ static void json_has_null_for_the_unknown(void **state)
 		print(&trace_json, &exit, false), JSON_START
 		"\"cpu\":null,\"guest_ip\":null,\"qualification\":null,"
 		"\"latency_ns\":1502000,\"kvm_ns\":null,\"vmm_ns\":null,\"runqueue_ns\":null,"
-		"\"asleep_ns\":null,\"polling_ns\":null,\"halted_ns\":null}\n");
+		"\"asleep_ns\":null,\"polling_ns\":null,\"halted_ns\":null,\"throttled_ns\":0}\n");
 }
 
 static void text_lines_up_under_its_header(void **state)

@@ -44,6 +44,17 @@ static int compare_effects(const void *left, const void *right)
 		       compare_reasons(a, b);
 }
 
+static struct side_time time_of(const struct view *view)
+{
+	struct side_time time = { .budget = time_budget_of(view, NULL, ALL_VCPUS) };
+
+	for (size_t i = 0; i < view->nr_statuses; i++) {
+		time.paused_ns += view->statuses[i]->paused_ns;
+		time.throttled_ns += view->statuses[i]->throttled_ns;
+	}
+	return time;
+}
+
 static int add_side(struct comparison *comparison, size_t place)
 {
 	const struct side *side = &comparison->sides[place];
@@ -66,6 +77,7 @@ static int add_side(struct comparison *comparison, size_t place)
 		err = line->reason.is_idle ? 0 : stats_add(&busy, line->stats);
 	}
 	comparison->total.sides[place] = figures_of(&busy, duration_ns);
+	comparison->times[place] = time_of(&view);
 	stats_free(&busy);
 	view_free(&view);
 	return err;
@@ -205,4 +217,19 @@ size_t comparison_judge(const struct comparison *comparison, double limit_percen
 		}
 	}
 	return count;
+}
+
+size_t comparison_judge_throttling(const struct comparison *comparison, double limit_percent)
+{
+	double shares[NR_SIDES];
+
+	for (size_t side = 0; side < NR_SIDES; side++)
+		shares[side] = percent(comparison->times[side].throttled_ns,
+				       comparison->sides[side].interval->duration_ns);
+	if (shares[AFTER] < MIN_SHARE_PERCENT ||
+	    shares[AFTER] <= shares[BEFORE] * (1 + limit_percent / 100))
+		return 0;
+	notice("throttling by the VMM rose from %.1f%% of the time to %.1f%%", shares[BEFORE],
+	       shares[AFTER]);
+	return 1;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "src/model/file_metadata.h"
-#include "src/model/view.h"
+#include "src/model/time_budget.h"
 #include "src/output/output.h"
 
 enum { BEFORE, AFTER, NR_SIDES };
@@ -29,11 +29,19 @@ struct side {
 	const struct view_spec *spec;
 };
 
+/* What a side's rows lack, summed over its selected VMs. */
+struct side_time {
+	struct time_budget budget;
+	unsigned __int128 paused_ns;
+	unsigned __int128 throttled_ns;
+};
+
 struct comparison {
 	struct side sides[NR_SIDES];
 	struct change *changes; /* the biggest effect first, and halts last */
 	size_t nr_changes;
 	struct change total; /* without halts */
+	struct side_time times[NR_SIDES];
 };
 
 /* The caller has filled in the sides, and frees the changes even if this fails. */
@@ -64,6 +72,9 @@ size_t comparison_differences(const struct comparison *comparison,
 
 /* Logs each new reason, and each figure that rose by over @limit_percent. Returns how many. */
 size_t comparison_judge(const struct comparison *comparison, double limit_percent);
+
+/* The same for the share of the time for which the VMs were throttled. Returns 0 or 1. */
+size_t comparison_judge_throttling(const struct comparison *comparison, double limit_percent);
 
 /* In print.c. @is_first is true for the first event, which also prints the header. */
 int comparison_print(const struct output *output, const struct comparison *comparison,

@@ -123,6 +123,9 @@ static int compare_event(struct diff *diff, enum event_kind kind)
 			diff->has_samples[side] |= comparison.changes[i].sides[side].samples != 0;
 	if (diff->own->has_limit && (!err || err == -EPIPE))
 		diff->nr_risen += comparison_judge(&comparison, diff->own->limit_percent);
+	if (diff->own->has_limit && diff->nr_events == 1 && (!err || err == -EPIPE))
+		diff->nr_risen += comparison_judge_throttling(&comparison,
+							      diff->own->limit_percent);
 	free(comparison.changes);
 	/* --fail-above must still judge every event if the reader of our output has left. */
 	return err == -EPIPE ? 0 : err;

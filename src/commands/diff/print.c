@@ -69,6 +69,30 @@ static void print_change(const struct output *output, int name_width, const stru
 	fputc('\n', output->stream);
 }
 
+static void print_stopped(FILE *stream, const struct comparison *comparison, size_t side,
+			  const char *lead, unsigned __int128 ns)
+{
+	if (ns)
+		fprintf(stream, "%s in %c: for %s of %s\n", lead, "AB"[side],
+			rounded((double)ns).text,
+			duration_format(comparison->sides[side].interval->duration_ns).text);
+}
+
+/* No row has this time, so a VM that was stopped would only seem to make fewer, shorter exits. */
+static void print_times(FILE *stream, const struct comparison *comparison)
+{
+	for (size_t side = 0; side < NR_SIDES; side++) {
+		const struct side_time *time = &comparison->times[side];
+
+		print_stopped(stream, comparison, side, "Throttled", time->throttled_ns);
+		if (!time->throttled_ns || time->paused_ns >= time->throttled_ns + MIN_PAUSE_NS)
+			print_stopped(stream, comparison, side, "Paused", time->paused_ns);
+		if (time_budget_is_known(&time->budget))
+			fprintf(stream, "Time budget in %c: %s\n", "AB"[side],
+				time_budget_format(&time->budget).text);
+	}
+}
+
 static void print_sides(FILE *stream, const struct comparison *comparison)
 {
 	struct difference differences[MAX_DIFFERENCES];
@@ -80,6 +104,7 @@ static void print_sides(FILE *stream, const struct comparison *comparison)
 	for (size_t i = 0; i < count; i++)
 		fprintf(stream, "%s is %s in A, and %s in B\n", differences[i].name,
 			differences[i].values[BEFORE], differences[i].values[AFTER]);
+	print_times(stream, comparison);
 }
 
 static void print_table(const struct output *output, const struct comparison *comparison)
@@ -144,6 +169,19 @@ static json_t *change_json(const struct change *change)
 	return with_member(row, "effect_ns_per_second", real_json(change_effect_ns(change)));
 }
 
+static json_t *side_json(const struct side *side, const struct side_time *time)
+{
+	struct fields budget = {};
+
+	fields_add_budget(&budget, &time->budget);
+	return json_pack("{ss so so so so so}", "source", side->name, "duration_ns",
+			 number_json(side->interval->duration_ns), "dropped",
+			 number_json(snapshot_dropped(side->snapshot)), "paused_ns",
+			 number_json(time->paused_ns), "throttled_ns",
+			 number_json(time->throttled_ns), "budget",
+			 time->budget.watched_ns ? fields_json(&budget) : json_null());
+}
+
 static int print_json(FILE *stream, const struct comparison *comparison)
 {
 	struct difference differences[MAX_DIFFERENCES];
@@ -154,12 +192,9 @@ static int print_json(FILE *stream, const struct comparison *comparison)
 	json_t *rows = json_array();
 	int err;
 
-	for (const struct side *side = comparison->sides; side < comparison->sides + NR_SIDES;
-	     side++)
-		object = with_member(object, side_names[side - comparison->sides],
-				     json_pack("{ss so so}", "source", side->name, "duration_ns",
-					       number_json(side->interval->duration_ns), "dropped",
-					       number_json(snapshot_dropped(side->snapshot))));
+	for (size_t side = 0; side < NR_SIDES; side++)
+		object = with_member(object, side_names[side],
+				     side_json(&comparison->sides[side], &comparison->times[side]));
 	for (size_t i = 0; i < count; i++)
 		facts = with_item(facts, json_pack("{ss ss ss}", "name", differences[i].name, "a",
 						   differences[i].values[BEFORE], "b",
@@ -208,6 +243,8 @@ static int print_csv(FILE *stream, const struct comparison *comparison, bool is_
 {
 	int err = is_first ? print_record(stream, NULL, &comparison->total) : 0;
 
+	if (is_first)
+		print_times(stderr, comparison);
 	for (size_t i = 0; i < comparison->nr_changes && !err; i++)
 		err = print_record(stream, comparison, &comparison->changes[i]);
 	return err;

@@ -4,6 +4,7 @@
 #include "src/base/log.h"
 #include "src/commands/commands.h"
 #include "src/commands/report/timeline.h"
+#include "src/counters/print.h"
 #include "src/playback/playback.h"
 
 struct report_options {
@@ -59,7 +60,9 @@ static int print_sum(struct playback *playback)
 		return err ?: fail_no_memory();
 	output.filter_text = &playback->contents.filter_text;
 	if (!playback->nr_shown)
-		output_begin(&output);
+		(output.shows_counters ? counters_begin : output_begin)(&output);
+	if (output.shows_counters)
+		return counters_report(&output, &playback->sum, &report->options->view);
 	return output_report(&output, &playback->sum, &report->options->view);
 }
 
@@ -87,8 +90,13 @@ static int run(const struct options *options)
 
 	if (!options->nr_files)
 		return fail_usage("'report' needs a file; name one, or - for standard input");
+	if (options->output.shows_counters && (own->wants_heatmap || own->wants_svg))
+		return fail_usage(
+			"counters have no latencies for a heat map; leave --counters out");
 	if (own->wants_heatmap || own->wants_svg)
 		return timeline_print(options, own->wants_svg);
+	if (options->output.shows_counters)
+		return counters_check_format(&options->output) ?: print_tables(options);
 	return print_tables(options);
 }
 
@@ -101,7 +109,8 @@ const struct command command_report = {
 		    "  kvmstat-bpf report perf.data.guest --event mmio --histogram\n"
 		    "  kvmstat-bpf report before.kvmstat --no-idle --heatmap --svg >latency.svg\n",
 	.options = OPTIONS(SELECTION_OPTIONS, SCHEDULE_OPTIONS, WINDOW_OPTIONS, REPORT_OPTIONS,
-			   &option_heatmap, &option_svg, GUEST_OPTIONS, FILE_OPTIONS),
+			   &option_counters, &option_heatmap, &option_svg, GUEST_OPTIONS,
+			   FILE_OPTIONS),
 	.operands = OPERANDS_FILES,
 	.run = run,
 };

@@ -13,7 +13,7 @@
 
 enum {
 	/* With the two for REASON_OTHER, a VM has at most 99 series, plus one per stuck vCPU. */
-	MAX_VM_REASONS = 38,
+	MAX_VM_REASONS = 37,
 
 	/* A booting guest probes many keys once, so half the series are reserved for busy keys. */
 	MAX_VM_KEYS = 64,

@@ -6,6 +6,7 @@
 #include "src/commands/serve/registry.h"
 
 #include "src/base/macros.h"
+#include "src/model/time_budget.h"
 
 enum metric_kind { COUNT, TIME, HISTOGRAM, PARTS };
 
@@ -16,13 +17,13 @@ struct metrics_writer {
 	struct labels labels;
 };
 
-/* The id tells VMs apart within one run, and the pid across runs. */
+/* A restart of the exporter must not change these, or it would resolve the alerts on them. */
 static void label_vm(struct labels *labels, const struct vm *vm, uint32_t vcpu)
 {
 	labels->length = 0;
 	labels_add(labels, "vm", vm->name);
 	labels_add_number(labels, "pid", (uint32_t)vm->pid);
-	labels_add_number(labels, "vm_id", vm->id);
+	labels_add_number(labels, "vm_id", vm->lasting_id);
 	if (vcpu == NO_VCPU)
 		labels_add(labels, "vcpu", "none");
 	else if (vcpu != ALL_VCPUS)
@@ -219,6 +220,16 @@ static void expose_paused_time(struct metrics_writer *writer, const struct vcpu_
 	expose_seconds(writer->out, &writer->labels, status->paused_ns);
 }
 
+static void expose_is_throttled(struct metrics_writer *writer, const struct vcpu_status *status)
+{
+	expose_number(writer->out, &writer->labels, status->is_throttled);
+}
+
+static void expose_throttled_time(struct metrics_writer *writer, const struct vcpu_status *status)
+{
+	expose_seconds(writer->out, &writer->labels, status->throttled_ns);
+}
+
 static void expose_each_vm(struct metrics_writer *writer, const struct vcpu_statuses *statuses,
 			   void (*expose)(struct metrics_writer *writer,
 					  const struct vcpu_status *status))
@@ -244,24 +255,69 @@ static void expose_stuck(struct metrics_writer *writer, const struct vcpu_status
 	}
 }
 
-/* Per vCPU with --by vcpu; else summed up to the VM's own status, which follows its vCPUs'. */
-static void expose_vcpu_time(struct metrics_writer *writer, const struct registry *registry,
-			     bool only_guest)
+static void expose_may_be_paused(struct metrics_writer *writer,
+				 const struct vcpu_statuses *statuses)
 {
-	unsigned __int128 watched_ns = 0;
-	unsigned __int128 guest_ns = 0;
+	for (size_t i = 0; i < statuses->nr_items; i++) {
+		if (!statuses->items[i].may_be_paused)
+			continue;
+		label_vm(&writer->labels, statuses->items[i].vm, statuses->items[i].vcpu);
+		expose_number(writer->out, &writer->labels, 1);
+	}
+}
+
+static void expose_guest_time(struct metrics_writer *writer, const struct time_budget *budget)
+{
+	expose_seconds(writer->out, &writer->labels, budget->ns[BUDGET_GUEST]);
+}
+
+static void expose_watched_time(struct metrics_writer *writer, const struct time_budget *budget)
+{
+	expose_seconds(writer->out, &writer->labels, budget->watched_ns);
+}
+
+static void expose_budget(struct metrics_writer *writer, const struct time_budget *budget)
+{
+	const size_t length = writer->labels.length;
+
+	for (size_t part = 0; part < NR_BUDGET_PARTS; part++) {
+		labels_add(&writer->labels, "part", budget_names[part].word);
+		expose_seconds(writer->out, &writer->labels, budget->ns[part]);
+		writer->labels.length = length;
+	}
+}
+
+/* Per vCPU with --by vcpu; else summed up to the VM's own status, which follows its vCPUs'. */
+static void expose_each_budget(struct metrics_writer *writer, const struct registry *registry,
+			       void (*expose)(struct metrics_writer *writer,
+					      const struct time_budget *budget))
+{
+	struct time_budget budget = {};
 
 	for (size_t i = 0; i < registry->statuses.nr_items; i++) {
 		const struct vcpu_status *status = &registry->statuses.items[i];
 
-		watched_ns += status->watched_ns;
-		guest_ns += status->guest_ns;
-		if (!watched_ns ||
+		time_budget_add(&budget, status);
+		if (!budget.watched_ns ||
 		    (registry->spec->grouping < BY_VCPU && status->vcpu != ALL_VCPUS))
 			continue;
 		label_vm(&writer->labels, status->vm, status->vcpu);
-		expose_seconds(writer->out, &writer->labels, only_guest ? guest_ns : watched_ns);
-		watched_ns = guest_ns = 0;
+		expose(writer, &budget);
+		budget = (struct time_budget){};
+	}
+}
+
+static void expose_counters(struct metrics_writer *writer, const struct counters *counters,
+			    bool wants_cumulative)
+{
+	for (size_t i = 0; i < counters->nr_items; i++) {
+		const struct counter *each = &counters->items[i];
+
+		if ((each->type == COUNTER_CUMULATIVE) != wants_cumulative)
+			continue;
+		label_vm(&writer->labels, each->vm, each->vcpu);
+		labels_add(&writer->labels, "name", each->name);
+		expose_number(writer->out, &writer->labels, each->value);
 	}
 }
 
@@ -271,7 +327,7 @@ static void expose_statuses(struct metrics_writer *writer, const struct registry
 
 	expose_family(out, "kvmstat_vm_info", "gauge", "What a living VM is known by.");
 	expose_each_vm(writer, &registry->statuses, expose_info);
-	expose_family(out, "kvmstat_vm_vcpus", "gauge", "The vCPUs of a VM that have run.");
+	expose_family(out, "kvmstat_vm_vcpus", "gauge", "The known vCPUs of a VM.");
 	expose_each_vm(writer, &registry->statuses, expose_nr_vcpus);
 	expose_family(out, "kvmstat_vm_paused", "gauge", "1 while a VM is paused.");
 	expose_each_vm(writer, &registry->statuses, expose_is_paused);
@@ -281,15 +337,26 @@ static void expose_statuses(struct metrics_writer *writer, const struct registry
 	expose_family(out, "kvmstat_vcpu_stuck_seconds", "gauge",
 		      "Time so far in an exit that is not idle and has lasted over a second.");
 	expose_stuck(writer, &registry->statuses);
+	expose_family(out, "kvmstat_vcpu_may_be_paused", "gauge",
+		      "1 for a stuck vCPU that its VMM may have paused in the middle of an exit.");
+	expose_may_be_paused(writer, &registry->statuses);
+	expose_family(out, "kvmstat_vm_throttled", "gauge", "1 while a VM's VMM throttles it.");
+	expose_each_vm(writer, &registry->statuses, expose_is_throttled);
+	expose_family(out, "kvmstat_vm_throttled_seconds_total", "counter",
+		      "Time for which a VM's VMM has stopped it to throttle it.");
+	expose_each_vm(writer, &registry->statuses, expose_throttled_time);
 	if (!writer->output->shows_breakdown)
 		return;
 
 	expose_family(out, "kvmstat_vm_guest_seconds_total", "counter",
 		      "Time that a VM's vCPUs spent in the guest.");
-	expose_vcpu_time(writer, registry, true);
+	expose_each_budget(writer, registry, expose_guest_time);
 	expose_family(out, "kvmstat_vm_watched_seconds_total", "counter",
 		      "Time for which a VM's vCPUs were watched, in the guest or not.");
-	expose_vcpu_time(writer, registry, false);
+	expose_each_budget(writer, registry, expose_watched_time);
+	expose_family(out, "kvmstat_vm_budget_seconds_total", "counter",
+		      "Where the time for which a VM's vCPUs were watched went.");
+	expose_each_budget(writer, registry, expose_budget);
 }
 
 void metrics_expose(struct exposition *out, const struct registry *registry,
@@ -301,4 +368,12 @@ void metrics_expose(struct exposition *out, const struct registry *registry,
 		if (family_pairs[i].measure != PARTS || output->shows_breakdown)
 			expose_pair(&writer, registry, &family_pairs[i]);
 	expose_statuses(&writer, registry);
+	if (!output->shows_counters)
+		return;
+	expose_family(out, "kvmstat_vm_kvm_stat_total", "counter",
+		      "The rise of one of KVM's own statistics of a VM.");
+	expose_counters(&writer, &registry->counters, true);
+	expose_family(out, "kvmstat_vm_kvm_level", "gauge",
+		      "One of KVM's own statistics that go up and down, or a part of a VM's state.");
+	expose_counters(&writer, &registry->counters, false);
 }

@@ -10,6 +10,7 @@ void registry_free(struct registry *registry)
 	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
 		event_totals_free(&registry->events[kind]);
 	statuses_free(&registry->statuses);
+	counters_free(&registry->counters);
 	*registry = (struct registry){};
 }
 
@@ -50,7 +51,7 @@ static int add_statuses(struct registry *registry, const struct vcpu_statuses *d
 	int err = 0;
 
 	for (size_t i = 0; i < statuses->nr_items; i++)
-		statuses->items[i].stalled_ns = 0;
+		status_clear_stall(&statuses->items[i]);
 	/* Add the blank VM statuses first, or they would overwrite a paused VM's stalled_ns. */
 	for (size_t i = 0; i < delta->nr_items && !err; i++)
 		if (is_selected(registry, &delta->items[i]))
@@ -83,6 +84,24 @@ static int sort_and_drop_ended(struct vcpu_statuses *statuses)
 	return err;
 }
 
+static int drop_counters_of_ended(struct counters *counters)
+{
+	struct counters old = *counters;
+	bool has_ended = false;
+	int err = 0;
+
+	for (size_t i = 0; i < old.nr_items; i++)
+		has_ended |= old.items[i].vm->has_ended;
+	if (!has_ended)
+		return 0;
+	*counters = (struct counters){};
+	for (size_t i = 0; i < old.nr_items && !err; i++)
+		if (!old.items[i].vm->has_ended)
+			err = counters_add(counters, &old.items[i]);
+	counters_free(&old);
+	return err;
+}
+
 int registry_add(struct registry *registry, const struct interval *interval)
 {
 	int err = 0;
@@ -90,5 +109,7 @@ int registry_add(struct registry *registry, const struct interval *interval)
 	for (size_t i = 0; i < interval->nr_events && !err; i++)
 		err = add_event(registry, &interval->snapshots[i], interval);
 	err = err ?: add_statuses(registry, &interval->statuses);
+	err = err ?: counters_extend(&registry->counters, &interval->counters, NULL);
+	err = err ?: drop_counters_of_ended(&registry->counters);
 	return err ?: sort_and_drop_ended(&registry->statuses);
 }

@@ -13,6 +13,7 @@ struct registry {
 	struct event_totals events[NR_EVENT_KINDS];
 	/* Sorted by VM and vCPU. Each VM with any series ends with an ALL_VCPUS status. */
 	struct vcpu_statuses statuses;
+	struct counters counters; /* of living VMs */
 };
 
 void registry_free(struct registry *registry);

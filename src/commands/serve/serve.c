@@ -5,6 +5,7 @@
 #include "src/commands/commands.h"
 #include "src/commands/serve/http.h"
 #include "src/commands/serve/textfile.h"
+#include "src/counters/kernel/source.h"
 
 #define DEFAULT_LISTEN_ADDRESS "127.0.0.1:9868"
 #define DEFAULT_TEXTFILE_INTERVAL_NS (15 * NSEC_PER_SEC)
@@ -131,6 +132,7 @@ static int serve_run(const struct options *options)
 	const struct schedule_spec writes = { .interval_ns = options->schedule.interval_ns ?:
 								     DEFAULT_TEXTFILE_INTERVAL_NS };
 	struct session_spec session = session_spec_of(options);
+	struct kernel_counters counters = kernel_counters_new();
 	struct serve serve = {
 		.ops = { .attached = on_attached,
 			 .begin = on_begin,
@@ -149,6 +151,7 @@ static int serve_run(const struct options *options)
 	session.schedule.interval_ns = UNSCRAPED_INTERVAL_NS;
 	session.output = NULL;
 	session.is_service = true;
+	session.counters = options->output.shows_counters ? &counters.source : NULL;
 	session.creates_any_files = own->textfile_path &&
 				    textfile_is_in_foreign_folder(&serve.textfile);
 
@@ -159,6 +162,7 @@ static int serve_run(const struct options *options)
 	textfile_remove(&serve.textfile);
 	http_free(serve.http);
 	exporter_free(&serve.exporter);
+	kernel_counters_free(&counters);
 	return err;
 }
 
@@ -172,7 +176,7 @@ const struct command command_serve = {
 		"  sudo kvmstat-bpf serve --event vmexit,mmio,ioport --names --breakdown\n"
 		"  sudo kvmstat-bpf serve --textfile /var/lib/prometheus/node-exporter/kvm.prom\n",
 	.options = OPTIONS(SELECTION_OPTIONS, &option_interval, &option_by, &option_coarse,
-			   &option_breakdown, &option_names, &option_listen, &option_textfile,
-			   &option_buckets, GUEST_OPTIONS, KERNEL_OPTIONS),
+			   &option_breakdown, &option_names, &option_counters, &option_listen,
+			   &option_textfile, &option_buckets, GUEST_OPTIONS, KERNEL_OPTIONS),
 	.run = serve_run,
 };

@@ -86,7 +86,7 @@ static void print_commonest(struct cell *cell, const struct table *table,
 static void print_guest(struct cell *cell, const struct table *table,
 			const struct table_entry *entry)
 {
-	print_share(cell, entry->guest_ns, entry->watched_ns);
+	print_share(cell, entry->budget.ns[BUDGET_GUEST], entry->budget.watched_ns);
 }
 
 static void print_stall(struct cell *cell, const struct table *table,

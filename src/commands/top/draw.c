@@ -227,5 +227,7 @@ int draw_screen(struct state *state, uint64_t interval_ns)
 	if (state->overlay)
 		return draw_overlay(state, body);
 	draw_breadcrumb(state);
+	if (body.height - max_stalls > MIN_BODY_HEIGHT)
+		draw_budget(state, &body);
 	return draw_stalls(state, &body, max_stalls) ?: draw_body(state, body, interval_ns);
 }

@@ -16,6 +16,9 @@ int draw_overlay(struct state *state, struct area area);
 /* Takes the lines that it needs, up to @max_height, from the bottom of @area. */
 int draw_stalls(const struct state *state, struct area *area, int max_height);
 
+/* Takes one line from there, if there is a budget to show. */
+void draw_budget(const struct state *state, struct area *area);
+
 /* Writes the VM's name, truncated to @name_width, and its pid. */
 void write_vm(struct text_cursor *cursor, const struct vm *vm, int name_width);
 

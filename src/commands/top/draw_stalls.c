@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Lists stuck vCPUs and paused VMs. They complete no exits, so a table would sort them last. */
+/*
+ * The lines under a table. Stuck vCPUs and stopped VMs complete few exits, so a table would sort
+ * them last. The time budget is that of the line under the cursor.
+ */
 #include <curses.h>
 #include <inttypes.h>
 
@@ -36,12 +39,34 @@ static void draw_stall(const struct vcpu_status *status, size_t nr_more, int y)
 	snprintf(more, sizeof(more), " +%zu more", nr_more);
 	text_cursor_write_right(&cursor, nr_more ? more : "");
 	cursor.style = status_is_stuck(status) ? STYLE_ALERT : STYLE_STRONG;
-	text_cursor_write(&cursor, status_is_stuck(status) ? "Stuck: " : "Paused: ");
+	if (status_is_stuck(status))
+		text_cursor_write(&cursor, "Stuck: ");
+	else
+		text_cursor_write(&cursor, status->stalled_ns ? "Paused: " : "Throttled: ");
 	write_vm(&cursor, status->vm, COLS / 5);
 	if (status_is_stuck(status))
 		text_cursor_printf(&cursor, " vCPU %" PRIu32 " in %s", status->vcpu,
 				   reason_label(&status->stuck_in).text);
-	text_cursor_printf(&cursor, " for %s", duration_format(status->stalled_ns).text);
+	text_cursor_printf(&cursor, " for %s%s", status->began_unseen ? "at least " : "",
+			   duration_format(status->stalled_ns ?: status->throttled_ns).text);
+}
+
+void draw_budget(const struct state *state, struct area *area)
+{
+	const struct table *table = &state->table;
+	const struct time_budget *budget;
+	struct text_cursor cursor;
+
+	if (table->level >= LEVEL_REASONS || !table->nr_entries)
+		return;
+	budget = &table->entries[table_find(table, &state->spec.focus)].budget;
+	if (!time_budget_is_known(budget))
+		return;
+	cursor = text_cursor_at(area->top + --area->height);
+	cursor.style = STYLE_STRONG;
+	text_cursor_write(&cursor, "Time budget: ");
+	cursor.style = STYLE_PLAIN;
+	text_cursor_write(&cursor, time_budget_format(budget).text);
 }
 
 int draw_stalls(const struct state *state, struct area *area, int max_height)
@@ -56,7 +81,7 @@ int draw_stalls(const struct state *state, struct area *area, int max_height)
 	for (size_t i = 0; i < statuses->nr_items; i++) {
 		const struct vcpu_status *each = &statuses->items[i];
 
-		if (each->stalled_ns)
+		if (each->stalled_ns || each->throttled_ns)
 			stalls[nr_stalls++] = (struct stall){ each,
 							      nearness(each, &state->spec.focus) };
 	}

@@ -66,7 +66,9 @@ void interval_reset(struct interval *interval)
 	for (size_t i = 0; i < interval->statuses.nr_items; i++) {
 		struct vcpu_status *status = &interval->statuses.items[i];
 
-		status->watched_ns = status->guest_ns = status->paused_ns = 0;
+		status->watched_ns = status->guest_ns = status->paused_ns = status->throttled_ns =
+			0;
+		memset(status->budget_ns, 0, sizeof(status->budget_ns));
 	}
 }
 
@@ -152,7 +154,7 @@ int ended_vms_fold(const struct ended_vms *ended_vms, struct interval *interval,
 		if (is_to_be_folded(status.vm, ended_vms, spared)) {
 			status.vm = ended_vms->others;
 			status.vcpu = ALL_VCPUS;
-			status.stalled_ns = 0;
+			status_clear_stall(&status);
 			is_any_folded = true;
 		}
 		err = statuses_add(&folded, &status);

@@ -169,14 +169,14 @@ static int compare_to_entry(const void *focus, const void *entry)
 static void count_status(struct table *table, struct table_entry *entry,
 			 const struct vcpu_status *status)
 {
-	entry->watched_ns += status->watched_ns;
-	entry->guest_ns += status->guest_ns;
-	table->entries[0].watched_ns += status->watched_ns;
-	table->entries[0].guest_ns += status->guest_ns;
+	time_budget_add(&entry->budget, status);
+	time_budget_add(&table->entries[0].budget, status);
 	if (status_is_stuck(status))
 		entry->stall = "stuck";
 	else if (status->stalled_ns)
 		entry->stall = entry->stall ?: "paused";
+	else if (status->is_throttled)
+		entry->stall = entry->stall ?: "throttled";
 }
 
 /* The entries must still be in compare_foci() order, for bsearch(). */

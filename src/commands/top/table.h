@@ -3,7 +3,7 @@
 #pragma once
 
 #include "src/commands/top/figures.h"
-#include "src/model/view.h"
+#include "src/model/time_budget.h"
 
 /* The levels of detail. Enter goes down a level, and Esc goes back up. */
 enum level {
@@ -30,12 +30,11 @@ struct table_spec {
 struct table_entry {
 	struct focus focus;
 	struct stats stats;
-	unsigned __int128 watched_ns; /* these two are summed over its vCPUs' statuses */
-	unsigned __int128 guest_ns;
+	struct time_budget budget; /* of its vCPUs */
 	double sort_value;
 	uint64_t commonest_reason;
 	uint64_t commonest_samples;
-	const char *stall;	 /* "stuck", "paused" or NULL */
+	const char *stall;	 /* "stuck", "paused", "throttled" or NULL */
 	const char *description; /* of its key, or NULL */
 	char name[VM_NAME_SIZE];
 };

@@ -67,6 +67,7 @@ static int json_exit(const struct printer *printer, const struct slow_exit *exit
 		fields_add(&fields,
 			   field_if(printer->has_breakdown,
 				    field_number(each->field, exit->breakdown.ns[each->part])));
+	fields_add(&fields, field_number("throttled_ns", exit->throttled_ns));
 	if (printer->output->shows_names)
 		fields_add(&fields, field_text("description", exit->key.description));
 
@@ -114,6 +115,14 @@ static int json_stuck(const struct printer *printer, const struct interval *inte
 	return print_line(printer, with_fields(line, stuck_fields(status)));
 }
 
+static int json_throttled(const struct printer *printer, const struct interval *interval,
+			  const struct vcpu_status *status)
+{
+	json_t *line = object_new("throttled", interval->end_ns);
+
+	return print_line(printer, with_fields(line, throttling_fields(status)));
+}
+
 static int json_end(const struct printer *printer, const struct interval *last,
 		    const struct trace_totals *totals)
 {
@@ -131,5 +140,6 @@ const struct trace_output trace_json = {
 	.left_out = json_left_out,
 	.dropped = json_dropped,
 	.stuck = json_stuck,
+	.throttled = json_throttled,
 	.end = json_end,
 };

@@ -90,6 +90,9 @@ static int text_exit(const struct printer *printer, const struct slow_exit *exit
 		fprintf(stream, "  %s %s", exit->event->name, reason_label(&exit->key).text);
 	if (printer->output->shows_names && exit->key.description)
 		fprintf(stream, " (%s)", exit->key.description);
+	if (exit->throttled_ns)
+		fprintf(stream, "  throttled by its VMM for %s",
+			duration_format(exit->throttled_ns).text);
 	fputc('\n', stream);
 	print_stack(stream, frames_of(exit->stack, printer->symbols));
 	return 0;
@@ -150,6 +153,15 @@ static int text_stuck(const struct printer *printer, const struct interval *inte
 	return 0;
 }
 
+static int text_throttled(const struct printer *printer, const struct interval *interval,
+			  const struct vcpu_status *status)
+{
+	fprintf(printer->output->stream, "%s ",
+		timestamp_local(interval->end_ns, TIME_OF_DAY, 6).text);
+	throttling_print(printer->output->stream, status, interval->duration_ns);
+	return 0;
+}
+
 static int text_end(const struct printer *printer, const struct interval *last,
 		    const struct trace_totals *totals)
 {
@@ -173,5 +185,6 @@ const struct trace_output trace_text = {
 	.left_out = text_left_out,
 	.dropped = text_dropped,
 	.stuck = text_stuck,
+	.throttled = text_throttled,
 	.end = text_end,
 };

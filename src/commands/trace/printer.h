@@ -43,13 +43,15 @@ struct trace_output {
 
 	int (*event)(const struct printer *printer, const struct traced_event *traced,
 		     const struct record_fields *record_fields);
-	/* These three are called after an interval, only if there is something to report. */
+	/* These four are called after an interval, only if there is something to report. */
 	int (*left_out)(const struct printer *printer, const struct interval *interval,
 			uint64_t count);
 	int (*dropped)(const struct printer *printer, const struct interval *interval,
 		       const struct snapshot *snapshot);
 	int (*stuck)(const struct printer *printer, const struct interval *interval,
 		     const struct vcpu_status *status);
+	int (*throttled)(const struct printer *printer, const struct interval *interval,
+			 const struct vcpu_status *status);
 
 	int (*end)(const struct printer *printer, const struct interval *last,
 		   const struct trace_totals *totals);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* "trace": prints slow exits as they end, and once a second the drops and the stuck vCPUs. */
+/* "trace": prints slow exits as they end, and once a second the drops and the stalls. */
 #include <string.h>
 
 #include "src/base/clock.h"
@@ -118,15 +118,18 @@ static int show_event(struct trace_handler *handler, const struct traced_event *
 	return printer->format->event(printer, event, &fields) ?: check_stream(printer);
 }
 
-static int show_stuck(const struct tracer *tracer, const struct interval *interval)
+static int show_stalls(const struct tracer *tracer, const struct interval *interval)
 {
+	const struct printer *printer = &tracer->printer;
 	struct view view;
 	int err = view_build(&view, interval, 0, &tracer->session->spec->view);
 
-	for (size_t i = 0; i < view.nr_statuses && !err; i++)
+	for (size_t i = 0; i < view.nr_statuses && !err; i++) {
 		if (status_is_stuck(view.statuses[i]))
-			err = tracer->printer.format->stuck(&tracer->printer, interval,
-							    view.statuses[i]);
+			err = printer->format->stuck(printer, interval, view.statuses[i]);
+		else if (view.statuses[i]->throttled_ns)
+			err = printer->format->throttled(printer, interval, view.statuses[i]);
+	}
 	view_free(&view);
 	return err;
 }
@@ -163,7 +166,7 @@ static int on_interval(struct session_ops *ops, struct session *session, struct 
 
 	if (session->loop.output_closed)
 		return 0;
-	err = show_missing(tracer, interval) ?: show_stuck(tracer, interval);
+	err = show_missing(tracer, interval) ?: show_stalls(tracer, interval);
 	if (!err && is_last)
 		err = printer->format->end(printer, interval, &tracer->totals);
 	return err ?: stream_flush(printer->output->stream);

@@ -240,7 +240,8 @@ static void give_up_exit(struct perf_vcpu *vcpu)
 
 static void dispatch_hook(struct perf_vcpu *vcpu, const struct perf_sample *sample)
 {
-	const struct arch *arch = vcpu->pairing->file_reader->metadata.arch;
+	const struct file_metadata *metadata = &vcpu->pairing->file_reader->metadata;
+	const struct arch *arch = metadata->arch;
 	const enum hook_role role = hook_infos[sample->hook].role;
 	struct slot *slot = &vcpu->slot;
 
@@ -253,7 +254,8 @@ static void dispatch_hook(struct perf_vcpu *vcpu, const struct perf_sample *samp
 	} else if (role == ROLE_ENTRY) {
 		on_entry(vcpu);
 	} else if (role == ROLE_REFINE) {
-		exit_refine(slot, arch->reason(sample->hook, sample->first, sample->second));
+		exit_refine(slot, arch->reason(sample->hook, sample->first, sample->second),
+			    metadata->backend->events[0]->only_refined_reason);
 	} else {
 		on_event_hit(vcpu, sample);
 	}

@@ -58,6 +58,7 @@ static void read_metadata(struct file_metadata *metadata, struct json_fields lin
 	*metadata = (struct file_metadata){
 		.interval_ns = json_field_number(line, "interval_ns", INT64_MAX),
 		.has_breakdown = json_field_flag(line, "breakdown"),
+		.has_counters = json_field_flag(line, "counters"),
 		.times_whole_exits = json_field_flag(line, "whole_exit"),
 	};
 	json_field_check(line, "interval_ns", metadata->interval_ns);
@@ -185,6 +186,52 @@ static struct reason read_reason(struct json_fields line)
 	return reason;
 }
 
+static uint64_t number_or_0(struct json_fields line, const char *name)
+{
+	return json_field_exists(line, name) ? json_field_number(line, name, INT64_MAX) : 0;
+}
+
+/* The place of the member's text in @names, or @nr_names if it is missing or a later release's. */
+static size_t find_word(struct json_fields line, const char *name, const char *const *names,
+			size_t nr_names)
+{
+	char word[FACT_SIZE];
+	size_t place = 0;
+
+	json_field_copy(line, name, word, sizeof(word));
+	while (place < nr_names && strcmp(names[place], word) != 0)
+		place++;
+	return place;
+}
+
+static int add_counters(struct frame_parser *parser, const struct vcpu_status *owner,
+			struct json_fields line)
+{
+	const struct json_fields values = json_field_object(line, "counters");
+	struct counters *counters = &parser->interval.counters;
+	struct counter counter = {
+		.vm = owner->vm,
+		.vcpu = owner->vcpu,
+		.type = find_word(line, "counter_type", counter_type_names, NR_COUNTER_TYPES),
+	};
+	const char *name;
+	json_t *value;
+	int err = 0;
+
+	if (!parser->file_reader->wants_counters || counter.type == NR_COUNTER_TYPES)
+		return 0;
+	json_object_foreach((json_t *)values.object, name, value) {
+		json_field_check(line, "counters",
+				 number_of_json(value, UINT64_MAX, &counter.value) &&
+					 counters->nr_items < MAX_INTERVAL_COUNTERS);
+		if (err || *line.wrong)
+			break;
+		printable_copy(counter.name, sizeof(counter.name), name);
+		err = view_add_counter(parser->file_reader->view, counters, counter);
+	}
+	return err;
+}
+
 static int add_status(struct frame_parser *parser, struct json_fields line)
 {
 	struct vcpu_status status = {
@@ -196,10 +243,22 @@ static int add_status(struct frame_parser *parser, struct json_fields line)
 		.guest_ns = json_field_number(line, "guest_ns", INT64_MAX),
 		.paused_ns = json_field_number(line, "paused_ns", INT64_MAX),
 		.stalled_ns = json_field_number(line, "stalled_ns", INT64_MAX),
+		.throttled_ns = number_or_0(line, "throttled_ns"),
+		.state = find_word(line, "state", vcpu_state_names, NR_VCPU_STATES) %
+			 NR_VCPU_STATES,
+		.began_unseen = json_field_flag(line, "at_least"),
+		.may_be_paused = json_field_flag(line, "may_be_paused"),
+		.is_throttled = json_field_flag(line, "throttled"),
 	};
 
+	if (json_field_exists(line, "counters"))
+		return add_counters(parser, &status, line);
+	for (size_t part = 0; part < NR_BUDGET_SUMS; part++)
+		status.budget_ns[part] = number_or_0(json_field_object(line, "budget"),
+						     recorded_budget_field(part));
 	if (status_is_stuck(&status))
 		status.stuck_in = read_reason(line);
+	status.stuck_in.is_other = json_field_flag(line, "unknown_exit");
 	/* Bound the memory that a malformed file can take. */
 	json_field_check(line, "vcpu", parser->interval.statuses.nr_items < MAX_INTERVAL_VMS);
 	return *line.wrong ? 0 : statuses_add(&parser->interval.statuses, &status);

@@ -5,6 +5,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -171,6 +172,37 @@ struct counts vcpu_counts_read(int kvm, int vcpu)
 	counts = stats_read(fd, &header);
 	close(fd);
 	return counts;
+}
+
+void statistics_print(const char *name, int vcpu_or_vm)
+{
+	const int fd = must_ioctl(vcpu_or_vm, KVM_GET_STATS_FD, 0);
+	struct kvm_stats_header header;
+	struct kvm_stats_desc *stat;
+	size_t size;
+
+	must_read(fd, &header, sizeof(header), 0);
+	size = sizeof(*stat) + header.name_size;
+	stat = malloc(size);
+	if (!stat)
+		err(1, "malloc");
+	printf(",\"%s\":{", name);
+	for (size_t i = 0; i < header.num_desc; i++) {
+		uint64_t sum = 0;
+		uint64_t part;
+
+		must_read(fd, stat, size, header.desc_offset + i * size);
+		for (size_t word = 0; word < stat->size; word++) {
+			must_read(fd, &part, sizeof(part),
+				  header.data_offset + stat->offset + word * sizeof(part));
+			sum += part;
+		}
+		printf("%s\"%s\":{\"type\":%" PRIu32 ",\"value\":%" PRIu64 "}", i ? "," : "",
+		       stat->name, stat->flags & KVM_STATS_TYPE_MASK, sum);
+	}
+	printf("}");
+	free(stat);
+	close(fd);
 }
 
 static int64_t debugfs_read(int folder, const char *name)

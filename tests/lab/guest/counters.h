@@ -25,3 +25,6 @@ int counted_vm_create(int kvm, int *folder);
 
 struct counts vcpu_counts_read(int kvm, int vcpu);
 struct counts vm_counts_read(int folder);
+
+/* Prints a comma, and a JSON member with the statistics of a vCPU or a VM. Sums each histogram. */
+void statistics_print(const char *name, int vcpu_or_vm);

@@ -57,6 +57,9 @@
  *   --hold-early      the same, before there is a VM
  *   --linger          the same, before the VMs are destroyed
  *   --outlive         sleep for good once they are
+ *   --park            x86, with --irqchip: after a pio, each vCPU waits for good, as after INIT
+ *   --log-dirty       KVM logs the dirty pages of the guest's main memory
+ *   --statistics      also print all of KVM's statistics, as its descriptors give them
  *   -name X, --id X   ignored; they are there to be found
  *
  * SIGUSR1 pauses the vCPUs as a monitor does, and SIGUSR2 resumes them. SIGHUP ends the run early.
@@ -70,6 +73,7 @@
  *   run_delay_ns                 its wait for a host CPU, as the scheduler counted it
  *   halt_poll_ns, halt_wait_ns   as KVM counted them
  *   returns                      of KVM_RUN: a count for each exit reason's number, and "eintr"
+ *   statistics, vm_statistics    with --statistics: for each name, its "type" and "value"
  *
  * What the kernel does not give is null. Before Linux 5.14, that is halt_wait_ns, and KVM's other
  * counts for a vCPU which is one of several.
@@ -102,7 +106,8 @@ static void returns_print(const struct vcpu *vcpu)
 	printf("\"eintr\":%" PRIu64 "}", vcpu->nr_interrupted);
 }
 
-static void vcpu_report(const struct vcpu *vcpu, long vm_number, int64_t vm_exits)
+static void vcpu_report(const struct vm *vm, const struct vcpu *vcpu, long vm_number,
+			int64_t vm_exits)
 {
 	printf("{\"pid\":%d,\"vm\":%ld,\"vcpu\":%ld,\"loops\":%" PRIu64, getpid(), vm_number,
 	       vcpu->id, vcpu_loops_done(vcpu->fd));
@@ -116,6 +121,10 @@ static void vcpu_report(const struct vcpu *vcpu, long vm_number, int64_t vm_exit
 	count_print("halt_poll_ns", vcpu->counts.halt_poll_ns);
 	count_print("halt_wait_ns", vcpu->counts.halt_wait_ns);
 	returns_print(vcpu);
+	if (vm->plan->prints_statistics) {
+		statistics_print("statistics", vcpu->fd);
+		statistics_print("vm_statistics", vm->fd);
+	}
 	printf("}\n");
 	fflush(stdout);
 }
@@ -142,7 +151,7 @@ static void vm_finish(const struct vm *vm, long vm_number)
 			vcpus[0].counts = sum;
 	}
 	for (long i = 0; i < plan->vcpus; i++)
-		vcpu_report(&vcpus[i], vm_number, vm_exits);
+		vcpu_report(vm, &vcpus[i], vm_number, vm_exits);
 }
 
 static void stop_if(bool condition)

@@ -52,6 +52,9 @@ static void parse_options(struct plan *plan, int argc, char *const *argv)
 		{ "hold-early", no_argument, &plan->hold_early },
 		{ "linger", no_argument, &plan->linger },
 		{ "outlive", no_argument, &plan->outlives },
+		{ "park", no_argument, &plan->parks },
+		{ "log-dirty", no_argument, &plan->logs_dirty_pages },
+		{ "statistics", no_argument, &plan->prints_statistics },
 		{ "name", required_argument, &ignored },
 		{ "id", required_argument, &ignored },
 	};

@@ -12,6 +12,7 @@ struct plan {
 	long fault_step, late_us;
 	long irqchip, nap_us, halt_poll_ns;
 	long hold, hold_early, linger, outlives;
+	long parks, logs_dirty_pages, prints_statistics;
 	char *const *kind_names; /* NULL ends them */
 };
 

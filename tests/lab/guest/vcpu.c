@@ -52,6 +52,9 @@ static void handle_port(struct vcpu *vcpu)
 		memset((uint8_t *)run + run->io.data_offset, ANSWER, run->io.size);
 	if (run->io.port == DELAY_PORT)
 		delay(vcpu);
+	if (run->io.port == DELAY_PORT && vcpu->plan->parks)
+		must_ioctl(vcpu->fd, KVM_SET_MP_STATE,
+			   &(struct kvm_mp_state){ KVM_MP_STATE_INIT_RECEIVED });
 	vcpu->has_ended = run->io.port == END_PORT;
 }
 

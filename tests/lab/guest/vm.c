@@ -45,23 +45,26 @@ static size_t memory_size(const struct plan *plan)
 	return (used + LARGEST_PAGE_SIZE - 1) / LARGEST_PAGE_SIZE * LARGEST_PAGE_SIZE;
 }
 
-static uint8_t *add_memory(int vm, enum slot slot, uint64_t address, size_t size, int flags)
+static uint8_t *add_memory(const struct vm *vm, enum slot slot, uint64_t address, size_t size,
+			   int flags)
 {
 	uint8_t *memory = must_map(size, flags | MAP_ANONYMOUS, -1);
 	const struct kvm_userspace_memory_region region = {
 		.slot = slot,
+		.flags = slot == MAIN_SLOT && vm->plan->logs_dirty_pages ? KVM_MEM_LOG_DIRTY_PAGES :
+									   0,
 		.guest_phys_addr = address,
 		.memory_size = size,
 		.userspace_addr = (uintptr_t)memory,
 	};
 
-	must_ioctl(vm, KVM_SET_USER_MEMORY_REGION, &region);
+	must_ioctl(vm->fd, KVM_SET_USER_MEMORY_REGION, &region);
 	return memory;
 }
 
 static void add_fault_memory(struct vm *vm)
 {
-	vm->fault_memory = add_memory(vm->fd, FAULT_SLOT, FAULT_WRITE_ADDRESS, FAULT_SLOT_SIZE,
+	vm->fault_memory = add_memory(vm, FAULT_SLOT, FAULT_WRITE_ADDRESS, FAULT_SLOT_SIZE,
 				      MAP_PRIVATE | MAP_NORESERVE);
 	/* A huge page would spare the guest its next faults. A kernel that has none refuses this. */
 	madvise(vm->fault_memory, FAULT_SLOT_SIZE, MADV_NOHUGEPAGE);
@@ -101,7 +104,7 @@ struct vm vm_create(const struct plan *plan, int kvm, struct vcpu *vcpus)
 
 	vm.run_size = (size_t)must_ioctl(kvm, KVM_GET_VCPU_MMAP_SIZE, 0);
 	vm.fd = counted_vm_create(kvm, &vm.debugfs_folder);
-	vm.memory = add_memory(vm.fd, MAIN_SLOT, 0, memory_size(plan), MAP_SHARED | MAP_POPULATE);
+	vm.memory = add_memory(&vm, MAIN_SLOT, 0, memory_size(plan), MAP_SHARED | MAP_POPULATE);
 	assemble(vm.memory + CODE_ADDRESS, plan->kind_names);
 	if (plan_has_faults(plan))
 		add_fault_memory(&vm);

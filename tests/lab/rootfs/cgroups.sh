@@ -54,3 +54,11 @@ find_vcpu_thread() {
 	thread=$(awk '$43 { print $1 }' "/proc/$guest"/task/*/stat)
 	[ -n "$thread" ]
 }
+
+# limit_cgroup NAME FILE VALUE: makes a cgroup of version 2, with the controller of FILE.
+limit_cgroup() {
+	mount_cgroups v2
+	echo "+${2%%.*}" >$cgroups/cgroup.subtree_control
+	mkdir -p "$cgroups/$1"
+	echo "$3" >"$cgroups/$1/$2"
+}

@@ -109,6 +109,16 @@ linux_guest() {
 		-append "console=ttyS0 quiet panic=-1 cryptomgr.notests rdinit=/busybox -- sh -c \"$script\""
 }
 
+# throttle_guest PID COUNT SECONDS: its monitor stops it so often and so long, with brief runs between.
+throttle_guest() {
+	for _ in $(seq "$2"); do
+		kill -USR1 "$1"
+		sleep "$3"
+		kill -USR2 "$1"
+		sleep 0.05
+	done
+}
+
 # start_in_modes ARG...: start_tool with JSON for each of $MODES, named after it. Their pids go to
 # $tools.
 start_in_modes() {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "src/collector/record_counts.h"
+#include "src/collector/ring/record_counts.h"
 
 #include <string.h>
 

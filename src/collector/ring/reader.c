@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Reads the ring buffer of slow exits and event records. Declared in src/collector/extended.h. */
 #include <stdlib.h>
 
 #include "src/base/clock.h"
@@ -7,7 +8,7 @@
 #include "src/collector/maps.h"
 #include "src/collector/priority.h"
 #include "src/collector/programs.h"
-#include "src/collector/record_counts.h"
+#include "src/collector/ring/record_counts.h"
 #include "src/host/host.h"
 
 enum {
@@ -108,6 +109,7 @@ static int hand_over_slow_exit(const struct ring_reader *reader, const struct sl
 		.reason = reason_decode(reader->plan->exits, record->reason),
 		.ns = record->ns,
 		.breakdown = breakdown_of(record),
+		.throttled_ns = record->throttled_us * NSEC_PER_USEC,
 		.exit_info = record->exit_info,
 		.has_qualification = config->places[HOOK_EXIT_INFO][RECORD_SECOND].size,
 		.stack = spec->has_stacks && record->stack.frames[0] ? &record->stack : NULL,
