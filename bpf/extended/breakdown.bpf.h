@@ -104,6 +104,16 @@ static __always_inline bool breakdown_set_state(const struct slot *slot,
 	return breakdown_set_state_in_slot(slot_index(slot), thread_state, BUDGET_KVM, now_ns);
 }
 
+/* As KVM_RUN returns. On x86, kvm_fpu has set that state a moment ago, which will do. */
+static __always_inline void breakdown_enter_vmm(const struct slot *slot, __u64 now_ns)
+{
+	const struct breakdown_state *state = lookup_by_slot(&breakdown_states, slot);
+
+	if (state && (!slot->has_breakdown || state->thread_state != IN_VMM ||
+		      now_ns - state->changed_ns >= SHORT_NS))
+		breakdown_set_state(slot, IN_VMM, now_ns);
+}
+
 /* Brings the parts up to @now_ns, for a vCPU that is running in KVM. */
 static __always_inline void breakdown_catch_up(struct slot *slot, __u64 now_ns)
 {

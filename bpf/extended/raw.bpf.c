@@ -96,7 +96,7 @@ int kvmstat_extended_userspace_exit(const __u64 *args)
 	now_ns = bpf_ktime_get_ns();
 	stop_end(slot, now_ns);
 	if (extended.has_breakdown)
-		breakdown_set_state(slot, IN_VMM, now_ns);
+		breakdown_enter_vmm(slot, now_ns);
 	exit_to_userspace(slot, result, now_ns);
 	return 0;
 }
