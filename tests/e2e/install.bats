@@ -171,7 +171,7 @@ assert_completions() {
 	[[ $output == 'libjansson-dev is missing; see docs/how-to/install.md'$'\n'* ]]
 
 	run ! make_in "$source" WITHOUT=sevre
-	[[ $output == *"cannot leave out 'sevre'; set WITHOUT to some of: check diff list"* ]]
+	[[ $output == *"cannot leave out 'sevre'; set WITHOUT to some of: check counters diff list"* ]]
 }
 
 @test "WITHOUT takes a command out of a tree that is already built, with all that is its own" {
