@@ -193,7 +193,8 @@ traced_interrupts() {
 		'--vms 2 --rounds 3 --vcpus 2 --hop 3 --loops 10 pio fault-write'
 	assert_in_modes 'of("userspace") | rows | [(map(.vm_id) | unique | length), map(.samples)]' \
 		"[6,$(jq -cn '[range(12) | 10]')]"
-	assert_in_modes 'named("0x40000000+2M:W") | map(.samples)' "$(jq -cn '[range(12) | 10]')"
+	# A vCPU faults again if its sibling was changing the same page table.
+	assert_in_modes 'named("0x40000000+2M:W") | [length, all(.samples | . >= 10 and . < 15)]' '[12,true]'
 }
 
 @test "filters, groups, sort keys and every format work with several events" {

@@ -121,7 +121,7 @@ load screen
 			done
 			kvmstat-bpf top --reason nonesuch; echo refused with \$?
 			TERM=vt100 kvmstat-bpf top -i 200ms -p $guest; echo top ended with \$?"
-		see vt100 'No KVM guest'
+		see vt100 '^Paused: guest '
 		tmux capture-pane -p -S - >history
 		release_guest $guest
 		see end 'top ended with 0'
