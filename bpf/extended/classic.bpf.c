@@ -100,8 +100,8 @@ static __always_inline void on_event_hit_without_slot(enum hook hook, const __u6
 	const struct event_hit hit = arch_event_hit(hook, &args);
 
 	if (state && *state & PID_HAD_VCPU && hit.timing != HIT_NONE && hit.timing != HIT_END &&
-	    bpf_ktime_get_ns() > control.started_ns + FIRST_EXITS_NS && !control.is_stopping &&
-	    current_pid_if_measured())
+	    control.has_started && bpf_ktime_get_ns() > control.started_ns + FIRST_EXITS_NS &&
+	    !control.is_stopping && current_pid_if_measured())
 		drop(hit.kind, DROP_EXIT_UNSEEN);
 }
 

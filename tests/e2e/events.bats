@@ -187,6 +187,18 @@ traced_interrupts() {
 	[[ $MACHINE != intel ]] || assert_in_modes 'samples("0xd0001000:W") | below(10)' true
 }
 
+@test "what a guest does while the programs are being attached is not lost" {
+	only_on amd intel
+	in_lab_with <<-'END'
+		guest --loops 0 cpuid mmio >/dev/null &
+		for mode in $MODES; do
+			outrank kvmstat-bpf --attach $mode --format json --event cpuid,mmio,irq --for 300ms \
+				>$mode.out 2>$mode.err
+		done
+	END
+	assert_in_modes 'samples("0xd0000000:W") | above(0)' true
+}
+
 @test "the VMs of one process keep their own keys, side by side and one after another" {
 	raw_mode_only
 	measure '--event userspace,fault --by vcpu' \
