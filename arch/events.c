@@ -11,7 +11,10 @@ const struct reason_name unseen_irq[] = { { .name = "untraced" } };
 
 const struct event common_irq = { IRQ, .hooks = { IRQ_LINE_HOOK }, IRQ_STYLES() };
 
-const struct event common_mmio = { MMIO, .hooks = { MMIO_HOOK }, STYLES(READS_AND_WRITES()) };
+const struct named_range any_doorbell[] = { { 0, KEY_CODE_MASK, DOORBELL } };
+
+const struct event common_mmio = { MMIO, .hooks = { MMIO_HOOK },
+				   STYLES(READS_AND_WRITES(), DOORBELL_STYLE(":W")) };
 
 const struct event common_code = { EVENT(EVENT_CODE, "code", "Guest Code") };
 

@@ -40,6 +40,13 @@
 	[ACCESS_READ] = { .suffix = ":R", __VA_ARGS__ }, [ACCESS_WRITE] = { .suffix = ":W", \
 									    __VA_ARGS__ }
 
+/* The style of a write that KVM serves by an ioeventfd. */
+#define DOORBELL "doorbell"
+#define DOORBELL_STYLE(write_suffix) \
+	[ACCESS_DOORBELL] = { .suffix = (write_suffix), .ranges = RANGE_TABLE(any_doorbell) }
+
+extern const struct named_range any_doorbell[1];
+
 /* "0x40200000+2M" */
 void format_region(char name[REASON_NAME_SIZE], uint64_t address);
 

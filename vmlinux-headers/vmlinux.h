@@ -149,7 +149,33 @@ struct kvm_memslots {
 	int node_idx;
 } __relocated;
 
+struct list_head {
+	struct list_head *next;
+} __relocated;
+
+struct kvm_io_device {
+	const struct kvm_io_device_ops *ops;
+} __relocated;
+
+struct kvm_io_range {
+	__u64 addr;
+	struct kvm_io_device *dev;
+} __relocated;
+
+struct kvm_io_bus {
+	int dev_count;
+	int ioeventfd_count;
+	struct kvm_io_range range[1];
+} __relocated;
+
+struct _ioeventfd {
+	struct list_head list;
+	struct kvm_io_device dev;
+} __relocated;
+
 struct kvm {
+	struct kvm_io_bus *buses[2];
+	struct list_head ioeventfds;
 	struct kvm_arch arch;
 	struct kvm_memslots *memslots[1];
 	struct mm_struct *mm;

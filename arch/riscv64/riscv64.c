@@ -166,7 +166,7 @@ static const struct event exits = {
 static const struct event mmio = {
 	MMIO,
 	.hooks[HOOK_MMIO] = { KVM_TRACEPOINT("kvm_mmio_emulate", "fault_addr", "write") },
-	STYLES(READS_AND_WRITES()),
+	STYLES(READS_AND_WRITES(), DOORBELL_STYLE(":W")),
 };
 
 static const struct event fault = {

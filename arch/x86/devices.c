@@ -61,7 +61,8 @@ const struct event x86_ioport = {
 	EVENT(EVENT_IOPORT, "ioport", "IO Port Access"),
 	.hooks[HOOK_IOPORT] = { KVM_TRACEPOINT("kvm_pio", "port", "rw") },
 	STYLES([ACCESS_READ] = { .suffix = ":PIN", .ranges = RANGE_TABLE(ports) },
-	       [ACCESS_WRITE] = { .suffix = ":POUT", .ranges = RANGE_TABLE(ports) }),
+	       [ACCESS_WRITE] = { .suffix = ":POUT", .ranges = RANGE_TABLE(ports) },
+	       DOORBELL_STYLE(":POUT")),
 };
 
 /* The fixed MMIO addresses of a PC. */
@@ -100,5 +101,5 @@ static const struct named_range addresses[] = {
 const struct event x86_mmio = {
 	MMIO,
 	.hooks = { MMIO_HOOK, [HOOK_FAST_MMIO] = { KVM_TRACEPOINT("kvm_fast_mmio", "gpa") } },
-	STYLES(READS_AND_WRITES(.ranges = RANGE_TABLE(addresses))),
+	STYLES(READS_AND_WRITES(.ranges = RANGE_TABLE(addresses)), DOORBELL_STYLE(":W")),
 };

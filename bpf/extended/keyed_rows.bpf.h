@@ -12,6 +12,11 @@
 #include "bpf/extended/maps.bpf.h"
 #include "bpf/rows.bpf.h"
 
+/* The raw programs define it, to look at a row's key once. */
+#ifndef AFTER_KEYED_ROW_CREATE
+#define AFTER_KEYED_ROW_CREATE(index, vcpu_address)
+#endif
+
 /* The filter of --reason, as far as the collector could put it in numbers. */
 static __always_inline bool key_is_wanted(const struct row_id *id)
 {
@@ -84,13 +89,18 @@ static __noinline __u32 keyed_row_find(const struct slot *slot, struct pending_e
 {
 	struct row_key key = row_key_of(slot, *id);
 	const __u32 *found = bpf_map_lookup_elem(&rows, &key);
+	__u32 index;
 
 	if (!found && !quota_take_row(pending, &key.id)) {
 		key.id.key = KEY_OTHER;
 		key.id.detail = 0;
 		found = bpf_map_lookup_elem(&rows, &key);
 	}
-	return found ? *found : row_create(&key, POOL_KEYED, &free_keyed_rows);
+	if (found)
+		return *found;
+	index = row_create(&key, POOL_KEYED, &free_keyed_rows);
+	AFTER_KEYED_ROW_CREATE(index, slot->owner);
+	return index;
 }
 
 /* As exit_row_of(). @pending is the vCPU's for this event. Returns NULL if the rows are full. */

@@ -11,6 +11,9 @@ static void breakdown_start_vcpu(const struct slot *slot);
 
 #include "bpf/raw.bpf.c" /* NOLINT(bugprone-suspicious-include) */
 
+#include "bpf/extended/doorbells.bpf.h"
+#define AFTER_KEYED_ROW_CREATE row_mark_if_doorbell
+
 #include "bpf/extended/breakdown.bpf.h"
 #include "bpf/extended/event_records.bpf.h"
 #include "bpf/extended/exits.bpf.h"

@@ -72,7 +72,8 @@ static __always_inline bool event_has(__u32 kind, enum event_trait trait)
 
 /* Variants. */
 enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_FETCH, NR_ACCESSES };
-enum { FAULT_MMIO = NR_ACCESSES }; /* its code is a page, and no region */
+enum { FAULT_MMIO = NR_ACCESSES };	/* its code is a page, and no region */
+enum { ACCESS_DOORBELL = NR_ACCESSES }; /* the collector makes it of a row's is_doorbell */
 enum irq_source { IRQ_UNSEEN, IRQ_VECTOR, IRQ_LINE, NR_IRQ_SOURCES };
 
 /* The keys of the event "wakeup". */

@@ -34,7 +34,8 @@ struct row_counters {
 	__u64 long_squares_low;
 	__u64 long_squares_high;
 	struct breakdown parts; /* of total_ns; zeros without the breakdown */
-	__u64 zeros[2];		/* so that no two rows share a cache line */
+	__u64 is_doorbell;	/* see bpf/extended/doorbells.bpf.h */
+	__u64 zero;		/* so that no two rows share a cache line */
 	/* These wrap. Their sum is the number of samples. */
 	__u32 buckets[NR_BUCKETS];
 };

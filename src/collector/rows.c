@@ -118,7 +118,9 @@ static int read_row(const struct plan *plan, struct vm *vm, struct known_row *kn
 		return 0;
 	known->changed_ns = now_ns;
 	if (!known->has_reason)
-		known->reason = plan_reason_of(plan, vm, &known->hash_key.id);
+		known->reason = known->counters->is_doorbell ?
+					key_with(ACCESS_DOORBELL, known->hash_key.id.key) :
+					plan_reason_of(plan, vm, &known->hash_key.id);
 	known->has_reason = true;
 	row.reason = known->reason;
 	err = row_delta_take(&known->baseline, known->counters, &delta);
