@@ -51,14 +51,14 @@ static struct reason name_process(const struct task_key *key, pid_t victim)
 	if (!is_alive)
 		snprintf(task.comm, sizeof(task.comm), "%.*s", (int)sizeof(key->comm), key->comm);
 	if (key->relation == TASK_IS_OWN || works_for(&task, victim))
-		return named("own thread", key->id, task.comm, "own thread", false);
+		return named(TASK_OWN_THREAD, key->id, task.comm, "own thread", false);
 	if (key->relation == TASK_OF_HOST && !(is_alive && process_has_guest_time(pid)))
-		return named("host task", key->id, task.comm, "host", true);
+		return named(TASK_HOST_TASK, key->id, task.comm, "host", true);
 	if (!is_alive)
-		return named("VM", key->id, task.comm, "VM", true);
+		return named(TASK_VM, key->id, task.comm, "VM", true);
 	snprintf(folder, sizeof(folder), "/proc/%d", pid);
 	vm_names_read(&names, folder, &task);
-	return named("VM", key->id, names.name, "VM", true);
+	return named(TASK_VM, key->id, names.name, "VM", true);
 }
 
 struct reason task_name(const struct task_key *key, pid_t victim)
@@ -66,11 +66,11 @@ struct reason task_name(const struct task_key *key, pid_t victim)
 	char vcpu[24];
 
 	if (key->relation == TASK_IS_IDLE)
-		return named("idle CPU", 0, "", "idle CPU", false);
+		return named(TASK_IDLE_CPU, 0, "", "idle CPU", false);
 	if (key->relation == TASK_IS_QUOTA)
-		return named("CPU quota", 0, "", "CPU quota", false);
+		return named(TASK_CPU_QUOTA, 0, "", "CPU quota", false);
 	if (key->relation != TASK_IS_SIBLING)
 		return name_process(key, victim);
 	snprintf(vcpu, sizeof(vcpu), "vCPU %" PRIu32, (uint32_t)key->id);
-	return named("own vCPU", key->id, vcpu, "same VM", false);
+	return named(TASK_OWN_VCPU, key->id, vcpu, "same VM", false);
 }

@@ -56,6 +56,7 @@ struct file_reader {
 	struct file_state *file;       /* the one that is being read */
 	bool names_hosts;	       /* each VM gets the name of its host */
 	bool wants_counters;
+	bool wants_everything; /* as in struct playback_spec */
 	/* Called with each interval that was read, which it may empty. */
 	int (*take)(struct file_reader *reader, struct interval *interval);
 	/*

@@ -33,6 +33,7 @@ static const struct {
 	{ PARAMETER("kvm_amd", "nested") },
 	{ PARAMETER("kvm_amd", "npt") },
 	{ PARAMETER("kvm_amd", "pause_filter_count") },
+	{ "split_lock_mitigate", "/proc/sys/kernel/split_lock_mitigate" },
 	{ "numa_balancing", "/proc/sys/kernel/numa_balancing" },
 	{ "transparent_hugepage", "/sys/kernel/mm/transparent_hugepage/enabled" },
 	{ "ksm", "/sys/kernel/mm/ksm/run" },

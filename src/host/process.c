@@ -15,8 +15,11 @@ enum stat_field {
 	STAT_PARENT = 4,
 	STAT_SESSION = 6,
 	STAT_FLAGS = 9,
+	STAT_MINOR_FAULTS = 10,
+	STAT_MAJOR_FAULTS = 12,
 	STAT_THREADS = 20,
 	STAT_START_TIME = 22,
+	STAT_RESIDENT_PAGES = 24,
 	STAT_PENDING_SIGNALS = 31,
 	STAT_GUEST_TIME = 43,
 };
@@ -62,6 +65,8 @@ int process_read(pid_t pid, struct process *process)
 			   stat_number(comm_end, STAT_THREADS) == 1;
 	process->is_stopped = toupper(*stat_field(comm_end, STAT_STATE)) == 'T';
 	process->is_in_uninterruptible_sleep = *stat_field(comm_end, STAT_STATE) == 'D';
+	process->is_running = *stat_field(comm_end, STAT_STATE) == 'R';
+	process->has_guest_time = stat_number(comm_end, STAT_GUEST_TIME);
 	process->is_dying = stat_number(comm_end, STAT_FLAGS) & FLAG_WAS_KILLED ||
 			    stat_number(comm_end, STAT_PENDING_SIGNALS) >> (SIGKILL - 1) & 1;
 	process->leads_session = stat_number(comm_end, STAT_SESSION) == (uint64_t)pid;
@@ -76,6 +81,18 @@ bool process_has_guest_time(pid_t pid)
 
 	file_read(stat, sizeof(stat), "/proc/%d/stat", pid);
 	return stat_number(strrchr(stat, ')'), STAT_GUEST_TIME);
+}
+
+struct memory_use process_memory_use(pid_t pid)
+{
+	const char *comm_end;
+	char stat[1024];
+
+	file_read(stat, sizeof(stat), "/proc/%d/stat", pid);
+	comm_end = strrchr(stat, ')');
+	return (struct memory_use){ stat_number(comm_end, STAT_MINOR_FAULTS),
+				    stat_number(comm_end, STAT_MAJOR_FAULTS),
+				    stat_number(comm_end, STAT_RESIDENT_PAGES) };
 }
 
 static bool pid_exists(pid_t pid)

@@ -18,7 +18,9 @@ struct process {
 	bool is_dead;	 /* a zombie with no thread left */
 	bool is_stopped; /* by a signal or a debugger */
 	bool is_in_uninterruptible_sleep;
-	bool is_dying; /* killed by a signal; freeing a large VM takes seconds */
+	bool is_running;     /* or waiting for a CPU */
+	bool has_guest_time; /* of this one thread */
+	bool is_dying;	     /* killed by a signal; freeing a large VM takes seconds */
 	bool leads_session;
 	char comm[16];
 };
@@ -36,6 +38,15 @@ bool process_has_thread(pid_t pid, pid_t thread);
 
 /* Whether a timer tick has ever found it in a guest. Anyone may read that. */
 bool process_has_guest_time(pid_t pid);
+
+/* Of all its threads. */
+struct memory_use {
+	uint64_t minor_faults;
+	uint64_t major_faults;
+	uint64_t resident_pages;
+};
+
+struct memory_use process_memory_use(pid_t pid);
 
 bool process_descends_from(pid_t pid, pid_t ancestor);
 

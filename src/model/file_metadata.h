@@ -2,6 +2,8 @@
 /* Where and how a file's data was measured, as the file states it. All the text is printable. */
 #pragma once
 
+#include <string.h>
+
 #include "arch/arch.h"
 
 enum {
@@ -23,6 +25,15 @@ struct host_facts {
 	struct setting settings[MAX_SETTINGS]; /* host settings that affect exits */
 	size_t nr_settings;
 };
+
+/* Returns NULL if it is unknown. */
+static inline const char *host_setting(const struct host_facts *host, const char *name)
+{
+	for (size_t i = 0; i < host->nr_settings; i++)
+		if (!strcmp(host->settings[i].name, name))
+			return host->settings[i].value;
+	return NULL;
+}
 
 /* The filters that a file was recorded with, worded for a table's title. Empty means no filter. */
 struct filter_text {

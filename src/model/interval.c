@@ -123,6 +123,7 @@ void interval_free(struct interval *interval)
 		snapshot_free(&interval->snapshots[i]);
 	statuses_free(&interval->statuses);
 	counters_free(&interval->counters);
+	fact_list_free(&interval->facts);
 	*interval = (struct interval){};
 }
 
@@ -171,6 +172,8 @@ static int extend(struct interval *sum, const struct interval *next, bool frees_
 	sum->state = next->state;
 	err = statuses_extend(&sum->statuses, &next->statuses, next->host);
 	err = err ?: counters_extend(&sum->counters, &next->counters, next->host);
+	for (size_t i = 0; i < next->facts.nr_items && !err; i++)
+		err = fact_list_add(&sum->facts, &next->facts.items[i]);
 	for (size_t i = 0; i < next->nr_events && !err; i++)
 		err = snapshot_add(interval_snapshot_of(sum, next->snapshots[i].event),
 				   &next->snapshots[i], frees_rows);

@@ -12,6 +12,7 @@
 #include "src/model/counters.h"
 #include "src/model/stats.h"
 #include "src/model/vcpu_status.h"
+#include "src/model/vm_facts.h"
 
 /* Explains why an interval may have no rows. */
 enum source_state {
@@ -49,6 +50,7 @@ struct interval {
 	size_t nr_events;
 	struct vcpu_statuses statuses;
 	struct counters counters; /* empty unless they were asked for */
+	struct fact_list facts;	  /* only "why" has them */
 };
 
 /* As JSON and recordings spell them. */

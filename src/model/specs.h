@@ -54,6 +54,7 @@ struct playback_spec {
 	const struct guest_files *guest;
 	bool needs_breakdown;
 	bool needs_counters;
+	bool wants_everything; /* whichever events, counters and facts each file has */
 };
 
 static inline bool guest_files_are_given(const struct guest_files *files)

@@ -78,8 +78,7 @@ static int accept_first(struct contents *contents, const struct playback_spec *s
 	const struct file_metadata *metadata = &reader->metadata;
 
 	contents->first_file = reader->file;
-	contents->filter_text = metadata->filter_text;
-	contents->times_whole_exits = metadata->times_whole_exits;
+	contents->common = *metadata;
 	if (spec->schedule.interval_ns && spec->schedule.interval_ns < metadata->interval_ns)
 		warning("%s has an interval every %s, and cannot be cut finer", reader->file->name,
 			duration_format(metadata->interval_ns).text);
@@ -89,11 +88,15 @@ static int accept_first(struct contents *contents, const struct playback_spec *s
 static int accept_later(struct contents *contents, const struct file_reader *reader)
 {
 	const struct filter_text *filter_text = &reader->metadata.filter_text;
+	struct file_metadata *common = &contents->common;
 
-	keep_if_common(contents, reader->file, "", contents->filter_text.vms, filter_text->vms);
-	keep_if_common(contents, reader->file, "vCPU(s) ", contents->filter_text.vcpus,
+	common->has_breakdown &= reader->metadata.has_breakdown;
+	common->has_counters &= reader->metadata.has_counters;
+	common->host = reader->metadata.host;
+	keep_if_common(contents, reader->file, "", common->filter_text.vms, filter_text->vms);
+	keep_if_common(contents, reader->file, "vCPU(s) ", common->filter_text.vcpus,
 		       filter_text->vcpus);
-	if (reader->metadata.times_whole_exits != contents->times_whole_exits)
+	if (reader->metadata.times_whole_exits != common->times_whole_exits)
 		return fail(
 			-EINVAL,
 			"only some of the files were recorded with --whole-exit, so their times do not add up; report %s apart",
@@ -127,6 +130,10 @@ int contents_accept(struct contents *contents, const struct playback_spec *spec,
 		return fail(-ENOTSUP,
 			    "%s has no event that this release knows; install a later kvmstat-bpf",
 			    reader->file->name);
+	if (reader->names_hosts)
+		contents->common.host = (struct host_facts){};
+	if (spec->wants_everything)
+		return 0;
 	for (size_t i = 0; i < contents->nr_kinds; i++) {
 		struct snapshot *played = interval_find(interval, contents->kinds[i]);
 		const struct snapshot displaced = interval->snapshots[i];

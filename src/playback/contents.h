@@ -10,11 +10,12 @@ enum { MAX_FILTER_NOTES = 16 };
 struct contents {
 	enum event_kind kinds[NR_EVENT_KINDS]; /* the events that are played */
 	size_t nr_kinds;
-	struct filter_text filter_text; /* the filters on VMs and vCPUs that all intervals have */
+	/* What all the intervals have. Its host is that of the last, or blank if there are several.
+	 */
+	struct file_metadata common;
 	uint64_t nr_intervals;
 
 	/* The rest is private. */
-	bool times_whole_exits;
 	const struct file_state *first_file;
 	uint64_t noted_filters[MAX_FILTER_NOTES]; /* hashes of those that the user was told of */
 	size_t nr_noted_filters;

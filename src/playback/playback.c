@@ -270,7 +270,8 @@ struct playback playback_new(struct playback_spec spec)
 		.horizon_ns = NEVER,
 		.reader = {
 			.view = spec.view,
-			.wants_counters = spec.needs_counters,
+			.wants_counters = spec.needs_counters || spec.wants_everything,
+			.wants_everything = spec.wants_everything,
 			.max_rows = spec.source.max_rows ?: DEFAULT_MAX_ROWS,
 			.take = take,
 			.next_cut_ns = next_cut_ns,

@@ -289,6 +289,23 @@ static int put_counters(struct frame_writer *writer, struct described_vms *known
 	return err;
 }
 
+/* It has only the facts that are known. To a reader that knows no facts, it is blank. */
+static json_t *facts_json(const struct vm_facts *facts)
+{
+	json_t *values = json_object();
+
+	for (enum text_fact i = 0; i < NR_TEXT_FACTS; i++)
+		if (*facts->texts[i])
+			values = with_member(values, text_fact_names[i],
+					     json_string(facts->texts[i]));
+	for (enum number_fact i = 0; i < NR_NUMBER_FACTS; i++)
+		if (facts->numbers[i])
+			values = with_member(values, number_fact_names[i],
+					     exact_json(facts->numbers[i]));
+	return with_member(status_json(&(struct vcpu_status){ .vm = facts->vm, .vcpu = ALL_VCPUS }),
+			   "facts", values);
+}
+
 static int put_event(struct frame_writer *writer, struct described_vms *known,
 		     const struct snapshot *snapshot)
 {
@@ -316,6 +333,9 @@ int frame_writer_add(struct frame_writer *writer, const struct interval *interva
 	writer->nr_lines = 0;
 	err = put(writer, interval_json(writer, interval));
 	err = err ?: put_counters(writer, &known, &interval->counters);
+	for (size_t i = 0; i < interval->facts.nr_items && !err; i++)
+		err = describe_vm_once(writer, &known, interval->facts.items[i].vm) ?:
+			      put(writer, facts_json(&interval->facts.items[i]));
 	err = err ?: put_statuses(writer, &known, &interval->statuses);
 	for (size_t i = 0; i < interval->nr_events && !err; i++)
 		err = put_event(writer, &known, &interval->snapshots[i]);

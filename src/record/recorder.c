@@ -14,17 +14,8 @@
 static int open_file(struct session_ops *ops, struct session *session)
 {
 	struct recorder *recorder = container_of(ops, struct recorder, ops);
-	const struct plan *plan = collector_plan(session->collector);
 
-	recorder->writer.metadata = (struct file_metadata){
-		.arch = arch_native(),
-		.backend = plan->backend,
-		.filter_text = filter_text_of(&session->spec->view.selection),
-		.interval_ns = session->spec->schedule.interval_ns,
-		.has_breakdown = plan->needs_breakdown,
-		.has_counters = plan->counters,
-		.times_whole_exits = plan->times_whole_exits,
-	};
+	recorder->writer.metadata = session_metadata(session);
 	return part_file_open(&recorder->writer.part_file);
 }
 

@@ -11,6 +11,7 @@
 #include "src/collector/priority.h"
 #include "src/host/host.h"
 #include "src/host/kernel_names.h"
+#include "src/model/filter_text.h"
 #include "src/session/stop_signals.h"
 
 #define KVM_POLL_NS (250 * NSEC_PER_MSEC)
@@ -63,7 +64,8 @@ static void announce(const struct session *session, const struct backend *backen
 							   caveat->check(programs, backend) :
 							   MET;
 
-		if (!result.is_met)
+		if (!result.is_met &&
+		    strcmp(caveat->name, session->spec->ignored_caveat ?: "") != 0)
 			warning("%s", result.text);
 	}
 	targets_warn_of_absent(&session->targets, selection);
@@ -112,6 +114,8 @@ static int drop_capabilities(const struct session *session)
 	/* To signal the child and find its VMs, whichever user it becomes. */
 	if (spec->child_argv)
 		kept |= CAP_BIT(CAP_KILL) | CAP_BIT(CAP_SYS_PTRACE) | CAP_BIT(CAP_DAC_READ_SEARCH);
+	if (spec->inspects_processes)
+		kept |= CAP_BIT(CAP_SYS_PTRACE);
 	if (spec->reads_any_files)
 		kept |= CAP_BIT(CAP_DAC_READ_SEARCH);
 	if (spec->creates_any_files)
@@ -300,6 +304,21 @@ static void wait_for_child(struct session *session)
 		if (wait_until(session, -1, NEVER) || (was_asked && session->loop.stop_signal))
 			break;
 	}
+}
+
+struct file_metadata session_metadata(const struct session *session)
+{
+	const struct plan *plan = collector_plan(session->collector);
+
+	return (struct file_metadata){
+		.arch = arch_native(),
+		.backend = plan->backend,
+		.filter_text = filter_text_of(&session->spec->view.selection),
+		.interval_ns = session->spec->schedule.interval_ns,
+		.has_breakdown = plan->needs_breakdown,
+		.has_counters = plan->counters,
+		.times_whole_exits = plan->times_whole_exits,
+	};
 }
 
 int session_run(const struct session_spec *spec, struct session_ops *ops)

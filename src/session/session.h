@@ -11,6 +11,7 @@
 #pragma once
 
 #include "src/collector/collector.h"
+#include "src/model/file_metadata.h"
 #include "src/session/child.h"
 #include "src/session/poll_loop.h"
 #include "src/session/schedule.h"
@@ -30,11 +31,13 @@ struct session_spec {
 	struct key_namer *namer;
 	struct counter_source *counters;
 
+	const char *ignored_caveat; /* the name of one that gets no warning, or NULL */
 	bool is_service; /* waits for KVM to be loaded, and does not fail on silent tracepoints */
-	bool owns_terminal;	/* the poll loop also takes SIGTSTP, SIGCONT and SIGWINCH */
-	bool owns_stdout;	/* the child's output goes to stderr */
-	bool creates_any_files; /* keeps CAP_DAC_OVERRIDE */
-	bool reads_any_files;	/* keeps CAP_DAC_READ_SEARCH */
+	bool owns_terminal;	 /* the poll loop also takes SIGTSTP, SIGCONT and SIGWINCH */
+	bool owns_stdout;	 /* the child's output goes to stderr */
+	bool creates_any_files;	 /* keeps CAP_DAC_OVERRIDE */
+	bool inspects_processes; /* keeps CAP_SYS_PTRACE */
+	bool reads_any_files;	 /* keeps CAP_DAC_READ_SEARCH */
 };
 
 struct session {
@@ -71,6 +74,9 @@ struct session_ops {
 	/* Just before attaching: for slow work that needs the capabilities. */
 	int (*prepare)(struct session_ops *ops, struct session *session);
 };
+
+/* How an attached session measures, as a recording states it. The host is left blank. */
+struct file_metadata session_metadata(const struct session *session);
 
 /*
  * Returns the exit status of the child if that is not 0, or else a negative errno or 0. The

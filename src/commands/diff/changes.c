@@ -129,14 +129,6 @@ double change_percent(const struct change *change, enum measure measure)
 	return (change->sides[AFTER].values[measure] / before - 1) * 100;
 }
 
-static const char *setting_of(const struct host_facts *host, const char *name)
-{
-	for (size_t i = 0; i < host->nr_settings; i++)
-		if (!strcmp(host->settings[i].name, name))
-			return host->settings[i].value;
-	return "";
-}
-
 size_t comparison_differences(const struct comparison *comparison,
 			      struct difference differences[MAX_DIFFERENCES])
 {
@@ -159,7 +151,7 @@ size_t comparison_differences(const struct comparison *comparison,
 	for (const struct setting *each = a->host.settings;
 	     each < a->host.settings + a->host.nr_settings; each++)
 		facts[nr_facts++] = (struct difference){
-			each->name, { each->value, setting_of(&b->host, each->name) }
+			each->name, { each->value, host_setting(&b->host, each->name) ?: "" }
 		};
 	for (size_t i = 0; i < nr_facts; i++)
 		if (*facts[i].values[BEFORE] && *facts[i].values[AFTER] &&

@@ -58,7 +58,7 @@ static int print_sum(struct playback *playback)
 	}
 	if (err || !output.stream)
 		return err ?: fail_no_memory();
-	output.filter_text = &playback->contents.filter_text;
+	output.filter_text = &playback->contents.common.filter_text;
 	if (!playback->nr_shown)
 		(output.shows_counters ? counters_begin : output_begin)(&output);
 	if (output.shows_counters)

@@ -51,7 +51,7 @@ static void open_interval(struct pairing *pairing, uint64_t start_ns)
 
 int pairing_begin(struct pairing *pairing)
 {
-	const struct selection *selection = &pairing->file_reader->view->selection;
+	const struct selection *selection = pairing->selection;
 	const struct backend *backend = pairing->file_reader->metadata.backend;
 	const int err = selection_check_events(selection, backend, backend->name);
 
@@ -202,7 +202,7 @@ static void on_event_hit(struct perf_vcpu *vcpu, const struct perf_sample *sampl
 	if (!vcpu->is_known || !(vcpu->pairing->kinds & EVENT_BIT(hit.kind)))
 		return;
 	steps = pending_event_hit(pending, &vcpu->slot, hit.kind, &hit,
-				  reader->view->selection.times_whole_exits);
+				  vcpu->pairing->selection->times_whole_exits);
 	if (steps & THEN_END)
 		event_end(vcpu, hit.kind, vcpu_now_ns(vcpu));
 	if (steps & THEN_BEGIN)
@@ -263,7 +263,7 @@ static void dispatch_hook(struct perf_vcpu *vcpu, const struct perf_sample *samp
 
 static int take_hook(struct pairing *pairing, const struct perf_sample *sample)
 {
-	const struct selection *selection = &pairing->file_reader->view->selection;
+	const struct selection *selection = pairing->selection;
 	struct perf_vcpu *vcpu;
 	const int err = perf_tasks_find(&pairing->perf_tasks, sample,
 					&pairing->file_reader->last_vm_id, &vcpu);

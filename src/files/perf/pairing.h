@@ -11,6 +11,7 @@
 
 struct pairing {
 	struct file_reader *file_reader;
+	const struct selection *selection;
 	const struct formats *formats;
 	uint64_t realtime_offset_ns;
 	struct perf_tasks perf_tasks;

@@ -78,10 +78,9 @@ static int enqueue(struct perf_reader *reader, const struct perf_sample *sample)
 
 static int bind_probes(struct perf_reader *reader)
 {
-	return reader->probes.arch ?
-		       0 :
-		       probes_init(&reader->probes, &reader->header,
-				   &reader->file_reader->view->selection, reader->input->name);
+	return reader->probes.arch ? 0 :
+				     probes_init(&reader->probes, &reader->header,
+						 reader->file_reader, reader->input->name);
 }
 
 static int scan_sample(struct segment *segment, uint64_t ns)
@@ -148,7 +147,7 @@ static int begin_pairing(struct perf_reader *reader)
 		.backend = reader->probes.backend ?: reader->probes.arch->backends[0],
 		.host = header->host,
 		.run = reader->segment.run,
-		.times_whole_exits = reader->file_reader->view->selection.times_whole_exits,
+		.times_whole_exits = reader->probes.selection.times_whole_exits,
 		.counts_from_boot = !header->has_dates,
 	};
 
@@ -372,6 +371,7 @@ static int open_and_read(struct file_reader *file_reader, struct input *input,
 
 	reader->file_reader = reader->pairing.file_reader = file_reader;
 	reader->input = input;
+	reader->pairing.selection = &reader->probes.selection;
 	reader->pairing.formats = &reader->header.formats;
 	err = queue_init(&reader->queue, QUEUE_CAPACITY) ?: header_read(&reader->header, input);
 	return err ?: read_records(reader);

@@ -123,16 +123,48 @@ static int bind_event_hits(const struct probe_binding *binding, bool times_whole
 		binding->event->name, binding->event->name);
 }
 
-int probes_init(struct probes *probes, struct perf_header *header,
-		const struct selection *selection, const char *file_name)
+static bool is_recorded(const struct perf_header *header, const struct event *event)
 {
+	for (enum hook hook = 0; event && hook < NR_HOOKS; hook++) {
+		const struct tracepoint *tracepoint = &event->hooks[hook];
+
+		if (tracepoint->name && !tracepoint->is_optional && hook != HOOK_FAST_MMIO &&
+		    (tracepoint->needs_raw || !find_layout(header, tracepoint)))
+			return false;
+	}
+	return event;
+}
+
+/* Of the events that say what an exit was for. */
+static void select_recorded_events(struct probes *probes, const struct perf_header *header)
+{
+	static const char *const names[] = {
+		"mmio", "ioport", "msr", "cpuid", "hypercall", "sysreg"
+	};
+	struct selection *selection = &probes->selection;
+
+	selection->times_whole_exits = true;
+	selection->event_names[0] = "vmexit";
+	selection->nr_event_names = 1;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (is_recorded(header, event_find(probes->arch->backends[0], names[i])))
+			selection->event_names[selection->nr_event_names++] = names[i];
+}
+
+int probes_init(struct probes *probes, struct perf_header *header, const struct file_reader *reader,
+		const char *file_name)
+{
+	const struct selection *selection = &probes->selection;
 	struct probe_binding binding = { probes, header, .file_name = file_name };
 	const struct backend *const *backends;
 	int err;
 
-	*probes = (struct probes){ .arch = recognize(header) };
+	*probes = (struct probes){ .selection = reader->view->selection,
+				   .arch = recognize(header) };
 	if (!probes->arch)
 		return fail(-ENODATA, "%s has no exit events; " HOW_TO_RECORD, file_name);
+	if (reader->wants_everything)
+		select_recorded_events(probes, header);
 	backends = probes->arch->backends;
 	probes->isa = layout_place(find_layout(header, &backends[0]->events[0]->hooks[HOOK_EXIT]),
 				   "isa");

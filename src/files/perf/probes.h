@@ -4,7 +4,7 @@
 
 #include "src/files/perf/header.h"
 #include "src/files/perf/sample.h"
-#include "src/model/selection.h"
+#include "src/files/reader.h"
 
 /* Where a hook's fields are in its tracepoint's record. */
 struct probe {
@@ -13,6 +13,7 @@ struct probe {
 };
 
 struct probes {
+	struct selection selection; /* borrows the reader's lists */
 	const struct arch *arch;
 	const struct backend *backend; /* NULL until an exit has shown which */
 	struct probe by_hook[NR_HOOKS];
@@ -20,8 +21,8 @@ struct probes {
 };
 
 /* Finds the architecture and each attribute's hooks. Fails if a needed hook was not recorded. */
-int probes_init(struct probes *probes, struct perf_header *header,
-		const struct selection *selection, const char *file_name);
+int probes_init(struct probes *probes, struct perf_header *header, const struct file_reader *reader,
+		const char *file_name);
 
 /* Makes one sample per hook that @record serves. Returns how many, or -EBADMSG with no message. */
 int probes_apply(struct probes *probes, struct perf_header *header, struct bytes record,

@@ -232,6 +232,20 @@ static int add_counters(struct frame_parser *parser, const struct vcpu_status *o
 	return err;
 }
 
+static int add_facts(struct frame_parser *parser, struct vm *vm, struct json_fields line)
+{
+	const struct json_fields values = json_field_object(line, "facts");
+	struct vm_facts facts = { .vm = vm };
+
+	for (enum text_fact i = 0; i < NR_TEXT_FACTS; i++)
+		json_field_copy(values, text_fact_names[i], facts.texts[i], sizeof(facts.texts[i]));
+	for (enum number_fact i = 0; i < NR_NUMBER_FACTS; i++)
+		facts.numbers[i] = number_or_0(values, number_fact_names[i]);
+	if (*line.wrong || !parser->file_reader->wants_everything)
+		return 0;
+	return fact_list_add(&parser->interval.facts, &facts);
+}
+
 static int add_status(struct frame_parser *parser, struct json_fields line)
 {
 	struct vcpu_status status = {
@@ -253,6 +267,8 @@ static int add_status(struct frame_parser *parser, struct json_fields line)
 
 	if (json_field_exists(line, "counters"))
 		return add_counters(parser, &status, line);
+	if (json_field_exists(line, "facts"))
+		return add_facts(parser, status.vm, line);
 	for (size_t part = 0; part < NR_BUDGET_SUMS; part++)
 		status.budget_ns[part] = number_or_0(json_field_object(line, "budget"),
 						     recorded_budget_field(part));
