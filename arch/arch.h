@@ -141,6 +141,8 @@ struct backend {
 	const char *raw_unsupported; /* the same, for the raw attach mode only */
 	/* On a CPU without these bits of AT_HWCAP2, one thread runs several processes' vCPUs. */
 	unsigned long own_thread_hwcap2;
+	/* In every kernel, the exit's tracepoint fires before the host handles an interrupt. */
+	bool exit_precedes_irqs;
 	struct blind_spot blind_spot;
 	const char *encryption; /* the module's parameter for guests whose registers are hidden */
 	const struct event *const *events; /* "vmexit" first; ends with NULL */

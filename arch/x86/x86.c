@@ -43,6 +43,7 @@ static const struct event mmu = {
 const struct backend backend_vmx = {
 	.name = "Intel VMX",
 	.module = "kvm_intel",
+	.exit_precedes_irqs = true,
 	.cpu_flag = "vmx",
 	.isa = 1,
 	.blind_spot.text =

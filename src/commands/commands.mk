@@ -19,9 +19,11 @@ LIBRARIES_report := libzstd
 FOLDERS_serve := counters/kernel $(DECODING)
 LIBRARIES_serve := libmicrohttpd
 FOLDERS_stat := $(DECODING)
-FOLDERS_top := $(DECODING)
+FOLDERS_top := findings $(DECODING)
 LIBRARIES_top := ncursesw
 FOLDERS_trace := $(DECODING)
+FOLDERS_why := findings record counters/kernel $(READING_FILES)
+LIBRARIES_why := libzstd
 
 # KVM's headers describe only the build's own architecture.
 SOURCES_check := $(firstword $(wildcard src/commands/check/guests/$(ARCH).c) \

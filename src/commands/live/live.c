@@ -1,13 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The live report, which runs when no command is named. */
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "src/base/file.h"
+#include "src/base/number.h"
 #include "src/commands/commands.h"
 #include "src/session/live_report.h"
+
+/* On a terminal, a report points to "why" if exits take this much of a VM's time, halts aside. */
+enum { POINTER_PERCENT = 20 };
+
+static int find_busiest_vm(const struct interval *interval, pid_t *pid, double *share)
+{
+	const struct view_spec spec = { .selection.omits_idle = true,
+					.grouping = BY_VM,
+					.sort_key = sort_keys };
+	struct view view;
+	const int err = view_build(&view, interval, 0, &spec);
+
+	for (size_t i = 0; !err && view.snapshot->event->kind == EVENT_VMEXIT && i < view.nr_groups;
+	     i++) {
+		const struct vm *vm = view.groups[i].vm;
+		const double own = percent(view.groups[i].total_ns, interval->duration_ns) /
+				   MAX(vm->nr_vcpus, 1);
+
+		if (own > *share && !vm->has_ended) {
+			*share = own;
+			*pid = vm->pid;
+		}
+	}
+	view_free(&view);
+	return err;
+}
+
+static int report_with_pointer(struct session_ops *ops, struct session *session,
+			       struct interval *interval, bool is_last)
+{
+	const struct live_report *report = container_of(ops, struct live_report, ops);
+	double share = 0;
+	pid_t pid = 0;
+	int err = find_busiest_vm(interval, &pid, &share) ?: view_reduce(report->view, interval);
+
+	err = err ?: live_report_add(ops, session, interval, is_last);
+	if (err || share < POINTER_PERCENT)
+		return err;
+	fprintf(report->output->stream,
+		"Exits take %.0f%% of a VM's time. For the cause, run: kvmstat-bpf why -p %d\n%s",
+		MIN(share, 100), pid, is_last ? "" : "\n");
+	return stream_flush(report->output->stream);
+}
 
 static int live_run(const struct options *options)
 {
 	struct live_report report = live_report_new(&options->output, &options->view);
-	const int result = command_measure(options, session_spec_of(options), &report.ops);
+	struct session_spec session = session_spec_of(options);
+	int result;
 
+	if (options->output.format == &format_text && isatty(fileno(options->output.stream)) &&
+	    command_find(commands, "why")) {
+		session.view.grouping = MAX(session.view.grouping, BY_VM);
+		report.ops.interval = report_with_pointer;
+	}
+	result = command_measure(options, session, &report.ops);
 	live_report_free(&report);
 	return result;
 }

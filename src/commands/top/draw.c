@@ -16,6 +16,7 @@ enum {
 	MIN_HEIGHT = 8,
 	HEADER_HEIGHT = 2,
 	MIN_BODY_HEIGHT = 4,
+	MAX_FINDINGS = 2,
 	LINES_PER_STALL = 6, /* so that the figures keep most of the window */
 	/* A window with room for a heat map below this much histogram shows both. */
 	HISTOGRAM_HEIGHT = 20,
@@ -214,6 +215,7 @@ int draw_screen(struct state *state, uint64_t interval_ns)
 	struct area body = { HEADER_HEIGHT, LINES - HEADER_HEIGHT - has_warning - 1 };
 	const int max_stalls = MIN(LINES / LINES_PER_STALL, body.height - MIN_BODY_HEIGHT);
 	struct text_cursor cursor = text_cursor_at(0);
+	int err;
 
 	erase();
 	if (COLS < MIN_WIDTH || LINES < MIN_HEIGHT) {
@@ -229,5 +231,8 @@ int draw_screen(struct state *state, uint64_t interval_ns)
 	draw_breadcrumb(state);
 	if (body.height - max_stalls > MIN_BODY_HEIGHT)
 		draw_budget(state, &body);
-	return draw_stalls(state, &body, max_stalls) ?: draw_body(state, body, interval_ns);
+	err = draw_findings(state, &body,
+			    CLAMP(body.height - max_stalls - MIN_BODY_HEIGHT, 0, MAX_FINDINGS));
+	err = err ?: draw_stalls(state, &body, max_stalls);
+	return err ?: draw_body(state, body, interval_ns);
 }

@@ -13,8 +13,12 @@ int draw_histogram(struct state *state, struct area area);
 int draw_heatmap(const struct state *state, struct area area, uint64_t interval_ns);
 int draw_overlay(struct state *state, struct area area);
 
-/* Takes the lines that it needs, up to @max_height, from the bottom of @area. */
+/* These take the lines that they need, up to @max_height, from the bottom of @area. */
 int draw_stalls(const struct state *state, struct area *area, int max_height);
+int draw_findings(const struct state *state, struct area *area, int max_height);
+
+/* The page that the key "y" shows. */
+void print_findings(FILE *stream, const struct state *state);
 
 /* Takes one line from there, if there is a budget to show. */
 void draw_budget(const struct state *state, struct area *area);

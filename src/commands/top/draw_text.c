@@ -102,10 +102,17 @@ int draw_histogram(struct state *state, struct area area)
 
 int draw_overlay(struct state *state, struct area area)
 {
-	const bool is_help = state->overlay == OVERLAY_HELP;
 	struct text_cursor cursor = text_cursor_at(area.top - 1);
 
 	cursor.style = STYLE_STRONG;
-	text_cursor_write(&cursor, is_help ? "Keys" : "Warnings, the latest first");
-	return draw_text(state, area, is_help ? print_help : print_warnings);
+	if (state->overlay == OVERLAY_HELP) {
+		text_cursor_write(&cursor, "Keys");
+		return draw_text(state, area, print_help);
+	}
+	if (state->overlay == OVERLAY_FINDINGS) {
+		text_cursor_write(&cursor, "Findings");
+		return draw_text(state, area, print_findings);
+	}
+	text_cursor_write(&cursor, "Warnings, the latest first");
+	return draw_text(state, area, print_warnings);
 }

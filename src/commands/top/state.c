@@ -187,6 +187,8 @@ const struct key_binding bindings[] = {
 	  { 'r' }, reset, 0 },
 	{ "p Space", "pause the screen; counting goes on",
 	  { 'p', ' ' }, toggle_pause, 0 },
+	{ "y", "say why the VM is slow, with the evidence and the cure",
+	  { 'y' }, toggle_overlay, OVERLAY_FINDINGS },
 	{ "w", "show the warnings",
 	  { 'w' }, toggle_overlay, OVERLAY_WARNINGS },
 	{ "? h", "show this help",

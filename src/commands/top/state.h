@@ -29,6 +29,7 @@ enum overlay {
 	OVERLAY_NONE,
 	OVERLAY_HELP,
 	OVERLAY_WARNINGS,
+	OVERLAY_FINDINGS,
 };
 
 enum { FILTER_SIZE = 64 };
@@ -36,6 +37,7 @@ enum { FILTER_SIZE = 64 };
 /* Must not be moved, as spec.filter points into filters[]. */
 struct state {
 	struct figures figures;
+	struct file_metadata metadata; /* for the findings; the caller sets it after state_init() */
 	struct table_spec spec;
 	struct table table;
 	char filters[NR_LEVELS][FILTER_SIZE];

@@ -8,6 +8,7 @@
 #include "src/commands/commands.h"
 #include "src/commands/top/draw.h"
 #include "src/commands/top/terminal.h"
+#include "src/host/host.h"
 
 #define DEFAULT_INTERVAL_NS NSEC_PER_SEC
 /* A running job gets no signal when it is brought to the foreground, so we look this often. */
@@ -23,8 +24,12 @@ struct top {
 static int on_attached(struct session_ops *ops, struct session *session)
 {
 	struct top *top = container_of(ops, struct top, ops);
+	const int err = state_init(&top->state, top->options, collector_plan(session->collector),
+				   &top->log);
 
-	return state_init(&top->state, top->options, collector_plan(session->collector), &top->log);
+	top->state.metadata = session_metadata(session);
+	host_facts_read(&top->state.metadata.host);
+	return err;
 }
 
 static int on_interval(struct session_ops *ops, struct session *session, struct interval *interval,

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A verdict as text, within 80 columns. */
+#pragma once
+
+#include "src/findings/verdict.h"
+
+void verdict_print(FILE *stream, const struct verdict *verdict);
+
+struct finding_text {
+	char text[192];
+};
+
+/* "Loses 68% of its time to a CPU quota" */
+struct finding_text finding_summary(const struct finding *finding, const struct vm_verdict *vm);
+
+/* The command that shows more. */
+struct finding_text finding_command(const struct finding *finding, const struct vm *vm);
