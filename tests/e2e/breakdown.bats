@@ -39,11 +39,14 @@ measured() {
 # parts have little beyond what the guest measured in EXCUSED, its wait for a CPU by default. KVM's
 # has the emulator's slowness.
 assert_part() {
-	local expected excused
+	local expected excused preempted=0
 
 	expected=$(measured "$1" ".$4")
 	excused=$(measured "$1" "${5:-.run_delay_ns}")
-	assert_query report.out "only(\"$1\") | [{rows: ($2)}] | [(total(\"$3\") | near($expected)),
+	# The VMM times its delay by the clock, so that includes any wait for a CPU meanwhile.
+	[[ $3 != vmm_ns ]] || preempted=$(measured "$1" .run_delay_ns)
+	assert_query report.out "only(\"$1\") | [{rows: ($2)}] | [(total(\"$3\") |
+		 . + ([0, $expected - ., $preempted] | sort | .[1]) | near($expected)),
 		(total(\"total_ns\") - total(\"$3\") - total(\"kvm_ns\") |
 		 below($expected / 10 + $excused))]" '[true,true]'
 }

@@ -32,7 +32,7 @@ commands_of() {
 		echo '00001000 T start' >web.kallsyms
 		printf '#!/bin/sh\nexec guest --loops 5 --delay 9000 pio mmio\n' >start-vm
 		chmod +x start-vm
-		echo 104 >/proc/sys/kernel/ns_last_pid
+		echo 110 >/proc/sys/kernel/ns_last_pid
 		guest -name first --loops 0 --delay 50000 --delay-sleeps pio >/dev/null &
 		for name in web-1 db-1 app-1; do
 			start_in 'machine.slice/machine-qemu\x2d1\x2dweb.scope' \
@@ -40,7 +40,16 @@ commands_of() {
 		done
 
 		# As a user would, press Ctrl-C after a while, and wait for a server to come up.
-		sudo() { timeout -s INT 7 "$@"; }
+		sudo() {
+			case $line in
+			*'&') exec "$@" ;;
+			*) timeout -s INT 7 "$@" ;;
+			esac
+		}
+		stop_server() {
+			[ -z "${server:-}" ] || { kill $server && wait $server; }
+			server=
+		}
 		# Its first page comes the moment it has attached, before it has counted anything.
 		curl() {
 			command curl --retry 5 --retry-connrefused "$@" >/dev/null
@@ -50,7 +59,9 @@ commands_of() {
 		echo "$commands" >commands
 		while read -r line; do
 			status=0
-			[ "${line%&}" = "$line" ] || [ -z "${server:-}" ] || wait $server
+			case $line in
+			*'&' | *' serve '* | 'rm '*) stop_server ;;
+			esac
 			eval "$line" >out 2>err </dev/null || status=$?
 			[ "${line%&}" = "$line" ] || server=$!
 			# A gate may close on the emulator's noise.

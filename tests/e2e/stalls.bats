@@ -178,7 +178,9 @@ pause_guests() {
 		sleep 1
 		stop_tools
 	END
-	grep -hE '^(Stuck|Paused)' text.out csv.err | sed -E 's/for [0-9.]+ ?m?s /for T /' >lines
+	# Both guests were also stopped while the tools started, which is a pause if that took long.
+	grep -hE '^(Stuck|Paused).* so far' text.out csv.err |
+		sed -E 's/for [0-9.]+ ?m?s so far.*/for T so far/' >lines
 	stuck="Stuck: pid $(<blocked.pid) (blocked), VCPU"
 	assert_equal "$(<lines)" "$(printf '%s for T so far\n' "$stuck "{0,1}", in $PIO" \
 		"Paused: pid $(<paused.pid) (paused)," "$stuck 1, in $PIO")"
