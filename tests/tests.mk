@@ -7,6 +7,7 @@
 #   make test-kernels   the lab's tests on every x86 machine and kernel
 #   make test-arches    the same on the other architectures, cross-built
 #   make test-stress    many short VMs, held-up readers and counters that wrap, on four CPUs
+#   make test-incidents "why" on each cause that the lab can stage, and on healthy guests
 #   make bench          instructions added to one exit; takes KERNEL=newest and MACHINE=amd-bochs
 #   make bench-cpu      nanoseconds for the pairing, on this machine's CPU
 #   make bench-host     CPU time and memory for a report, on hosts of several sizes
@@ -39,7 +40,8 @@ HOST_SOURCES = $(filter-out %.bpf.c $(foreach a,$(FOREIGN_ARCHES),$(call sources
 	$(filter %.c,$(TREE)))
 SCRIPTS = $(shell grep -lE '^#(!| shellcheck shell=)' $(TREE))
 
-.PHONY: setup demo check test test-kernels test-arches test-stress bench bench-cpu lint format
+.PHONY: setup demo check test test-kernels test-arches test-stress test-incidents
+.PHONY: bench bench-cpu lint format
 .PHONY: unit-programs check-programs test-programs lab-programs
 
 setup:
@@ -65,6 +67,9 @@ test-arches: check-programs
 test-stress: test-programs
 	@tests/run $(BUILD) stress
 
+test-incidents: test-programs
+	@tests/run $(BUILD) incidents
+
 bench: $(TOOL) $(BUILD)/guest $(BUILD)/with-floor
 	@tests/bench/run $(BUILD) $(KERNEL) $(MACHINE)
 
@@ -77,7 +82,7 @@ lab-programs: $(TOOL) $(LAB_TOOLS) $(if $(GUEST_SOURCE),$(BUILD)/guest)
 	$(Q)$(MAKE) BUILD=$(BUILD)/crowded \
 		BPF_CPPFLAGS="-DHOME_BITS=1 -DRECENT_PLACE_BITS=1 -DGENERATION_BITS=4" all
 
-test-programs: check-programs lab-programs $(BUILD)/sabotage.so
+test-programs: check-programs lab-programs $(BUILD)/sabotage.so $(BUILD)/dirty-pages
 
 check-programs: $(TOOL)
 	$(Q)$(MAKE) BUILD=$(SANITIZED) CFLAGS="-O1 -g $(SANITIZE)" all unit-programs
@@ -116,6 +121,11 @@ $(BENCH_SKELETONS): $(BUILD)/skeletons/%.skel.h: $(BUILD)/tests/bench/%.bpf.o
 $(BUILD)/sabotage.so: tests/lab/sabotage.c
 	$(call step,CC)
 	$(Q)$(CC) $(OWN_CFLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
+
+# It runs in a guest that has no libraries.
+$(BUILD)/dirty-pages: tests/lab/dirty-pages.c
+	$(call step,CC)
+	$(Q)$(CC) $(WARNINGS) $(CFLAGS) -static -o $@ $<
 
 lint: $(SKELETONS) $(BENCH_SKELETONS)
 	$(Q)$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)

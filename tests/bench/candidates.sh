@@ -107,6 +107,15 @@ ours_profile() {
 	saw_loop
 }
 
+# It takes no command, so it is stopped by a signal.
+ours_why() {
+	start_tool why why --for 1h --above 1
+	sh /tmp/loop
+	stop_tool
+	grep -q 'raw tracepoints' why.err
+	grep -qE 'guest_loop|emulated_device|slow_vmm' why.out
+}
+
 # The guest's first fault takes the only row.
 ours_with_full_rows() {
 	ours_raw --max-rows 1

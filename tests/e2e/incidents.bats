@@ -3,41 +3,10 @@
 # What really slows a Linux guest under QEMU is named, and is never called idle.
 
 load support
+load incident
 
 setup_file() {
-	local items
-
-	mapfile -t items < <("$BATS_TEST_DIRNAME/../lab/linux-guest-items" "$BATS_FILE_TMPDIR")
-	LAB_MODULES=loop boot "${items[@]}"
-}
-
-# incident WORK: runs the script on stdin. Its "start_guest QEMU_ARG..." boots a guest that runs WORK,
-# and waits for that to print "is ready". The guest is in the cgroup "web", and $qemu is its pid.
-# shellcheck disable=SC2034 # The script reads them.
-incident() {
-	local work=$1 script
-
-	script=$(cat)
-	in_lab_with work script <<-'END'
-		. /cgroups.sh
-		limit_cgroup web memory.max max
-		guest_work="/busybox mkdir -p /bin /proc; /busybox --install -s /bin; mount -t proc p /proc;"
-		guest_work="$guest_work $work"
-		start_guest() {
-			mkfifo monitor.in monitor.out
-			cat monitor.out >monitor.log &
-			(
-				echo 0 >$cgroups/web/cgroup.procs
-				linux_guest web 600 -monitor pipe:monitor "$@" 2>qemu.err
-			) &
-			qemu=$!
-			until grep -qs 'is ready' web.console; do kill -0 $qemu && sleep 1; done
-		}
-		eval "$script"
-		kill -KILL $qemu
-		wait $qemu 2>/dev/null || true
-		rm monitor.in monitor.out
-	END
+	boot_with_qemu
 }
 
 # swap_guest WORD QEMU_ARG...: the host swaps out a guest that scans 32 MB, to a device that reads 100
@@ -47,29 +16,16 @@ swap_guest() {
 	local word=$1
 
 	shift
-	incident "awk -v ready='is ready' 'BEGIN { s = 1; for (i = 0; i < 25; i++) s = s s; print ready; fflush(); for (;;) index(s, 2) }'" <<-END
-		dd if=/dev/zero of=/tmp/swap bs=1M count=300 2>/dev/null
-		device=\$(losetup -f)
-		losetup \$device /tmp/swap
-		mkswap \$device >/dev/null
-		swapon \$device
+	incident "$SCANS_MEMORY" <<-END
 		start_guest $*
 		kvmstat-bpf --for 2 --breakdown --format json >healthy.out
 		start_tool report -i 1 --breakdown --format json
 		tools=\$tool
 		start_tool text -i 1 --breakdown
-		echo 'stop' >monitor.in
-		echo 200M >\$cgroups/web/memory.reclaim 2>/dev/null || true
-		limit_cgroup web io.max "\$(cat /sys/block/\${device##*/}/dev) riops=100 rbps=400000"
-		echo 'cont' >monitor.in
+		swap_guest_out
 		await grep -q $word report.out
 		await has_lines report.out \$((\$(wc -l <report.out) + 5))
 		tools="\$tools \$tool" stop_tools
-		limit_cgroup web io.max "\$(cat /sys/block/\${device##*/}/dev) riops=max rbps=max"
-	END
-	in_lab <<-'END'
-		swapoff /dev/loop0
-		losetup -d /dev/loop0
 	END
 	assert_query healthy.out '[(share("guest_ns") | above(0.7)), (share("memory_ns") | below(0.05))]' '[true,true]'
 	assert_query report.out '.[-4:-1] | [unaccounted, (share("memory_ns") | above(0.4)),
@@ -88,25 +44,10 @@ swap_guest() {
 }
 
 @test "a migration that does not converge throttles the guest by as much as QEMU says" {
-	incident 'echo is ready; while :; do yes | dd of=/f bs=1M count=48 conv=notrunc iflag=fullblock 2>/log; done' <<-'END'
+	incident "$DIRTIES_PAGES" <<-'END'
 		start_guest
 		kvmstat-bpf record -q -o healthy --breakdown --for 2
-		cat >monitor.in <<-'COMMANDS'
-			migrate_set_capability auto-converge on
-			migrate_set_parameter cpu-throttle-initial 95
-			migrate_set_parameter max-cpu-throttle 95
-			migrate_set_parameter throttle-trigger-threshold 1
-			migrate_set_parameter downtime-limit 1
-			migrate_set_parameter max-bandwidth 8M
-			migrate -d "exec:cat >/dev/null"
-		COMMANDS
-		until grep -q 'throttle percentage' monitor.log; do
-			echo 'info migrate' >monitor.in
-			sleep 0.2
-			if grep -qE 'status: (completed|failed)' monitor.log; then exit 1; fi
-		done
-		# The throttled guest dirties so little that the migration would soon end.
-		echo 'migrate_set_parameter max-bandwidth 64K' >monitor.in
+		migrate_guest_with_throttling
 		start_tool trace trace --slower-than 50ms
 		kvmstat-bpf record -o throttled --breakdown --for 4 --format json >report.out
 		stop_tool

@@ -320,9 +320,32 @@ static void any_keys_in_any_window_keep_the_cursor_in_sight(void **state)
 		vm_put(vms[i]);
 }
 
+static void the_findings_of_the_vm_under_the_cursor_are_a_line_and_a_page(void **state)
+{
+	rig.state.metadata = (struct file_metadata){ .arch = arch_find("x86"),
+						     .backend = arch_find("x86")->backends[0],
+						     .interval_ns = NSEC_PER_SEC };
+	count(rig.fixture->web, 0, VMX_CPUID, 400000, 1000);
+	count(rig.fixture->db, 0, VMX_CPUID, 100, 1000);
+	end_interval();
+	press('j');
+	draw(80, 24);
+	assert_string_equal(
+		line_at(22),
+		"Why: Loses 40% of its time to an instruction that exits again and again      (y)");
+	press('y');
+	draw(80, 24);
+	assert_string_equal(line_at(6),
+			    "   Evidence: 400000 exits a second are for CPUID, at 1.00us each.");
+	press_all("yj");
+	draw(80, 24);
+	assert_string_equal(line_at(22), "");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		rig_test(the_findings_of_the_vm_under_the_cursor_are_a_line_and_a_page),
 		rig_test(table_at_80_columns_has_rates_shares_and_times),
 		rig_test(narrow_window_keeps_the_column_that_gives_the_order),
 		rig_test(huge_figures_widen_their_columns),

@@ -29,6 +29,8 @@
  *   invd, wbinvd   the instructions of those names
  *   hlt            returns to the VMM; with --irqchip, it sleeps for good
  *   nap            writes the APIC's timer at 0xfee00380, halts, and writes its EOI at 0xfee000b0
+ *   ipi            with --irqchip: sends itself an IPI at 0xfee00300, and writes its EOI
+ *   fetch          calls the next of 16,384 pages at 0x20000000, which exits if KVM splits them
  *   nested         on AMD: vmrun, then a nested guest's cpuid and vmmcall
  *   spin           stays in the guest; under Bochs for good, unless --irqchip turns interrupts on
  *

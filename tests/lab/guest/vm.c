@@ -12,7 +12,7 @@ enum {
 	/* The rest is for loop_close(). */
 	MAX_CODE_SIZE = SCRATCH_ADDRESS - CODE_ADDRESS - 64,
 };
-enum slot { MAIN_SLOT, FAULT_SLOT };
+enum slot { MAIN_SLOT, FAULT_SLOT, FETCH_SLOT };
 
 #define FAULT_SLOT_SIZE (2 * (size_t)FAULT_AREA_SIZE)
 
@@ -70,6 +70,25 @@ static void add_fault_memory(struct vm *vm)
 	madvise(vm->fault_memory, FAULT_SLOT_SIZE, MADV_NOHUGEPAGE);
 }
 
+/* KVM maps a huge page only if the host's address is aligned too. All the VMs share this memory. */
+static void add_fetch_memory(int vm)
+{
+	enum { HUGE_PAGE_SIZE = 2 << 20, RET = 0xc3 };
+	static uint8_t *memory;
+	struct kvm_userspace_memory_region region = { .slot = FETCH_SLOT,
+						      .guest_phys_addr = FETCH_ADDRESS,
+						      .memory_size = FETCH_SIZE };
+
+	if (!memory) {
+		memory = must_map(FETCH_SIZE + HUGE_PAGE_SIZE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+		memory += -(uintptr_t)memory % HUGE_PAGE_SIZE;
+		checked(madvise(memory, FETCH_SIZE, MADV_HUGEPAGE), "madvise");
+		memset(memory, RET, FETCH_SIZE);
+	}
+	region.userspace_addr = (uintptr_t)memory;
+	must_ioctl(vm, KVM_SET_USER_MEMORY_REGION, &region);
+}
+
 /* Nobody listens to it. */
 static void add_doorbell(int vm)
 {
@@ -108,6 +127,8 @@ struct vm vm_create(const struct plan *plan, int kvm, struct vcpu *vcpus)
 	assemble(vm.memory + CODE_ADDRESS, plan->kind_names);
 	if (plan_has_faults(plan))
 		add_fault_memory(&vm);
+	if (plan_has_kind(plan, "fetch"))
+		add_fetch_memory(vm.fd);
 	if (plan_has_kind(plan, "doorbell"))
 		add_doorbell(vm.fd);
 	if (plan_has_kind(plan, "scatter"))

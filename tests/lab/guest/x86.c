@@ -61,9 +61,11 @@ enum vector { DEBUG_VECTOR = 1, INVALID_OPCODE_VECTOR = 6, TIMER_VECTOR = 32, NR
 enum {
 	APIC_EOI = 0x0b0,
 	APIC_SPURIOUS = 0x0f0,
+	APIC_ICR = 0x300,
 	APIC_TIMER = 0x320,
 	APIC_TIMER_COUNT = 0x380,
 	APIC_TIMER_DIVISOR = 0x3e0,
+	APIC_TO_SELF = 0x44000,
 	APIC_ENABLED = 0x1ff,
 	APIC_DIVIDE_BY_1 = 0xb, /* so that it ticks each nanosecond */
 };
@@ -319,6 +321,14 @@ const struct kind kinds[] = {
 		      0xfa, 0x8b, 0x44, 0x24, VARIABLE(nap_ns),
 		      /* mov %eax, APIC_TIMER_COUNT; sti; hlt */
 		      0xa3, BYTES(APIC_ADDRESS + APIC_TIMER_COUNT), 0xfb, 0xf4),
+	/* movl $COMMAND, APIC_ICR */
+	PREPARED_KIND("ipi", prepare_nap, uint8_t, 0xc7, 0x05, BYTES(APIC_ADDRESS + APIC_ICR),
+		      BYTES(APIC_TO_SELF | TIMER_VECTOR)),
+	KIND("fetch", uint8_t,
+	     /* mov %edi, %eax; shl $12, %eax; and $MASK, %eax */
+	     0x89, 0xf8, 0xc1, 0xe0, 12, 0x25, BYTES(FETCH_SIZE - 1),
+	     /* add $ADDRESS, %eax; call *%eax */
+	     0x05, BYTES(FETCH_ADDRESS), 0xff, 0xd0),
 	PREPARED_KIND("nested", prepare_nested, uint8_t,
 		      /* movl $NESTED_CODE_ADDRESS, VMCB_RIP(%ebp) */
 		      0xc7, 0x85, BYTES(VMCB_RIP), BYTES(NESTED_CODE_ADDRESS),

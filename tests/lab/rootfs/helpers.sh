@@ -106,7 +106,7 @@ linux_guest() {
 	exec qemu-system-x86_64 -name "guest=$name,debug-threads=on" -accel kvm -m 256 -nodefaults \
 		-display none -no-reboot -L /linux-guest -serial "file:$name.console" \
 		-kernel /linux-guest/kernel -initrd /linux-guest/initrd "$@" \
-		-append "console=ttyS0 quiet panic=-1 cryptomgr.notests rdinit=/busybox -- sh -c \"$script\""
+		-append "console=ttyS0 quiet earlyprintk=ttyS0 panic=-1 cryptomgr.notests rdinit=/busybox -- sh -c \"$script\""
 }
 
 # throttle_guest PID COUNT SECONDS: its monitor stops it so often and so long, with brief runs between.

@@ -1,0 +1,23 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# As causes.bats, for a cause that needs a later kernel. Up to Linux 6.1, an AMD host has handled
+# an interrupt before the exit's tracepoint fires.
+
+load support
+load incident
+
+setup_file() {
+	boot_with_qemu
+}
+
+@test "host_interrupts" {
+	judge "$COMPUTES" <<-'END'
+		start_guest
+		taskset -ap 2 $qemu >/dev/null
+		taskset -p 1 $$ >/dev/null
+		yes >/dev/ttyS0 &
+		await sh -c 'echo 1 >/proc/irq/4/smp_affinity_list'
+	END
+	assert_causes host_interrupts
+	assert_evidence 'IRQ.4. .ttyS0.*IRQ 4 goes to CPU.s. 1[.]'
+}
