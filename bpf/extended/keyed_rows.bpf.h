@@ -100,7 +100,11 @@ static __noinline __u32 keyed_row_find(const struct slot *slot, struct pending_e
 		return *found;
 	index = row_create(&key, POOL_KEYED, &free_keyed_rows);
 	AFTER_KEYED_ROW_CREATE(index, slot->owner);
-	return index;
+	if (index != NO_ROW || key.id.kind != EVENT_PREEMPT)
+		return index;
+	/* The CPU that a waiting vCPU leaves and the one that it goes to may both create this row. */
+	found = bpf_map_lookup_elem(&rows, &key);
+	return found ? *found : NO_ROW;
 }
 
 /* As exit_row_of(). @pending is the vCPU's for this event. Returns NULL if the rows are full. */

@@ -18,6 +18,12 @@ static const char *explain_missed(const struct programs *programs, enum event_ki
 	return "the kernel skipped our program while a reader of BPF maps was preempted; run that under 'chrt -Rf 1', and this tool too if it may not take that priority itself";
 }
 
+static bool pool_is_half_free(const struct programs *programs, enum row_pool pool)
+{
+	return __atomic_load_n(&programs->control->nr_free_rows[pool], __ATOMIC_RELAXED) >
+	       bpf_map__max_entries(programs->free_rows[pool]) / 2;
+}
+
 static void warn_of_drops(struct drops *drops, const struct programs *programs,
 			  enum event_kind kind, enum drop_cause cause)
 {
@@ -37,7 +43,10 @@ static void warn_of_drops(struct drops *drops, const struct programs *programs,
 	if (*has_warned)
 		return;
 	*has_warned = true;
-	if (cause == DROP_ROWS_FULL)
+	if (cause == DROP_ROWS_FULL && pool_is_half_free(programs, pool))
+		warning("%s are lost: the kernel refused a new row, as it may while a CPU is held up",
+			noun);
+	else if (cause == DROP_ROWS_FULL)
 		warning("%s are lost: all %" PRIu32 " rows are in use; raise --max-rows", noun,
 			bpf_map__max_entries(programs->free_rows[pool]));
 	else
