@@ -117,7 +117,13 @@ static void explain_interrupts(struct finding *finding, const struct proof *proo
 		say(finding, "IRQ %" PRIu64 " goes to CPU(s) %s.", facts->numbers[FACT_IRQ],
 		    facts->texts[FACT_IRQ_CPUS]);
 	say_cpus(finding, proof->seen);
-	if (!is_device && observation_has_event(proof->seen, EVENT_IRQ))
+	if (is_device || !observation_has_event(proof->seen, EVENT_IRQ))
+		return;
+	if (observed_rate(proof->seen, proof->sum.samples) <=
+	    MAX_TICK_EXITS_PER_SECOND * (double)proof->seen->nr_vcpus)
+		finding->cure =
+			"These are few but long, so other handlers run within them. Find those in /proc/interrupts and /proc/softirqs, and move them or the VM.";
+	else
 		finding->cure =
 			"Find what sends timer interrupts or IPIs to those CPUs, such as a profiler, and move it or the VM.";
 }

@@ -15,7 +15,8 @@ setup_file() {
 		start_guest
 		taskset -ap 2 $qemu >/dev/null
 		taskset -p 1 $$ >/dev/null
-		yes >/dev/ttyS0 &
+		# One character at a time, so that each interrupt ends before the next one comes.
+		awk 'BEGIN { for (;;) { printf 1; fflush(); for (i = 0; i < 6; i++); } }' >/dev/ttyS0 &
 		await sh -c 'echo 1 >/proc/irq/4/smp_affinity_list'
 	END
 	assert_causes host_interrupts

@@ -449,6 +449,7 @@ static void a_timer_storm_takes_its_interrupts_and_a_tick_is_none(void **state)
 	begin_amd();
 	exits("interrupt", 1000, 300 * US);
 	assert_causes("host_interrupts 30");
+	assert_non_null(strstr(FIRST->cure, "/proc/softirqs"));
 }
 
 static bool has_gap(const char *words)
