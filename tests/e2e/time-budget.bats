@@ -99,7 +99,7 @@ measure() {
 	assert_query report.out "of(\"vmexit\") | [samples(env.HLT), (budget(\"runqueue_ns\") | near($waited))]" \
 		'[0,true]'
 	assert_query report.out "of(\"wakeup\") | named(\"from_halt\")[0] |
-		[(.total_ns | above($waited / 10), below($waited * 1.01)), .samples > 50]" '[true,true,true]'
+		[(.total_ns | above(1e8), below($waited * 1.01)), .samples > 50]" '[true,true,true]'
 	assert_query report.out "of(\"preempt\") | named(\"yes [host $(<hog.pid)]\")[0].total_ns |
 		above($waited * 0.8)" true
 }
