@@ -29,7 +29,7 @@ descriptors='def of_types(filter): map(.vcpu as $vcpu | .statistics | to_entries
 		await is_stopped $!
 		mount -t debugfs none /sys/kernel/debug
 		(cd /sys/kernel/debug/kvm/$!-* && for file in *; do [ -d $file ] || echo "$file $(head -n 1 $file)"; done) |
-			grep -v '_hist \|^mmu_rmaps_stat\|[^0-9]$' >debugfs
+			grep -E '^[^ ]+ [0-9]+$' | grep -v '_hist ' >debugfs
 		umount /sys/kernel/debug
 		sleep 3
 		stop_tools

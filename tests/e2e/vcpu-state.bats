@@ -18,6 +18,7 @@ setup_file() {
 		sleep 2
 		start_in_modes --by vm
 		start_tool text --for 1500ms
+		outrank $tool
 		wait $tool
 		stop_tools
 	END
@@ -105,8 +106,10 @@ setup_file() {
 		guest=$!
 		start_in_modes -i 300ms
 		start_tool text
+		outrank $tool
 		tools="$tools $tool"
 		start_tool trace trace --slower-than 150ms --format json
+		outrank $tool
 		tools="$tools $tool"
 		throttle_guest $guest 10 0.3
 		kill -HUP $guest

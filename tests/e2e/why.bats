@@ -65,6 +65,7 @@ setup_file() {
 }
 
 @test "the report points to it on a terminal, and only there, and only for a VM that exits much" {
+	only_on amd intel # "script" is the build machine's.
 	in_lab <<-'END'
 		mkdir -p /dev/pts
 		mount -t devpts devpts /dev/pts
