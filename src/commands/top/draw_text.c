@@ -26,7 +26,7 @@ static void print_help(FILE *stream, const struct state *state)
 	for (const struct key_binding *binding = bindings; binding->act; binding++)
 		if (binding->help)
 			fprintf(stream, "  %-14s %s\n", binding->label, binding->help);
-	fputs("\n  An exit's time runs until its vCPU enters the guest again, so a halt's is\n"
+	fputs("  An exit's time runs until its vCPU enters the guest again, so a halt's is\n"
 	      "  the whole sleep. Exits% and Time% are of the first line, which sums the\n"
 	      "  others. The parts are percentages of their own line's time.\n",
 	      stream);
