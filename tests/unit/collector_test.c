@@ -120,6 +120,7 @@ static void polling_frees_rows_early_when_many_vcpus_come_and_go(void **state)
 static void a_loss_is_counted_once_and_its_cause_is_told_once(void **state)
 {
 	start(NULL);
+	kernel.control.nr_free_rows[POOL_EXITS] = 0;
 	kernel.drops[drop_index(EVENT_VMEXIT, DROP_ROWS_FULL)] = 5;
 	assert_non_null(strstr(read_interval(), "raise --max-rows"));
 	assert_int_equal(interval.snapshots->drops[DROP_ROWS_FULL], 5);
@@ -127,6 +128,13 @@ static void a_loss_is_counted_once_and_its_cause_is_told_once(void **state)
 	kernel.drops[drop_index(EVENT_VMEXIT, DROP_ROWS_FULL)] = 7;
 	assert_string_equal(read_interval(), "");
 	assert_int_equal(snapshot_dropped(interval.snapshots), 2);
+}
+
+static void a_row_that_is_refused_while_many_are_free_is_not_blamed_on_their_number(void **state)
+{
+	start(NULL);
+	kernel.drops[drop_index(EVENT_VMEXIT, DROP_ROWS_FULL)] = 1;
+	assert_non_null(strstr(read_interval(), "the kernel refused a new row"));
 }
 
 static void a_skipped_exit_whose_entry_was_seen_is_one_loss(void **state)
@@ -224,6 +232,8 @@ int main(void)
 		collector_test(no_exit_is_lost_while_ended_vcpus_give_their_rows_back),
 		collector_test(polling_frees_rows_early_when_many_vcpus_come_and_go),
 		collector_test(a_loss_is_counted_once_and_its_cause_is_told_once),
+		collector_test(
+			a_row_that_is_refused_while_many_are_free_is_not_blamed_on_their_number),
 		collector_test(a_skipped_exit_whose_entry_was_seen_is_one_loss),
 		collector_test(no_guest_is_told_from_a_guest_that_fires_no_tracepoint),
 		collector_test(no_time_is_measured_after_the_stop),
