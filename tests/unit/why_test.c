@@ -327,10 +327,13 @@ static void faults_have_three_other_causes(void **state)
 	counter("nx_lpage_splits", 900);
 	assert_causes("nx_huge_pages 30");
 
-	/* KVM has just joined the pages again. */
 	begin_intel();
 	faults("EPT_VIOLATION", ACCESS_FETCH, 300000);
 	assert_causes("");
+
+	/* KVM has just joined the pages again. */
+	begin_intel();
+	faults("EPT_VIOLATION", ACCESS_FETCH, 300000);
 	host.metadata.host.settings[host.metadata.host.nr_settings++] =
 		(struct setting){ "kvm.nx_huge_pages", "Y" };
 	assert_causes("nx_huge_pages? 30");
