@@ -49,8 +49,15 @@ const struct kind kinds[] = {
 	PREPARED_KIND("nap", prepare_nap, uint32_t,
 		      /* li a7, SBI_EXT_TIME */
 		      0x544958b7, 0xd4588893,
-		      /* rdtime a0; add a0, a0, s5; ecall; wfi */
-		      0xc0102573, 0x01550533, 0x00000073, 0x10500073),
+		      /* rdtime a0; add a0, a0, s5 */
+		      0xc0102573, 0x01550533,
+		      /*
+		       * csrw stimecmp, a0. KVM saves that register only at an exit, so it forgets a
+		       * timer that only the SBI call has set if the vCPU is preempted in that call.
+		       */
+		      0x14d51073,
+		      /* ecall; wfi */
+		      0x00000073, 0x10500073),
 	{},
 };
 
