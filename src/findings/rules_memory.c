@@ -145,7 +145,7 @@ const struct rule rule_dirty_logging = {
 	/* The migration's thread, and the huge mappings that logging has broken up. */
 	.symptoms = COSTS_OF_FAULTS | COST_BIT(COST_HELPER_WAIT) | COST_BIT(COST_SYSTEM_IRQ),
 	.explain = explain_logging,
-	.cure = "Finish or cancel the migration. Eager page splitting and the dirty ring make logging cheaper.",
+	.cure = "Finish or cancel the migration. Eager page splitting or a large dirty ring makes logging cheaper.",
 	.arguments = "counters",
 };
 

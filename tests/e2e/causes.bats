@@ -81,17 +81,15 @@ setup_file() {
 
 @test "dirty_logging" {
 	judge "$DIRTIES_PAGES" <<-'END'
+		# With a bitmap, a page faults again only once it has been sent, and a migration that
+		# sends fast enough for that to matter soon ends. A ring protects pages when it is full.
+		guest_accel=kvm,dirty-ring-size=4096
 		start_guest
-		migrate_guest
-		echo 'migrate_set_parameter max-bandwidth 12M' >monitor.in
-		until grep -qE 'sync count: ([3-9]|[0-9]{2})' monitor.log; do
-			echo 'info migrate' >monitor.in
-			sleep 1
-		done
-		# The migration would end if it sent pages faster, and these faults take about 6%.
-		options='--above 3'
+		migrate_guest 1M
+		sleep 2
 	END
-	assert_query why.out 'map(.findings[0].cause) | unique' '["dirty_logging"]'
+	assert_causes dirty_logging
+	assert_evidence 'memslots log dirty pages'
 }
 
 @test "vmm_throttling" {

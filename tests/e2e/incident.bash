@@ -40,9 +40,9 @@ judge() {
 		undo() { :; }
 		$(cat)
 		for _ in 1 2 3; do
-			kvmstat-bpf why --vm web --for 3 \${options:-} --format json --force -o /tmp/run >>why.out 2>why.err
+			kvmstat-bpf why --vm web --for 3 --format json --force -o /tmp/run >>why.out 2>why.err
 		done
-		kvmstat-bpf why /tmp/run \${options:-} >text.out
+		kvmstat-bpf why /tmp/run >text.out
 		undo
 	END
 	[[ -z ${SHOW_FINDINGS:-} ]] || sed 's/^/# /' text.out >&3

@@ -99,12 +99,13 @@ capture() {
 
 # linux_guest NAME SECONDS QEMU_ARG...: becomes a QEMU in which Linux boots, idles for SECONDS and
 # ends. Its console goes to NAME.console. It first runs $guest_work, which may have no double quotes.
+# $guest_accel replaces the value of -accel.
 linux_guest() {
 	local name=$1 script="echo guest is up; ${guest_work:-:}; /busybox sleep $2; /busybox reboot -f"
 
 	shift 2
-	exec qemu-system-x86_64 -name "guest=$name,debug-threads=on" -accel kvm -m 256 -nodefaults \
-		-display none -no-reboot -L /linux-guest -serial "file:$name.console" \
+	exec qemu-system-x86_64 -name "guest=$name,debug-threads=on" -accel "${guest_accel:-kvm}" \
+		-m 256 -nodefaults -display none -no-reboot -L /linux-guest -serial "file:$name.console" \
 		-kernel /linux-guest/kernel -initrd /linux-guest/initrd "$@" \
 		-append "console=ttyS0 quiet earlyprintk=ttyS0 panic=-1 cryptomgr.notests rdinit=/busybox -- sh -c \"$script\""
 }

@@ -49,11 +49,11 @@ swap_guest_out() {
 	echo 'cont' >monitor.in
 }
 
-# Starts a migration that is too slow for a guest which rewrites its memory.
+# migrate_guest BANDWIDTH: starts a migration that is too slow for a guest which rewrites its memory.
 migrate_guest() {
-	cat >monitor.in <<-'END'
+	cat >monitor.in <<-END
 		migrate_set_parameter downtime-limit 1
-		migrate_set_parameter max-bandwidth 8M
+		migrate_set_parameter max-bandwidth $1
 		migrate -d "exec:cat >/dev/null"
 	END
 }
@@ -66,7 +66,7 @@ migrate_guest_with_throttling() {
 		migrate_set_parameter max-cpu-throttle 95
 		migrate_set_parameter throttle-trigger-threshold 1
 	END
-	migrate_guest
+	migrate_guest 8M
 	until grep -q 'throttle percentage' monitor.log; do
 		echo 'info migrate' >monitor.in
 		sleep 0.2
