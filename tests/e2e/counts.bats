@@ -68,8 +68,13 @@ setup_file() {
 }
 
 @test "two VMs in one process, with equal vCPU ids, stay apart, or in the classic mode add up" {
-	in_lab <<-'END'
-		hold_guest guest --vms 2 --vcpus 2 --loops 200 -name twins cpuid pio
+	local cpus=3
+
+	# In the classic mode, vCPUs with equal ids that start at the same instant can show a false
+	# "exit_unseen", as docs/reference/kernels.md says. On one CPU they start in turn.
+	[[ $ATTACH == raw ]] || cpus=1
+	in_lab_with cpus <<-'END'
+		rank="taskset $cpus" hold_guest guest --vms 2 --vcpus 2 --loops 200 -name twins cpuid pio
 		start_tool report -p $guest --by vcpu --format json
 		release_guest $guest
 		wait $tool
