@@ -72,6 +72,7 @@ setup_file() {
 
 	# In the classic mode, vCPUs with equal ids that start at the same instant can show a false
 	# "exit_unseen", as docs/reference/kernels.md says. On one CPU they start in turn.
+	# shellcheck disable=SC2034 # in_lab_with reads it.
 	[[ $ATTACH == raw ]] || cpus=1
 	in_lab_with cpus <<-'END'
 		rank="taskset $cpus" hold_guest guest --vms 2 --vcpus 2 --loops 200 -name twins cpuid pio
