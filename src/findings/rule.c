@@ -68,7 +68,7 @@ struct exit_label exit_label(const struct cost *cost)
 
 struct duration_text duration_of(double ns)
 {
-	return duration_format((uint64_t)fmin(fmax(ns, 0), INT64_MAX / 2));
+	return duration_format((uint64_t)fmin(fmax(ns, 0), (double)(INT64_MAX / 2)));
 }
 
 void say_largest_exits(struct finding *finding, const struct proof *proof)
