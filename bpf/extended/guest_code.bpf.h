@@ -49,6 +49,17 @@ static __always_inline void samples_drop(struct trace_state *state, const struct
 	drop(EVENT_CYCLES, DROP_MISSED);
 }
 
+/*
+ * Counting can start between the program that saves an exit's information and the exit's own. That
+ * exit began before the start, so it is no loss.
+ */
+static __always_inline bool exit_straddles_start(const struct slot *slot)
+{
+	enum { START_NS = 10000000 };
+
+	return !slot_is_in_guest(slot) && slot->entered_ns < control.started_ns + START_NS;
+}
+
 /* At the entry. Exits for host interrupts share the address 0, as no guest code caused them. */
 static __noinline void guest_code_hit(struct slot *slot, bool is_interrupt, __u64 now_ns)
 {
@@ -63,6 +74,8 @@ static __noinline void guest_code_hit(struct slot *slot, bool is_interrupt, __u6
 	was_sampled = state->sampled_serial == slot->serial;
 	state->sampled_serial = 0;
 	if (slot_is_in_guest(slot) || !state->exit_info.is_known) {
+		if (exit_straddles_start(slot))
+			return;
 		drop(EVENT_CODE, slot_is_in_guest(slot) ? DROP_EXIT_UNSEEN : DROP_MISSED);
 		if (event_is_on(EVENT_CYCLES))
 			samples_drop(state, slot);
