@@ -90,6 +90,15 @@ static const char *json_tail(struct fixture *fixture)
 	return strstr(fixture_report(fixture, &format_json), "\"stuck\"");
 }
 
+/* On s390x, any vCPU that stays in its VMM may have been paused there. */
+#ifdef __s390x__
+#define UNLESS_PAUSED ", unless its VMM has paused it"
+#define MAY_BE_PAUSED "true"
+#else
+#define UNLESS_PAUSED ""
+#define MAY_BE_PAUSED "false"
+#endif
+
 static void a_busy_exit_is_stuck_from_one_second_until_it_ends(void **state)
 {
 	exit_at(0, VMX_HLT, AT(0));
@@ -100,13 +109,14 @@ static void a_busy_exit_is_stuck_from_one_second_until_it_ends(void **state)
 	read_at(*state, AT(2500));
 	assert_string_equal(
 		sentences(*state),
-		"Stuck: pid 4711 (web-1), VCPU 1, in IO_INSTRUCTION for 2.50s so far\n\n");
+		"Stuck: pid 4711 (web-1), VCPU 1, in IO_INSTRUCTION for 2.50s so far" UNLESS_PAUSED
+		"\n\n");
 	assert_string_equal(
 		json_tail(*state),
 		"\"stuck\":[{\"pid\":4711,\"vm\":\"web-1\",\"vm_id\":1,\"vcpu\":1,"
 		"\"name\":\"IO_INSTRUCTION\",\"code\":30,\"failed_entry\":false,\"nested\":false,"
 		"\"for_ns\":2500000000,\"at_least\":false,\"state\":\"unknown\","
-		"\"may_be_paused\":false}],\"paused\":[],\"throttled\":[]}\n");
+		"\"may_be_paused\":" MAY_BE_PAUSED "}],\"paused\":[],\"throttled\":[]}\n");
 
 	host.slots[1].exit_ns = IN_GUEST;
 	read_at(*state, AT(3000));
@@ -289,7 +299,8 @@ static void a_stall_from_before_the_start_is_at_least_as_long_as_the_threads_sle
 	read_at(*state, AT(2000));
 	assert_string_equal(
 		sentences(*state),
-		"Stuck: pid 4711 (web-1), VCPU 0, in an unknown exit for at least 32.0s so far\n\n");
+		"Stuck: pid 4711 (web-1), VCPU 0, in an unknown exit for at least 32.0s so far" UNLESS_PAUSED
+		"\n\n");
 }
 
 static void a_vcpu_without_a_thread_does_not_hide_its_siblings_pause(void **state)
