@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "src/base/file.h"
 #include "src/base/log.h"
@@ -10,10 +11,19 @@
 
 enum { EXIT_USAGE = 2 };
 
+/* Text for a terminal is laid out to fit it. Scripts get the same text whatever they run in. */
+static int fit_to_terminal(struct output *output)
+{
+	output->is_terminal = isatty(STDOUT_FILENO) &&
+			      (output->format == &format_text || output->format == &format_summary);
+	output->stream = output->is_terminal ? terminal_open_wrapping() : stdout;
+	return output->stream ? 0 : fail_no_memory();
+}
+
 static int dispatch(const struct command *command, const struct options *options)
 {
 	if (options->wants_help)
-		help_print(stdout, commands, command);
+		help_print(options->output.stream, commands, command);
 	else if (options->wants_version)
 		puts("kvmstat-bpf " VERSION);
 	else
@@ -31,8 +41,8 @@ static int run(int argc, char *const *argv)
 		if ((*dialect)->claims && (*dialect)->claims(argv))
 			return (*dialect)->run_words(argv);
 
-	result = command_line_parse(commands, argc, argv, &command, &options) ?:
-			 dispatch(command, options);
+	result = command_line_parse(commands, argc, argv, &command, &options);
+	result = result ?: fit_to_terminal(&options->output) ?: dispatch(command, options);
 	if (options)
 		options_free(options);
 	free(options);

@@ -40,7 +40,7 @@ HOST_SOURCES = $(filter-out %.bpf.c $(foreach a,$(FOREIGN_ARCHES),$(call sources
 	$(filter %.c,$(TREE)))
 SCRIPTS = $(shell grep -lE '^#(!| shellcheck shell=)' $(TREE))
 
-.PHONY: setup demo check test test-kernels test-arches test-stress test-incidents
+.PHONY: setup demo check test test-kernels test-arches test-stress test-incidents test-browser
 .PHONY: bench bench-cpu lint format
 .PHONY: unit-programs check-programs test-programs lab-programs
 
@@ -63,6 +63,10 @@ test-arches: check-programs
 	@tests/setup all
 	+$(Q)$(MAKE) $(addprefix cross-programs/,$(FOREIGN_ARCHES))
 	@tests/run $(BUILD) arches
+
+test-browser: check-programs
+	@tests/setup browser
+	@tests/run $(BUILD) browser
 
 test-stress: test-programs
 	@tests/run $(BUILD) stress

@@ -166,6 +166,7 @@ static const struct completer {
 	{ .name = "vm", .kind = "vms" },
 	{ .name = "cgroup", .kind = "cgroups" },
 	{ .name = "PATH", .kind = "files" },
+	{ .name = "FOLDER", .kind = "files" },
 	{ .name = "FILE", .kind = "files" },
 	{ .name = "KEY", .kind = "words", .print_words = print_sort_keys },
 	{ .name = "FORMAT", .kind = "words", .print_words = print_formats },

@@ -146,3 +146,36 @@ struct duration_text duration_format(uint64_t ns)
 	snprintf(formatted.text, sizeof(formatted.text), "%.*f%s", decimals, value, units[unit]);
 	return formatted;
 }
+
+struct duration_text round_duration_format(uint64_t ns)
+{
+	const struct duration_text exact = duration_format(ns);
+	struct duration_text formatted;
+	char *unit;
+	const double value = strtod(exact.text, &unit);
+
+	snprintf(formatted.text, sizeof(formatted.text), "%.12g%.2s", value, unit);
+	return formatted;
+}
+
+struct duration_text span_format(uint64_t ns)
+{
+	static const char *const units[] = { "d", "h", "m", "s" };
+	struct duration_text formatted;
+	size_t unit = 0;
+	uint64_t small_ns;
+	uint64_t count;
+	uint64_t ratio;
+
+	if (ns < 100 * NSEC_PER_SEC)
+		return duration_format(ns);
+	while (unit + 2 < ARRAY_SIZE(units) && ns < unit_ns(units[unit]) - NSEC_PER_SEC / 2)
+		unit++;
+	small_ns = unit_ns(units[unit + 1]);
+	ratio = unit_ns(units[unit]) / small_ns;
+	count = ns / small_ns + (ns % small_ns >= small_ns / 2);
+	snprintf(formatted.text, sizeof(formatted.text), count % ratio ? "%u%s%u%s" : "%u%s",
+		 (unsigned int)(count / ratio), units[unit], (unsigned int)(count % ratio),
+		 units[unit + 1]);
+	return formatted;
+}

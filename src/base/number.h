@@ -44,3 +44,9 @@ struct duration_text {
 
 /* Three digits in the unit that suits them: "560ns", "1.90us", "12.3ms". */
 struct duration_text duration_format(uint64_t ns);
+
+/* Without zeros after the point, for the ticks of an axis: "1us", "20ms". */
+struct duration_text round_duration_format(uint64_t ns);
+
+/* As duration_format() below 100 seconds, and then in two units: "10m", "1h30m", "7d". */
+struct duration_text span_format(uint64_t ns);

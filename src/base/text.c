@@ -73,6 +73,11 @@ void printable_copy(char *to, size_t size, const char *from)
 	to[used] = '\0';
 }
 
+static bool is_continuation(char byte)
+{
+	return (byte & 0xc0) == 0x80;
+}
+
 /* Uses C.UTF-8, as the user's locale may be any. If that is missing, a character takes one cell. */
 int text_width(const char *text)
 {
@@ -90,7 +95,7 @@ int text_width(const char *text)
 	for (; *text; text++) {
 		wchar_t character;
 
-		if ((*text & 0xc0) == 0x80)
+		if (is_continuation(*text))
 			continue;
 		if (mbtowc(&character, text, (size_t)(end - text)) > 0 && wcwidth(character) >= 0)
 			width += wcwidth(character);
@@ -99,6 +104,27 @@ int text_width(const char *text)
 	}
 	uselocale(usual);
 	return width;
+}
+
+/* The end of a name is kept, as it often has what tells it from others: a number, or a reason. */
+void text_shorten(char *text, int width)
+{
+	char *tail = text;
+	char *head_end;
+
+	if (text_width(text) <= width)
+		return;
+	while (text_width(tail) > (width - 2) / 2 || is_continuation(*tail))
+		tail++;
+	head_end = tail;
+	do {
+		head_end--;
+		if (!is_continuation(*head_end))
+			*head_end = '\0';
+	} while (head_end > text && (*head_end || tail - head_end < 2 ||
+				     text_width(text) + 2 + text_width(tail) > width));
+	memmove(head_end + 2, tail, strlen(tail) + 1);
+	head_end[0] = head_end[1] = '.';
 }
 
 void text_print_right(FILE *stream, int width, const char *text)

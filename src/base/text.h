@@ -24,5 +24,8 @@ static inline const char *after_prefix(const char *text, const char *prefix)
 /* The cells that UTF-8 @text takes on a terminal. printf() pads by bytes, which suits only ASCII. */
 int text_width(const char *text);
 
+/* Makes @text fit @width cells, at least 2, by putting ".." in place of its middle. */
+void text_shorten(char *text, int width);
+
 /* Prints @text right-aligned in a field of @width cells. */
 void text_print_right(FILE *stream, int width, const char *text);

@@ -7,6 +7,7 @@
 
 #include "src/base/clock.h"
 #include "src/base/number.h"
+#include "src/base/text.h"
 
 /* In the year after, nanoseconds since 1970 overflow 63 bits. */
 enum { LAST_YEAR = 2261 };
@@ -76,6 +77,25 @@ bool timestamp_parse(const char *text, struct timestamp *timestamp)
 	timestamp->ns += (uint64_t)((time.tm_hour * 60 + time.tm_min) * 60 + time.tm_sec) *
 			 NSEC_PER_SEC;
 	return rest && !*rest;
+}
+
+bool timestamp_parse_relative(const char *text, uint64_t now_ns, struct timestamp *timestamp)
+{
+	const char *after_today = after_prefix(text, "today");
+	const char *rest = after_today ?: after_prefix(text, "yesterday");
+	struct timestamp time = { .kind = TIMESTAMP_TIME_OF_DAY };
+	uint64_t ago_ns = 0;
+
+	if (!strcmp(text, "now") || (*text == '-' && duration_parse(text + 1, &ago_ns))) {
+		*timestamp = (struct timestamp){ TIMESTAMP_DATE, now_ns - MIN(ago_ns, now_ns) };
+		return true;
+	}
+	if (!rest || (*rest && (*rest != ' ' || !timestamp_parse(rest + 1, &time))) ||
+	    time.kind != TIMESTAMP_TIME_OF_DAY)
+		return false;
+	*timestamp = (struct timestamp){ TIMESTAMP_DATE,
+					 timestamp_on_day(time.ns, now_ns, after_today ? 0 : -1) };
+	return true;
 }
 
 uint64_t timestamp_on_day(uint64_t time_of_day_ns, uint64_t day_ns, int days_later)

@@ -23,6 +23,12 @@ struct timestamp {
  */
 bool timestamp_parse(const char *text, struct timestamp *timestamp);
 
+/*
+ * Accepts what counts from @now_ns: "now"; a duration after a minus sign; and "today" or
+ * "yesterday", optionally followed by a blank and a time of day. The result is a TIMESTAMP_DATE.
+ */
+bool timestamp_parse_relative(const char *text, uint64_t now_ns, struct timestamp *timestamp);
+
 /* When it is @time_of_day_ns in the local zone, @days_later days after the day that has @day_ns. */
 uint64_t timestamp_on_day(uint64_t time_of_day_ns, uint64_t day_ns, int days_later);
 

@@ -13,7 +13,7 @@
 
 enum { MAX_ROWS = 2 * 1024 * 1024 };
 
-static int parse_duration(const char *option, const char *value, uint64_t *ns)
+int option_parse_duration(const char *option, const char *value, uint64_t *ns)
 {
 	if (!duration_parse(value, ns) || *ns < NSEC_PER_MSEC)
 		return fail_usage(
@@ -25,12 +25,12 @@ static int parse_duration(const char *option, const char *value, uint64_t *ns)
 static int set_interval(struct options *options, const char *value)
 {
 	options->output.is_periodic = true;
-	return parse_duration("-i", value, &options->schedule.interval_ns);
+	return option_parse_duration("-i", value, &options->schedule.interval_ns);
 }
 
 static int set_duration(struct options *options, const char *value)
 {
-	return parse_duration("--for", value, &options->schedule.duration_ns);
+	return option_parse_duration("--for", value, &options->schedule.duration_ns);
 }
 
 static int set_count(struct options *options, const char *value)
@@ -86,6 +86,16 @@ static int set_format(struct options *options, const char *value)
 			  value);
 }
 
+static int set_max_lines(struct options *options, const char *value)
+{
+	uint64_t count;
+
+	if (!number_parse(value, &count) || !count)
+		return fail_usage("--top: '%s' is not a count; give a whole number from 1", value);
+	options->output.max_lines = count;
+	return 0;
+}
+
 static int set_attach_mode(struct options *options, const char *value)
 {
 	if (strcmp(value, "raw") != 0 && strcmp(value, "classic") != 0)
@@ -127,11 +137,12 @@ static bool looks_like_time_of_day(const char *value)
 	return end && !*end && end[-3] == '.';
 }
 
-static int parse_timestamp(const char *option, const char *value, struct timestamp *timestamp)
+int option_parse_timestamp(const char *option, const char *value, struct timestamp *timestamp)
 {
-	if (!timestamp_parse(value, timestamp))
+	if (!timestamp_parse_relative(value, clock_ns(CLOCK_REALTIME), timestamp) &&
+	    !timestamp_parse(value, timestamp))
 		return fail_usage(
-			"%s: '%s' is not a time; give one such as 90s from the start, 14:30 or '2026-01-02 14:30:05'",
+			"%s: '%s' is not a time; give one such as 90s from the start, -10m from now, 14:30, 'yesterday 23:00' or '2026-01-02 14:30:05'",
 			option, value);
 	if (looks_like_time_of_day(value))
 		warning("%s %s is that many seconds from the start; for the time of day, write %.*s:%s",
@@ -139,14 +150,26 @@ static int parse_timestamp(const char *option, const char *value, struct timesta
 	return 0;
 }
 
+int option_parse_percent(const char *option, const char *value, double *percent)
+{
+	const size_t length = strspn(value, "0123456789.");
+	char *end;
+
+	*percent = strtod(value, &end);
+	if (!length || end != value + length || (*end && strcmp(end, "%") != 0))
+		return fail_usage("%s: '%s' is not a percentage; give one such as 20 or 2.5",
+				  option, value);
+	return 0;
+}
+
 static int set_from(struct options *options, const char *value)
 {
-	return parse_timestamp("--from", value, &options->window.from);
+	return option_parse_timestamp("--from", value, &options->window.from);
 }
 
 static int set_to(struct options *options, const char *value)
 {
-	return parse_timestamp("--to", value, &options->window.to);
+	return option_parse_timestamp("--to", value, &options->window.to);
 }
 
 #define VALUE(name, setter) OPTION_VALUE(name, struct options, setter)
@@ -172,11 +195,11 @@ const struct option_spec option_cumulative = { "cumulative", 0, SECTION_WHEN,
 					       SWITCH(schedule.is_cumulative) };
 
 const struct option_spec option_from = { "from", 0, SECTION_WHEN,
-					 "start at 90s, at 14:30, or at '2026-01-02 14:30:05'",
+					 "start at 90s, -10m, 14:30, 'yesterday 23:00' or a date",
 					 VALUE("WHEN", set_from) };
 
 const struct option_spec option_to = { "to", 0, SECTION_WHEN,
-				       "stop at 90s, at 14:30, or at '2026-01-02 14:30:05'",
+				       "stop at 90s, -10m, 14:30, 'yesterday 23:00' or a date",
 				       VALUE("WHEN", set_to) };
 
 const struct option_spec option_key = { "key", 'k', SECTION_HOW,
@@ -210,6 +233,14 @@ const struct option_spec option_percentiles = { "percentiles", 0, SECTION_HOW,
 const struct option_spec option_histogram = { "histogram", 0, SECTION_HOW,
 					      "add each reason's latency distribution",
 					      SWITCH(output.shows_histograms) };
+
+const struct option_spec option_summary = { "summary", 0, SECTION_HOW,
+					    "one line for each VM, the worst first, as in vmstat",
+					    SWITCH(wants_summary) };
+
+const struct option_spec option_top = { "top", 0, SECTION_HOW,
+					"show only the first so many rows of each table",
+					VALUE("COUNT", set_max_lines) };
 
 const struct option_spec option_format = { "format", 0, SECTION_HOW,
 					   "text, json, csv, or folded for flame graphs",

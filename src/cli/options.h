@@ -24,6 +24,7 @@ struct options {
 	char *const *child_argv; /* what follows "--", or NULL */
 	const char **files;
 	size_t nr_files;
+	bool wants_summary; /* the parser turns it into the format and the grouping */
 	bool wants_help;
 	bool wants_version;
 };
@@ -67,10 +68,12 @@ extern const struct option_spec option_from, option_to;
 #define WINDOW_OPTIONS &option_from, &option_to
 
 extern const struct option_spec option_key, option_by, option_coarse, option_breakdown,
-	option_names, option_percentiles, option_histogram, option_format;
-#define REPORT_OPTIONS                                                             \
-	&option_key, &option_by, &option_coarse, &option_breakdown, &option_names, \
-		&option_percentiles, &option_histogram, &option_format
+	option_names, option_percentiles, option_histogram, option_summary, option_top,
+	option_format;
+#define REPORT_OPTIONS                                                                \
+	&option_key, &option_by, &option_coarse, &option_breakdown, &option_names,    \
+		&option_percentiles, &option_histogram, &option_summary, &option_top, \
+		&option_format
 
 extern const struct option_spec option_counters;
 
@@ -98,6 +101,11 @@ void options_free(struct options *options);
 
 /* @value is NULL for a switch. */
 int option_apply(const struct option_spec *spec, struct options *options, const char *value);
+
+/* For the setters of a command's own options. @option is for the message. */
+int option_parse_timestamp(const char *option, const char *value, struct timestamp *timestamp);
+int option_parse_duration(const char *option, const char *value, uint64_t *ns);
+int option_parse_percent(const char *option, const char *value, double *percent);
 
 int options_add_file(struct options *options, const char *path);
 

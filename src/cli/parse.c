@@ -185,6 +185,22 @@ static int check_combination(const struct command *command, const struct options
 	return selection_check_events(selection, arch_native()->backends[0], ARCH_NAME);
 }
 
+static int choose_summary(struct options *options)
+{
+	const struct output *output = &options->output;
+
+	if (output->format != &format_text || options->view.grouping == BY_VCPU)
+		return fail_usage(
+			"--summary is text, with a line for each VM; leave out --format and --by vcpu");
+	if (output->shows_percentiles || output->shows_histograms || output->shows_names ||
+	    options->view.sort_key != sort_keys)
+		return fail_usage(
+			"--summary has its own columns and order; leave out --percentiles, --histogram, --names and -k");
+	options->output.format = &format_summary;
+	options->view.grouping = BY_VM;
+	return 0;
+}
+
 int command_line_parse(const struct command *const *commands, int argc, char *const *argv,
 		       const struct command **command, struct options **options)
 {
@@ -222,5 +238,6 @@ int command_line_parse(const struct command *const *commands, int argc, char *co
 	/* A stack begins with its VM. */
 	if (parser.options->output.format == &format_folded)
 		parser.options->view.grouping = MAX(parser.options->view.grouping, BY_VM);
-	return check_combination(parser.command, parser.options);
+	err = parser.options->wants_summary ? choose_summary(parser.options) : 0;
+	return err ?: check_combination(parser.command, parser.options);
 }

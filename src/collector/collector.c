@@ -109,6 +109,19 @@ static void start_quiet_vcpus(struct collector *collector)
 	}
 }
 
+static int start_counters(struct collector *collector)
+{
+	struct plan *plan = &collector->plan;
+	const int err = plan->counters->start(plan->counters, plan, &collector->programs,
+					      &collector->vcpus);
+
+	if (!err || !plan->can_do_without_counters)
+		return err;
+	notice("going on without KVM's counters");
+	plan->counters = NULL;
+	return 0;
+}
+
 int collector_new(const struct plan *plan, struct collector **result)
 {
 	struct collector *collector = calloc(1, sizeof(*collector));
@@ -120,7 +133,8 @@ int collector_new(const struct plan *plan, struct collector **result)
 		return fail_no_memory();
 	collector->plan = *plan;
 	programs = &collector->programs;
-	err = programs_start(programs, plan) ?: rows_start(&collector->rows, programs);
+	plan = &collector->plan;
+	err = programs_start(programs, &collector->plan) ?: rows_start(&collector->rows, programs);
 	if (err)
 		return err;
 	if (programs_have_classic(programs) && host_may_preempt())
@@ -138,8 +152,7 @@ int collector_new(const struct plan *plan, struct collector **result)
 	collector->clock_offset_ns = host_clock_offset_ns("monotonic");
 	err = err ?: find_vcpus(collector);
 	if (!err && plan->counters)
-		err = plan->counters->start(plan->counters, &collector->plan, programs,
-					    &collector->vcpus);
+		err = start_counters(collector);
 	if (err)
 		return err;
 

@@ -114,6 +114,16 @@ struct check_result plan_check(const struct plan *plan, bool is_raw)
 	return MET;
 }
 
+void plan_fit_to_mode(struct plan *plan, bool is_raw)
+{
+	if (plan->can_do_without_counters && !is_raw)
+		plan->counters = NULL;
+	if (plan->wishes_breakdown) {
+		plan->needs_breakdown = true;
+		plan->needs_breakdown = plan_check(plan, is_raw).is_met;
+	}
+}
+
 struct config plan_config(const struct plan *plan)
 {
 	const struct pid_namespace namespace = host_pid_namespace();

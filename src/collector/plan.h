@@ -56,6 +56,10 @@ struct plan {
 	struct key_namer *namer; /* for the decoded events */
 
 	struct counter_source *counters; /* may be NULL */
+
+	/* What is measured only where the host allows it; see plan_fit_to_mode(). */
+	bool wishes_breakdown;
+	bool can_do_without_counters;
 };
 
 /* The plan of a plain report on every VM. */
@@ -82,6 +86,9 @@ bool plan_has_breakdown(const struct plan *plan, bool is_raw);
 
 /* Says why the raw or the classic attach mode cannot carry out the plan, if it cannot. */
 struct check_result plan_check(const struct plan *plan, bool is_raw);
+
+/* Sets needs_breakdown if that is wished and the mode allows it, and drops optional counters. */
+void plan_fit_to_mode(struct plan *plan, bool is_raw);
 
 /* All of it but the places of the fields. */
 struct config plan_config(const struct plan *plan);

@@ -243,7 +243,7 @@ static struct check_result try_mode(struct programs *programs, const struct plan
 }
 
 /* No version number tells what a kernel can do, as distributions backport. So we try each mode. */
-int programs_start(struct programs *programs, const struct plan *plan)
+int programs_start(struct programs *programs, struct plan *plan)
 {
 	const char *wanted = plan->source.attach_mode;
 	const uint64_t kvm_instance = host_kvm_instance();
@@ -257,6 +257,7 @@ int programs_start(struct programs *programs, const struct plan *plan)
 			continue;
 		earlier = result;
 		*programs = (struct programs){ .mode = *mode, .fallback_cause = earlier };
+		plan_fit_to_mode(plan, (*mode)->is_raw);
 		result = try_mode(programs, plan);
 		/* These two make any step fail, and with an error that points elsewhere. */
 		files = requirements_check_files();

@@ -37,7 +37,7 @@ struct programs {
 };
 
 /* On success they are attached, and count from the moment that control.has_started is set. */
-int programs_start(struct programs *programs, const struct plan *plan);
+int programs_start(struct programs *programs, struct plan *plan);
 
 /* Nothing is counted after this. The maps stay. */
 void programs_stop(struct programs *programs);

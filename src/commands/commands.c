@@ -43,8 +43,9 @@ struct session_spec session_spec_of(const struct options *options)
 		.schedule = options->schedule,
 		.source = options->source,
 		.child_argv = options->child_argv,
-		.output = options->output.stream,
+		.output = stdout,
 		.needs_breakdown = options->output.shows_breakdown,
+		.wishes_breakdown = options->wants_summary && !options->output.shows_breakdown,
 		.reads_any_files = options->guest.mount,
 	};
 }

@@ -10,6 +10,7 @@
 #include "src/base/text.h"
 #include "src/base/timestamp.h"
 #include "src/output/fields.h"
+#include "src/output/text.h"
 
 enum { NAME_WIDTH = 40 };
 
@@ -44,6 +45,23 @@ static int compare_counters(const void *left, const void *right)
 	if (order || (is_cumulative(a) && a->value != b->value))
 		return order ?: COMPARE(b->value, a->value);
 	return strcmp(a->name, b->name);
+}
+
+/* --top is for the ranked table. An owner's levels are all kept. */
+static void keep_top(struct sorted_counters *report, size_t max_lines)
+{
+	size_t nr_kept = 0;
+
+	for (size_t i = 0, rank = 0; i < report->nr_items; i++) {
+		const struct counter counter = report->items[i];
+
+		rank = nr_kept && !compare_owners(&report->items[nr_kept - 1], &counter) ?
+			       rank + 1 :
+			       0;
+		if (rank < max_lines || !is_cumulative(&counter))
+			report->items[nr_kept++] = counter;
+	}
+	report->nr_items = nr_kept;
 }
 
 static void print_title(const struct sorted_counters *report, const struct counter *first)
@@ -95,8 +113,15 @@ static void print_text(const struct sorted_counters *report)
 	const struct counter *before = NULL;
 	FILE *stream = report->output->stream;
 
-	fprintf(stream, "%s  over %s\n", timestamp_local(interval->end_ns, DATE_AND_TIME, 3).text,
-		duration_format(interval->duration_ns).text);
+	if (report->output->is_terminal) {
+		fputs("Counted", stream);
+		host_and_time_print(report->output, interval);
+		fputc('\n', stream);
+	} else {
+		fprintf(stream, "%s  over %s\n",
+			timestamp_local(interval->end_ns, DATE_AND_TIME, 3).text,
+			duration_format(interval->duration_ns).text);
+	}
 	for (size_t i = 0; i < report->nr_items; i++) {
 		if (is_cumulative(&report->items[i]) && !report->items[i].value)
 			continue;
@@ -189,6 +214,8 @@ int counters_check_format(const struct output *output)
 	if (output->format == &format_folded)
 		return fail_usage(
 			"--format: counters have no format 'folded'; use text, json or csv");
+	if (output->format == &format_summary)
+		return fail_usage("--summary is of exits; leave it out, or --counters");
 	return 0;
 }
 
@@ -212,6 +239,7 @@ int counters_report(const struct output *output, const struct interval *interval
 	for (size_t i = 0; i < all->nr_items; i++)
 		report.items[i] = all->items[i];
 	array_sort(report.items, report.nr_items, compare_counters);
+	keep_top(&report, output->max_lines ?: SIZE_MAX);
 	if (output->format == &format_text)
 		print_text(&report);
 	else if (output->format == &format_json)

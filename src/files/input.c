@@ -41,7 +41,7 @@ int input_open(struct input *input, const char *path)
 	if (S_ISDIR(status.st_mode))
 		return fail(
 			-EISDIR,
-			"%s is a folder; name the files in it, or if 'perf record --threads' wrote it, join them with 'perf inject -i FOLDER -o FILE'",
+			"%s is a folder with no numbered parts of a recording; name the files in it, or if 'perf record --threads' wrote it, join them with 'perf inject -i FOLDER -o FILE'",
 			input->name);
 	if (isatty(input->fd))
 		return fail_usage("%s is a terminal; name a file, or pipe one in", input->name);

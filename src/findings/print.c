@@ -105,6 +105,24 @@ struct finding_text finding_command(const struct finding *finding, const struct 
 	return command;
 }
 
+struct verdict_remark vm_verdict_remark(const struct vm_verdict *vm)
+{
+	struct verdict_remark remark = { "No finding in what could be checked." };
+
+	if (*vm->unexplained.text)
+		snprintf(remark.text, sizeof(remark.text),
+			 "No known cause explains that %.0f%% of a vCPU's time goes to %s.",
+			 vm->unexplained_percent, vm->unexplained.text);
+	else if (vm->budget.watched_ns)
+		remark = (struct verdict_remark){
+			"No finding: the host is not what slows this VM."
+		};
+	return remark;
+}
+
+const char verdict_blind_spots[] =
+	"From the host, a guest that waits for a slow virtual disk or network looks idle, and one that is busy with its own work looks healthy. Look for those in the guest.";
+
 static void print_finding(FILE *stream, const struct vm_verdict *vm, size_t place)
 {
 	const struct finding *finding = &vm->findings[place];
@@ -123,7 +141,7 @@ static void print_finding(FILE *stream, const struct vm_verdict *vm, size_t plac
 
 static void print_vm(FILE *stream, const struct vm_verdict *vm)
 {
-	char text[VM_NAME_SIZE + FACT_SIZE + sizeof(struct exit_label)];
+	char text[VM_NAME_SIZE + FACT_SIZE + 128];
 
 	snprintf(text, sizeof(text), "%s%s%s (pid %d), %zu vCPU%s, over %s", vm->vm->name,
 		 *vm->vm->host ? " on " : "", vm->vm->host, vm->vm->pid, vm->nr_vcpus,
@@ -133,16 +151,9 @@ static void print_vm(FILE *stream, const struct vm_verdict *vm)
 		print_budget(stream, &vm->budget);
 	for (size_t i = 0; i < vm->nr_findings; i++)
 		print_finding(stream, vm, i);
-	if (*vm->unexplained.text) {
-		snprintf(text, sizeof(text),
-			 "No known cause explains that %.0f%% of a vCPU's time goes to %s.",
-			 vm->unexplained_percent, vm->unexplained.text);
+	if (*vm->unexplained.text || !vm->nr_findings) {
 		fputs(vm->nr_findings ? "\n" : "", stream);
-		print_wrapped(stream, "", text);
-	} else if (!vm->nr_findings) {
-		fputs(vm->budget.watched_ns ? "No finding: the host is not what slows this VM.\n" :
-					      "No finding in what could be checked.\n",
-		      stream);
+		print_wrapped(stream, "", vm_verdict_remark(vm).text);
 	}
 }
 
@@ -159,9 +170,7 @@ void verdict_print(FILE *stream, const struct verdict *verdict)
 	}
 	if (has_healthy_vm) {
 		fputc('\n', stream);
-		print_wrapped(
-			stream, "",
-			"From the host, a guest that waits for a slow virtual disk or network looks idle, and one that is busy with its own work looks healthy. Look for those in the guest.");
+		print_wrapped(stream, "", verdict_blind_spots);
 	}
 	if (verdict->nr_gaps)
 		fputs("\nNot checked, as it was not measured:\n", stream);

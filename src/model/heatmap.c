@@ -60,6 +60,7 @@ void heatmap_halve(struct heatmap *map)
 		for (size_t from = 2 * to; from < MIN(2 * to + 2, map->nr_columns); from++) {
 			for (size_t band = 0; band < NR_BANDS; band++)
 				joined.samples[band] += map->columns[from].samples[band];
+			joined.stopped_ns += map->columns[from].stopped_ns;
 			joined.is_unknown &= map->columns[from].is_unknown;
 		}
 		map->columns[to] = joined;

@@ -15,7 +15,9 @@ enum {
 
 struct heatmap_column {
 	double samples[NR_BANDS];
-	bool is_unknown; /* its samples were not kept */
+	double stopped_ns; /* for how long its VMs were paused or throttled, if the caller adds that
+			    */
+	bool is_unknown;   /* its samples were not kept */
 };
 
 struct heatmap {

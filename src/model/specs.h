@@ -32,9 +32,11 @@ struct record_spec {
 	const char *path;   /* "-" for standard output */
 	uint64_t part_size; /* 0 for a single file */
 	uint64_t nr_kept;   /* how many of the latest part files to keep; 0 for all */
+	uint64_t max_size;  /* of all the parts; 0 for no limit */
 	bool may_overwrite;
-	bool keeps_old; /* an overwritten file becomes FILE.old, as in perf */
-	bool is_quiet;	/* prints no report */
+	bool keeps_old;	 /* an overwritten file becomes FILE.old, as in perf */
+	bool skips_sync; /* the kernel writes to the disk when it sees fit */
+	bool is_quiet;	 /* prints no report */
 };
 
 /* The files that guest symbols come from. Each may be NULL. */

@@ -32,6 +32,13 @@ static inline bool time_budget_is_known(const struct time_budget *budget)
 		budget->ns[BUDGET_GUEST] + budget->ns[BUDGET_UNKNOWN] < budget->watched_ns);
 }
 
+/* The time in which the vCPUs neither ran the guest nor were idle, as far as it is known. */
+static inline unsigned __int128 time_budget_lost_ns(const struct time_budget *budget)
+{
+	return budget->watched_ns - budget->ns[BUDGET_GUEST] - budget->ns[BUDGET_IDLE] -
+	       budget->ns[BUDGET_POLLING] - budget->ns[BUDGET_UNKNOWN];
+}
+
 struct time_budget_text {
 	char text[NR_BUDGET_PARTS * 40];
 };

@@ -297,6 +297,14 @@ int view_build(struct view *view, const struct interval *interval, size_t index,
 	return err ?: select_statuses(view);
 }
 
+void view_keep_top(struct view *view, size_t max_lines)
+{
+	for (size_t i = 0; i < view->nr_groups; i++)
+		for (struct group *group = &view->groups[i]; group->nr_lines > max_lines;
+		     group->nr_omitted++)
+			line_free(&group->lines[--group->nr_lines]);
+}
+
 void view_free(struct view *view)
 {
 	for (size_t i = 0; i < view->nr_groups; i++)

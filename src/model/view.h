@@ -43,6 +43,7 @@ struct group {
 	unsigned __int128 total_ns;
 	struct line *lines; /* never empty */
 	size_t nr_lines;
+	size_t nr_omitted; /* by view_keep_top(); the sums above include them */
 };
 
 /* Borrows its interval and its spec, which must not change while it is in use. */
@@ -75,3 +76,6 @@ int view_reduce(const struct view_spec *spec, struct interval *interval);
 int view_build(struct view *view, const struct interval *interval, size_t index,
 	       const struct view_spec *spec);
 void view_free(struct view *view);
+
+/* Keeps only the first @max_lines of each group, which must be at least 1. */
+void view_keep_top(struct view *view, size_t max_lines);

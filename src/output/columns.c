@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "src/base/number.h"
+
 static unsigned __int128 samples(const struct stats *stats, uint32_t unused)
 {
 	return stats->samples;
@@ -96,6 +98,36 @@ static bool is_shown(const struct column *column, const struct output *output, b
 bool column_is_in_text(const struct column *column, const struct output *output)
 {
 	return column->heading && is_shown(column, output, true);
+}
+
+struct short_cell column_short_cell(const struct column *column, const struct group *group,
+				    const struct line *line)
+{
+	const unsigned __int128 value = column->value(line->stats, column->argument);
+	struct short_cell cell = { .value = (double)value };
+
+	switch (column->style) {
+	case AS_COUNT:
+	case AS_WORDS:
+		memcpy(cell.text, number_format(value).text, sizeof(struct number_text));
+		break;
+	case AS_MICROSECONDS:
+	case AS_MEAN_AND_ERROR:
+		memcpy(cell.text, duration_format((uint64_t)value).text,
+		       sizeof(struct duration_text));
+		break;
+	case AS_SHARE_OF_SAMPLES:
+		snprintf(cell.text, sizeof(cell.text), "%.1f%%", percent(value, group->samples));
+		break;
+	case AS_SHARE_OF_TIME:
+		snprintf(cell.text, sizeof(cell.text), "%.1f%%", percent(value, group->total_ns));
+		break;
+	case AS_SHARE_OF_LINE_TIME:
+		cell.value = percent(value, line->stats->total_ns);
+		snprintf(cell.text, sizeof(cell.text), "%.0f%%", cell.value);
+		break;
+	}
+	return cell;
 }
 
 size_t nr_appended_fields(void)

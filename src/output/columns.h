@@ -49,6 +49,15 @@ const struct column *column_find(const char *field);
 
 bool column_is_in_text(const struct column *column, const struct output *output);
 
+struct short_cell {
+	char text[40];
+	double value; /* to sort by */
+};
+
+/* A figure in few characters, such as "132ms" or "4.5%". @column must not be AS_WORDS. */
+struct short_cell column_short_cell(const struct column *column, const struct group *group,
+				    const struct line *line);
+
 /* How many of the last of line_fields() are COLUMN_APPENDED. */
 size_t nr_appended_fields(void);
 

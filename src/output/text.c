@@ -8,12 +8,13 @@
 #include <unistd.h>
 
 #include "src/base/clock.h"
+#include "src/base/log.h"
 #include "src/base/number.h"
 #include "src/base/text.h"
 #include "src/base/timestamp.h"
 #include "src/model/filter_text.h"
 #include "src/output/columns.h"
-#include "src/output/output.h"
+#include "src/output/terminal.h"
 
 /* The least width of the name column. perf truncates longer names; we widen the column. */
 enum {
@@ -73,10 +74,11 @@ static void print_title(const struct output *output, const struct view *view,
 			const struct group *group)
 {
 	const struct id_list *vcpus = &view->spec->selection.vcpus;
-	const struct filter_text *recorded = output->filter_text;
+	const struct filter_text *recorded = output->recorded ? &output->recorded->filter_text :
+								NULL;
 	FILE *stream = output->stream;
 
-	fputs("\n\nAnalyze events for ", stream);
+	fputs(output->is_terminal ? "\nAnalyze events for " : "\n\nAnalyze events for ", stream);
 	if (group->vm)
 		print_vm(stream, view, group);
 	else if (recorded && *recorded->vms && !selection_names_vms(&view->spec->selection))
@@ -168,13 +170,16 @@ static void print_line(const struct output *output, int name_width, const struct
 	fprintf(output->stream, *note.text && !output->mimics_perf ? "  (%s)\n" : "\n", note.text);
 }
 
-static void print_total(FILE *stream, const struct group *group)
+static void print_total(const struct output *output, const struct group *group)
 {
-	fprintf(stream, "\nTotal Samples:%" PRIu64 ", Total events handled time:%.2fus.\n\n",
+	if (group->nr_omitted)
+		fprintf(output->stream, "... and %zu more\n", group->nr_omitted);
+	fprintf(output->stream,
+		"\nTotal Samples:%" PRIu64 ", Total events handled time:%.2fus.\n\n",
 		group->samples, microseconds(group->total_ns));
 }
 
-static void print_group(const struct output *output, const struct view *view,
+static void print_table(const struct output *output, const struct view *view,
 			const struct group *group)
 {
 	int name_width = output->mimics_perf ? PERF_NAME_WIDTH : MIN_NAME_WIDTH;
@@ -182,26 +187,66 @@ static void print_group(const struct output *output, const struct view *view,
 	for (size_t i = 0; i < group->nr_lines; i++)
 		name_width = MAX(name_width,
 				 text_width(reason_label(&group->lines[i].reason).text));
-
-	print_title(output, view, group);
 	print_header(output, name_width, view->snapshot->event->heading);
 	for (size_t i = 0; i < group->nr_lines; i++)
 		print_line(output, name_width, view, group, &group->lines[i]);
-	print_total(output->stream, group);
-
-	for (size_t i = 0; output->shows_histograms && i < group->nr_lines; i++)
-		chart_print(output->stream, reason_label(&group->lines[i].reason).text,
-			    group->lines[i].stats);
 }
+
+/* A long time widens its cell, so only printing perf's table shows whether it fits. */
+static int print_table_that_fits(const struct output *output, const struct view *view,
+				 const struct group *group)
+{
+	struct output trial = *output;
+	char *text = NULL;
+	size_t size;
+	int width = 0;
+
+	trial.stream = open_memstream(&text, &size);
+	if (!trial.stream)
+		return fail_no_memory();
+	print_table(&trial, view, group);
+	fclose(trial.stream);
+	for (char *rest = text; rest;) {
+		const char *line = strsep(&rest, "\n");
+
+		width = MAX(width, text_width(line));
+	}
+	free(text);
+	if (width > terminal_width())
+		return narrow_table_print(output, view, group);
+	print_table(output, view, group);
+	return 0;
+}
+
+static int print_group(const struct output *output, const struct view *view,
+		       const struct group *group)
+{
+	int err = 0;
+
+	print_title(output, view, group);
+	if (output->is_terminal)
+		err = print_table_that_fits(output, view, group);
+	else
+		print_table(output, view, group);
+	print_total(output, group);
+
+	if (output->shows_histograms && output->is_terminal)
+		distributions_print(output->stream, group);
+	else if (output->shows_histograms)
+		for (size_t i = 0; i < group->nr_lines; i++)
+			chart_print(output->stream, reason_label(&group->lines[i].reason).text,
+				    group->lines[i].stats);
+	return err;
+}
+
+const char *const no_exits_explanations[NR_SOURCE_STATES] = {
+	[SOURCE_COUNTING] = "No exits in this interval.",
+	[SOURCE_WAITING] = "No exits: no KVM guest to measure has run yet.",
+	[SOURCE_SILENT] = "Not measured: vCPUs are running, but KVM's tracepoints do not fire.",
+};
 
 static void print_no_exits(const struct output *output, const struct view *view)
 {
-	static const char *const explanations[] = {
-		[SOURCE_COUNTING] = "No exits in this interval.",
-		[SOURCE_WAITING] = "No exits: no KVM guest to measure has run yet.",
-		[SOURCE_SILENT] =
-			"Not measured: vCPUs are running, but KVM's tracepoints do not fire.",
-	};
 	const struct event *event = view->snapshot->event;
 	const struct group everything = {};
 	FILE *stream = output->stream;
@@ -210,33 +255,41 @@ static void print_no_exits(const struct output *output, const struct view *view)
 	if (view->interval->state == SOURCE_COUNTING && event->kind != EVENT_VMEXIT)
 		fprintf(stream, "No %s events in this interval.\n", event->name);
 	else
-		fprintf(stream, "%s\n", explanations[view->interval->state]);
+		fprintf(stream, "%s\n", no_exits_explanations[view->interval->state]);
 	if (view->interval->state == SOURCE_SILENT)
 		fputc('\n', stream);
 	else
-		print_total(stream, &everything);
+		print_total(output, &everything);
 }
 
 static int text_report(const struct output *output, const struct view *view)
 {
 	const uint64_t dropped = snapshot_dropped(view->snapshot);
+	int err = 0;
 
-	if (output->is_periodic && output->mimics_perf)
+	if (output->is_terminal)
+		heading_print(output, view);
+	else if (output->is_periodic && output->mimics_perf)
 		print_time_as_perf(output->stream, view);
 	else if (output->is_periodic)
 		print_time_and_rate(output->stream, view);
 	if (!view->nr_groups && output->mimics_perf)
-		print_group(output, view, &(struct group){});
+		err = print_group(output, view, &(struct group){});
 	else if (!view->nr_groups)
 		print_no_exits(output, view);
-	for (size_t i = 0; i < view->nr_groups; i++)
-		print_group(output, view, &view->groups[i]);
+	for (size_t i = 0; i < view->nr_groups && !err; i++)
+		err = print_group(output, view, &view->groups[i]);
 	budgets_print(output->stream, view);
 	if (!output->mimics_perf && stalls_print(output->stream, view))
 		fputc('\n', output->stream);
-	if (dropped)
-		fprintf(output->stream, "\nLost events: %" PRIu64 "\n\n", dropped);
-	return 0;
+	if (dropped) {
+		fputc('\n', output->stream);
+		output_emphasize(output, EMPHASIS_WARNING);
+		fprintf(output->stream, "Lost events: %" PRIu64, dropped);
+		output_emphasize(output, EMPHASIS_NONE);
+		fputs("\n\n", output->stream);
+	}
+	return err;
 }
 
 const struct format format_text = {

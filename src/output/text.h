@@ -12,6 +12,18 @@ int text_list(const struct output *output, const struct vm_list *list);
 /* A histogram as a bar chart, under its percentiles. */
 void chart_print(FILE *stream, const char *title, const struct stats *stats);
 
+/* On a terminal, these take the place of the time and rate, perf's table, and chart_print(). */
+void heading_print(const struct output *output, const struct view *view);
+int narrow_table_print(const struct output *output, const struct view *view,
+		       const struct group *group);
+void distributions_print(FILE *stream, const struct group *group);
+
+/* " on HOST, 2026-01-02 03:04:05 to 03:04:10, over 5.00s" */
+void host_and_time_print(const struct output *output, const struct interval *interval);
+
+/* Why a report is empty, as a sentence. */
+extern const char *const no_exits_explanations[NR_SOURCE_STATES];
+
 /* The vCPUs' statuses. With several events, only the last event's view prints them. */
 void budgets_print(FILE *stream, const struct view *view);
 void stuck_print(FILE *stream, const struct vcpu_status *status);

@@ -6,6 +6,7 @@
 
 #include "src/base/text.h"
 #include "src/output/text.h"
+#include "src/output/text_table.h"
 
 /* A label that no VM has gets no column, and has a width of 0. */
 struct widths {
@@ -62,11 +63,53 @@ static void print_names(FILE *stream, const struct widths *widths, const struct 
 	fputc('\n', stream);
 }
 
+static int line_width(const struct widths *widths)
+{
+	int width = (int)strlen("     PID  VMS  VCPUS  ") + widths->name;
+
+	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
+		width += widths->labels[label] ? 2 + widths->labels[label] : 0;
+	return width;
+}
+
+/* Labels are shown whole or not at all, as part of one selects no VM. */
+static int print_narrow(FILE *stream, const struct vm_list *list, const struct widths *widths,
+			const struct vm_names *heading)
+{
+	struct text_table table = {};
+
+	text_table_add_column(&table, (struct text_column){ "PID", NEED_ALWAYS, false, 0 });
+	text_table_add_column(&table, (struct text_column){ "VMS", NEED_ALWAYS, false, 0 });
+	text_table_add_column(&table, (struct text_column){ "VCPUS", NEED_ALWAYS, false, 0 });
+	text_table_add_column(&table, (struct text_column){ "NAME", NEED_ALWAYS, true, 0 });
+	for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
+		if (widths->labels[label])
+			text_table_add_column(&table,
+					      (struct text_column){ heading->labels[label],
+								    NEED_ASKED_FOR, false, 0 });
+	for (size_t i = 0; i < list->nr_processes; i++) {
+		const struct vm_process *process = &list->processes[i];
+
+		text_table_add_cell(&table, "%d", process->pid);
+		text_table_add_cell(&table, "%" PRIu32, process->nr_vms);
+		text_table_add_cell(&table, "%" PRIu32, process->nr_vcpus);
+		text_table_add_cell(&table, "%s", process->names.name);
+		for (enum vm_label label = 0; label < NR_VM_LABELS; label++)
+			if (widths->labels[label])
+				text_table_add_cell(&table,
+						    *process->names.labels[label] ? "%s" : "-",
+						    process->names.labels[label]);
+	}
+	return text_table_finish(&table, stream, terminal_width());
+}
+
 int text_list(const struct output *output, const struct vm_list *list)
 {
 	const struct vm_names heading = headings();
 	const struct widths widths = measure(list, &heading);
 
+	if (output->is_terminal && line_width(&widths) > terminal_width())
+		return print_narrow(output->stream, list, &widths, &heading);
 	fprintf(output->stream, "%8s %4s %6s  ", "PID", "VMS", "VCPUS");
 	print_names(output->stream, &widths, &heading);
 	for (size_t i = 0; i < list->nr_processes; i++) {

@@ -2,6 +2,7 @@
 #include "src/playback/catalog.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "src/base/log.h"
 #include "src/files/perf/perf_file.h"
@@ -10,15 +11,20 @@
 int catalog_init(struct catalog *catalog, struct file_reader *reader, const char *const *paths,
 		 size_t nr_paths)
 {
-	*catalog = (struct catalog){
-		.reader = reader,
-		.recordings = recordings_new(reader),
-		.files = calloc(nr_paths, sizeof(*catalog->files)),
-	};
-	if (!catalog->recordings || !catalog->files)
-		return fail_no_memory();
-	for (; catalog->nr_files < nr_paths; catalog->nr_files++)
-		catalog->files[catalog->nr_files].path = paths[catalog->nr_files];
+	const struct found_files *found = &catalog->found;
+	int err = 0;
+
+	*catalog = (struct catalog){ .reader = reader, .recordings = recordings_new(reader) };
+	for (size_t i = 0; i < nr_paths && !err; i++)
+		err = found_files_add(&catalog->found, paths[i]);
+	catalog->files = calloc(found->nr_items + 1, sizeof(*catalog->files));
+	if (err || !catalog->recordings || !catalog->files)
+		return err ?: fail_no_memory();
+	for (size_t i = 0; i < found->nr_items; i++) {
+		catalog->files[i].path = found->items[i].path;
+		catalog->files[i].is_part = found->items[i].number;
+	}
+	catalog->nr_files = found->nr_items;
 	return 0;
 }
 
@@ -28,6 +34,7 @@ void catalog_free(struct catalog *catalog)
 		if (catalog->files[i].has_pipe_copy)
 			input_close(&catalog->files[i].pipe_copy);
 	free(catalog->files);
+	found_files_free(&catalog->found);
 	free(catalog->segments.items);
 	recordings_free(catalog->recordings);
 }
@@ -95,6 +102,40 @@ int catalog_scan(struct catalog *catalog, size_t file, struct input *input)
 		return scan_perf_file(catalog, file, input);
 	catalog->has_dates = true;
 	return recording_scan(catalog->recordings, input, (uint32_t)file, &catalog->segments);
+}
+
+static bool is_deleted(const struct catalog_file *file)
+{
+	return access(file->path, F_OK) && errno == ENOENT;
+}
+
+int catalog_scan_part(struct catalog *catalog, size_t file)
+{
+	struct input input;
+	int err;
+
+	if (is_deleted(&catalog->files[file]))
+		return 0;
+	err = catalog_open(catalog, file, &input) ?: catalog_scan(catalog, file, &input);
+	catalog->reader->is_damaged |= input.error != 0;
+	input_close(&input);
+	return err;
+}
+
+int catalog_read_first(struct catalog *catalog, size_t file)
+{
+	struct catalog_file *part = &catalog->files[file];
+	struct input input;
+	int err;
+
+	if (part->has_read_first || is_deleted(part))
+		return 0;
+	part->has_read_first = true;
+	err = catalog_open(catalog, file, &input);
+	if (!err && input_peek(&input, 1).size && !is_perf_file(&input))
+		err = recording_read_first(&input, &part->first);
+	input_close(&input);
+	return err;
 }
 
 /* Copies of one interval come out side by side. Only their order depends on that of the files. */

@@ -3,25 +3,30 @@
 #pragma once
 
 #include "src/files/recording/recording.h"
+#include "src/playback/operands.h"
 
 struct catalog_file {
 	const char *path;
 	struct file_state state;
 	struct input pipe_copy; /* of a perf.data that cannot be opened again */
 	bool has_pipe_copy;
+	bool is_part; /* it was not named itself, but found in a folder or by its recording's name */
+	bool has_read_first;
+	struct first_interval first;
 };
 
 struct catalog {
 	struct file_reader *reader;
 	struct recordings *recordings;
-	struct catalog_file *files;
+	struct found_files found;
+	struct catalog_file *files; /* one for each that was found */
 	size_t nr_files;
 	struct segments segments;
 	const struct file_state *undated; /* the first perf.data whose times count from its boot */
 	bool has_dates;			  /* some other file's do not */
 };
 
-/* Borrows @reader and @paths. The caller frees @catalog even if this fails. */
+/* Borrows @reader. The caller frees @catalog even if this fails. */
 int catalog_init(struct catalog *catalog, struct file_reader *reader, const char *const *paths,
 		 size_t nr_paths);
 void catalog_free(struct catalog *catalog);
@@ -31,6 +36,10 @@ int catalog_open(struct catalog *catalog, size_t file, struct input *input);
 
 /* Adds the segments of a file. It may take @input over, and leaves it safe to close. */
 int catalog_scan(struct catalog *catalog, size_t file, struct input *input);
+
+/* These two open a part themselves. One that its recorder has deleted meanwhile is left out. */
+int catalog_scan_part(struct catalog *catalog, size_t file);
+int catalog_read_first(struct catalog *catalog, size_t file);
 
 /* Call this after the last scan. */
 void catalog_sort(struct catalog *catalog);

@@ -8,6 +8,7 @@
 #include "src/base/macros.h"
 #include "src/base/number.h"
 #include "src/files/perf/perf_file.h"
+#include "src/playback/part_search.h"
 
 /* A gap of more steps than this between perf's samples gives one empty report, not many. */
 enum { MAX_EMPTY_STEPS = 1000 };
@@ -126,9 +127,9 @@ static int add_to_sum(struct playback *playback, struct interval *interval, uint
 						   span.start_ns;
 	const uint64_t end_ns = MAX(sum->end_ns, span.end_ns);
 	uint64_t overlap_ns = 0;
-	int err = 0;
+	int err = playback->observe ? playback->observe(playback, interval) : 0;
 
-	if (catalog_has_one_clock(&playback->catalog))
+	if (!err && catalog_has_one_clock(&playback->catalog))
 		err = coverage_add(&playback->coverage, span, &overlap_ns);
 	if (overlap_ns && playback->catalog.undated && !playback->has_noted_one_boot) {
 		notice("perf's files do not say when they were made; these overlap, and are taken to be from one boot of the host");
@@ -292,12 +293,19 @@ void playback_free(struct playback *playback)
 	file_reader_free(&playback->reader);
 }
 
-static bool depends_on_time(const struct playback *playback)
+static bool asks_for_window(const struct playback_spec *spec)
 {
-	const struct playback_spec *spec = &playback->spec;
+	return spec->window.from.kind || spec->window.to.kind || spec->schedule.duration_ns;
+}
 
-	return playback->step_ns || spec->window.from.kind || spec->window.to.kind ||
-	       spec->schedule.duration_ns;
+/* A file that was named is read whole, so that any damage in it is reported. A part is not. */
+static bool can_skip(const struct playback *playback, const struct segment *segment)
+{
+	const uint64_t due_ns = segment_due_ns(segment);
+
+	return playback->catalog.files[segment->file].is_part && !segment->is_perf &&
+	       segment->end_ns &&
+	       (due_ns < playback->window.from_ns || due_ns >= playback->window.to_ns);
 }
 
 static int read_segments(struct playback *playback)
@@ -307,18 +315,23 @@ static int read_segments(struct playback *playback)
 	int err = 0;
 
 	catalog_sort(catalog);
-	if (!catalog_has_one_clock(catalog) && depends_on_time(playback))
+	if (!catalog_has_one_clock(catalog) &&
+	    (playback->step_ns || asks_for_window(&playback->spec)))
 		return fail_usage(
 			"%s does not say when it was made, so it cannot be put in order with the other files; report it apart, or record it with 'perf kvm stat record -k mono'",
 			catalog->undated->name);
 	if (!segments->nr_items)
 		return 0;
-	playback->window = window_over(&playback->spec, segments->items, segments->nr_items);
+	if (!playback->searches_parts)
+		playback->window = window_over(&playback->spec, segments->items,
+					       segments->nr_items);
 	playback->has_window = playback->window.last_ns;
 	for (size_t i = 0; i < segments->nr_items && err >= 0 && !playback->is_done; i++) {
 		const struct segment *each = &segments->items[i];
 		const bool may_overlap = each->is_perf && i + 1 < segments->nr_items;
 
+		if (can_skip(playback, each))
+			continue;
 		playback->horizon_ns = may_overlap ? segment_due_ns(each + 1) : NEVER;
 		err = catalog_read_segment(catalog, each);
 		if (may_overlap)
@@ -369,12 +382,30 @@ static int open_file(struct playback *playback, size_t file, bool *streams)
 	return err;
 }
 
+static int open_files(struct playback *playback, bool *streams)
+{
+	struct catalog *catalog = &playback->catalog;
+	int err = 0;
+
+	for (size_t i = 0; i < catalog->nr_files && !err; i++) {
+		if (!catalog->files[i].is_part)
+			err = open_file(playback, i, streams);
+		else if (asks_for_window(&playback->spec))
+			playback->searches_parts = true;
+		else
+			err = catalog_scan_part(catalog, i);
+	}
+	if (err || !playback->searches_parts)
+		return err;
+	return parts_scan_window(catalog, &playback->spec, &playback->window);
+}
+
 static int fail_nothing_played(const struct playback *playback)
 {
 	const struct window *window = &playback->window;
 	char dates[2 * sizeof(struct timestamp_text) + sizeof(", from  to ")] = "";
 
-	if (!playback->reader.metadata.backend)
+	if (!playback->reader.metadata.backend && !(playback->searches_parts && window->last_ns))
 		return fail(-ENODATA, "there is no whole interval to report%s",
 			    playback->reader.is_damaged ? "" : "; record for longer");
 	if (!playback->reader.metadata.counts_from_boot)
@@ -420,8 +451,7 @@ int playback_run(struct playback *playback, const char *const *paths, size_t nr_
 	int err = catalog_init(&playback->catalog, &playback->reader, paths, nr_paths) ?:
 			  guest_symbols_new(playback->spec.guest, &playback->reader.symbols);
 
-	for (size_t i = 0; i < nr_paths && !err; i++)
-		err = open_file(playback, i, &streams);
+	err = err ?: open_files(playback, &streams);
 	if (!err && !streams)
 		err = read_segments(playback);
 	if (err < 0)

@@ -15,11 +15,13 @@
 
 struct playback {
 	/*
-	 * The caller may set the first three members. show() prints "sum" each time a report is
+	 * The caller may set the first four members. show() prints "sum" each time a report is
 	 * due. If it is NULL, the caller finds the total in "sum" after playback_run().
 	 */
 	int (*show)(struct playback *playback);
-	uint64_t step_ns; /* between reports, or 0 for one at the end; show() may change it */
+	/* Gets each interval before it is added to the sum. It may be NULL. */
+	int (*observe)(struct playback *playback, const struct interval *interval);
+	uint64_t step_ns; /* between reports, or 0 for one at the end; those two may change it */
 	bool shows_each_interval; /* one report per recorded interval, and not always in order */
 
 	struct interval sum;
@@ -34,6 +36,7 @@ struct playback {
 	bool has_window;
 	bool is_stream; /* a recording in a pipe is read as it comes, and so cannot be sorted */
 	bool is_done;	/* all the reports that were asked for have been shown */
+	bool searches_parts; /* of rotated recordings, only what is in the window is read */
 	bool has_noted_one_boot;
 	struct segment latest; /* in a stream, the interval that was last read */
 

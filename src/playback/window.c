@@ -76,7 +76,7 @@ static bool has_interval(struct resolver *resolver, uint64_t from_ns)
 
 static void warn_of_other_days(const char *option, uint64_t taken_ns)
 {
-	warning("%s fits the files on more than one day, and is taken as %s; add the date to choose",
+	warning("%s fits the files on more than one day, and is taken as %s; add the date, 'today' or 'yesterday' to choose",
 		option, timestamp_local(taken_ns, DATE_AND_TIME, 0).text);
 }
 

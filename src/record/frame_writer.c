@@ -20,7 +20,8 @@ int frame_writer_init(struct frame_writer *writer, const struct record_spec *spe
 	int err;
 
 	*writer = (struct frame_writer){ .selection = selection, .compressor = ZSTD_createCCtx() };
-	err = part_file_init(&writer->part_file, spec);
+	writer->part_file.fd = -1;
+	err = spec ? part_file_init(&writer->part_file, spec) : 0;
 	if (err || !writer->compressor)
 		return err ?: fail_no_memory();
 	ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
@@ -331,6 +332,8 @@ int frame_writer_add(struct frame_writer *writer, const struct interval *interva
 
 	writer->sequence++;
 	writer->nr_lines = 0;
+	/* A frame that could not be written has left its rest in the compressor. */
+	ZSTD_CCtx_reset(writer->compressor, ZSTD_reset_session_only);
 	err = put(writer, interval_json(writer, interval));
 	err = err ?: put_counters(writer, &known, &interval->counters);
 	for (size_t i = 0; i < interval->facts.nr_items && !err; i++)

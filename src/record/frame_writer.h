@@ -23,8 +23,8 @@ struct frame_writer {
 };
 
 /*
- * Borrows @spec and @selection. Call part_file_open() on writer->part_file next. The caller frees
- * @writer even if this fails.
+ * Borrows @spec and @selection. Call part_file_open() on writer->part_file next, or if @spec is
+ * NULL, part_file_init(). The caller frees @writer even if this fails.
  */
 int frame_writer_init(struct frame_writer *writer, const struct record_spec *spec,
 		      const struct selection *selection);

@@ -11,11 +11,10 @@
 #include <unistd.h>
 
 #include "src/base/log.h"
-#include "src/base/number.h"
-#include "src/base/text.h"
+#include "src/files/recording/part_name.h"
 #include "src/session/stop_signals.h"
 
-enum { PART_DIGITS = 6, FIFO_POLL_MS = 50 };
+enum { FIFO_POLL_MS = 50 };
 
 struct path {
 	char text[PATH_MAX];
@@ -31,6 +30,13 @@ static struct path path_of(const struct part_file *part_file, uint64_t part)
 	else
 		snprintf(path.text, sizeof(path.text), "%s", part_file->spec->path);
 	return path;
+}
+
+static uint64_t size_of(const struct part_file *part_file, uint64_t part)
+{
+	struct stat status;
+
+	return lstat(path_of(part_file, part).text, &status) ? 0 : (uint64_t)status.st_size;
 }
 
 static bool is_stdout(const struct part_file *part_file)
@@ -63,15 +69,11 @@ static int fail_to_create(const char *path, int error)
 static void extend_part_range(struct part_file *part_file, const char *name)
 {
 	const char *slash = strrchr(part_file->spec->path, '/');
-	const char *suffix = after_prefix(name, slash ? slash + 1 : part_file->spec->path);
-	uint64_t part;
+	const uint64_t part = part_number_of(name, slash ? slash + 1 : part_file->spec->path);
 
-	if (!suffix || *suffix != '.' || !number_parse(suffix + 1, &part) || !part)
+	if (!part)
 		return;
-	/* Neither FILE.1 nor FILE.20260102 is ours to delete. */
-	if (strlen(suffix + 1) != PART_DIGITS &&
-	    (strlen(suffix + 1) != PART_DIGITS + 1 || suffix[1] == '0'))
-		return;
+	part_file->older_size += part_file->spec->max_size ? size_of(part_file, part) : 0;
 	part_file->first_part = part_file->part ? MIN(part_file->first_part, part) : part;
 	part_file->part = MAX(part_file->part, part);
 }
@@ -160,7 +162,8 @@ static int create(struct part_file *part_file)
 		return errno == EEXIST ? fail_exists(path.text) : fail_to_create(path.text, errno);
 	part_file->is_regular = true;
 	part_file->size = part_file->synced_size = 0;
-	sync_folder(path);
+	if (!part_file->spec->skips_sync)
+		sync_folder(path);
 	return 0;
 }
 
@@ -240,20 +243,39 @@ int part_file_write(struct part_file *part_file, const uint8_t *bytes, size_t si
 	return err;
 }
 
-int part_file_end_frame(struct part_file *part_file)
+/* Leaves room for another frame of @frame_size. The newest part always stays. */
+static bool has_too_much(const struct part_file *part_file, uint64_t frame_size)
 {
 	const struct record_spec *spec = part_file->spec;
 
-	if (part_file->is_regular && fdatasync(part_file->fd))
+	if (spec->nr_kept && part_file->part - part_file->first_part >= spec->nr_kept)
+		return true;
+	return spec->max_size && part_file->first_part < part_file->part &&
+	       part_file->older_size + part_file->size + frame_size > spec->max_size;
+}
+
+static void delete_oldest(struct part_file *part_file)
+{
+	const struct path path = path_of(part_file, part_file->first_part);
+	const uint64_t size = size_of(part_file, part_file->first_part++);
+
+	part_file->older_size -= MIN(size, part_file->older_size);
+	if (unlink(path.text) && errno != ENOENT)
+		warning("cannot delete %s (%s)", path.text, strerror(errno));
+}
+
+int part_file_end_frame(struct part_file *part_file)
+{
+	const struct record_spec *spec = part_file->spec;
+	const uint64_t frame_size = part_file->size - part_file->synced_size;
+
+	if (part_file->is_regular && !spec->skips_sync && fdatasync(part_file->fd))
 		return fail_to_write(part_file, errno);
 	part_file->synced_size = part_file->size;
 
 	/* Delete old parts only after the sync, so that an empty part never replaces one. */
-	for (; spec->nr_kept && part_file->part - part_file->first_part >= spec->nr_kept;
-	     part_file->first_part++)
-		if (unlink(path_of(part_file, part_file->first_part).text) && errno != ENOENT)
-			warning("cannot delete %s (%s)",
-				path_of(part_file, part_file->first_part).text, strerror(errno));
+	while (has_too_much(part_file, frame_size))
+		delete_oldest(part_file);
 	if (spec->part_size && part_file->size >= spec->part_size)
 		part_file_close(part_file);
 	return 0;

@@ -15,6 +15,7 @@ struct part_file {
 	bool is_regular;
 	uint64_t size;
 	uint64_t synced_size; /* up to the end of the last whole frame */
+	uint64_t older_size;  /* of the parts that part_file_init() found, and that are left */
 	uint64_t first_part;  /* the oldest part that may still exist */
 	uint64_t part;	      /* the number of the newest part */
 };
@@ -30,7 +31,7 @@ void part_file_close(struct part_file *part_file);
 /* On failure, a regular file is truncated to its last whole frame. */
 int part_file_write(struct part_file *part_file, const uint8_t *bytes, size_t size);
 
-/* Syncs the frame to disk, then applies --keep and --rotate. */
+/* Syncs the frame to disk, then applies the limits on the number of parts and their size. */
 int part_file_end_frame(struct part_file *part_file);
 
 /* Call it at the end. Fails if a signal came while we waited in vain for the reader of a pipe. */

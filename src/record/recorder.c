@@ -47,12 +47,13 @@ static int write_interval(struct session_ops *ops, struct session *session,
 {
 	struct recorder *recorder = container_of(ops, struct recorder, ops);
 	struct live_report *report = &recorder->report;
+	const struct view_spec kept = output_source_view(report->output, report->view);
 	int err;
 
 	read_host_facts(&recorder->writer.metadata.host, decoder_of(session->spec->namer));
 	err = frame_writer_add(&recorder->writer, interval);
 	if (!err && recorder->prints_report)
-		err = view_reduce(report->view, interval) ?:
+		err = view_reduce(&kept, interval) ?:
 			      report->ops.interval(&report->ops, session, interval, is_last);
 	return err || !is_last ? err : part_file_check_reader(&recorder->writer.part_file);
 }
@@ -71,7 +72,7 @@ int recorder_init(struct recorder *recorder, const struct record_spec *spec,
 	};
 	session->view.grouping = BY_VCPU;
 	session->schedule.interval_ns = session->schedule.interval_ns ?: DEFAULT_INTERVAL_NS;
-	session->output = recorder->prints_report ? output->stream : NULL;
+	session->output = recorder->prints_report ? session->output : NULL;
 	session->owns_stdout = is_to_stdout;
 	session->creates_any_files = spec->part_size;
 	return frame_writer_init(&recorder->writer, spec, &view->selection);

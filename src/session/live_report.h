@@ -9,7 +9,9 @@ struct live_report {
 	struct session_ops ops;
 	const struct output *output;
 	const struct view_spec *view;
-	struct interval sum; /* what the next report covers */
+	struct interval sum;   /* what the next report covers */
+	struct interval total; /* of the reports so far, with which a terminal's run ends */
+	uint64_t nr_reports;
 };
 
 /* Borrows both. */

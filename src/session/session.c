@@ -84,6 +84,8 @@ static int attach(struct session *session)
 		.bucket_step = spec->bucket_step,
 		.times_whole_exits = spec->view.selection.times_whole_exits,
 		.needs_breakdown = spec->needs_breakdown,
+		.wishes_breakdown = spec->wishes_breakdown,
+		.can_do_without_counters = spec->can_do_without_counters,
 		.trace = spec->trace,
 		.namer = spec->namer,
 		.counters = spec->counters,

@@ -27,6 +27,8 @@ struct session_spec {
 	/* As in struct plan. */
 	uint32_t bucket_step;
 	bool needs_breakdown;
+	bool wishes_breakdown;
+	bool can_do_without_counters;
 	struct trace_spec trace;
 	struct key_namer *namer;
 	struct counter_source *counters;

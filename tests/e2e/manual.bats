@@ -65,7 +65,7 @@ commands_of() {
 			eval "$line" >out 2>err </dev/null || status=$?
 			[ "${line%&}" = "$line" ] || server=$!
 			# A gate may close on the emulator's noise.
-			! grep -q 'rose by' err || status=0
+			! grep -q 'over the limit' err || status=0
 			[ $status = 0 ] || echo "$status: $line: $(cat err)" >>failures
 			echo "$line" >>ran
 		done <commands

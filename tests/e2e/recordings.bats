@@ -165,7 +165,7 @@ samples_in() {
 
 	try svg report "$sample" --svg
 	xmllint --noout svg.out
-	assert_equal "$(sed -n '1,/<\/g>/s/.*: \([0-9]*\) samples<.*/\1/p' svg.out | query /dev/stdin '[add]')" "$(samples_in "$sample")"
+	assert_equal "$(sed -n '1,/translate(0 [1-9]/s/.*: \([0-9]*\) samples<.*/\1/p' svg.out | query /dev/stdin '[add]')" "$(samples_in "$sample")"
 	try refused report "$sample" --heatmap --by vm
 	assert_refused refused 2 'choose with --vm'
 }

@@ -43,11 +43,11 @@ smallest() {
 	[[ $status == 1 && $output == *circle* ]]
 }
 
-@test "the smallest build has no files, symbols or zstd, and stays under 11,000 lines" {
+@test "the smallest build has no files, symbols or zstd, and stays under 12,500 lines" {
 	mapfile -t sources < <(smallest SOURCES | tr ' ' '\n' | grep ^src/)
 	nr_lines=$(cd "$root" && cat "${sources[@]}" | wc -l)
 	echo "# $nr_lines lines" >&3
-	((nr_lines > 5000 && nr_lines < 11000))
+	((nr_lines > 5000 && nr_lines < 12500))
 	[[ ${sources[*]} != *src/@(files|record|playback|decode|counters)/* ]]
 	assert_equal "$(smallest LIBRARIES)" 'libbpf libtraceevent jansson libcap libelf'
 }

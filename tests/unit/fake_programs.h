@@ -25,7 +25,7 @@ static struct vcpu_probe probe_unknown(const struct programs *programs,
 	return (struct vcpu_probe){};
 }
 
-int programs_start(struct programs *programs, const struct plan *plan)
+int programs_start(struct programs *programs, struct plan *plan)
 {
 	static const struct attach_mode mode = { "fake", true, .probe_vcpu = probe_unknown };
 

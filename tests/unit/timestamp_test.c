@@ -30,6 +30,49 @@ static void each_form_names_its_time(void **state)
 	assert_int_equal(ms_after_start(timestamp_utc(START_NS + 7000000, 9).text), 7);
 }
 
+static int64_t seconds_from_now(const char *text, uint64_t now_ns)
+{
+	struct timestamp timestamp;
+
+	assert_true(timestamp_parse_relative(text, now_ns, &timestamp));
+	assert_int_equal(timestamp.kind, TIMESTAMP_DATE);
+	return (int64_t)(timestamp.ns - now_ns) / (int64_t)NSEC_PER_SEC;
+}
+
+static void relative_times_count_from_now(void **state)
+{
+	static const char *const nonsense[] = { "-",	      "-soon",
+						"--5",	      "today 90s",
+						"today14:30", "yesterday 25:00",
+						"yesterday ", "today 2026-01-02",
+						"nowhere" };
+	/* 2026-03-29 12:00 in Berlin, whose clocks went forward that night. */
+	const uint64_t spring_ns = 1774778400 * NSEC_PER_SEC;
+	struct timestamp timestamp;
+
+	setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
+	tzset();
+	assert_int_equal(seconds_from_now("now", START_NS), 0);
+	assert_int_equal(seconds_from_now("-10m", START_NS), -600);
+	assert_int_equal(seconds_from_now("today", START_NS), -(14 * 3600 + 30 * 60 + 2));
+	assert_int_equal(seconds_from_now("today 14:31", START_NS), 58);
+	assert_int_equal(seconds_from_now("yesterday 14:30:02", START_NS), -24 * 3600);
+	assert_int_equal(seconds_from_now("yesterday 12:00", spring_ns), -23 * 3600);
+	for (size_t i = 0; i < ARRAY_SIZE(nonsense); i++)
+		assert_false(timestamp_parse_relative(nonsense[i], START_NS, &timestamp));
+}
+
+static void long_times_are_given_in_two_units(void **state)
+{
+	assert_string_equal(span_format(99 * NSEC_PER_SEC).text, "99.0s");
+	assert_string_equal(span_format(100 * NSEC_PER_SEC).text, "1m40s");
+	assert_string_equal(span_format(600 * NSEC_PER_SEC + 999).text, "10m");
+	assert_string_equal(span_format(3600 * NSEC_PER_SEC - 999).text, "1h");
+	assert_string_equal(span_format(5400 * NSEC_PER_SEC).text, "1h30m");
+	assert_string_equal(span_format(170 * (3600 * NSEC_PER_SEC)).text, "7d2h");
+	assert_string_equal(round_duration_format(20 * NSEC_PER_MSEC).text, "20ms");
+}
+
 static void nonsense_is_refused(void **state)
 {
 	static const char *const texts[] = { "",	   "soon",	   "-5",
@@ -60,6 +103,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_form_names_its_time),
+		cmocka_unit_test(relative_times_count_from_now),
+		cmocka_unit_test(long_times_are_given_in_two_units),
 		cmocka_unit_test(nonsense_is_refused),
 		cmocka_unit_test(sizes_and_wide_numbers_are_parsed_whole),
 	};

@@ -83,7 +83,7 @@ const struct command command_counters = {
 		"  sudo kvmstat-bpf counters --for 10 --tracepoints 'kvm_apic*'\n",
 	.options = OPTIONS(&option_all, &option_pid, &option_vm, &option_cgroup, &option_vcpu,
 			   &option_match, &option_tracepoints, SCHEDULE_OPTIONS, &option_by,
-			   &option_table_format, &option_verbose),
+			   &option_top, &option_table_format, &option_verbose),
 	.operands = OPERANDS_PROGRAM,
 	.run = counters_run,
 };

@@ -22,7 +22,7 @@ struct change {
 };
 
 struct side {
-	char name[VM_NAME_SIZE + 16];
+	char name[VM_NAME_SIZE + 64];
 	const struct file_metadata *metadata;
 	const struct interval *interval;
 	const struct snapshot *snapshot; /* of the event, in that interval */

@@ -9,6 +9,7 @@
 #include "src/base/text.h"
 #include "src/commands/diff/changes.h"
 #include "src/output/fields.h"
+#include "src/output/text_table.h"
 
 enum { MIN_NAME_WIDTH = 20 };
 
@@ -29,41 +30,56 @@ static struct duration_text rounded(double ns)
 	return duration_format((uint64_t)MIN(ns + 0.5, (double)INT64_MAX));
 }
 
-static void print_cells(FILE *stream, const struct change *change, enum measure measure)
+struct cell {
+	char text[40];
+};
+
+static struct cell value_cell(const struct side_figures *side, enum measure measure)
+{
+	const double value = side->values[measure];
+	struct cell cell = { "-" };
+
+	if (side->samples && measure == MEASURE_RATE)
+		snprintf(cell.text, sizeof(cell.text), "%.*f/s", (value < 99.95) + (value < 9.995),
+			 value);
+	else if (side->samples)
+		snprintf(cell.text, sizeof(cell.text), "%s", rounded(value).text);
+	return cell;
+}
+
+static struct cell change_cell(const struct change *change, enum measure measure)
 {
 	const double percentage = change_percent(change, measure);
+	struct cell cell = { "-" };
 
-	for (size_t side = 0; side < NR_SIDES; side++) {
-		const double value = change->sides[side].values[measure];
-
-		if (!change->sides[side].samples)
-			fprintf(stream, " %9s", "-");
-		else if (measure == MEASURE_RATE)
-			fprintf(stream, " %7.*f/s", (value < 99.95) + (value < 9.995), value);
-		else
-			fprintf(stream, " %9s", rounded(value).text);
-	}
 	if (!isnan(percentage))
-		fprintf(stream, " %+7.*f%%", percentage < 999.95, percentage);
+		snprintf(cell.text, sizeof(cell.text), "%+.*f%%", percentage < 999.95, percentage);
 	else if (measure == MEASURE_RATE &&
 		 change->sides[BEFORE].samples + change->sides[AFTER].samples)
-		fprintf(stream, " %8s", change_status(change));
-	else
-		fprintf(stream, " %8s", "-");
+		snprintf(cell.text, sizeof(cell.text), "%s", change_status(change));
+	return cell;
+}
+
+static struct cell effect_cell(const struct change *change)
+{
+	const double effect_ns = change_effect_ns(change);
+	struct cell cell = { "idle" };
+
+	if (!change->reason.is_idle)
+		snprintf(cell.text, sizeof(cell.text), "%c%s/s", effect_ns < 0 ? '-' : '+',
+			 rounded(fabs(effect_ns)).text);
+	return cell;
 }
 
 static void print_change(const struct output *output, int name_width, const struct change *change)
 {
-	const double effect_ns = change_effect_ns(change);
-	char effect[32] = "idle";
-
-	if (!change->reason.is_idle)
-		snprintf(effect, sizeof(effect), "%c%s/s", effect_ns < 0 ? '-' : '+',
-			 rounded(fabs(effect_ns)).text);
 	text_print_right(output->stream, name_width, reason_label(&change->reason).text);
 	for (enum measure measure = 0; measure < NR_MEASURES; measure++)
-		print_cells(output->stream, change, measure);
-	fprintf(output->stream, " %10s", effect);
+		fprintf(output->stream, " %9s %9s %8s",
+			value_cell(&change->sides[BEFORE], measure).text,
+			value_cell(&change->sides[AFTER], measure).text,
+			change_cell(change, measure).text);
+	fprintf(output->stream, " %10s", effect_cell(change).text);
 	if (output->shows_names && change->reason.description)
 		fprintf(output->stream, "  %s", change->reason.description);
 	fputc('\n', output->stream);
@@ -126,11 +142,55 @@ static void print_table(const struct output *output, const struct comparison *co
 	print_change(output, name_width, &comparison->total);
 }
 
-static void print_text(const struct output *output, const struct comparison *comparison)
+static void add_change(struct text_table *table, const struct output *output,
+		       const struct change *change)
+{
+	text_table_add_cell(table, "%s", reason_label(&change->reason).text);
+	for (enum measure measure = 0; measure < NR_MEASURES; measure++) {
+		for (size_t side = 0; side < NR_SIDES; side++)
+			text_table_add_cell(table, "%s",
+					    value_cell(&change->sides[side], measure).text);
+		text_table_add_cell(table, "%s", change_cell(change, measure).text);
+	}
+	text_table_add_cell(table, "%s", effect_cell(change).text);
+	if (output->shows_names)
+		text_table_add_cell(table, "%s", change->reason.description ?: "");
+}
+
+/* A's figures go first, as they follow from B's and the change. */
+static int print_for_terminal(const struct output *output, const struct comparison *comparison)
+{
+	static const struct text_column figures[] = {
+		{ "Rate A", NEED_MEDIUM, false, 0 }, { "Rate B", NEED_ALWAYS, false, 0 },
+		{ "Change", NEED_ALWAYS, false, 0 }, { "Mean A", NEED_LOW, false, 0 },
+		{ "Mean B", NEED_ALWAYS, false, 0 }, { "Change", NEED_ALWAYS, false, 0 },
+		{ "p99 A", NEED_LOW, false, 0 },     { "p99 B", NEED_HIGH, false, 0 },
+		{ "Change", NEED_HIGH, false, 0 },   { "Effect", NEED_ALWAYS, false, 0 },
+	};
+	const char *heading = comparison->sides[BEFORE].snapshot->event->heading;
+	struct text_table table = { .emphasizes_headings = true };
+
+	text_table_add_column(&table, (struct text_column){ heading, NEED_ALWAYS, true, 0 });
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+		text_table_add_column(&table, figures[i]);
+	if (output->shows_names)
+		text_table_add_column(&table,
+				      (struct text_column){ "Name", NEED_ASKED_FOR, true, 0 });
+	for (size_t i = 0; i < comparison->nr_changes; i++)
+		add_change(&table, output, &comparison->changes[i]);
+	add_change(&table, output, &comparison->total);
+	fputc('\n', output->stream);
+	return text_table_finish(&table, output->stream, terminal_width());
+}
+
+static int print_text(const struct output *output, const struct comparison *comparison)
 {
 	FILE *stream = output->stream;
+	int err = 0;
 
-	if (comparison->nr_changes)
+	if (comparison->nr_changes && output->is_terminal)
+		err = print_for_terminal(output, comparison);
+	else if (comparison->nr_changes)
 		print_table(output, comparison);
 	else
 		fprintf(stream, "\nNo %s events in either.\n",
@@ -139,6 +199,7 @@ static void print_text(const struct output *output, const struct comparison *com
 		if (snapshot_dropped(comparison->sides[side].snapshot))
 			fprintf(stream, "Lost events in %c: %" PRIu64 "\n", "AB"[side],
 				snapshot_dropped(comparison->sides[side].snapshot));
+	return err;
 }
 
 static json_t *real_json(double value)
@@ -253,12 +314,14 @@ static int print_csv(FILE *stream, const struct comparison *comparison, bool is_
 int comparison_print(const struct output *output, const struct comparison *comparison,
 		     bool is_first)
 {
+	struct comparison shown = *comparison;
+
+	shown.nr_changes = MIN(shown.nr_changes, output->max_lines ?: SIZE_MAX);
 	if (output->format == &format_json)
-		return print_json(output->stream, comparison);
+		return print_json(output->stream, &shown);
 	if (output->format == &format_csv)
-		return print_csv(output->stream, comparison, is_first);
+		return print_csv(output->stream, &shown, is_first);
 	if (is_first)
-		print_sides(output->stream, comparison);
-	print_text(output, comparison);
-	return 0;
+		print_sides(output->stream, &shown);
+	return print_text(output, &shown);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The live report, which runs when no command is named. */
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "src/base/file.h"
 #include "src/base/number.h"
@@ -40,9 +39,9 @@ static int report_with_pointer(struct session_ops *ops, struct session *session,
 	const struct live_report *report = container_of(ops, struct live_report, ops);
 	double share = 0;
 	pid_t pid = 0;
-	int err = find_busiest_vm(interval, &pid, &share) ?: view_reduce(report->view, interval);
+	const int err = find_busiest_vm(interval, &pid, &share) ?:
+				live_report_add(ops, session, interval, is_last);
 
-	err = err ?: live_report_add(ops, session, interval, is_last);
 	if (err || share < POINTER_PERCENT)
 		return err;
 	fprintf(report->output->stream,
@@ -57,11 +56,10 @@ static int live_run(const struct options *options)
 	struct session_spec session = session_spec_of(options);
 	int result;
 
-	if (options->output.format == &format_text && isatty(fileno(options->output.stream)) &&
-	    command_find(commands, "why")) {
-		session.view.grouping = MAX(session.view.grouping, BY_VM);
+	session.view = output_source_view(&options->output, &options->view);
+	if (options->output.format == &format_text && options->output.is_terminal &&
+	    command_find(commands, "why"))
 		report.ops.interval = report_with_pointer;
-	}
 	result = command_measure(options, session, &report.ops);
 	live_report_free(&report);
 	return result;
@@ -75,7 +73,7 @@ const struct command command_live = {
 		"the VMs that it starts; with -a or -p as well, it only sets the duration.",
 	.examples =
 		"  sudo kvmstat-bpf -p 4711 -i 5                    one VM, every 5 seconds\n"
-		"  sudo kvmstat-bpf --for 10 --by vm --no-idle      which VM is the busy one?\n"
+		"  sudo kvmstat-bpf -i 5 --summary                  which VM is the busy one?\n"
 		"  sudo kvmstat-bpf --vm web-1 --for 1m --histogram how slow is the tail?\n"
 		"  sudo kvmstat-bpf -p 4711 --for 10 --breakdown    where does the time go?\n"
 		"  sudo kvmstat-bpf --event mmio,ioport --names     which devices?\n"

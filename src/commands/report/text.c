@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Heat maps for a terminal. Shades are characters, so that they survive a paste. */
 #include <inttypes.h>
-#include <langinfo.h>
-#include <locale.h>
 #include <string.h>
 
 #include "src/base/number.h"
 #include "src/commands/report/timeline.h"
+#include "src/output/terminal.h"
 
 enum { TICK_SPACING = 16 };
 
@@ -16,8 +15,7 @@ static const char *const *choose_glyphs(void)
 						       "\u2588" };
 	static const char *const ascii[NR_SHADES] = { " ", ".", "o", "O", "#" };
 
-	setlocale(LC_CTYPE, "");
-	return strcmp(nl_langinfo(CODESET), "UTF-8") ? ascii : blocks;
+	return terminal_has_utf8() ? blocks : ascii;
 }
 
 static void print_rows(FILE *stream, const struct heatmap *map, const char *const *glyphs)
@@ -32,9 +30,8 @@ static void print_rows(FILE *stream, const struct heatmap *map, const char *cons
 }
 
 /* Returns whether any column has no data. */
-static bool print_axis(FILE *stream, const struct picture *picture)
+static bool print_axis(FILE *stream, const struct timeline *timeline, const struct heatmap *map)
 {
-	const struct heatmap *map = picture->map;
 	bool has_gaps = false;
 
 	fprintf(stream, "%*s", LABEL_WIDTH, "");
@@ -47,7 +44,7 @@ static bool print_axis(FILE *stream, const struct picture *picture)
 	}
 	fputc('\n', stream);
 	for (size_t column = 0, used = 0; column < map->nr_columns; column += TICK_SPACING) {
-		const struct caption time = picture_time(picture, column);
+		const struct caption time = timeline_label(timeline, column);
 
 		if (column && column + strlen(time.text) > map->nr_columns)
 			break;
@@ -58,29 +55,30 @@ static bool print_axis(FILE *stream, const struct picture *picture)
 	return has_gaps;
 }
 
-static void print_picture(FILE *stream, const struct picture *picture, const char *const *glyphs)
+static void print_picture(FILE *stream, const struct timeline *timeline,
+			  const struct picture *picture, const char *const *glyphs)
 {
-	const struct heatmap *map = picture->map;
+	const struct heatmap *map = &picture->map;
 	bool has_gaps;
 
-	fprintf(stream, "%s\n\n", picture_title(picture).text);
+	fprintf(stream, "%s\n\n", picture_title(timeline, picture).text);
 	if (!map->nr_rows)
 		return;
 	print_rows(stream, map, glyphs);
-	has_gaps = print_axis(stream, picture);
+	has_gaps = print_axis(stream, timeline, map);
 	fprintf(stream, "\n%*sSamples in a cell:", LABEL_WIDTH, "");
 	for (uint32_t shade = 1; shade < NR_SHADES; shade++)
 		fprintf(stream, "  %s %" PRIu64 "+", glyphs[shade], map->shade_floors[shade]);
 	fputs(has_gaps ? "  ? not recorded\n" : "\n", stream);
 }
 
-void pictures_print_text(FILE *stream, const struct picture *pictures, size_t nr_pictures)
+void timeline_print_text(FILE *stream, const struct timeline *timeline)
 {
 	const char *const *glyphs = choose_glyphs();
 
-	for (size_t i = 0; i < nr_pictures; i++) {
+	for (size_t i = 0; i < timeline->nr_events; i++) {
 		if (i)
 			fputc('\n', stream);
-		print_picture(stream, &pictures[i], glyphs);
+		print_picture(stream, timeline, &timeline->pictures[i], glyphs);
 	}
 }

@@ -2,43 +2,25 @@
 #include "src/commands/report/timeline.h"
 
 #include <inttypes.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "src/base/clock.h"
-#include "src/base/file.h"
 #include "src/base/log.h"
 #include "src/base/number.h"
-#include "src/commands/commands.h"
-#include "src/playback/playback.h"
 
-enum {
-	DEFAULT_WIDTH = 80,
-	MIN_COLUMNS = 8,
-	MAX_COLUMNS = 1000,
-};
-
-struct timeline {
-	struct playback playback;
-	struct heatmap maps[NR_EVENT_KINDS];
-	struct picture pictures[NR_EVENT_KINDS];
-	size_t nr_pictures;
-	size_t max_columns;
-	size_t nr_columns;
-	uint64_t start_ns;
-	uint64_t column_ns;
-};
-
-struct caption picture_time(const struct picture *picture, size_t column)
+bool timeline_shows_dates(const struct timeline *timeline)
 {
-	const uint64_t offset_ns = column * picture->column_ns;
-	const bool spans_days = picture->map->nr_columns * picture->column_ns >
-				86400 * NSEC_PER_SEC;
+	return !timeline->metadata->counts_from_boot && timeline->column_ns >= 100 * NSEC_PER_MSEC;
+}
+
+struct caption timeline_label(const struct timeline *timeline, size_t column)
+{
+	const uint64_t offset_ns = column * timeline->column_ns;
+	const bool spans_days = timeline->nr_columns * timeline->column_ns > 86400 * NSEC_PER_SEC;
 	struct caption caption;
 
-	if (picture->has_dates && picture->column_ns >= 100 * NSEC_PER_MSEC)
+	if (timeline_shows_dates(timeline))
 		snprintf(caption.text, sizeof(caption.text), "%s",
-			 timestamp_local(picture->start_ns + offset_ns,
+			 timestamp_local(timeline->start_ns + offset_ns,
 					 spans_days ? "%m-%d %H:%M" : "%H:%M:%S", 0)
 				 .text);
 	else
@@ -47,47 +29,61 @@ struct caption picture_time(const struct picture *picture, size_t column)
 	return caption;
 }
 
-struct caption picture_title(const struct picture *picture)
+struct caption picture_title(const struct timeline *timeline, const struct picture *picture)
 {
+	const bool has_dates = !timeline->metadata->counts_from_boot;
 	char dropped[40] = "";
 	struct caption caption;
 
 	if (picture->dropped)
 		snprintf(dropped, sizeof(dropped), " (%" PRIu64 " lost)", picture->dropped);
 	snprintf(caption.text, sizeof(caption.text),
-		 "%s: %" PRIu64 " samples%s%s%s, %s to a column", picture->event_name,
-		 picture->samples, dropped, picture->has_dates ? " from " : "",
-		 picture->has_dates ? timestamp_local(picture->start_ns, DATE_AND_TIME, 0).text :
-				      "",
-		 duration_format(picture->column_ns).text);
+		 "%s: %" PRIu64 " samples%s%s%s, %s to a column", picture->event->name,
+		 picture->samples, dropped, has_dates ? " from " : "",
+		 has_dates ? timestamp_local(timeline->start_ns, DATE_AND_TIME, 0).text : "",
+		 duration_format(timeline->column_ns).text);
 	return caption;
 }
 
-static size_t terminal_columns(void)
+static int add_picture(struct timeline *timeline, const struct event *event, const struct vm *vm)
 {
-	struct winsize size = {};
+	struct picture *picture = array_push(timeline->pictures, timeline->nr_pictures);
+	int err;
 
-	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-	return CLAMP((size.ws_col ?: DEFAULT_WIDTH) - LABEL_WIDTH - 1, MIN_COLUMNS, MAX_COLUMNS);
+	if (!picture)
+		return fail_no_memory();
+	*picture = (struct picture){ .event = event, .vm = vm_get((struct vm *)vm) };
+	err = heatmap_init(&picture->map, timeline->max_columns);
+	heatmap_mark_unknown(&picture->map,
+			     (struct heatmap_range){ 0, (int64_t)timeline->max_columns });
+	return err;
 }
 
-static int begin(struct timeline *timeline)
+static struct picture *find_picture(const struct timeline *timeline, const struct vm *vm)
 {
-	const struct playback *playback = &timeline->playback;
+	for (size_t i = timeline->nr_events; i < timeline->nr_pictures; i++)
+		if (timeline->pictures[i].vm == vm)
+			return &timeline->pictures[i];
+	return NULL;
+}
+
+const struct picture *timeline_picture_of(const struct timeline *timeline, const struct vm *vm)
+{
+	return find_picture(timeline, vm);
+}
+
+static int begin(struct timeline *timeline, const struct playback *playback,
+		 const struct interval *first)
+{
+	const struct contents *contents = &playback->contents;
 	int err = 0;
 
-	timeline->start_ns = playback->sum.start_ns;
+	timeline->metadata = &contents->common;
+	timeline->start_ns = first->start_ns;
 	timeline->column_ns = MAX(playback->step_ns, playback->reader.metadata.interval_ns);
-	timeline->nr_pictures = playback->sum.nr_events;
-	for (size_t i = 0; i < timeline->nr_pictures && !err; i++) {
-		err = heatmap_init(&timeline->maps[i], timeline->max_columns);
-		heatmap_mark_unknown(&timeline->maps[i], (struct heatmap_range){ 0, MAX_COLUMNS });
-		timeline->pictures[i] = (struct picture){
-			.map = &timeline->maps[i],
-			.event_name = playback->sum.snapshots[i].event->name,
-			.has_dates = !playback->reader.metadata.counts_from_boot,
-		};
-	}
+	for (size_t i = 0; i < contents->nr_kinds && !err; i++)
+		err = add_picture(timeline, &playback->reader.events[contents->kinds[i]], NULL);
+	timeline->nr_events = timeline->nr_pictures;
 	return err;
 }
 
@@ -110,89 +106,123 @@ static struct heatmap_range make_room(struct timeline *timeline, const struct in
 
 	while ((uint64_t)range.first + (uint64_t)range.length > timeline->max_columns) {
 		for (size_t i = 0; i < timeline->nr_pictures; i++)
-			heatmap_halve(&timeline->maps[i]);
+			heatmap_halve(&timeline->pictures[i].map);
 		timeline->nr_columns = howmany(timeline->nr_columns, 2);
 		timeline->column_ns *= 2;
 		range = range_of(timeline, interval);
 	}
-	timeline->playback.step_ns = timeline->column_ns;
 	timeline->nr_columns = MAX(timeline->nr_columns, (size_t)(range.first + range.length));
 	return range;
 }
 
-static int paint(struct timeline *timeline, size_t place, struct heatmap_range range)
+static void add_exits(struct picture *picture, struct heatmap_range range,
+		      const struct group *group)
 {
-	const struct snapshot *snapshot = &timeline->playback.sum.snapshots[place];
-	struct view view;
-	const int err = view_build(&view, &timeline->playback.sum, place,
-				   timeline->playback.spec.view);
+	for (size_t i = 0; picture && i < group->nr_lines; i++) {
+		const struct histogram *histogram = &group->lines[i].stats->histogram;
 
-	if (timeline->playback.sum.state != SOURCE_SILENT)
-		heatmap_mark_known(&timeline->maps[place], range);
-	for (size_t i = 0; !err && view.nr_groups && i < view.groups->nr_lines; i++) {
-		const struct histogram *histogram = &view.groups->lines[i].stats->histogram;
-
-		heatmap_add(&timeline->maps[place], range, histogram->bins, histogram->nr_bins);
+		heatmap_add(&picture->map, range, histogram->bins, histogram->nr_bins);
 	}
-	timeline->pictures[place].samples += view.samples;
-	timeline->pictures[place].dropped += snapshot_dropped(snapshot);
-	view_free(&view);
+	if (picture)
+		picture->samples += group->samples;
+}
+
+static void add_stops(struct picture *picture, struct heatmap_range range,
+		      const struct vcpu_status *status)
+{
+	for (int64_t column = range.first; picture && column < range.first + range.length; column++)
+		picture->map.columns[column].stopped_ns +=
+			(double)MAX(status->paused_ns, status->throttled_ns) / (double)range.length;
+}
+
+static int note_vm(struct timeline *timeline, const struct vm *vm)
+{
+	size_t place = 0;
+
+	while (place < timeline->nr_vms && timeline->vms[place] != vm)
+		place++;
+	if (place == timeline->nr_vms && place < ARRAY_SIZE(timeline->vms))
+		timeline->vms[timeline->nr_vms++] = vm_get((struct vm *)vm);
+	if (timeline->nr_pictures - timeline->nr_events == timeline->max_vms ||
+	    find_picture(timeline, vm))
+		return 0;
+	return add_picture(timeline, timeline->pictures->event, vm);
+}
+
+static int add_view(struct timeline *timeline, size_t place, struct heatmap_range range,
+		    const struct view *view)
+{
+	int err = 0;
+
+	if (view->interval->state != SOURCE_SILENT)
+		heatmap_mark_known(&timeline->pictures[place].map, range);
+	timeline->pictures[place].dropped += snapshot_dropped(view->snapshot);
+	for (size_t i = 0; i < view->nr_groups && !err; i++) {
+		const struct group *group = &view->groups[i];
+
+		err = group->vm ? note_vm(timeline, group->vm) : 0;
+		add_exits(&timeline->pictures[place], range, group);
+		if (!err && !place)
+			add_exits(find_picture(timeline, group->vm), range, group);
+	}
+	for (size_t i = 0; i < view->nr_statuses && !err; i++) {
+		err = note_vm(timeline, view->statuses[i]->vm);
+		add_stops(&timeline->pictures[place], range, view->statuses[i]);
+		if (!err && !place)
+			add_stops(find_picture(timeline, view->statuses[i]->vm), range,
+				  view->statuses[i]);
+	}
 	return err;
 }
 
-static int add_interval(struct playback *playback)
+int timeline_add(struct timeline *timeline, struct playback *playback,
+		 const struct interval *interval)
 {
-	struct timeline *timeline = container_of(playback, struct timeline, playback);
+	const struct view_spec spec = { .selection = *timeline->selection,
+					.grouping = MIN(playback->spec.view->grouping, BY_VM),
+					.sort_key = sort_keys };
 	struct heatmap_range range;
-	int err = timeline->column_ns ? 0 : begin(timeline);
+	int err = timeline->column_ns ? 0 : begin(timeline, playback, interval);
 
 	if (err)
 		return err;
-	range = make_room(timeline, &playback->sum);
-	for (size_t i = 0; i < timeline->nr_pictures && !err; i++)
-		err = paint(timeline, i, range);
+	range = make_room(timeline, interval);
+	playback->step_ns = timeline->column_ns;
+	for (size_t place = 0; place < timeline->nr_events; place++) {
+		for (size_t i = 0; i < interval->nr_events && !err; i++) {
+			struct view view;
+
+			if (interval->snapshots[i].event != timeline->pictures[place].event)
+				continue;
+			err = view_build(&view, interval, i, &spec) ?:
+				      add_view(timeline, place, range, &view);
+			view_free(&view);
+		}
+	}
 	return err;
 }
 
-static int draw(struct timeline *timeline, const struct options *options, bool as_svg)
+void timeline_finish(struct timeline *timeline, uint32_t max_rows)
 {
 	for (size_t i = 0; i < timeline->nr_pictures; i++) {
-		timeline->maps[i].nr_columns = timeline->nr_columns;
-		heatmap_fit(&timeline->maps[i], as_svg ? SVG_ROWS : TEXT_ROWS);
-		timeline->pictures[i].start_ns = timeline->start_ns;
-		timeline->pictures[i].column_ns = timeline->column_ns;
+		struct heatmap *map = &timeline->pictures[i].map;
+
+		map->nr_columns = timeline->nr_columns;
+		for (size_t column = 0; i >= timeline->nr_events && column < map->nr_columns;
+		     column++)
+			map->columns[column].is_unknown =
+				timeline->pictures->map.columns[column].is_unknown;
+		heatmap_fit(map, max_rows);
 	}
-	(as_svg ? pictures_print_svg : pictures_print_text)(options->output.stream,
-							    timeline->pictures,
-							    timeline->nr_pictures);
-	return stream_flush(options->output.stream);
 }
 
-int timeline_print(const struct options *options, bool as_svg)
+void timeline_free(struct timeline *timeline)
 {
-	struct timeline timeline = {
-		.playback = playback_new(playback_spec_of(options)),
-		.max_columns = as_svg ? SVG_COLUMNS : terminal_columns(),
-	};
-	struct playback *playback = &timeline.playback;
-	int err;
-
-	if (options->view.grouping != BY_NOTHING)
-		return fail_usage(
-			"a heat map sums what it shows; in place of --by, choose with --vm or --vcpu");
-	if (options->output.format != &format_text || options->schedule.is_cumulative ||
-	    options->schedule.count)
-		return fail_usage(
-			"a heat map is text or --svg; leave out --format, --cumulative and -c");
-
-	playback->show = add_interval;
-	playback->shows_each_interval = true;
-	playback->step_ns = options->schedule.interval_ns ?: NSEC_PER_MSEC;
-	err = playback_run(playback, options->files, options->nr_files) ?:
-		      draw(&timeline, options, as_svg);
-	err = err ?: playback_damage_error(playback);
-	for (size_t i = 0; i < timeline.nr_pictures; i++)
-		heatmap_free(&timeline.maps[i]);
-	playback_free(playback);
-	return err;
+	for (size_t i = 0; i < timeline->nr_pictures; i++) {
+		heatmap_free(&timeline->pictures[i].map);
+		vm_put(timeline->pictures[i].vm);
+	}
+	for (size_t i = 0; i < timeline->nr_vms; i++)
+		vm_put(timeline->vms[i]);
+	free(timeline->pictures);
 }

@@ -44,10 +44,28 @@ uint32_t exporter_bucket_step(const struct exporter *exporter)
 	return MIN(MAX_BOUNDS / exporter->nr_bounds, BUCKETS_PER_OCTAVE);
 }
 
-int exporter_add(struct exporter *exporter, const struct interval *interval)
+/* Leaves what the collector would have given without --record. */
+static int reduce(const struct exporter *exporter, struct interval *interval)
 {
+	struct counters *counters = &interval->counters;
+	struct counters all = *counters;
+	int err = view_reduce(&exporter->spec, interval);
+
+	*counters = (struct counters){ .nr_dropped = all.nr_dropped };
+	for (size_t i = 0; exporter->output->shows_counters && i < all.nr_items && !err; i++)
+		err = view_add_counter(&exporter->spec, counters, all.items[i]);
+	counters_free(&all);
+	return err;
+}
+
+int exporter_add(struct exporter *exporter, struct interval *interval)
+{
+	int err = 0;
+
 	exporter->state = interval->state;
-	return registry_add(&exporter->registry, interval);
+	if (exporter->unrecorded)
+		err = interval_add(exporter->unrecorded, interval) ?: reduce(exporter, interval);
+	return err ?: registry_add(&exporter->registry, interval);
 }
 
 static int catch_up(struct exporter *exporter)

@@ -11,6 +11,9 @@ struct exporter {
 	const struct output *output;
 	struct registry registry;
 	uint32_t nr_bounds;
+	/* With --record, each interval is also added here, and has rows and counters for each vCPU.
+	 */
+	struct interval *unrecorded;
 	/* exporter_start() sets the rest. The collector is borrowed. */
 	struct collector *collector;
 	enum source_state state;
@@ -32,8 +35,8 @@ void exporter_free(struct exporter *exporter);
 uint32_t exporter_bucket_step(const struct exporter *exporter);
 int exporter_start(struct exporter *exporter, struct collector *collector);
 
-/* Adds an interval that the session has read from the collector. */
-int exporter_add(struct exporter *exporter, const struct interval *interval);
+/* Adds an interval that the session has read from the collector. It may change @interval. */
+int exporter_add(struct exporter *exporter, struct interval *interval);
 
 /* These two read the collector as needed, and also work without one. Always free @text. */
 int exporter_render(struct exporter *exporter, char **text, size_t *size);

@@ -1,22 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* "serve": answers Prometheus' scrapes, or writes a file for node_exporter, until it is stopped. */
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "src/base/log.h"
 #include "src/base/number.h"
 #include "src/commands/commands.h"
 #include "src/commands/serve/http.h"
 #include "src/commands/serve/textfile.h"
 #include "src/counters/kernel/source.h"
+#include "src/host/host.h"
+#include "src/record/rolling.h"
 
 #define DEFAULT_LISTEN_ADDRESS "127.0.0.1:9868"
 #define DEFAULT_TEXTFILE_INTERVAL_NS (15 * NSEC_PER_SEC)
 /* The collector keeps an ended VM until its rows are read, so read them even with no scrapes. */
 #define UNSCRAPED_INTERVAL_NS (60 * NSEC_PER_SEC)
+#define DEFAULT_RECORD_INTERVAL_NS (10 * NSEC_PER_SEC)
+
+enum { DEFAULT_RECORD_SIZE = 1 << 30, MIN_RECORD_SIZE = 64 << 10 };
 
 struct serve_options {
 	struct options shared;
 	const char *listen_address; /* NULL for the default */
 	const char *textfile_path;  /* NULL to listen */
 	uint32_t nr_bounds;	    /* 0 for the default */
+	const char *record_folder;  /* NULL for no recording */
+	uint64_t record_size;	    /* these two are 0 for the default */
+	uint64_t record_interval_ns;
 };
 
 static int set_textfile_path(struct options *options, const char *value)
@@ -38,6 +49,24 @@ static int set_bounds(struct options *options, const char *value)
 	return 0;
 }
 
+static int set_record_size(struct options *options, const char *value)
+{
+	uint64_t *size = &container_of(options, struct serve_options, shared)->record_size;
+
+	if (!size_parse(value, size) || *size < MIN_RECORD_SIZE)
+		return fail_usage(
+			"--record-size: '%s' is not a size of 64K or more; give one such as 200M or 2G",
+			value);
+	return 0;
+}
+
+static int set_record_interval(struct options *options, const char *value)
+{
+	return option_parse_duration("--record-every", value,
+				     &container_of(options, struct serve_options, shared)
+					      ->record_interval_ns);
+}
+
 #define SECTION_METRICS "Metrics"
 
 static const struct option_spec option_listen = {
@@ -55,6 +84,23 @@ static const struct option_spec option_buckets = {
 	OPTION_VALUE("COUNT", struct serve_options, set_bounds)
 };
 
+#define SECTION_RECORDING "Recording"
+
+static const struct option_spec option_record = {
+	"record", 0, SECTION_RECORDING, "also keep a rolling recording in this folder",
+	OPTION_TEXT("FOLDER", struct serve_options, record_folder)
+};
+
+static const struct option_spec option_record_size = {
+	"record-size", 0, SECTION_RECORDING, "delete its oldest parts to stay within this (1G)",
+	OPTION_VALUE("SIZE", struct serve_options, set_record_size)
+};
+
+static const struct option_spec option_record_every = {
+	"record-every", 0, SECTION_RECORDING, "record an interval this often (10s)",
+	OPTION_VALUE("TIME", struct serve_options, set_record_interval)
+};
+
 struct serve {
 	struct session_ops ops;
 	struct exporter exporter;
@@ -64,6 +110,10 @@ struct serve {
 	/* With --textfile: */
 	struct textfile textfile;
 	struct schedule textfile_schedule;
+	/* With --record: */
+	struct rolling_recording recording;
+	struct interval
+		unrecorded; /* what scrapes and the schedule have read since the last write */
 };
 
 static int on_attached(struct session_ops *ops, struct session *session)
@@ -76,6 +126,8 @@ static int on_begin(struct session_ops *ops, struct session *session)
 	struct serve *serve = container_of(ops, struct serve, ops);
 	int err;
 
+	if (serve->exporter.unrecorded)
+		rolling_check(&serve->recording);
 	if (serve->http) {
 		session->loop.input_fd = http_fd(serve->http);
 		fprintf(stderr, "Serving the metrics at http://%s/metrics\n", serve->address);
@@ -90,7 +142,17 @@ static int on_begin(struct session_ops *ops, struct session *session)
 static int on_interval(struct session_ops *ops, struct session *session, struct interval *interval,
 		       bool is_last)
 {
-	return exporter_add(&container_of(ops, struct serve, ops)->exporter, interval);
+	struct serve *serve = container_of(ops, struct serve, ops);
+	struct file_metadata *metadata = &serve->recording.writer.metadata;
+	const int err = exporter_add(&serve->exporter, interval);
+
+	if (err || !serve->exporter.unrecorded)
+		return err;
+	*metadata = session_metadata(session);
+	host_facts_read(&metadata->host);
+	rolling_add(&serve->recording, &serve->unrecorded);
+	interval_free(&serve->unrecorded);
+	return 0;
 }
 
 static int on_poll(struct session_ops *ops, struct session *session)
@@ -123,7 +185,28 @@ static int check_combination(const struct serve_options *own)
 	if (own->shared.schedule.interval_ns && !own->textfile_path)
 		return fail_usage(
 			"-i is how often --textfile is written; add that, or set scrape_interval in Prometheus");
+	if (own->record_folder ? !*own->record_folder : own->record_size || own->record_interval_ns)
+		return fail_usage("a recording needs a folder; name it with --record FOLDER");
 	return 0;
+}
+
+/* The metrics show only what their own options ask for, though more is measured. */
+static int start_recording(struct serve *serve, const struct serve_options *own,
+			   struct session_spec *session, struct counter_source *counters)
+{
+	struct stat folder;
+
+	serve->exporter.unrecorded = &serve->unrecorded;
+	session->view.grouping = BY_VCPU;
+	session->bucket_step = 0;
+	session->schedule.interval_ns = own->record_interval_ns ?: DEFAULT_RECORD_INTERVAL_NS;
+	session->wishes_breakdown = !session->needs_breakdown;
+	session->can_do_without_counters = !session->counters;
+	session->counters = counters;
+	session->creates_any_files |= !stat(own->record_folder, &folder) &&
+				      folder.st_uid != geteuid();
+	return rolling_init(&serve->recording, own->record_folder,
+			    own->record_size ?: DEFAULT_RECORD_SIZE, &own->shared.view.selection);
 }
 
 static int serve_run(const struct options *options)
@@ -155,12 +238,16 @@ static int serve_run(const struct options *options)
 	session.creates_any_files = own->textfile_path &&
 				    textfile_is_in_foreign_folder(&serve.textfile);
 
+	if (!err && own->record_folder)
+		err = start_recording(&serve, own, &session, &counters.source);
 	if (!err)
 		err = own->textfile_path ? textfile_check(&serve.textfile) :
 					   start_listening(&serve);
 	err = err ?: command_measure(options, session, &serve.ops);
 	textfile_remove(&serve.textfile);
 	http_free(serve.http);
+	rolling_free(&serve.recording);
+	interval_free(&serve.unrecorded);
 	exporter_free(&serve.exporter);
 	kernel_counters_free(&counters);
 	return err;
@@ -174,9 +261,11 @@ const struct command command_serve = {
 		"  sudo kvmstat-bpf serve                      for a Prometheus on this host\n"
 		"  sudo kvmstat-bpf serve --listen '[::]:9868' for one elsewhere\n"
 		"  sudo kvmstat-bpf serve --event vmexit,mmio,ioport --names --breakdown\n"
+		"  sudo kvmstat-bpf serve --record /var/lib/kvmstat-bpf --record-size 200M\n"
 		"  sudo kvmstat-bpf serve --textfile /var/lib/prometheus/node-exporter/kvm.prom\n",
 	.options = OPTIONS(SELECTION_OPTIONS, &option_interval, &option_by, &option_coarse,
 			   &option_breakdown, &option_names, &option_counters, &option_listen,
-			   &option_textfile, &option_buckets, GUEST_OPTIONS, KERNEL_OPTIONS),
+			   &option_textfile, &option_buckets, &option_record, &option_record_size,
+			   &option_record_every, GUEST_OPTIONS, KERNEL_OPTIONS),
 	.run = serve_run,
 };

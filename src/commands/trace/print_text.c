@@ -7,6 +7,7 @@
 #include "src/base/timestamp.h"
 #include "src/commands/trace/printer.h"
 #include "src/output/text.h"
+#include "src/output/text_table.h"
 
 #define WHEN "%-15s %7s %4s %3s  "
 #define WHOSE WHEN "%-18s %8s"
@@ -35,6 +36,60 @@ static struct number_cell hex_cell(bool is_known, uint64_t number)
 	return cell;
 }
 
+/* Whether the terminal lacks the room for every column and a short name. */
+static bool is_narrow(const struct printer *printer)
+{
+	enum { PLAIN_WIDTH = 110, BREAKDOWN_WIDTH = 9 * NR_PARTS };
+
+	return printer->output->is_terminal &&
+	       terminal_width() < PLAIN_WIDTH + (printer->has_breakdown ? BREAKDOWN_WIDTH : 0);
+}
+
+/* The widths are fixed, as each exit is printed when it comes. */
+static struct text_table narrow_table(const struct printer *printer)
+{
+	static const struct text_column columns[] = {
+		{ "Time", NEED_ALWAYS, false, 12 },  { "PID", NEED_MEDIUM, false, 7 },
+		{ "VCPU", NEED_ALWAYS, false, 4 },   { "CPU", NEED_LOW, false, 3 },
+		{ "Reason", NEED_ALWAYS, true, 18 }, { "Latency", NEED_ALWAYS, false, 7 },
+		{ "Mostly", NEED_ALWAYS, true, 13 }, { "Guest IP", NEED_HIGH, false, 18 },
+		{ "VM", NEED_ALWAYS, true, 14 },
+	};
+	struct text_table table = { .emphasizes_headings = true };
+
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		if (printer->has_breakdown || strcmp(columns[i].heading, "Mostly") != 0)
+			text_table_add_column(&table, columns[i]);
+	return table;
+}
+
+static int print_narrow(const struct printer *printer, const struct slow_exit *exit)
+{
+	const struct exit_info *exit_info = &exit->exit_info;
+	const struct part_name *largest = part_names;
+	struct text_table table = narrow_table(printer);
+
+	for (const struct part_name *each = part_names; each < part_names + NR_PARTS; each++)
+		if (exit->breakdown.ns[each->part] > exit->breakdown.ns[largest->part])
+			largest = each;
+	table.omits_headings = true;
+	text_table_add_cell(&table, "%s",
+			    timestamp_local(exit->end_realtime_ns, TIME_OF_DAY, 3).text);
+	text_table_add_cell(&table, "%d", exit->vm->pid);
+	text_table_add_cell(&table, "%" PRIu32, exit->vcpu);
+	text_table_add_cell(&table, "%s", decimal_cell(exit_info->is_known, exit_info->cpu).text);
+	text_table_add_cell(
+		&table, "%s",
+		reason_label(exit->event->kind == EVENT_VMEXIT ? &exit->reason : &exit->key).text);
+	text_table_add_cell(&table, "%s", duration_format(exit->ns).text);
+	if (printer->has_breakdown)
+		text_table_add_cell(&table, "%s %.0f%%", largest->heading,
+				    percent(exit->breakdown.ns[largest->part], exit->ns));
+	text_table_add_cell(&table, "%s", hex_cell(exit_info->is_known, exit_info->ip).text);
+	text_table_add_cell(&table, "%s", exit->vm->name);
+	return text_table_finish(&table, printer->output->stream, terminal_width());
+}
+
 static void text_begin(const struct printer *printer)
 {
 	FILE *stream = printer->output->stream;
@@ -42,6 +97,12 @@ static void text_begin(const struct printer *printer)
 	if (printer->has_only_records) {
 		fprintf(stream, WHEN "%s\n", "Time", "PID", "VCPU", "CPU",
 			"Event, its fields, and the VM");
+		return;
+	}
+	if (is_narrow(printer)) {
+		struct text_table table = narrow_table(printer);
+
+		text_table_finish(&table, stream, terminal_width());
 		return;
 	}
 	fprintf(stream, WHOSE, "Time", "PID", "VCPU", "CPU", "Reason", "Latency");
@@ -67,7 +128,7 @@ static void print_stack(FILE *stream, struct frames frames)
 	}
 }
 
-static int text_exit(const struct printer *printer, const struct slow_exit *exit)
+static void print_wide(const struct printer *printer, const struct slow_exit *exit)
 {
 	const struct exit_info *exit_info = &exit->exit_info;
 	FILE *stream = printer->output->stream;
@@ -88,14 +149,28 @@ static int text_exit(const struct printer *printer, const struct slow_exit *exit
 		exit->vm->name);
 	if (exit->event->kind != EVENT_VMEXIT)
 		fprintf(stream, "  %s %s", exit->event->name, reason_label(&exit->key).text);
-	if (printer->output->shows_names && exit->key.description)
-		fprintf(stream, " (%s)", exit->key.description);
+}
+
+static int text_exit(const struct printer *printer, const struct slow_exit *exit)
+{
+	const char *description = printer->output->shows_names ? exit->key.description : NULL;
+	const bool ends_line = is_narrow(printer);
+	FILE *stream = printer->output->stream;
+	int err = 0;
+
+	if (ends_line)
+		err = print_narrow(printer, exit);
+	else
+		print_wide(printer, exit);
+	if (description)
+		fprintf(stream, " (%s)", description);
 	if (exit->throttled_ns)
 		fprintf(stream, "  throttled by its VMM for %s",
 			duration_format(exit->throttled_ns).text);
-	fputc('\n', stream);
+	if (!ends_line || description || exit->throttled_ns)
+		fputc('\n', stream);
 	print_stack(stream, frames_of(exit->stack, printer->symbols));
-	return 0;
+	return err;
 }
 
 static void print_field(FILE *stream, const struct field *field)

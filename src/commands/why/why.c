@@ -12,6 +12,7 @@
 #include "src/counters/kernel/source.h"
 #include "src/findings/print.h"
 #include "src/host/host.h"
+#include "src/output/text.h"
 #include "src/playback/playback.h"
 #include "src/record/recorder.h"
 
@@ -64,6 +65,12 @@ static int judge(const struct options *options, const struct interval *interval,
 		return fail(
 			-ENODATA,
 			"nothing was measured, as KVM's tracepoints did not fire; see 'kvmstat-bpf check'");
+	if (options->output.is_terminal) {
+		fputs("Measured", stream);
+		host_and_time_print(&(struct output){ .stream = stream, .recorded = metadata },
+				    interval);
+		fputs("\n\n", stream);
+	}
 	err = verdict_reach(&verdict, interval, &spec);
 	if (!err && options->output.format == &format_json)
 		err = verdict_print_json(stream, &verdict, interval);
@@ -202,7 +209,7 @@ const struct command command_why = {
 	.examples = "  sudo kvmstat-bpf why                       every VM, for 5 seconds\n"
 		    "  sudo kvmstat-bpf why --vm web-1 --for 30 --above 2\n"
 		    "  sudo kvmstat-bpf why -o slow.kvmstat       keep it for a colleague\n"
-		    "  kvmstat-bpf why /var/log/exits.* --from 02:10 --to 02:20\n",
+		    "  kvmstat-bpf why /var/log/exits --from 'today 02:10' --for 10m\n",
 	.options = OPTIONS(&option_all, &option_pid, &option_vm, &option_cgroup, &option_for,
 			   WINDOW_OPTIONS, &option_above, &option_line_format, &option_output,
 			   &option_force, KERNEL_OPTIONS),

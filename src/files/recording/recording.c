@@ -260,6 +260,26 @@ int recording_scan(struct recordings *recordings, struct input *input, uint32_t 
 	return err;
 }
 
+int recording_read_first(struct input *input, struct first_interval *first)
+{
+	struct line_item line = {};
+	struct first_interval found;
+	struct scanner *scanner;
+	int err = scanner_new(input, &scanner) ?: scanner_next(scanner, &line);
+
+	*first = (struct first_interval){};
+	if (!err && line.begins_interval) {
+		found = (struct first_interval){ scanner->segment, scanner->interval_ns };
+		/* The times in a frame can be trusted only once its checksum has passed. */
+		while (!err && line.is_compressed && line.result == LINE_TEXT)
+			err = scanner_next(scanner, &line);
+		if (!line.is_compressed || line.result == LINE_FRAME_END)
+			*first = found;
+	}
+	scanner_free(scanner);
+	return err;
+}
+
 void recording_warn_of_damage(const struct file_state *file)
 {
 	if (file->nr_damaged > MAX_SHOWN_DAMAGE)

@@ -15,6 +15,14 @@ void recordings_free(struct recordings *recordings);
 int recording_scan(struct recordings *recordings, struct input *input, uint32_t file,
 		   struct segments *segments);
 
+struct first_interval {
+	struct segment segment;
+	uint64_t interval_ns; /* as requested; 0 if the file does not begin with a sound interval */
+};
+
+/* Reads no more than the first interval of @input, and does not report damage. */
+int recording_read_first(struct input *input, struct first_interval *first);
+
 /*
  * These two return 0, READ_ENOUGH or a negative errno. The first reads one scanned segment, and
  * finds a repeat only if it directly follows the original. The second needs no scan: it reads

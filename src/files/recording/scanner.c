@@ -75,6 +75,7 @@ static bool begin_interval(struct scanner *scanner, struct bytes text)
 
 	if (is_sound) {
 		scanner->segment = segment;
+		scanner->interval_ns = json_field_number(line, "interval_ns", INT64_MAX);
 		json_field_copy(json_field_object(line, "host"), "hostname", scanner->hostname,
 				FACT_SIZE);
 		scanner->nr_lines = scanner->size = scanner->nr_faults = 0;

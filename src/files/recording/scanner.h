@@ -14,8 +14,9 @@ enum { MAX_FAULTS = 1000 };
 
 struct scanner {
 	struct lines lines;
-	/* These two describe the latest interval. */
+	/* These three describe the latest interval. */
 	struct segment segment;
+	uint64_t interval_ns;
 	char hostname[FACT_SIZE];
 	bool has_interval;
 	/* Since it began. */
