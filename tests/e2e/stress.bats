@@ -80,6 +80,8 @@ assert_possible() {
 
 @test "a reader at -i 10ms, one stopped for a minute and one with a blocked stdout lose nothing" {
 	in_lab <<-'END'
+		# The kernel patches its code for the first VM and after the last, which can hang QEMU.
+		hold_guest keeper cpuid
 		start_tool quick -i 10ms --by vcpu --format json
 		quick=$tool
 		start_tool stopped -i 1 --by vcpu --format json
