@@ -39,6 +39,8 @@ measure_with_both() {
 		for event in ${keyed_events//,/ }; do
 			perf kvm stat report \$stdio --event \$event 2>>perf-keys.out
 		done
+		# perf warns of this now and then if CPUs run in parallel. It is not part of its table.
+		sed -i '/^Warning:/d; /out of order events recorded/d' perf.out perf-keys.out
 		kvmstat-bpf report perf.data.guest >file.out
 		kvmstat-bpf report perf.data.guest --event $keyed_events >file-keys.out
 		rm perf.data.guest
