@@ -55,7 +55,7 @@ series_of() {
 		sleep 4
 		echo -1 >$cgroups/cpu/machine/cpu.cfs_quota_us
 		sleep 5
-		as_user='setpriv --reuid 1000 --regid 1000 --clear-groups'
+		as_user='/usr/bin/setpriv --reuid 1000 --regid 1000 --clear-groups'
 		$as_user kvmstat-bpf why /tmp/log --from "$during" --for 3 --format json >during.json
 		$as_user kvmstat-bpf why /tmp/log --from -3s --format json >after.json
 		stop_tool
