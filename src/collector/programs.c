@@ -79,8 +79,9 @@ static void configure(struct programs *programs, const struct plan *plan)
 
 	/* set_target() turns on the programs that the plan needs. */
 	bpf_object__for_each_program(program, *programs->skeleton->obj)
-		bpf_program__set_autoload(program, program == programs->find_vcpus ||
-							   program == programs->probe_vcpu);
+		bpf_program__set_autoload(program, programs->mode->find_vcpus &&
+							   (program == programs->find_vcpus ||
+							    program == programs->probe_vcpu));
 }
 
 static struct bpf_program *find_program(const struct programs *programs, const char *prefix,

@@ -30,9 +30,17 @@ static struct check_result unattached_open(struct programs *programs, const stru
 	return programs_open(programs, raw_bpf) ? MET : requirements_explain(-errno);
 }
 
+static struct vcpu_probe unattached_probe(const struct programs *programs,
+					  const struct known_vcpu *vcpu)
+{
+	return (struct vcpu_probe){};
+}
+
 /* The product's attach modes are left out of the link, so nothing here is able to attach. */
 const struct attach_mode attach_classic = { .name = "classic" };
-const struct attach_mode attach_raw = { .name = "unattached", .open = unattached_open };
+const struct attach_mode attach_raw = { .name = "unattached",
+					.open = unattached_open,
+					.probe_vcpu = unattached_probe };
 
 /* Scattered, as slots are. */
 static uint32_t serial_of(uint32_t vcpu)
