@@ -91,6 +91,9 @@ endif
 need = $(1) >/dev/null 2>&1 || { echo "$(2) is missing; see docs/how-to/install.md$(3)" >&2; exit 1; }
 # Debian's name for the package of a library.
 PACKAGE_ncursesw := libncurses-dev
+PACKAGE_libevent_core := libevent-dev
+PACKAGE_libevent_extra := libevent-dev
+PACKAGE_zlib := zlib1g-dev
 package = $(or $(PACKAGE_$(1)),lib$(1:lib%=%)-dev)
 # $(call need_libraries,LIBRARIES[,OTHER_CURE])
 need_libraries = $(foreach l,$(1),$(call need,$(PKG_CONFIG) --exists $l,$(call package,$l),$(2));)

@@ -23,6 +23,11 @@ const struct event common_cycles = {
 	.hooks[HOOK_CPU_CLOCK] = { .system = "perf", .name = "cpu-clock" },
 };
 
+const struct event common_host = {
+	EVENT(EVENT_HOST, "host", "Host Code"),
+	.hooks[HOOK_CPU_CLOCK] = { .system = "perf", .name = "cpu-clock" },
+};
+
 static const struct reason_name wakeups[] = {
 	{ .code = WOKEN_FROM_HALT, .name = "from_halt" },
 	{ .code = WOKEN_FROM_SLEEP, .name = "from_sleep" },

@@ -73,8 +73,9 @@ extern const struct event common_irq, common_mmio, common_userspace;
 extern const struct event common_code, common_cycles;
 
 /* Events for what the host does to a vCPU. EVENTS() has them too. */
-extern const struct event common_wakeup, common_preempt, common_unmap;
+extern const struct event common_wakeup, common_preempt, common_unmap, common_host;
 
-#define EVENTS(...)                                                                   \
-	((const struct event *const[]){ __VA_ARGS__, &common_wakeup, &common_preempt, \
-					&common_unmap, &common_code, &common_cycles, NULL })
+#define EVENTS(...)                                                                                \
+	((const struct event *const[]){ __VA_ARGS__, &common_wakeup, &common_preempt,              \
+					&common_unmap, &common_code, &common_cycles, &common_host, \
+					NULL })

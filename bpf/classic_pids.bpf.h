@@ -9,7 +9,7 @@
 
 enum {
 	PID_IS_NEW = 1,	  /* forked since we attached, so not the process that the user listed */
-	PID_DESCENDS = 2, /* from the collector */
+	PID_DESCENDS = 2, /* from the collector, or from a listed process whose children count */
 	PID_HAD_VCPU = 4,
 	/* The other bits are a generation: how many processes with vCPUs have had this pid. */
 	PID_GENERATION_STEP = 8,
@@ -50,6 +50,17 @@ static __always_inline struct bpf_pidns_info current_in_collectors_namespace(voi
 	return ids;
 }
 
+static __always_inline bool children_are_in_scope(__u8 state)
+{
+	const __u32 pid = current_in_collectors_namespace().tgid;
+
+	if (config.scope == SCOPE_DESCENDANTS)
+		return state & PID_DESCENDS || pid == config.collector_pid;
+	return config.children_from_ns &&
+	       (state & PID_DESCENDS ||
+		(!(state & PID_IS_NEW) && bpf_map_lookup_elem(&listed, &pid)));
+}
+
 /* Runs in the parent, before the child @host_pid does. */
 static __always_inline void pid_state_reset(__u32 host_pid)
 {
@@ -61,9 +72,7 @@ static __always_inline void pid_state_reset(__u32 host_pid)
 		return;
 	state = *child / PID_GENERATION_STEP * PID_GENERATION_STEP +
 		(*child & PID_HAD_VCPU ? PID_GENERATION_STEP : 0);
-	if (config.scope == SCOPE_DESCENDANTS &&
-	    (*parent & PID_DESCENDS ||
-	     current_in_collectors_namespace().tgid == config.collector_pid))
+	if (children_are_in_scope(*parent))
 		state |= PID_DESCENDS;
 	*child = state | PID_IS_NEW;
 }
@@ -71,7 +80,7 @@ static __always_inline void pid_state_reset(__u32 host_pid)
 /* @pid is the process's number in the collector's namespace. */
 static __always_inline bool pid_is_in_scope(__u8 state, __u32 pid)
 {
-	if (config.scope == SCOPE_DESCENDANTS)
+	if (config.scope == SCOPE_DESCENDANTS || state & PID_DESCENDS)
 		return state & PID_DESCENDS;
 	return (!(state & PID_IS_NEW) && bpf_map_lookup_elem(&listed, &pid)) ==
 	       (config.scope == SCOPE_LISTED);

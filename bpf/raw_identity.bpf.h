@@ -83,6 +83,23 @@ static __always_inline bool descends_from_collector(const struct task_struct *pr
 	return false;
 }
 
+/* Whether @process is new, and its first ancestor that is not new is listed. */
+static __always_inline bool descends_from_listed(const struct task_struct *process, __u32 level)
+{
+	if (BPF_CORE_READ(process, start_time) < config.children_from_ns)
+		return false;
+	for (int i = 0; i < MAX_ANCESTORS; i++) {
+		__u32 pid;
+
+		process = BPF_CORE_READ(process, real_parent, group_leader);
+		if (BPF_CORE_READ(process, start_time) >= config.children_from_ns)
+			continue;
+		pid = process_pid(process, level);
+		return bpf_map_lookup_elem(&listed, &pid);
+	}
+	return false;
+}
+
 static __always_inline bool is_in_scope(const struct task_struct *process, __u32 level,
 					const struct process_id *id)
 {
@@ -90,6 +107,8 @@ static __always_inline bool is_in_scope(const struct task_struct *process, __u32
 
 	if (config.scope == SCOPE_DESCENDANTS)
 		return descends_from_collector(process, level);
+	if (config.children_from_ns && descends_from_listed(process, level))
+		return true;
 	listed_start = bpf_map_lookup_elem(&listed, &id->pid);
 	return (listed_start && *listed_start == id->start_ticks) == (config.scope == SCOPE_LISTED);
 }

@@ -27,7 +27,7 @@ __noinline __u64 slot_index_of(__u64 address)
 
 /* The extended programs define this, to set up their own state for a vCPU that has got a slot. */
 #ifndef AFTER_VCPU_REGISTER
-#define AFTER_VCPU_REGISTER(slot)
+#define AFTER_VCPU_REGISTER(slot, hook)
 #endif
 
 /* Returns whether the vCPU is measured and has got a slot. */
@@ -40,7 +40,7 @@ __noinline bool vcpu_register(__u64 address, enum hook hook)
 	slot = slot_claim(address, &identity, hook);
 	if (!slot)
 		return false;
-	AFTER_VCPU_REGISTER(slot);
+	AFTER_VCPU_REGISTER(slot, hook);
 	return true;
 }
 

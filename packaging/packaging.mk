@@ -14,6 +14,7 @@ MANDIR ?= $(DATADIR)/man
 BASHDIR ?= $(DATADIR)/bash-completion/completions
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 UNITDIR ?= $(PREFIX)/lib/systemd/system
+SYSUSERSDIR ?= $(PREFIX)/lib/sysusers.d
 CC_FOR_BUILD ?= cc
 
 MANUAL := $(addprefix $(BUILD)/manual/kvmstat-bpf.,1 bash zsh)
@@ -50,12 +51,13 @@ $(call $(1),755,$(TOOL),$(BINDIR)/kvmstat-bpf)
 $(call $(1),644,$(BUILD)/manual/kvmstat-bpf.1,$(MANDIR)/man1/kvmstat-bpf.1)
 $(call $(1),644,$(BUILD)/manual/kvmstat-bpf.bash,$(BASHDIR)/kvmstat-bpf)
 $(call $(1),644,$(BUILD)/manual/kvmstat-bpf.zsh,$(ZSHDIR)/_kvmstat-bpf)
-$(foreach page,README.md $(wildcard docs/*.md docs/*/*.md),$(call $(1),644,$(page),$(DOCDIR)/$(page)))
+$(foreach page,README.md $(wildcard docs/*.md docs/*.png docs/*/*.md),$(call $(1),644,$(page),$(DOCDIR)/$(page)))
 $(if $(filter serve,$(COMMANDS)),$(call each_serve_file,$(1)))
 endef
 
 define each_serve_file
 $(call $(1),644,packaging/systemd/kvmstat-bpf.service.in,$(UNITDIR)/kvmstat-bpf.service)
+$(call $(1),644,packaging/systemd/kvmstat-bpf.sysusers,$(SYSUSERSDIR)/kvmstat-bpf.conf)
 $(call $(1),644,packaging/prometheus/alerts.yml,$(DATADIR)/kvmstat-bpf/alerts.yml)
 $(call $(1),644,packaging/grafana/dashboard.json,$(DATADIR)/kvmstat-bpf/dashboard.json)
 endef
@@ -84,9 +86,8 @@ uninstall:
 	$(Q)rmdir "$(DESTDIR)$(DOCDIR)"/docs/*/ "$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(DOCDIR)" \
 		"$(DESTDIR)$(DATADIR)/kvmstat-bpf" 2>/dev/null || true
 
-# Debian's libmicrohttpd needs GnuTLS, which needs p11-kit, which cannot be linked statically.
-# The linker warns of dlopen(), which libtraceevent has for plugins; we load none.
-static: WITHOUT ?= $(filter serve,$(ALL_COMMANDS))
+# The linker warns of dlopen(), which libtraceevent has for plugins, and of getaddrinfo() and its
+# like, which libevent has for host names. We use neither.
 static:
 	+$(Q)$(MAKE) BUILD=$(BUILD)/static WITHOUT="$(WITHOUT)" ZYDIS= LDFLAGS="$(LDFLAGS) -static" \
 		PKG_CONFIG="$(PKG_CONFIG) --static" $(BUILD)/static/kvmstat-bpf

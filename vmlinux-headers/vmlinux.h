@@ -122,6 +122,7 @@ struct task_struct {
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
 	struct hlist_node pid_links[1];
+	__u64 start_time;
 	__u64 start_boottime;
 	char comm[16];
 } __relocated;

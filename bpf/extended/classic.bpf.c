@@ -4,6 +4,7 @@
 
 #include "bpf/extended/event_records.bpf.h"
 #include "bpf/extended/exits.bpf.h"
+#include "bpf/extended/timer.bpf.h"
 
 SEC("tracepoint/kvm/kvm_exit")
 int kvmstat_extended_exit(const __u64 *record)
@@ -139,7 +140,7 @@ static __always_inline void on_hook(enum hook hook, enum hook_role role, const _
 	case ROLE_EVENT_RECORD:
 		return apply_hit_now(slot, event_record_of_vcpu(slot, hook, record));
 	case ROLE_SAMPLE:
-		return sample_flag_vcpu(slot);
+		return on_tick(slot, record);
 	case ROLE_UNMAP:
 	case ROLE_BREAKDOWN: /* these two are never loaded */
 	case ROLE_PREEMPT:

@@ -16,20 +16,27 @@ static __always_inline void sample_flag_vcpu(const struct slot *slot)
 		state->sampled_serial = slot->serial;
 }
 
+static __always_inline bool sample_is_flagged(const struct slot *slot)
+{
+	const struct trace_state *state = lookup_by_slot(&trace_states, slot);
+
+	return state && state->sampled_serial == slot->serial;
+}
+
 /*
  * Timer samples go through the ring buffer: there are only 997 a second for each CPU, but their
  * addresses would fill the rows.
  */
-static __always_inline void sample_send(const struct slot *slot, __u64 ip, __u64 now_ns)
+static __always_inline void sample_send(struct row_id row, __u64 now_ns)
 {
 	struct event_record *sample =
 		bpf_ringbuf_reserve(&ring, __builtin_offsetof(struct event_record, pid), 0);
 
 	if (!sample) {
-		drop(EVENT_CYCLES, DROP_RING_FULL);
+		drop(row.kind, DROP_RING_FULL);
 		return;
 	}
-	sample->row = (struct row_id){ ip, slot->reason, slot->serial, EVENT_CYCLES };
+	sample->row = row;
 	sample->ns = now_ns;
 	bpf_ringbuf_submit(sample, BPF_RB_NO_WAKEUP);
 }
@@ -51,13 +58,16 @@ static __always_inline void samples_drop(struct trace_state *state, const struct
 
 /*
  * Counting can start between the program that saves an exit's information and the exit's own. That
- * exit began before the start, so it is no loss.
+ * exit began before the start, so it is no loss. It is the one at which the vCPU is registered.
  */
-static __always_inline bool exit_straddles_start(const struct slot *slot)
+static __always_inline void guest_code_start_vcpu(const struct slot *slot, bool is_at_exit)
 {
-	enum { START_NS = 10000000 };
+	struct trace_state *state = any_event_with(NEEDS_EXIT_INFO) ?
+					    lookup_by_slot(&trace_states, slot) :
+					    NULL;
 
-	return !slot_is_in_guest(slot) && slot->entered_ns < control.started_ns + START_NS;
+	if (state)
+		state->is_first_seen_in_exit = is_at_exit;
 }
 
 /* At the entry. Exits for host interrupts share the address 0, as no guest code caused them. */
@@ -67,14 +77,17 @@ static __noinline void guest_code_hit(struct slot *slot, bool is_interrupt, __u6
 	struct event_hit hit = { .kind = EVENT_CODE,
 				 .timing = HIT_WHOLE_EXIT,
 				 .detail = slot->reason };
+	bool may_straddle_start;
 	bool was_sampled;
 
 	if (!state)
 		return;
 	was_sampled = state->sampled_serial == slot->serial;
 	state->sampled_serial = 0;
+	may_straddle_start = state->is_first_seen_in_exit;
+	state->is_first_seen_in_exit = false;
 	if (slot_is_in_guest(slot) || !state->exit_info.is_known) {
-		if (exit_straddles_start(slot))
+		if (may_straddle_start)
 			return;
 		drop(EVENT_CODE, slot_is_in_guest(slot) ? DROP_EXIT_UNSEEN : DROP_MISSED);
 		if (event_is_on(EVENT_CYCLES))
@@ -85,7 +98,9 @@ static __noinline void guest_code_hit(struct slot *slot, bool is_interrupt, __u6
 	state->exit_info.is_known = extended.is_tracing;
 
 	if (event_is_on(EVENT_CYCLES) && was_sampled && is_interrupt)
-		sample_send(slot, state->exit_info.ip, now_ns);
+		sample_send((struct row_id){ state->exit_info.ip, slot->reason, slot->serial,
+					     EVENT_CYCLES },
+			    now_ns);
 	hit.key = is_interrupt ? 0 : state->exit_info.ip;
 	if (event_is_on(EVENT_CODE))
 		event_apply_hit(slot, &hit, now_ns);

@@ -94,6 +94,7 @@ struct trace_state {
 	__u32 serial;	      /* of the vCPU that those two are about */
 	__u32 unsampled_ns;   /* lost guest time that does not yet make a whole sample */
 	__u32 sampled_serial; /* the slot's serial, if the timer has fired since the last entry */
+	bool is_first_seen_in_exit; /* the vCPU was registered at the pending exit */
 };
 
 PER_SLOT_MAP(trace_states, struct trace_state);

@@ -7,7 +7,9 @@
  */
 struct slot;
 static void breakdown_start_vcpu(const struct slot *slot);
-#define AFTER_VCPU_REGISTER breakdown_start_vcpu
+static void guest_code_start_vcpu(const struct slot *slot, _Bool is_at_exit);
+#define AFTER_VCPU_REGISTER(slot, hook) \
+	(breakdown_start_vcpu(slot), guest_code_start_vcpu(slot, (hook) == HOOK_EXIT))
 
 #include "bpf/raw.bpf.c" /* NOLINT(bugprone-suspicious-include) */
 
@@ -18,6 +20,7 @@ static void breakdown_start_vcpu(const struct slot *slot);
 #include "bpf/extended/event_records.bpf.h"
 #include "bpf/extended/exits.bpf.h"
 #include "bpf/extended/preempt.bpf.h"
+#include "bpf/extended/timer.bpf.h"
 
 SEC("tp_btf/kvm_exit")
 int kvmstat_extended_exit(const __u64 *args)
@@ -240,14 +243,6 @@ static __always_inline void on_unmap(const struct pt_regs *regs)
 	unmap_record_send(&key, id.pid, comm);
 }
 
-static __always_inline void on_sample(void)
-{
-	const struct slot *slot = current_slot();
-
-	if (slot)
-		sample_flag_vcpu(slot);
-}
-
 /* Each program has a constant role, so the compiler keeps one case. */
 static __always_inline void on_hook(enum hook hook, enum hook_role role, const __u64 *context)
 {
@@ -263,7 +258,7 @@ static __always_inline void on_hook(enum hook hook, enum hook_role role, const _
 	case ROLE_EVENT_RECORD:
 		return on_event_record(hook, context);
 	case ROLE_SAMPLE:
-		return on_sample();
+		return on_tick(current_slot(), context);
 	case ROLE_PREEMPT:
 		return hook == HOOK_PREEMPT_SWITCH ? on_preempt_switch(context) :
 						     on_preempt_wakeup(context);

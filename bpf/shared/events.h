@@ -13,12 +13,13 @@
 enum event_trait {
 	PLAIN_EVENT = 0,
 	HIT_AT_ENTRY = 1 << 0,	   /* its key follows from the exit's reason and the IRQ state */
-	NEEDS_EXIT_INFO = 1 << 1,  /* its key is the guest's instruction pointer */
+	NEEDS_EXIT_INFO = 1 << 1,  /* it needs the guest's instruction pointer, or its state */
 	NEEDS_OWN_THREAD = 1 << 2, /* it is wrong if one thread runs the vCPUs of several VMs */
 	IS_DECODED = 1 << 3,	   /* no table names its keys; src/decode does */
 	SENDS_RECORDS = 1 << 4,	   /* it puts struct event_record on the ring, not slow exits */
 	ENDS_AT_USERSPACE_EXIT = 1 << 5, /* as no entry follows when it has failed */
 	NEEDS_BREAKDOWN = 1 << 6, /* it is a wait for a CPU, which the breakdown's programs see */
+	IS_SAMPLED = 1 << 7,	  /* by a timer, so it is no part of an exit */
 };
 
 /* clang-format off */
@@ -35,13 +36,14 @@ enum event_trait {
 	X(EVENT_USERSPACE, PLAIN_EVENT) \
 	X(EVENT_SYSREG,	   PLAIN_EVENT) \
 	X(EVENT_CODE,	   IS_DECODED | NEEDS_EXIT_INFO | NEEDS_OWN_THREAD) \
-	X(EVENT_CYCLES,	   IS_DECODED | NEEDS_EXIT_INFO | NEEDS_OWN_THREAD | SENDS_RECORDS) \
+	X(EVENT_CYCLES,	   IS_DECODED | NEEDS_EXIT_INFO | NEEDS_OWN_THREAD | SENDS_RECORDS | IS_SAMPLED) \
 	X(EVENT_EMULATE,   IS_DECODED | SENDS_RECORDS | ENDS_AT_USERSPACE_EXIT) \
 	X(EVENT_NESTED,	   IS_DECODED | SENDS_RECORDS | ENDS_AT_USERSPACE_EXIT) \
 	X(EVENT_MMU,	   IS_DECODED | SENDS_RECORDS) \
 	X(EVENT_WAKEUP,	   NEEDS_BREAKDOWN | NEEDS_OWN_THREAD) \
 	X(EVENT_PREEMPT,   NEEDS_BREAKDOWN | NEEDS_OWN_THREAD | IS_DECODED) \
-	X(EVENT_UNMAP,	   IS_DECODED | SENDS_RECORDS)
+	X(EVENT_UNMAP,	   IS_DECODED | SENDS_RECORDS) \
+	X(EVENT_HOST,	   IS_DECODED | NEEDS_EXIT_INFO | NEEDS_OWN_THREAD | SENDS_RECORDS | IS_SAMPLED)
 /* clang-format on */
 
 #define EVENT_ENUMERATOR(kind, traits) kind,

@@ -68,13 +68,14 @@ static __always_inline bool quota_allows(__s64 nr_held, __s64 nr_free, bool is_h
  *
  *   code      the guest's instruction pointer, or 0 for an interrupt; and the exit's reason
  *   cycles    the same
+ *   host      the host kernel's instruction pointer, or 0 for none; and 0 or HOST_IN_USER_SPACE
  *   emulate   both together are a struct instruction
  *   nested    the reason, and the hook
  *   mmu       the page's role, and the hook or MMU_GET_NEW
  *   preempt   both together are a struct task_key
  *   unmap     the same
  */
-enum { MMU_GET_NEW = NR_HOOKS };
+enum { MMU_GET_NEW = NR_HOOKS, HOST_IN_USER_SPACE = 1 };
 
 /* What a task is to the VM that it holds up. */
 enum task_relation {

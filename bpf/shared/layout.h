@@ -58,6 +58,7 @@ struct field_place {
 /* Read-only data that is set before loading, so that the verifier removes the unused branches. */
 struct config {
 	__u64 boottime_offset_ns; /* of the collector's time namespace */
+	__u64 children_from_ns;	  /* unless 0, a listed process's later children count as listed */
 	__u32 tick_ns;		  /* the unit of start_ticks */
 	__u32 pid_namespace;	  /* the inode number of the collector's */
 	__u32 collector_pid;
@@ -105,5 +106,5 @@ static __always_inline __u32 drop_index(__u32 kind, enum drop_cause cause)
 _Static_assert(sizeof(struct row_key) == 32, "struct row_key has padding");
 _Static_assert(sizeof(struct process_id) == 16, "struct process_id has padding");
 _Static_assert(sizeof(struct vcpu_identity) == 72, "struct vcpu_identity has padding");
-_Static_assert(sizeof(struct config) == 40 + 13 * MAX_HOOKS, "struct config has padding");
+_Static_assert(sizeof(struct config) == 48 + 13 * MAX_HOOKS, "struct config has padding");
 _Static_assert(sizeof(struct control) == 80 + 8192, "struct control has padding");

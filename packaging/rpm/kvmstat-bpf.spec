@@ -14,12 +14,14 @@ BuildRequires:  make
 BuildRequires:  pkgconfig(jansson)
 BuildRequires:  pkgconfig(libbpf) >= 1.0
 BuildRequires:  pkgconfig(libcap)
-BuildRequires:  pkgconfig(libmicrohttpd)
 BuildRequires:  pkgconfig(libelf)
+BuildRequires:  pkgconfig(libevent_extra)
 BuildRequires:  pkgconfig(libtraceevent)
 BuildRequires:  pkgconfig(libzstd)
 BuildRequires:  pkgconfig(ncursesw)
+BuildRequires:  pkgconfig(zlib)
 BuildRequires:  systemd-rpm-macros
+Requires(post): /usr/bin/systemd-sysusers
 
 %description
 kvmstat-bpf pairs the exits and entries of KVM guests inside the kernel, and
@@ -34,9 +36,11 @@ table, as JSON or CSV, on a live screen, or as Prometheus metrics.
 %make_build
 
 %install
-%make_install PREFIX=%{_prefix} DOCDIR=%{_docdir}/%{name} UNITDIR=%{_unitdir}
+%make_install PREFIX=%{_prefix} DOCDIR=%{_docdir}/%{name} UNITDIR=%{_unitdir} \
+    SYSUSERSDIR=%{_sysusersdir}
 
 %post
+systemd-sysusers %{_sysusersdir}/%{name}.conf
 %systemd_post %{name}.service
 
 %preun
@@ -53,6 +57,7 @@ table, as JSON or CSV, on a live screen, or as Prometheus metrics.
 %{_datadir}/bash-completion/completions/%{name}
 %{_datadir}/zsh/site-functions/_%{name}
 %{_mandir}/man1/%{name}.1*
+%{_sysusersdir}/%{name}.conf
 %{_unitdir}/%{name}.service
 
 %changelog

@@ -13,12 +13,15 @@
 #define PROGRESS_DELAY_NS (500 * NSEC_PER_MSEC)
 #define REDRAW_NS (100 * NSEC_PER_MSEC)
 
+static struct log_buffer *open_buffer;
 static uint64_t due_ns = NEVER;
 static bool is_shown;
 
 void progress_begin(void)
 {
-	due_ns = isatty(STDERR_FILENO) ? monotonic_ns() + PROGRESS_DELAY_NS : NEVER;
+	const bool is_deferred = open_buffer && open_buffer->defers_stderr;
+
+	due_ns = isatty(STDERR_FILENO) && !is_deferred ? monotonic_ns() + PROGRESS_DELAY_NS : NEVER;
 }
 
 void progress_show(const char *name, uint64_t done, uint64_t total)
@@ -45,8 +48,6 @@ void progress_hide(void)
 	is_shown = false;
 }
 
-static struct log_buffer *open_buffer;
-
 static void print_line(const char *line)
 {
 	progress_hide();
@@ -63,6 +64,14 @@ static void keep_line(struct log_buffer *buffer, const char *line)
 	buffer->nr_logged++;
 }
 
+static bool has_line(const struct log_buffer *buffer, const char *line)
+{
+	for (size_t i = 0; i < buffer->nr_lines; i++)
+		if (!strcmp(buffer->lines[i], line))
+			return true;
+	return false;
+}
+
 void log_line(const char *prefix, const char *format, ...)
 {
 	char line[LOG_LINE_SIZE];
@@ -72,6 +81,8 @@ void log_line(const char *prefix, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(line + used, sizeof(line) - used, format, args);
 	va_end(args);
+	if (open_buffer && has_line(open_buffer, line))
+		return;
 	if (open_buffer)
 		keep_line(open_buffer, line);
 	if (!open_buffer || !open_buffer->defers_stderr)

@@ -39,7 +39,7 @@ struct log_buffer {
 	bool defers_stderr; /* stderr gets nothing until log_buffer_close() */
 };
 
-/* Copies each line to @buffer, which it borrows until log_buffer_close(). */
+/* Copies each line to @buffer, which it borrows until log_buffer_close(). Repeats are dropped. */
 void log_buffer_open(struct log_buffer *buffer);
 void log_buffer_close(void);
 

@@ -179,3 +179,25 @@ struct duration_text span_format(uint64_t ns)
 		 units[unit + 1]);
 	return formatted;
 }
+
+uint64_t next_round_ns(uint64_t ns, bool is_fine)
+{
+	uint64_t power = 1;
+
+	while (power <= ns / 10)
+		power *= 10;
+	if (ns < power)
+		return power;
+	if (is_fine && ns < 5 * power)
+		return ns < 2 * power ? 2 * power : 5 * power;
+	return 10 * power;
+}
+
+bool percent_parse(const char *text, double *value)
+{
+	const size_t length = strspn(text, "0123456789.");
+	char *end;
+
+	*value = strtod(text, &end);
+	return length && end == text + length && (!*end || !strcmp(end, "%"));
+}

@@ -50,3 +50,9 @@ struct duration_text round_duration_format(uint64_t ns);
 
 /* As duration_format() below 100 seconds, and then in two units: "10m", "1h30m", "7d". */
 struct duration_text span_format(uint64_t ns);
+
+/* The least round latency above @ns: a power of ten, or with @is_fine also 2 or 5 times one. */
+uint64_t next_round_ns(uint64_t ns, bool is_fine);
+
+/* Accepts "2.5" and "2.5%". */
+bool percent_parse(const char *text, double *value);

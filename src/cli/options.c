@@ -33,11 +33,17 @@ static int set_duration(struct options *options, const char *value)
 	return option_parse_duration("--for", value, &options->schedule.duration_ns);
 }
 
+static int parse_count(const char *option, const char *value, uint64_t *count)
+{
+	if (!number_parse(value, count) || !*count)
+		return fail_usage("%s: '%s' is not a count; give a whole number from 1", option,
+				  value);
+	return 0;
+}
+
 static int set_count(struct options *options, const char *value)
 {
-	if (!number_parse(value, &options->schedule.count) || !options->schedule.count)
-		return fail_usage("-c: '%s' is not a count; give a whole number from 1", value);
-	return 0;
+	return parse_count("-c", value, &options->schedule.count);
 }
 
 static int set_max_rows(struct options *options, const char *value)
@@ -88,12 +94,7 @@ static int set_format(struct options *options, const char *value)
 
 static int set_max_lines(struct options *options, const char *value)
 {
-	uint64_t count;
-
-	if (!number_parse(value, &count) || !count)
-		return fail_usage("--top: '%s' is not a count; give a whole number from 1", value);
-	options->output.max_lines = count;
-	return 0;
+	return parse_count("--top", value, &options->output.max_lines);
 }
 
 static int set_attach_mode(struct options *options, const char *value)
@@ -123,9 +124,7 @@ static int set_part_size(struct options *options, const char *value)
 
 static int set_nr_kept(struct options *options, const char *value)
 {
-	if (!number_parse(value, &options->record.nr_kept) || !options->record.nr_kept)
-		return fail_usage("--keep: '%s' is not a count; give a whole number from 1", value);
-	return 0;
+	return parse_count("--keep", value, &options->record.nr_kept);
 }
 
 /* Such as 17.30, which is how much of Europe writes a time of day. */
@@ -152,11 +151,7 @@ int option_parse_timestamp(const char *option, const char *value, struct timesta
 
 int option_parse_percent(const char *option, const char *value, double *percent)
 {
-	const size_t length = strspn(value, "0123456789.");
-	char *end;
-
-	*percent = strtod(value, &end);
-	if (!length || end != value + length || (*end && strcmp(end, "%") != 0))
+	if (!percent_parse(value, percent))
 		return fail_usage("%s: '%s' is not a percentage; give one such as 20 or 2.5",
 				  option, value);
 	return 0;
@@ -175,8 +170,6 @@ static int set_to(struct options *options, const char *value)
 #define VALUE(name, setter) OPTION_VALUE(name, struct options, setter)
 #define SWITCH(member) OPTION_SWITCH(struct options, member)
 #define TEXT(name, member) OPTION_TEXT(name, struct options, member)
-
-#define SECTION_RECORDING "Recording"
 
 const struct option_spec option_interval = { "interval", 'i', SECTION_WHEN,
 					     "report this often, such as 500ms, 5 or 2m",

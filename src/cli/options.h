@@ -51,6 +51,7 @@ struct option_spec {
 #define SECTION_WHICH "Which exits"
 #define SECTION_WHEN "When"
 #define SECTION_HOW "How"
+#define SECTION_RECORDING "Recording"
 #define SECTION_GUEST "Guest code"
 #define SECTION_OTHER "Other"
 

@@ -122,7 +122,7 @@ static int start_counters(struct collector *collector)
 	return 0;
 }
 
-int collector_new(const struct plan *plan, struct collector **result)
+int collector_load(const struct plan *plan, struct collector **result)
 {
 	struct collector *collector = calloc(1, sizeof(*collector));
 	struct programs *programs;
@@ -150,6 +150,15 @@ int collector_new(const struct plan *plan, struct collector **result)
 		err = ring_reader_new(&collector->plan, programs, &collector->vcpus,
 				      &collector->ring);
 	collector->clock_offset_ns = host_clock_offset_ns("monotonic");
+	return err;
+}
+
+int collector_start(struct collector *collector, const struct collector *replaced)
+{
+	const struct programs *programs = &collector->programs;
+	const struct plan *plan = &collector->plan;
+	int err = replaced ? vcpu_table_take_vms(&collector->vcpus, &replaced->vcpus) : 0;
+
 	err = err ?: find_vcpus(collector);
 	if (!err && plan->counters)
 		err = start_counters(collector);

@@ -10,11 +10,20 @@
 struct collector;
 
 /*
- * Counting starts before this returns. It copies @plan, and borrows what that points to. The caller
- * frees @result even if it fails.
+ * Loads and attaches the programs, which do not count yet. It copies @plan, and borrows what that
+ * points to. The caller frees @result even if it fails.
  */
-int collector_new(const struct plan *plan, struct collector **result);
+int collector_load(const struct plan *plan, struct collector **result);
 void collector_free(struct collector *collector);
+
+/* Starts counting. A VM keeps the struct vm that it had in @replaced, which may be NULL. */
+int collector_start(struct collector *collector, const struct collector *replaced);
+
+/* Both in one, with nothing replaced. */
+static inline int collector_new(const struct plan *plan, struct collector **result)
+{
+	return collector_load(plan, result) ?: collector_start(*result, NULL);
+}
 
 /* Fills the empty @interval with all that was counted since the last call. The caller frees it. */
 int collector_read(struct collector *collector, struct interval *interval);

@@ -87,6 +87,7 @@ struct map_sizes extended_map_sizes(const struct plan *plan, const struct extend
 		{ "cpu_waiters", has_preempt ? (uint32_t)libbpf_num_possible_cpus() : 0 },
 		{ "trace_states", has_exit_info ? MAX_VCPUS : 0 },
 		{ "sleep_stacks", config->has_stacks ? MAX_VCPUS : 0 },
+		{ "sampled_threads", config->events & EVENT_BIT(EVENT_HOST) ? MAX_VCPUS : 0 },
 		{ "muted", config->is_tracing ? MAX_MUTED_ROWS : 0 },
 		{ "left_out", config->is_tracing ? MAX_MUTED_ROWS : 0 },
 		{ "ring", has_ring ? ring_size(plan) : 0 },

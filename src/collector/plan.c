@@ -116,20 +116,26 @@ struct check_result plan_check(const struct plan *plan, bool is_raw)
 
 void plan_fit_to_mode(struct plan *plan, bool is_raw)
 {
+	struct plan with_breakdown;
+
 	if (plan->can_do_without_counters && !is_raw)
 		plan->counters = NULL;
-	if (plan->wishes_breakdown) {
-		plan->needs_breakdown = true;
-		plan->needs_breakdown = plan_check(plan, is_raw).is_met;
-	}
+	with_breakdown = *plan;
+	with_breakdown.needs_breakdown = true;
+	if (plan->wishes_breakdown)
+		plan->needs_breakdown = plan_check(&with_breakdown, is_raw).is_met;
 }
 
 struct config plan_config(const struct plan *plan)
 {
 	const struct pid_namespace namespace = host_pid_namespace();
+	const bool follows_children = plan->scope == SCOPE_LISTED && plan->view &&
+				      plan->view->selection.follows_children;
 
 	return (struct config){
 		.boottime_offset_ns = host_clock_offset_ns("boottime"),
+		.children_from_ns =
+			follows_children ? monotonic_ns() - host_clock_offset_ns("monotonic") : 0,
 		.tick_ns = (uint32_t)(NSEC_PER_SEC / (uint64_t)sysconf(_SC_CLK_TCK)),
 		.pid_namespace = namespace.inode,
 		.pid_namespace_device = namespace.is_initial ? 0 : namespace.device,

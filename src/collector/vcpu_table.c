@@ -82,6 +82,32 @@ static uint32_t lasting_id_of(const struct vcpu_table *table, const struct vcpu_
 	return id;
 }
 
+/* Takes over the reference to @vm. */
+static struct known_vm *add_vm(struct vcpu_table *table, struct vm *vm,
+			       const struct vcpu_identity *identity)
+{
+	struct known_vm *known = malloc(sizeof(*known));
+
+	if (!known) {
+		vm_put(vm);
+		return NULL;
+	}
+	*known = (struct known_vm){ .next = table->vms, .vm = vm, .first_vcpu = *identity };
+	table->vms = known;
+	return known;
+}
+
+int vcpu_table_take_vms(struct vcpu_table *table, const struct vcpu_table *other)
+{
+	table->last_vm_id = other->last_vm_id;
+	for (const struct known_vm *known = other->vms; known; known = known->next) {
+		if (!add_vm(table, vm_get(known->vm), &known->first_vcpu))
+			return fail_no_memory();
+		table->vms->awaits_vcpus = true;
+	}
+	return 0;
+}
+
 static struct known_vm *find_or_add_vm(struct vcpu_table *table,
 				       const struct vcpu_identity *identity)
 {
@@ -90,17 +116,16 @@ static struct known_vm *find_or_add_vm(struct vcpu_table *table,
 
 	if (known)
 		return known;
+	/* A VM from vcpu_table_take_vms() is in no index until it has a vCPU. */
+	for (known = table->vms; known; known = known->next)
+		if (known->awaits_vcpus && is_same_vm(&known->first_vcpu, identity))
+			return known;
 
 	vm = vm_identify(++table->last_vm_id, identity);
-	known = vm ? malloc(sizeof(*known)) : NULL;
-	if (!known) {
-		vm_put(vm);
+	if (!vm)
 		return NULL;
-	}
 	vm->lasting_id = lasting_id_of(table, identity);
-	*known = (struct known_vm){ .next = table->vms, .vm = vm, .first_vcpu = *identity };
-	table->vms = known;
-	return known;
+	return add_vm(table, vm, identity);
 }
 
 /* Of two vCPUs at one address, the older is gone. The map is unordered, so that may be @vcpu. */
@@ -173,6 +198,7 @@ static int add_vcpu(struct vcpu_table *table, uint32_t serial, const struct vcpu
 	mark_older_at_same_address(table, vcpu);
 	index_vcpu(table, table->nr_vcpus - 1);
 	known_vm->nr_vcpus++;
+	known_vm->awaits_vcpus = false;
 	return 0;
 }
 
@@ -253,6 +279,18 @@ void vcpu_table_mark_ended(struct vcpu_table *table)
 	}
 }
 
+static void remove_vm(struct known_vm **link)
+{
+	struct known_vm *known = *link;
+
+	*link = known->next;
+	vm_put(known->vm);
+	for (size_t i = 0; i < known->nr_rows; i++)
+		row_baseline_free(&known->rows[i].baseline);
+	free(known->rows);
+	free(known);
+}
+
 void vcpu_table_remove_empty_vms(struct vcpu_table *table)
 {
 	struct known_vm **link = &table->vms;
@@ -260,17 +298,12 @@ void vcpu_table_remove_empty_vms(struct vcpu_table *table)
 	while (*link) {
 		struct known_vm *known = *link;
 
-		if (known->nr_vcpus) {
+		if (known->nr_vcpus || (known->awaits_vcpus && !known->has_ended)) {
 			link = &known->next;
 			continue;
 		}
-		*link = known->next;
 		known->vm->has_ended = true;
-		vm_put(known->vm);
-		for (size_t i = 0; i < known->nr_rows; i++)
-			row_baseline_free(&known->rows[i].baseline);
-		free(known->rows);
-		free(known);
+		remove_vm(link);
 	}
 }
 
@@ -278,6 +311,9 @@ bool vcpu_table_has_any_ended(const struct vcpu_table *table)
 {
 	for (size_t i = 0; i < table->nr_vcpus; i++)
 		if (vcpu_has_ended(&table->vcpus[i]))
+			return true;
+	for (const struct known_vm *known = table->vms; known; known = known->next)
+		if (known->has_ended)
 			return true;
 	return false;
 }
@@ -306,12 +342,11 @@ void vcpu_table_remove_ended(struct vcpu_table *table)
 
 void vcpu_table_free(struct vcpu_table *table)
 {
-	for (size_t i = 0; i < table->nr_vcpus; i++)
-		table->vcpus[i].known_vm->nr_vcpus--;
 	free(table->vcpus);
 	index_free(&table->by_serial);
 	index_free(&table->by_address);
 	index_free(&table->by_vm);
-	vcpu_table_remove_empty_vms(table);
+	while (table->vms)
+		remove_vm(&table->vms);
 	*table = (struct vcpu_table){};
 }

@@ -69,6 +69,7 @@ struct known_vm {
 	struct vcpu_identity first_vcpu;
 	uint32_t nr_vcpus;
 	bool has_ended;
+	bool awaits_vcpus; /* it is from vcpu_table_take_vms(), and has had none here */
 	/* The rows of all its vCPUs. Reading VM by VM touches few snapshot rows at a time. */
 	struct known_row *rows;
 	size_t nr_rows;
@@ -116,6 +117,9 @@ struct vcpu_table {
 };
 
 void vcpu_table_free(struct vcpu_table *table);
+
+/* Shares the VMs of @other with the empty @table, for their vCPUs to find as they appear. */
+int vcpu_table_take_vms(struct vcpu_table *table, const struct vcpu_table *other);
 
 /* Adds the map's new vCPUs to @table, and frees the slots of vCPUs that are not measured. */
 int vcpu_table_refresh(struct vcpu_table *table);

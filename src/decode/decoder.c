@@ -33,9 +33,7 @@ static void describe(struct decoded_key *decoded, const char *description)
 /* Where Linux links a program that is not position-independent. Firmware runs below. */
 #define LOWEST_PROGRAM_ADDRESS 0x400000
 
-/* No tracepoint has the guest's privilege level, so guess it from the 64-bit address layout. */
-static const char *guess_privilege(const struct arch *arch, uint64_t address,
-				   bool kernel_has_64_bits)
+const char *guess_privilege(const struct arch *arch, uint64_t address, bool kernel_has_64_bits)
 {
 	if (address >> 63)
 		return "kernel";
@@ -46,21 +44,17 @@ static const char *guess_privilege(const struct arch *arch, uint64_t address,
 	return NULL;
 }
 
-/*
- * Writes "native_io_delay", "vp_notify [virtio_pci]" or "0x401000 [user]", and then @suffix, which
- * is never truncated. Returns false if the name is only the bare address.
- */
-static bool name_address(struct guest_symbols *symbols, const struct arch *arch, struct vm *vm,
-			 uint64_t address, const char *suffix, char name[REASON_NAME_SIZE])
+/* As code_name(), and then @suffix, which is never truncated. False for only the bare address. */
+static bool name_place(char name[REASON_NAME_SIZE], struct code_place place, uint64_t address,
+		       const char *privilege, const char *suffix)
 {
-	const struct code_place place = guest_symbols_find(symbols, arch, vm, address);
 	const size_t room = REASON_NAME_SIZE - strnlen(suffix, REASON_NAME_SIZE / 2);
 	const char *where = place.module;
 	char stem[MAX_SYMBOL_SIZE + sizeof(" []") + MAX_SYMBOL_SIZE];
 	char number[24];
 
 	if (!where && !place.function)
-		where = guess_privilege(arch, address, place.kernel_has_64_bits);
+		where = privilege;
 	snprintf(number, sizeof(number), "0x%" PRIx64, address);
 	snprintf(stem, sizeof(stem), where ? "%s [%s]" : "%s", place.function ?: number, where);
 	/* Rust's names can be long, and differ only at their ends. A hash keeps them apart. */
@@ -69,6 +63,30 @@ static bool name_address(struct guest_symbols *symbols, const struct arch *arch,
 	snprintf(name + strlen(name), REASON_NAME_SIZE - strlen(name), "%s%.*s",
 		 strlen(stem) < room ? "" : number, REASON_NAME_SIZE / 2, suffix);
 	return place.function || where;
+}
+
+void code_name(char name[REASON_NAME_SIZE], struct code_place place, uint64_t address,
+	       const char *privilege)
+{
+	name_place(name, place, address, privilege, "");
+}
+
+void host_code_name(char name[REASON_NAME_SIZE], const struct host_symbols *symbols,
+		    uint64_t address, bool is_user)
+{
+	if (is_user || !address)
+		snprintf(name, REASON_NAME_SIZE, is_user ? HOST_USER_SPACE : "[interrupts off]");
+	else
+		code_name(name, host_symbols_find(symbols, address), address, "kernel");
+}
+
+static bool name_address(struct guest_symbols *symbols, const struct arch *arch, struct vm *vm,
+			 uint64_t address, const char *suffix, char name[REASON_NAME_SIZE])
+{
+	const struct code_place place = guest_symbols_find(symbols, arch, vm, address);
+
+	return name_place(name, place, address,
+			  guess_privilege(arch, address, place.kernel_has_64_bits), suffix);
 }
 
 bool guest_code_rename(struct guest_symbols *symbols, const struct arch *arch, struct vm *vm,
@@ -203,6 +221,9 @@ static uint64_t name_key(struct key_namer *namer, const struct event *event, str
 		name_nested(decoder, &decoded, key);
 	else if (key->kind == EVENT_MMU)
 		name_page(decoder, &decoded, key);
+	else if (key->kind == EVENT_HOST)
+		host_code_name(decoded.reason.name, decoder->host_symbols, key->key,
+			       key->detail == HOST_IN_USER_SPACE);
 	else
 		name_code(decoder, &decoded, vm, key);
 	return add_name(event, &decoded.reason);
@@ -222,6 +243,7 @@ static int start(struct key_namer *namer, const struct event *exits,
 {
 	struct decoder *decoder = decoder_of(namer);
 	bool has_code = false;
+	int err = 0;
 
 	decoder->exits = exits;
 	decoder->hides_registers = host_hides_guest_registers();
@@ -229,11 +251,13 @@ static int start(struct key_namer *namer, const struct event *exits,
 		has_code |= event_has(events[i]->kind, NEEDS_EXIT_INFO);
 		if (events[i]->kind == EVENT_MMU)
 			find_role_layout(decoder, &events[i]->hooks[HOOK_MMU_GET]);
+		if (events[i]->kind == EVENT_HOST && !decoder->host_symbols)
+			err = host_symbols_new(NULL, &decoder->host_symbols);
 	}
 	if (!has_code && decoder->symbols)
 		return fail_usage(
 			"a guest's symbols name its code; use 'profile', or add --event code");
-	return 0;
+	return err;
 }
 
 int decoder_init(struct decoder *decoder, const struct guest_files *files)
@@ -246,4 +270,5 @@ int decoder_init(struct decoder *decoder, const struct guest_files *files)
 void decoder_free(struct decoder *decoder)
 {
 	guest_symbols_free(decoder->symbols);
+	host_symbols_free(decoder->host_symbols);
 }

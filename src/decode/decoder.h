@@ -26,6 +26,7 @@ struct decoder {
 
 	/* namer.start() sets these. */
 	const struct event *exits;
+	struct host_symbols *host_symbols; /* NULL without the event "host" */
 	struct role_layout roles;
 	bool hides_registers; /* the host may run encrypted guests */
 
@@ -47,3 +48,15 @@ uint64_t key_of_name(const struct reason *reason);
 /* Names guest code that was recorded as a bare address. Returns whether it has changed @reason. */
 bool guest_code_rename(struct guest_symbols *symbols, const struct arch *arch, struct vm *vm,
 		       struct reason *reason);
+
+/* No tracepoint has the guest's privilege level, so this guesses "kernel", "user" or NULL. */
+const char *guess_privilege(const struct arch *arch, uint64_t address, bool kernel_has_64_bits);
+
+/* Writes "native_io_delay", "vp_notify [virtio_pci]", or with a @privilege "0x401000 [user]". */
+void code_name(char name[REASON_NAME_SIZE], struct code_place place, uint64_t address,
+	       const char *privilege);
+
+/* The same for the event "host", which has one name for all of user space. */
+#define HOST_USER_SPACE "[user space]"
+void host_code_name(char name[REASON_NAME_SIZE], const struct host_symbols *symbols,
+		    uint64_t address, bool is_user);

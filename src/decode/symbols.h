@@ -6,6 +6,7 @@
 #pragma once
 
 #include "arch/arch.h"
+#include "src/model/file_metadata.h"
 #include "src/model/specs.h"
 #include "src/model/vm.h"
 
@@ -36,3 +37,19 @@ struct code_place guest_symbols_find(struct guest_symbols *symbols, const struct
 
 /* The build id of --guestvmlinux in hex, or "". */
 const char *guest_symbols_build_id(const struct guest_symbols *symbols);
+
+/* The functions of the host's kernel, for the event "host". */
+struct host_symbols;
+
+/* Reads a copy of /proc/kallsyms, or for NULL this machine's. Free @result even if this fails. */
+int host_symbols_new(const char *path, struct host_symbols **result);
+void host_symbols_free(struct host_symbols *symbols);
+
+/* @symbols may be NULL. */
+struct code_place host_symbols_find(const struct host_symbols *symbols, uint64_t address);
+
+/* Whether _text or _stext is at @address, which KASLR makes unlikely for another boot. */
+bool host_symbols_begin_at(const struct host_symbols *symbols, uint64_t address);
+
+/* The running kernel's in hex, or "". */
+void host_build_id(char text[FACT_SIZE]);

@@ -34,6 +34,7 @@ int input_open(struct input *input, const char *path)
 
 	*input = (struct input){ .fd = is_stdin ? dup(STDIN_FILENO) :
 						  open(path, O_RDONLY | O_CLOEXEC),
+				 .path = path,
 				 .pipe_fd = -1 };
 	printable_copy(input->name, sizeof(input->name), is_stdin ? "standard input" : path);
 	if (input->fd < 0 || fstat(input->fd, &status))
@@ -41,7 +42,7 @@ int input_open(struct input *input, const char *path)
 	if (S_ISDIR(status.st_mode))
 		return fail(
 			-EISDIR,
-			"%s is a folder with no numbered parts of a recording; name the files in it, or if 'perf record --threads' wrote it, join them with 'perf inject -i FOLDER -o FILE'",
+			"%s is a folder with no numbered parts of a recording, nor the file 'data' of 'perf record --threads'; name the files in it",
 			input->name);
 	if (isatty(input->fd))
 		return fail_usage("%s is a terminal; name a file, or pipe one in", input->name);

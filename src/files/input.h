@@ -15,6 +15,7 @@ enum {
 
 struct input {
 	char name[INPUT_NAME_SIZE]; /* printable */
+	const char *path;	    /* borrowed */
 	int fd;
 	int pipe_fd; /* is read once "fd", a copy of its start, has ended; or -1 */
 	int error;   /* a read error, already reported; callers then see the end of the input */

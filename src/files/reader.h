@@ -57,6 +57,15 @@ struct file_reader {
 	bool names_hosts;	       /* each VM gets the name of its host */
 	bool wants_counters;
 	bool wants_everything; /* as in struct playback_spec */
+	/*
+	 * For perf's cycle samples: takes those of every thread, each with its command as its
+	 * description, and believes their privilege levels.
+	 */
+	bool samples_as_perf;
+	bool hides_host; /* then the host's samples are only counted, and need no symbols */
+	const char *host_kallsyms; /* NULL for this machine's, if they fit */
+	/* Called for each image that a file of perf's lists. It may be NULL. */
+	void (*take_build_id)(struct file_reader *reader, const char *id, const char *image);
 	/* Called with each interval that was read, which it may empty. */
 	int (*take)(struct file_reader *reader, struct interval *interval);
 	/*

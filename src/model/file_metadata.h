@@ -2,6 +2,7 @@
 /* Where and how a file's data was measured, as the file states it. All the text is printable. */
 #pragma once
 
+#include <stdio.h>
 #include <string.h>
 
 #include "arch/arch.h"
@@ -35,6 +36,21 @@ static inline const char *host_setting(const struct host_facts *host, const char
 	return NULL;
 }
 
+/* Does nothing for an empty @value. */
+static inline void host_setting_add(struct host_facts *host, const char *name, const char *value)
+{
+	if (!*value || host->nr_settings == MAX_SETTINGS)
+		return;
+	snprintf(host->settings[host->nr_settings].name, FACT_SIZE, "%s", name);
+	snprintf(host->settings[host->nr_settings++].value, FACT_SIZE, "%.*s", FACT_SIZE - 1,
+		 value);
+}
+
+/* Settings that say how the data was measured. */
+#define GUEST_BUILD_ID "guest_build_id"
+#define HOST_BUILD_ID "host_build_id"
+#define SAMPLED_EVENT "sampled_event" /* in a file of perf's */
+
 /* The filters that a file was recorded with, worded for a table's title. Empty means no filter. */
 struct filter_text {
 	char vms[FILTER_TEXT_SIZE];
@@ -53,5 +69,6 @@ struct file_metadata {
 	bool has_breakdown;
 	bool has_counters;
 	bool times_whole_exits;
+	bool lacks_times;      /* it has exits but no entries, so every duration is 0 */
 	bool counts_from_boot; /* so its timestamps are not wall-clock times */
 };

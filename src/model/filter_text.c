@@ -79,3 +79,20 @@ struct filter_text filter_text_of(const struct selection *selection)
 	print_to_text(filter_text.reasons, selection, print_reasons);
 	return filter_text;
 }
+
+static void narrow(char recorded[FILTER_TEXT_SIZE], const char *chosen)
+{
+	char both[3 * FILTER_TEXT_SIZE];
+
+	if (!*chosen || !strcmp(recorded, chosen))
+		return;
+	snprintf(both, sizeof(both), "%s%s%s", chosen, *recorded ? " among " : "", recorded);
+	printable_copy(recorded, FILTER_TEXT_SIZE, both);
+}
+
+void filter_text_narrow(struct filter_text *recorded, const struct filter_text *chosen)
+{
+	narrow(recorded->vms, chosen->vms);
+	narrow(recorded->vcpus, chosen->vcpus);
+	narrow(recorded->reasons, chosen->reasons);
+}

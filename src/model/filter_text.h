@@ -16,3 +16,6 @@ void selected_vms_print(FILE *stream, const struct selection *selection);
 void id_list_print(FILE *stream, const struct id_list *list);
 
 struct filter_text filter_text_of(const struct selection *selection);
+
+/* Adds the filters that were @chosen on reading to those of a file: "pid(s) 7 among VM(s) web". */
+void filter_text_narrow(struct filter_text *recorded, const struct filter_text *chosen);

@@ -156,7 +156,8 @@ static bool passes_filter(const struct vm *vm, const struct name_list *list,
 
 bool selection_has_vm(const struct selection *selection, const struct vm *vm)
 {
-	return (!selection->pids.nr_ranges || id_list_has(&selection->pids, (uint32_t)vm->pid)) &&
+	return (!selection->pids.nr_ranges || selection->follows_children ||
+		id_list_has(&selection->pids, (uint32_t)vm->pid)) &&
 	       passes_filter(vm, &selection->vm_names, vm_matches_name) &&
 	       passes_filter(vm, &selection->cgroups, vm_is_in_cgroup);
 }

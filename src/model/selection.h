@@ -26,6 +26,7 @@ struct selection {
 	bool times_whole_exits;
 	bool wants_all_vms;  /* even with "-- COMMAND", which otherwise selects the command's VMs */
 	struct id_list pids; /* each range is a single pid */
+	bool follows_children; /* of those; only the BPF programs can tell, so every pid passes */
 	struct name_list vm_names;
 	struct name_list cgroups; /* as /proc shows them */
 	struct id_list vcpus;

@@ -11,8 +11,9 @@
 struct schedule_spec {
 	uint64_t interval_ns;
 	uint64_t duration_ns;
-	uint64_t count;	    /* of intervals */
-	bool is_cumulative; /* each report covers everything since the start */
+	uint64_t count;		/* of intervals */
+	bool is_cumulative;	/* each report covers everything since the start */
+	bool ends_with_command; /* even if that leaves a VM behind */
 };
 
 /* How to get the intervals, from the kernel or from files. */
@@ -20,6 +21,7 @@ struct source_spec {
 	const char *attach_mode; /* NULL for the first that works */
 	uint32_t max_rows;	 /* 0 for the source's default */
 	bool is_verbose;
+	bool is_quiet; /* says nothing unless it fails */
 };
 
 /* Which part of the files to read. Either end may be TIMESTAMP_NONE. */
@@ -56,7 +58,10 @@ struct playback_spec {
 	const struct guest_files *guest;
 	bool needs_breakdown;
 	bool needs_counters;
+	bool can_do_without_times;
 	bool wants_everything; /* whichever events, counters and facts each file has */
+	/* The window may be empty, and damage outside it is not looked for, even in a named file. */
+	bool is_browsing;
 };
 
 static inline bool guest_files_are_given(const struct guest_files *files)

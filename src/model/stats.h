@@ -22,6 +22,18 @@ struct stats {
 	unsigned __int128 parts_ns[NR_STORED_PARTS]; /* as read; see stats_breakdown() */
 };
 
+/* The statistics of one sample. They borrow @bin, and are not to be freed. */
+static inline struct stats stats_of_one(uint64_t ns, struct bin *bin)
+{
+	*bin = (struct bin){ bucket_of(ns), 1 };
+	return (struct stats){ .samples = 1,
+			       .min_ns = ns,
+			       .max_ns = ns,
+			       .histogram = { .bins = bin, .nr_bins = 1 },
+			       .total_ns = ns,
+			       .squares = (unsigned __int128)ns * ns };
+}
+
 struct percentile {
 	const char *label;
 	const char *field;

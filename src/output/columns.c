@@ -95,9 +95,14 @@ static bool is_shown(const struct column *column, const struct output *output, b
 	return true;
 }
 
+static bool is_unknown(const struct column *column, const struct output *output)
+{
+	return output_lacks_times(output) && column->value && column->value != samples;
+}
+
 bool column_is_in_text(const struct column *column, const struct output *output)
 {
-	return column->heading && is_shown(column, output, true);
+	return column->heading && !is_unknown(column, output) && is_shown(column, output, true);
 }
 
 struct short_cell column_short_cell(const struct column *column, const struct group *group,
@@ -156,6 +161,7 @@ struct fields line_fields(const struct output *output, const struct group *group
 		for (const struct column *column = columns; column < columns + nr_columns; column++)
 			if (column->field && is_shown(column, output, false) &&
 			    (column->condition == COLUMN_APPENDED) == is_appended)
-				fields_add(&fields, field_of(column, line));
+				fields_add(&fields, field_if(!is_unknown(column, output),
+							     field_of(column, line)));
 	return fields;
 }

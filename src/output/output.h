@@ -12,7 +12,7 @@ struct output {
 	const struct format *format;
 	FILE *stream;
 	const struct file_metadata *recorded; /* how a file was measured; NULL for this host */
-	size_t max_lines;		      /* of each table; 0 for all */
+	uint64_t max_lines;		      /* of each table; 0 for all */
 	bool is_terminal; /* the format is for people, and the stream goes to a terminal */
 	bool is_total;	  /* of the reports before it */
 	bool is_periodic; /* one report for each interval, headed by its time and exit rate */
@@ -40,6 +40,12 @@ extern const struct format format_summary; /* has no list(); needs a view groupe
 
 /* Those of --format. The first is the default. NULL ends the array. */
 extern const struct format *const formats[];
+
+/* Whether to leave out the times, as a file had none. perf's own table shows them as zeros. */
+static inline bool output_lacks_times(const struct output *output)
+{
+	return output->recorded && output->recorded->lacks_times && !output->mimics_perf;
+}
 
 /* Prints what comes before the first report, such as CSV's header. */
 void output_begin(const struct output *output);

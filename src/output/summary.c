@@ -15,20 +15,23 @@ enum { LINES_PER_HEADING = 20 };
 
 #define PART(name) (1U << BUDGET_##name)
 
-/* The budget's parts, some of them together. "lost" is all but the first two. */
+/*
+ * The budget's parts, some of them together. "lost" is all but the first two, and 80 columns have
+ * room for each of its causes.
+ */
 static const struct budget_column {
 	const char *heading;
 	enum column_need need;
 	uint32_t parts;
 } budget_columns[] = {
-	{ "guest", NEED_HIGH, PART(GUEST) },
+	{ "guest", NEED_MEDIUM, PART(GUEST) },
 	{ "idle", NEED_LOW, PART(IDLE) | PART(POLLING) },
-	{ "kvm", NEED_MEDIUM, PART(KVM) | PART(ASLEEP) },
-	{ "vmm", NEED_MEDIUM, PART(VMM) },
+	{ "kvm", NEED_HIGH, PART(KVM) | PART(ASLEEP) },
+	{ "vmm", NEED_HIGH, PART(VMM) },
 	{ "cpu", NEED_HIGH, PART(RUNQUEUE) },
 	{ "quota", NEED_HIGH, PART(QUOTA) },
 	{ "mem", NEED_HIGH, PART(MEMORY) },
-	{ "stop", NEED_LOW, PART(THROTTLED) | PART(PAUSED) },
+	{ "stop", NEED_HIGH, PART(THROTTLED) | PART(PAUSED) },
 };
 
 struct vm_line {

@@ -24,10 +24,20 @@ int terminal_width(void)
 	return size.ws_col ?: DEFAULT_WIDTH;
 }
 
-bool terminal_has_utf8(void)
+bool terminal_choose_locale(void)
 {
-	setlocale(LC_CTYPE, "");
-	return !strcmp(nl_langinfo(CODESET), "UTF-8");
+	const bool is_utf8 = setlocale(LC_CTYPE, "") && !strcmp(nl_langinfo(CODESET), "UTF-8");
+
+	/* Only the encoding: a language's case rules would change what --reason matches. */
+	setlocale(LC_CTYPE, is_utf8 ? "C.UTF-8" : "C");
+	return is_utf8;
+}
+
+bool terminal_allows_colour(void)
+{
+	const char *no_colour = getenv("NO_COLOR");
+
+	return !no_colour || !*no_colour;
 }
 
 const char *terminal_emphasis(enum emphasis emphasis)
@@ -37,10 +47,9 @@ const char *terminal_emphasis(enum emphasis emphasis)
 		[EMPHASIS_HEADING] = "\033[1m",
 		[EMPHASIS_WARNING] = "\033[33m",
 	};
-	const char *no_colour = getenv("NO_COLOR");
 	const char *type = getenv("TERM");
 
-	return (no_colour && *no_colour) || !type || !strcmp(type, "dumb") ? "" :
+	return !terminal_allows_colour() || !type || !strcmp(type, "dumb") ? "" :
 									     sequences[emphasis];
 }
 

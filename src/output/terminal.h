@@ -8,7 +8,11 @@
 /* As it is now, since a window can be resized. 80 if that is unknown, or if there is none. */
 int terminal_width(void);
 
-bool terminal_has_utf8(void);
+/* Takes the encoding of the user's locale, and returns whether that is UTF-8. */
+bool terminal_choose_locale(void);
+
+/* False under NO_COLOR. */
+bool terminal_allows_colour(void);
 
 enum emphasis {
 	EMPHASIS_NONE,

@@ -174,9 +174,11 @@ static void print_total(const struct output *output, const struct group *group)
 {
 	if (group->nr_omitted)
 		fprintf(output->stream, "... and %zu more\n", group->nr_omitted);
-	fprintf(output->stream,
-		"\nTotal Samples:%" PRIu64 ", Total events handled time:%.2fus.\n\n",
-		group->samples, microseconds(group->total_ns));
+	fprintf(output->stream, "\nTotal Samples:%" PRIu64, group->samples);
+	if (!output_lacks_times(output))
+		fprintf(output->stream, ", Total events handled time:%.2fus",
+			microseconds(group->total_ns));
+	fputs(".\n\n", output->stream);
 }
 
 static void print_table(const struct output *output, const struct view *view,
@@ -279,6 +281,8 @@ static int text_report(const struct output *output, const struct view *view)
 		print_no_exits(output, view);
 	for (size_t i = 0; i < view->nr_groups && !err; i++)
 		err = print_group(output, view, &view->groups[i]);
+	if (output->is_terminal)
+		timing_note_print(output, view);
 	budgets_print(output->stream, view);
 	if (!output->mimics_perf && stalls_print(output->stream, view))
 		fputc('\n', output->stream);

@@ -9,6 +9,9 @@
 /* The table of "list". */
 int text_list(const struct output *output, const struct vm_list *list);
 
+/* Fewer samples than this say nothing of a distribution. */
+enum { MIN_CHARTED_SAMPLES = 10 };
+
 /* A histogram as a bar chart, under its percentiles. */
 void chart_print(FILE *stream, const char *title, const struct stats *stats);
 
@@ -31,6 +34,10 @@ void throttling_print(FILE *stream, const struct vcpu_status *status, uint64_t d
 
 /* A line for each vCPU that is stuck, and each VM that was paused or throttled. Returns how many. */
 size_t stalls_print(FILE *stream, const struct view *view);
+size_t stall_print(FILE *stream, const struct vcpu_status *status, uint64_t duration_ns);
+
+/* Says so if the view's times, which are taken as in perf, leave out most of some key's cost. */
+void timing_note_print(const struct output *output, const struct view *view);
 
 struct line_note {
 	char text[64]; /* empty if there is none */

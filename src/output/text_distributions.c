@@ -10,7 +10,6 @@
 #include "src/output/text.h"
 
 enum {
-	MIN_CHARTED_SAMPLES = 10,
 	MIN_P99_SAMPLES = 100,
 	MAX_NAME_WIDTH = 20,
 	MIN_CELLS = 24,
@@ -24,7 +23,9 @@ struct scale {
 	double high_ns;
 	int left; /* the columns before the first cell */
 	int nr_cells;
-	int width; /* the terminal's */
+	/* The terminal's: */
+	int width;
+	bool has_utf8;
 };
 
 static bool is_charted(const struct line *line)
@@ -47,7 +48,9 @@ static int cell_of(const struct scale *scale, double ns)
 /* It spans at least a factor of 10, so that it has a few ticks. high_ns is 0 for no chart. */
 static struct scale scale_of(const struct group *group)
 {
-	struct scale scale = { .low_ns = INFINITY, .width = terminal_width() };
+	struct scale scale = { .low_ns = INFINITY,
+			       .width = terminal_width(),
+			       .has_utf8 = terminal_choose_locale() };
 	double margin;
 
 	for (const struct line *line = group->lines; line < group->lines + group->nr_lines;
@@ -69,27 +72,25 @@ static struct scale scale_of(const struct group *group)
 /* Ticks at 1, 2 and 5 times a power of ten, or only at the powers if the others have no room. */
 static void print_axis(FILE *stream, const struct scale *scale)
 {
-	static const uint64_t multiples[] = { 1, 2, 5 };
-	const double cells_per_decade = scale->nr_cells / log10(scale->high_ns / scale->low_ns);
-	const size_t nr_multiples = cells_per_decade >= 24 ? ARRAY_SIZE(multiples) : 1;
+	const bool is_fine = scale->nr_cells / log10(scale->high_ns / scale->low_ns) >= 24;
+	const double last_ns = MIN(scale->high_ns, (double)(UINT64_MAX / 20));
 	int column = 0;
 
-	for (uint64_t power = 1; power <= UINT64_MAX / 10; power *= 10) {
-		for (size_t i = 0; i < nr_multiples; i++) {
-			const double ns = (double)(multiples[i] * power);
-			const struct duration_text label =
-				round_duration_format(multiples[i] * power);
-			const int start = scale->left + cell_of(scale, ns);
+	for (uint64_t ns = 1; (double)ns <= last_ns; ns = next_round_ns(ns, is_fine)) {
+		const struct duration_text label = round_duration_format(ns);
+		const int start = scale->left + cell_of(scale, (double)ns);
 
-			if (ns >= scale->low_ns && ns <= scale->high_ns && start > column &&
-			    start + 1 + (int)strlen(label.text) <= scale->width)
-				column += fprintf(stream, "%*s|%s", start - column, "", label.text);
-		}
+		if ((double)ns >= scale->low_ns && start > column &&
+		    start + 1 + (int)strlen(label.text) <= scale->width)
+			column += fprintf(stream, "%*s|%s", start - column, "", label.text);
 	}
 	fputc('\n', stream);
 }
 
-/* Shares out each bucket among the cells that it overlaps, so that unequal buckets leave no teeth. */
+/*
+ * Shares out each bucket among the cells that it overlaps. Otherwise some cells would get two
+ * buckets and their neighbours one, which would look like peaks.
+ */
 static void fill_cells(double cells[MAX_CELLS], const struct scale *scale,
 		       const struct stats *stats)
 {
@@ -120,7 +121,7 @@ static void print_bars(FILE *stream, const struct scale *scale, const struct lin
 							    "\u2586", "\u2587", "\u2588" };
 	static const char *const ascii[1 + NR_HEIGHTS] = { " ", ".", ":", "-", "=",
 							   "+", "*", "%", "#" };
-	const char *const *glyphs = terminal_has_utf8() ? blocks : ascii;
+	const char *const *glyphs = scale->has_utf8 ? blocks : ascii;
 	struct reason_label name = reason_label(&line->reason);
 	double cells[MAX_CELLS] = {};
 	double tallest = 1;

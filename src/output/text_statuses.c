@@ -115,25 +115,27 @@ static void print_pause(FILE *stream, const struct vcpu_status *status, uint64_t
 	fputc('\n', stream);
 }
 
+size_t stall_print(FILE *stream, const struct vcpu_status *status, uint64_t duration_ns)
+{
+	/* paused_ns has the long stops of throttling too. */
+	const bool was_paused = status_was_paused(status) &&
+				(!status->throttled_ns || status->stalled_ns ||
+				 status->paused_ns >= status->throttled_ns + MIN_PAUSE_NS);
+
+	if (status_is_stuck(status))
+		stuck_print(stream, status);
+	if (status->throttled_ns)
+		throttling_print(stream, status, duration_ns);
+	if (was_paused)
+		print_pause(stream, status, duration_ns);
+	return status_is_stuck(status) + !!status->throttled_ns + was_paused;
+}
+
 size_t stalls_print(FILE *stream, const struct view *view)
 {
-	const uint64_t duration_ns = view->interval->duration_ns;
 	size_t nr_lines = 0;
 
-	for (size_t i = 0; i < nr_to_print(view); i++) {
-		const struct vcpu_status *status = view->statuses[i];
-		/* paused_ns has the long stops of throttling too. */
-		const bool was_paused = status_was_paused(status) &&
-					(!status->throttled_ns || status->stalled_ns ||
-					 status->paused_ns >= status->throttled_ns + MIN_PAUSE_NS);
-
-		if (status_is_stuck(status))
-			stuck_print(stream, status);
-		if (status->throttled_ns)
-			throttling_print(stream, status, duration_ns);
-		if (was_paused)
-			print_pause(stream, status, duration_ns);
-		nr_lines += status_is_stuck(status) + !!status->throttled_ns + was_paused;
-	}
+	for (size_t i = 0; i < nr_to_print(view); i++)
+		nr_lines += stall_print(stream, view->statuses[i], view->interval->duration_ns);
 	return nr_lines;
 }

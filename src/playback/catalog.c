@@ -8,13 +8,14 @@
 #include "src/files/perf/perf_file.h"
 #include "src/playback/window.h"
 
-int catalog_init(struct catalog *catalog, struct file_reader *reader, const char *const *paths,
-		 size_t nr_paths)
+int catalog_find_files(struct catalog *catalog, struct file_reader *reader,
+		       const char *const *paths, size_t nr_paths)
 {
 	const struct found_files *found = &catalog->found;
 	int err = 0;
 
-	*catalog = (struct catalog){ .reader = reader, .recordings = recordings_new(reader) };
+	catalog->reader = reader;
+	catalog->recordings = catalog->recordings ?: recordings_new(reader);
 	for (size_t i = 0; i < nr_paths && !err; i++)
 		err = found_files_add(&catalog->found, paths[i]);
 	catalog->files = calloc(found->nr_items + 1, sizeof(*catalog->files));
@@ -28,7 +29,7 @@ int catalog_init(struct catalog *catalog, struct file_reader *reader, const char
 	return 0;
 }
 
-void catalog_free(struct catalog *catalog)
+void catalog_close_files(struct catalog *catalog)
 {
 	for (size_t i = 0; i < catalog->nr_files; i++)
 		if (catalog->files[i].has_pipe_copy)
@@ -36,6 +37,14 @@ void catalog_free(struct catalog *catalog)
 	free(catalog->files);
 	found_files_free(&catalog->found);
 	free(catalog->segments.items);
+	if (catalog->recordings)
+		recordings_rewind(catalog->recordings);
+	*catalog = (struct catalog){ .recordings = catalog->recordings };
+}
+
+void catalog_free(struct catalog *catalog)
+{
+	catalog_close_files(catalog);
 	recordings_free(catalog->recordings);
 }
 
@@ -174,6 +183,27 @@ void catalog_sort(struct catalog *catalog)
 	array_sort(catalog->segments.items, catalog->segments.nr_items, compare_segments);
 	remove_repeated_perf_files(catalog);
 	catalog->reader->names_hosts = catalog->segments.has_many_hosts;
+}
+
+static uint64_t nearer(uint64_t nearest_ns, const struct segment *segment, uint64_t ns,
+		       bool is_later)
+{
+	const uint64_t due_ns = segment_due_ns(segment);
+
+	if (!segment->end_ns || is_later != (due_ns >= ns))
+		return nearest_ns;
+	return !nearest_ns || is_later == (due_ns < nearest_ns) ? due_ns : nearest_ns;
+}
+
+uint64_t catalog_nearest_ns(const struct catalog *catalog, uint64_t ns, bool is_later)
+{
+	uint64_t nearest_ns = 0;
+
+	for (size_t i = 0; i < catalog->segments.nr_items; i++)
+		nearest_ns = nearer(nearest_ns, &catalog->segments.items[i], ns, is_later);
+	for (size_t i = 0; i < catalog->nr_files; i++)
+		nearest_ns = nearer(nearest_ns, &catalog->files[i].first.segment, ns, is_later);
+	return nearest_ns;
 }
 
 bool catalog_has_one_clock(const struct catalog *catalog)

@@ -26,10 +26,13 @@ struct catalog {
 	bool has_dates;			  /* some other file's do not */
 };
 
-/* Borrows @reader. The caller frees @catalog even if this fails. */
-int catalog_init(struct catalog *catalog, struct file_reader *reader, const char *const *paths,
-		 size_t nr_paths);
+/* Fills a zeroed @catalog, which the caller frees even if this fails. Borrows @reader. */
+int catalog_find_files(struct catalog *catalog, struct file_reader *reader,
+		       const char *const *paths, size_t nr_paths);
 void catalog_free(struct catalog *catalog);
+
+/* Forgets all but the VMs of the recordings, so that catalog_find_files() can be called again. */
+void catalog_close_files(struct catalog *catalog);
 
 /* Opens a file, and makes it the reader's current one. The caller closes @input in any case. */
 int catalog_open(struct catalog *catalog, size_t file, struct input *input);
@@ -43,6 +46,12 @@ int catalog_read_first(struct catalog *catalog, size_t file);
 
 /* Call this after the last scan. */
 void catalog_sort(struct catalog *catalog);
+
+/*
+ * The middle of the nearest interval from @ns on, or before it, or 0. Of parts that were not
+ * scanned it knows only some, but always those on both sides of a gap in a recording.
+ */
+uint64_t catalog_nearest_ns(const struct catalog *catalog, uint64_t ns, bool is_later);
 
 /* Whether the times of any two segments can be compared. */
 bool catalog_has_one_clock(const struct catalog *catalog);

@@ -15,6 +15,11 @@ int contents_check_file(const struct playback_spec *spec, const struct file_read
 			-ENODATA,
 			"%s has no breakdown; leave --breakdown out, or record with 'kvmstat-bpf record --breakdown'",
 			reader->file->name);
+	if (metadata->lacks_times && !spec->can_do_without_times)
+		return fail(
+			-ENODATA,
+			"%s has exits but no entries, and so no times; plain 'kvmstat-bpf report' gives its counts",
+			reader->file->name);
 	if (spec->needs_counters && !metadata->has_counters)
 		return fail(
 			-ENODATA,
@@ -96,6 +101,9 @@ static int accept_later(struct contents *contents, const struct file_reader *rea
 	keep_if_common(contents, reader->file, "", common->filter_text.vms, filter_text->vms);
 	keep_if_common(contents, reader->file, "vCPU(s) ", common->filter_text.vcpus,
 		       filter_text->vcpus);
+	if (reader->metadata.lacks_times != common->lacks_times)
+		return fail(-EINVAL, "only some of the files have times; report %s apart",
+			    reader->file->name);
 	if (reader->metadata.times_whole_exits != common->times_whole_exits)
 		return fail(
 			-EINVAL,

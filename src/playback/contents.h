@@ -10,8 +10,7 @@ enum { MAX_FILTER_NOTES = 16 };
 struct contents {
 	enum event_kind kinds[NR_EVENT_KINDS]; /* the events that are played */
 	size_t nr_kinds;
-	/* What all the intervals have. Its host is that of the last, or blank if there are several.
-	 */
+	/* What all the intervals have. Its host is the last one's, or blank if there are several. */
 	struct file_metadata common;
 	uint64_t nr_intervals;
 

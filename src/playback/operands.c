@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "src/base/log.h"
 #include "src/base/macros.h"
@@ -61,6 +62,15 @@ static int add_parts(struct found_files *files, const char *folder, const char *
 	return err;
 }
 
+/* "perf record --threads" writes a header to "data", whose reader finds "data.0" and so on. */
+static bool is_perfs_folder(const char *folder)
+{
+	char path[PATH_MAX + sizeof("data")];
+
+	snprintf(path, sizeof(path), "%sdata", folder);
+	return !access(path, F_OK);
+}
+
 int found_files_add(struct found_files *files, const char *operand)
 {
 	const char *name = strrchr(operand, '/') ? strrchr(operand, '/') + 1 : operand;
@@ -77,6 +87,8 @@ int found_files_add(struct found_files *files, const char *operand)
 	} else if (S_ISDIR(status.st_mode)) {
 		snprintf(folder, sizeof(folder), "%s%s", operand, *name ? "/" : "");
 		err = add_parts(files, folder, NULL);
+		if (!err && files->nr_items == first && is_perfs_folder(folder))
+			err = add_file(files, folder, "data", 0);
 	}
 	/* With no parts, opening the operand itself says what is wrong with it. */
 	return err || files->nr_items > first ? err : add_file(files, "", operand, 0);

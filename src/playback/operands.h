@@ -19,7 +19,8 @@ struct found_files {
 
 /*
  * A folder stands for the numbered parts in it, and so does the name that "record --rotate" was
- * given. They are added in order. Any other @operand is added as it is.
+ * given. They are added in order. A folder of perf's stands for its first file. Any other @operand
+ * is added as it is.
  */
 int found_files_add(struct found_files *files, const char *operand);
 void found_files_free(struct found_files *files);

@@ -280,7 +280,7 @@ struct playback playback_new(struct playback_spec spec)
 	};
 }
 
-void playback_free(struct playback *playback)
+static void free_results(struct playback *playback)
 {
 	for (size_t i = playback->next_early; i < playback->nr_early; i++)
 		interval_free(&playback->early[i].interval);
@@ -288,9 +288,31 @@ void playback_free(struct playback *playback)
 	free(playback->runs);
 	coverage_free(&playback->coverage);
 	interval_free(&playback->sum);
+	catalog_close_files(&playback->catalog);
+}
+
+void playback_free(struct playback *playback)
+{
+	free_results(playback);
 	catalog_free(&playback->catalog);
 	guest_symbols_free(playback->reader.symbols);
 	file_reader_free(&playback->reader);
+}
+
+void playback_rewind(struct playback *playback, struct time_window window, uint64_t count)
+{
+	free_results(playback);
+	*playback = (struct playback){
+		.show = playback->show,
+		.observe = playback->observe,
+		.step_ns = playback->step_ns,
+		.reader = playback->reader,
+		.spec = playback->spec,
+		.catalog = playback->catalog,
+		.horizon_ns = NEVER,
+	};
+	playback->spec.window = window;
+	playback->spec.schedule.count = count;
 }
 
 static bool asks_for_window(const struct playback_spec *spec)
@@ -303,8 +325,8 @@ static bool can_skip(const struct playback *playback, const struct segment *segm
 {
 	const uint64_t due_ns = segment_due_ns(segment);
 
-	return playback->catalog.files[segment->file].is_part && !segment->is_perf &&
-	       segment->end_ns &&
+	return (playback->catalog.files[segment->file].is_part || playback->spec.is_browsing) &&
+	       !segment->is_perf && segment->end_ns &&
 	       (due_ns < playback->window.from_ns || due_ns >= playback->window.to_ns);
 }
 
@@ -448,9 +470,10 @@ static int check_reasons(const struct playback *playback)
 int playback_run(struct playback *playback, const char *const *paths, size_t nr_paths)
 {
 	bool streams = false;
-	int err = catalog_init(&playback->catalog, &playback->reader, paths, nr_paths) ?:
-			  guest_symbols_new(playback->spec.guest, &playback->reader.symbols);
+	int err = catalog_find_files(&playback->catalog, &playback->reader, paths, nr_paths);
 
+	if (!err && !playback->reader.symbols)
+		err = guest_symbols_new(playback->spec.guest, &playback->reader.symbols);
 	err = err ?: open_files(playback, &streams);
 	if (!err && !streams)
 		err = read_segments(playback);
@@ -458,7 +481,7 @@ int playback_run(struct playback *playback, const char *const *paths, size_t nr_
 		return err;
 	catalog_warn(&playback->catalog);
 	if (!playback->contents.nr_intervals)
-		return fail_nothing_played(playback);
+		return playback->spec.is_browsing ? 0 : fail_nothing_played(playback);
 	err = check_reasons(playback) ?: show(playback);
 	return MIN(err, 0);
 }

@@ -46,8 +46,7 @@ struct playback {
 	uint64_t *runs;		  /* theirs, if a step has room for only one interval of a run */
 	size_t nr_runs;
 
-	/* A perf.data is read in one go, so its intervals may have to wait for those of other
-	 * files. */
+	/* A perf.data is read in one go, so its intervals may have to wait for other files'. */
 	uint64_t horizon_ns; /* when the next segment is due */
 	struct early_interval *early;
 	size_t nr_early;
@@ -60,6 +59,12 @@ void playback_free(struct playback *playback);
 
 /* Returns 0 even for a damaged file, after showing what can be read; see playback_damage_error(). */
 int playback_run(struct playback *playback, const char *const *paths, size_t nr_paths);
+
+/*
+ * Readies @playback to run again, for at most @count reports (0 for all) from @window. The events,
+ * and a recording's VMs, stay the same objects, so that intervals of several runs can be summed.
+ */
+void playback_rewind(struct playback *playback, struct time_window window, uint64_t count);
 
 /* For show(): whether playback_run() will fail, unless a later interval has a name in --reason. */
 bool playback_may_fail_on_reason(const struct playback *playback);

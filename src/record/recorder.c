@@ -31,15 +31,13 @@ static int begin_report(struct session_ops *ops, struct session *session)
 /* Called for each interval, as the host's settings can change during a recording. */
 static void read_host_facts(struct host_facts *host, const struct decoder *decoder)
 {
-	const char *build_id = guest_symbols_build_id(decoder->symbols);
+	char build_id[FACT_SIZE] = "";
 
 	host_facts_read(host);
-	if (*build_id) {
-		struct setting *setting = &host->settings[host->nr_settings++];
-
-		snprintf(setting->name, FACT_SIZE, "guest_build_id");
-		snprintf(setting->value, FACT_SIZE, "%.*s", FACT_SIZE - 1, build_id);
-	}
+	host_setting_add(host, GUEST_BUILD_ID, guest_symbols_build_id(decoder->symbols));
+	if (decoder->host_symbols)
+		host_build_id(build_id);
+	host_setting_add(host, HOST_BUILD_ID, build_id);
 }
 
 static int write_interval(struct session_ops *ops, struct session *session,

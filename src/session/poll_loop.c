@@ -118,8 +118,8 @@ static void read_stop_signals(struct poll_loop *loop)
 
 int poll_loop_wait(struct poll_loop *loop, int source_fd, uint64_t until_ns)
 {
-	/* An absolute time holds across SIGSTOP, which a timeout does not. */
-	const struct itimerspec timer = { .it_value = timespec_of(until_ns) };
+	/* An absolute time holds across SIGSTOP, which a timeout does not. 0 would disarm it. */
+	const struct itimerspec timer = { .it_value = timespec_of(until_ns ?: 1) };
 	struct pollfd *fds = loop->fds;
 
 	fds[FD_SOURCE].fd = source_fd;

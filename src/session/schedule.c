@@ -15,6 +15,14 @@ struct schedule schedule_new(uint64_t now_ns, const struct schedule_spec *spec)
 	};
 }
 
+void schedule_end_step(struct schedule *schedule, uint64_t now_ns)
+{
+	const uint64_t began_ns = schedule->next_report_ns - schedule->interval_ns;
+
+	schedule->nr_intervals += (now_ns - began_ns) / schedule->interval_ns + 1;
+	schedule->next_report_ns = now_ns + schedule->interval_ns;
+}
+
 uint64_t schedule_due_ns(const struct schedule *schedule)
 {
 	return MIN(schedule->next_report_ns, schedule->end_ns);

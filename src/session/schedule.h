@@ -22,5 +22,8 @@ enum schedule_step {
 
 struct schedule schedule_new(uint64_t now_ns, const struct schedule_spec *spec);
 
+/* For a report out of turn: the step under way ends at @now_ns, and a whole one follows. */
+void schedule_end_step(struct schedule *schedule, uint64_t now_ns);
+
 uint64_t schedule_due_ns(const struct schedule *schedule);
 enum schedule_step schedule_advance(struct schedule *schedule, uint64_t now_ns);

@@ -99,7 +99,8 @@ static int attach(struct session *session)
 	err = err ?: collector_new(&plan, &session->collector);
 	if (err)
 		return err;
-	announce(session, plan.backend);
+	if (!spec->source.is_quiet)
+		announce(session, plan.backend);
 	session->schedule = schedule_new(collector_started_ns(session->collector), &spec->schedule);
 	return session->ops->attached ? session->ops->attached(session->ops, session) : 0;
 }
@@ -110,13 +111,13 @@ static int drop_capabilities(const struct session *session)
 	uint64_t kept = 0;
 
 	/* Linux 5.10 charges maps to the limit on locked memory, which the last of these lifts. */
-	if (!session->collector)
+	if (!session->collector || spec->may_replace_plan)
 		kept |= CAP_BIT(CAP_PERFMON) | CAP_BIT(CAP_SYS_ADMIN) |
 			CAP_BIT(CAP_DAC_READ_SEARCH) | CAP_BIT(CAP_SYS_RESOURCE);
 	/* To signal the child and find its VMs, whichever user it becomes. */
 	if (spec->child_argv)
 		kept |= CAP_BIT(CAP_KILL) | CAP_BIT(CAP_SYS_PTRACE) | CAP_BIT(CAP_DAC_READ_SEARCH);
-	if (spec->inspects_processes)
+	if (spec->inspects_processes || spec->may_replace_plan)
 		kept |= CAP_BIT(CAP_SYS_PTRACE);
 	if (spec->reads_any_files)
 		kept |= CAP_BIT(CAP_DAC_READ_SEARCH);
@@ -193,6 +194,28 @@ static int hand_over_interval(struct session *session, bool is_last)
 	return err;
 }
 
+int session_replace_plan(struct session *session, struct plan plan)
+{
+	struct collector *replaced = session->collector;
+	struct collector *collector = NULL;
+	int err = 0;
+
+	for (size_t i = 0; i < plan.nr_events && !err; i++)
+		err = add_kernel_names(session, &plan.events[i]);
+	if (!err && plan.namer)
+		err = plan.namer->start(plan.namer, plan.exits, plan.events, plan.nr_events);
+	if (err || collector_load(&plan, &collector)) {
+		collector_free(collector);
+		return PLAN_REFUSED;
+	}
+	collector_stop(replaced);
+	schedule_end_step(&session->schedule, monotonic_ns());
+	err = hand_over_interval(session, false) ?: collector_start(collector, replaced);
+	session->collector = collector;
+	collector_free(replaced);
+	return err;
+}
+
 /* Sleeps, then passes a signal on to the child, and reaps the processes that have ended. */
 static int wait_until(struct session *session, int collector_fd, uint64_t until_ns)
 {
@@ -213,7 +236,8 @@ static bool is_child_done(struct session *session)
 {
 	if (session->child.pid)
 		return false;
-	if (session->targets.scope != SCOPE_DESCENDANTS || !session->child.has_orphans)
+	if (session->targets.scope != SCOPE_DESCENDANTS || !session->child.has_orphans ||
+	    session->spec->schedule.ends_with_command)
 		return true;
 	if (session->orphan_check_ns == NEVER)
 		notice("the command has ended; following the processes that it left");

@@ -35,6 +35,7 @@ struct session_spec {
 
 	const char *ignored_caveat; /* the name of one that gets no warning, or NULL */
 	bool is_service; /* waits for KVM to be loaded, and does not fail on silent tracepoints */
+	bool may_replace_plan;	 /* keeps what it takes to attach; see session_replace_plan() */
 	bool owns_terminal;	 /* the poll loop also takes SIGTSTP, SIGCONT and SIGWINCH */
 	bool owns_stdout;	 /* the child's output goes to stderr */
 	bool creates_any_files;	 /* keeps CAP_DAC_OVERRIDE */
@@ -79,6 +80,13 @@ struct session_ops {
 
 /* How an attached session measures, as a recording states it. The host is left blank. */
 struct file_metadata session_metadata(const struct session *session);
+
+/*
+ * For poll(), in a session with an interval: measures by @plan from now on, after one interval out
+ * of turn. If this host cannot, it logs why, goes on as before and returns PLAN_REFUSED.
+ */
+enum { PLAN_REFUSED = 1 };
+int session_replace_plan(struct session *session, struct plan plan);
 
 /*
  * Returns the exit status of the child if that is not 0, or else a negative errno or 0. The

@@ -139,7 +139,9 @@ static void warn_if_empty_cgroup(const struct targets *targets, const char *path
 
 void targets_warn_of_absent(const struct targets *targets, const struct selection *selection)
 {
-	for (size_t i = 0; targets->scope == SCOPE_LISTED && i < targets->nr_listed; i++)
+	for (size_t i = 0; targets->scope == SCOPE_LISTED && !selection->follows_children &&
+			   i < targets->nr_listed;
+	     i++)
 		warn_if_no_vm((pid_t)targets->listed[i].pid);
 	for (size_t i = 0; i < selection->vm_names.nr_names; i++)
 		warn_if_no_such_name(targets, selection->vm_names.names[i]);

@@ -15,6 +15,7 @@
 #include "src/base/log.h"
 #include "src/base/macros.h"
 #include "src/commands/serve/http.h"
+#include "src/record/rolling.h"
 #include "tests/bench/fake_host.h"
 
 enum {
@@ -22,6 +23,8 @@ enum {
 	NR_LASTING_SCRAPES = 10000,
 	SCRAPES_PER_LINE = 1000,
 	SCRAPES_PER_NEW_VM = 5,
+	NR_RECORDED = 3,
+	SECONDS_PER_RECORDED = 10,
 };
 
 struct bench {
@@ -33,6 +36,7 @@ struct bench {
 	struct sums expected;
 	FILE *page; /* the last answer; a file, so that it is no part of our memory */
 	uint64_t spent_ns;
+	bool asks_for_gzip;
 };
 
 struct bench_case {
@@ -76,7 +80,9 @@ static int receive(struct bench *bench, int fd)
 
 static int scrape(struct bench *bench)
 {
-	static const char request[] = "GET /metrics HTTP/1.1\r\nHost: bench\r\n\r\n";
+	const char *request = bench->asks_for_gzip ?
+				      "GET /metrics HTTP/1.1\r\nAccept-Encoding: gzip\r\n\r\n" :
+				      "GET /metrics HTTP/1.1\r\n\r\n";
 	const int fd = socket(AF_INET, SOCK_STREAM, 0);
 	int err;
 
@@ -160,32 +166,85 @@ static double resident_mib(const struct bench *bench)
 	       MIB;
 }
 
-/* Before each scrape, every row has changed and the caches are cold. The first finds the VMs. */
-static int measure_time(struct bench *bench)
+/* Before each scrape, every row has changed and the caches are cold. */
+static int time_scrapes(struct bench *bench, const char *kind)
 {
 	uint64_t times_ns[NR_TIMED_SCRAPES];
-	int err = run_guests(bench) ?: scrape(bench);
-	const uint64_t first_ns = bench->spent_ns;
-	size_t nr_series;
-	uint64_t sum;
+	int err = 0;
 
 	for (size_t i = 0; i < NR_TIMED_SCRAPES && !err; i++) {
 		err = run_guests(bench) ?: flush_caches() ?: scrape(bench);
 		times_ns[i] = bench->spent_ns;
 	}
+	if (err)
+		return err;
+	array_sort(times_ns, NR_TIMED_SCRAPES, compare_times);
+	printf("  ms of CPU for a %s scrape of %.2f MiB: least %.1f, median %.1f, most %.1f\n",
+	       kind, (double)ftell(bench->page) / MIB, ms(times_ns[0]),
+	       ms(times_ns[NR_TIMED_SCRAPES / 2]), ms(times_ns[NR_TIMED_SCRAPES - 1]));
+	return 0;
+}
+
+/* The first scrape, which finds the VMs, is not timed. */
+static int measure_time(struct bench *bench)
+{
+	int err = run_guests(bench) ?: scrape(bench) ?: time_scrapes(bench, "plain");
+	uint64_t sum;
+
 	err = err ?: check_sum(bench, "kvmstat_host_exits_total", bench->expected.samples);
 	err = err ?: check_sum(bench, "kvmstat_vm_exits_total", bench->expected.samples);
 	if (err)
 		return err;
+	printf("  %zu series; %.1f MiB resident\n", sum_series(bench->page, "kvmstat_", &sum),
+	       resident_mib(bench));
+	bench->asks_for_gzip = true;
+	return time_scrapes(bench, "gzip");
+}
 
-	array_sort(times_ns, NR_TIMED_SCRAPES, compare_times);
-	nr_series = sum_series(bench->page, "kvmstat_", &sum);
-	printf("  %zu series in %.1f MiB; %.1f MiB resident\n", nr_series,
-	       (double)ftell(bench->page) / MIB, resident_mib(bench));
-	printf("  ms of CPU for a scrape: least %.1f, median %.1f, most %.1f; the first %.1f\n",
-	       ms(times_ns[0]), ms(times_ns[NR_TIMED_SCRAPES / 2]),
-	       ms(times_ns[NR_TIMED_SCRAPES - 1]), ms(first_ns));
-	return 0;
+/* One interval of --record, in which the collector reads the maps each second. */
+static int record_interval(struct bench *bench, struct rolling_recording *rolling)
+{
+	struct interval interval = {};
+	int err = 0;
+
+	bench->spent_ns = 0;
+	for (int second = 0; second < SECONDS_PER_RECORDED && !err; second++) {
+		err = run_guests(bench) ?: flush_caches();
+		bench->spent_ns -= cpu_ns();
+		err = err ?: collector_read(bench->fake_host.collector, &interval);
+		bench->spent_ns += cpu_ns();
+	}
+	bench->spent_ns -= cpu_ns();
+	rolling_add(rolling, &interval);
+	err = err ?: exporter_add(&bench->exporter, &interval);
+	interval_free(&interval);
+	bench->spent_ns += cpu_ns();
+	return rolling->is_failing ? -EIO : err;
+}
+
+static int measure_recording(struct bench *bench)
+{
+	static struct rolling_recording rolling;
+	const struct part_file *part = &rolling.writer.part_file;
+	char folder[] = "/tmp/bench-serve.XXXXXX";
+	uint64_t least_ns = NEVER;
+	int err = mkdtemp(folder) ? 0 : fail_errno("create a folder");
+
+	err = err ?: rolling_init(&rolling, folder, UINT64_MAX, &bench->exporter.spec.selection);
+	rolling.writer.metadata.arch = arch_native();
+	rolling.writer.metadata.backend = collector_plan(bench->fake_host.collector)->backend;
+	for (int i = 0; i < NR_RECORDED && !err; i++) {
+		err = record_interval(bench, &rolling);
+		least_ns = MIN(least_ns, bench->spent_ns);
+	}
+	if (!err)
+		printf("  %d s take at least %.1f ms of CPU, and %.1f KiB of disk; %.1f MiB resident\n",
+		       SECONDS_PER_RECORDED, ms(least_ns), (double)part->size / NR_RECORDED / KIB,
+		       resident_mib(bench));
+	unlink(part->path);
+	rmdir(folder);
+	rolling_free(&rolling);
+	return err;
 }
 
 /* The VMs take turns to run, to end and to be replaced. */
@@ -217,6 +276,8 @@ static const struct bench_case cases[] = {
 	{ "small", measure_time, 200, 4, BY_VM, false },
 	{ "large", measure_time, 4096, 20, BY_VM, false },
 	{ "large-vcpu", measure_time, 4096, 20, BY_VCPU, false },
+	{ "small-record", measure_recording, 200, 4, BY_VM, false },
+	{ "large-record", measure_recording, 4096, 20, BY_VM, false },
 	{ "memory", measure_memory, 200, 1, BY_VM, false },
 	{ "large-memory", measure_memory, 4096, 20, BY_VM, true },
 };
@@ -238,6 +299,8 @@ static int start_server(struct bench *bench)
 static int run(const struct bench_case *what)
 {
 	const struct view_spec view = { .grouping = what->grouping };
+	const struct view_spec by_vcpu = { .grouping = BY_VCPU };
+	const bool records = what->measure == measure_recording;
 	const struct output output = {};
 	struct bench bench = {
 		.fake_host.nr_vcpus = what->nr_vcpus,
@@ -250,8 +313,8 @@ static int run(const struct bench_case *what)
 	if (!bench.page)
 		return fail_errno("create a temporary file");
 	exporter_init(&bench.exporter, &view, &output, DEFAULT_BOUNDS);
-	bench.fake_host.view = &bench.exporter.spec;
-	bench.fake_host.bucket_step = exporter_bucket_step(&bench.exporter);
+	bench.fake_host.view = records ? &by_vcpu : &bench.exporter.spec;
+	bench.fake_host.bucket_step = records ? 0 : exporter_bucket_step(&bench.exporter);
 	err = fake_host_start(&bench.fake_host) ?: start_server(&bench);
 	if (!err) {
 		printf("%s: %" PRIu32 " VMs with %" PRIu32 " vCPUs\n", what->name,

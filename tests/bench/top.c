@@ -57,7 +57,7 @@ static struct interval make_interval(uint32_t step)
 
 static double draw_and_time(uint64_t start_ns)
 {
-	must(draw_screen(&state, NSEC_PER_SEC));
+	must(draw_screen(&state));
 	refresh();
 	return (double)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - start_ns) / NSEC_PER_MSEC;
 }
@@ -92,7 +92,7 @@ static void time_intervals(uint32_t first_step, uint32_t nr_steps)
 int main(void)
 {
 	static const struct options options = { .view.sort_key = sort_keys };
-	static const struct plan plan = { .events = { &vmx_exits }, .nr_events = 1 };
+	static struct measured measured = { .events = { &vmx_exits }, .nr_events = 1 };
 	static const struct log_buffer log;
 	FILE *nowhere = fopen("/dev/null", "r+");
 
@@ -102,7 +102,10 @@ int main(void)
 	resize_term(50, 132);
 	for (uint32_t i = 0; i < NR_VMS; i++)
 		vms[i] = vm_new(1 + i, (pid_t)(1 + i), "vm");
-	must(state_init(&state, &options, &plan, &log));
+	measured.metadata.arch = arch_find("x86");
+	measured.metadata.backend = *measured.metadata.arch->backends;
+	measured.metadata.interval_ns = NSEC_PER_SEC;
+	must(state_init(&state, &options, &measured, &log));
 
 	printf("%d VMs, %d vCPUs, %d reasons each\n", NR_VMS, NR_VCPUS, NR_REASONS);
 	for (uint32_t step = 1; step < NR_INTERVALS; step += NR_INTERVALS / 3)

@@ -44,6 +44,15 @@ recording() {
 		{type: "end", lines: 5}'
 }
 
+# Splits a recording into log/exits.000001 and so on, with 12 intervals in each.
+rotate() {
+	mkdir -p log
+	split -l 60 -a 6 --numeric-suffixes=1 - log/exits.
+	for part in log/exits.*; do
+		zstd -q --rm "$part" && mv "$part.zst" "$part"
+	done
+}
+
 # reports ARG...: the seconds and the exits of each. Its stderr goes to "errors".
 reports() {
 	kvmstat-bpf report --format json "$@" 2>errors |

@@ -89,6 +89,7 @@ assert_completions() {
 		cat <<-'END'
 			bin/kvmstat-bpf
 			lib/systemd/system/kvmstat-bpf.service
+			lib/sysusers.d/kvmstat-bpf.conf
 			share/bash-completion/completions/kvmstat-bpf
 			share/doc/kvmstat-bpf/README.md
 			share/kvmstat-bpf/alerts.yml
@@ -99,6 +100,7 @@ assert_completions() {
 	)"
 	diff -r share/doc/kvmstat-bpf/docs "$source/docs"
 	assert_equal "$(bin/kvmstat-bpf --version)" "kvmstat-bpf $version"
+	run ! grep -E 'tls|ssl|crypto' <(ldd bin/kvmstat-bpf)
 	assert_contains lib/systemd/system/kvmstat-bpf.service 'ExecStart="/opt/k vm/bin/kvmstat-bpf" serve'
 	run ! grep -rIE '@[A-Z_]+@' lib share/{bash-completion,man,zsh}
 
@@ -162,16 +164,16 @@ assert_completions() {
 	mkdir pc
 	cp "$(pkg-config --variable pcfiledir libbpf)"/*.pc pc/
 	export PKG_CONFIG_LIBDIR=$PWD/pc
-	rm pc/libmicrohttpd.pc
+	rm pc/libevent_extra.pc
 	run ! make_in "$source" BUILD="$PWD/build" WITHOUT=list
-	[[ $output == "libmicrohttpd-dev is missing; see docs/how-to/install.md, or leave 'serve' out with WITHOUT='list serve'"* ]]
+	[[ $output == "libevent-dev is missing; see docs/how-to/install.md, or leave 'serve' out with WITHOUT='list serve'"* ]]
 	make_in "$source" build-dependencies WITHOUT=serve
 	rm pc/jansson.pc
 	run ! make_in "$source" BUILD="$PWD/build"
 	[[ $output == 'libjansson-dev is missing; see docs/how-to/install.md'$'\n'* ]]
 
 	run ! make_in "$source" WITHOUT=sevre
-	[[ $output == *"cannot leave out 'sevre'; set WITHOUT to some of: check counters diff list"* ]]
+	[[ $output == *"cannot leave out 'sevre'; set WITHOUT to some of: check counters diff kvm list"* ]]
 }
 
 @test "WITHOUT takes a command out of a tree that is already built, with all that is its own" {
@@ -181,7 +183,7 @@ assert_completions() {
 	assert_equal "$output" "kvmstat-bpf: this build leaves out 'serve'; install a package, or build with plain 'make'"
 	ldd less/bin/kvmstat-bpf >libraries
 	assert_contains libraries libbpf
-	run ! grep microhttpd libraries
+	run ! grep libevent_ libraries
 	run ! grep -rE 'serve|textfile' less/share/{bash-completion,man,zsh}
 	[ ! -e less/lib ]
 	# With the same list, there is nothing left to do.

@@ -45,14 +45,14 @@ setup_file() {
 
 	((EUID == 0)) || skip "making a root takes root"
 	export LAB=$work/lab LAB_ROOT=$work/root debs=$work/deb/$release/build/deb
-	clean=$("$fetch_root" systemd dbus bash-completion)
+	clean=$("$fetch_root" systemd dbus bash-completion tmux)
 	cp -a "$clean" "$LAB_ROOT"
 	build_deb
 	build_clone
 	chroot "$LAB_ROOT" apt-get install -y --no-install-recommends /root/tool.deb
 	chroot "$LAB_ROOT" apt-get clean
 	rm -r "$LAB_ROOT"/var/lib/apt/lists
-	"$lab" start "$MACHINE" "$KERNEL" "$BUILD/guest"
+	"$lab" start "$MACHINE" "$KERNEL" "$BUILD/guest" "$checkout/tests/lab/screen.sh=screen.sh"
 }
 
 # The lab kills every process after a script, so each starts the service anew. Its shell takes
@@ -98,9 +98,55 @@ service_in_lab() {
 	assert_metrics scrape.prom 'of("vm_exits_total") | map(select(.reason == env.CPUID) | [.vm, .value])' \
 		'[["web-1",700]]'
 	assert_contains status $'CapPrm:\t0000008000000000' $'Seccomp:\t2'
-	[ "$(awk '$1 == "Uid:" { print $2 }' status)" -gt 1000 ]
+	assert_equal "$(awk '$1 == "Uid:" { print $2 }' status)" "$(chroot "$LAB_ROOT" id -u kvmstat)"
 	run ! grep -i warning journal
 	tail -n 1 security | sed 's/^/# /' >&3
+}
+
+@test "a member of the group kvmstat finds an incident that has ended, and others are kept out" {
+	service_in_lab <<-'END'
+		. /screen.sh
+		useradd -M -G kvmstat alice
+		useradd -M bob
+		alice='/usr/bin/setpriv --reuid alice --regid alice --init-groups kvmstat-bpf'
+		echo 'OPTIONS="--record-every 1"' >/etc/default/kvmstat-bpf
+		systemctl restart kvmstat-bpf
+		await is_counting
+		systemd-run -q --unit web -p CPUQuota=25% guest -name web spin
+		sleep 3
+		during=$(date +%FT%T)
+		sleep 4
+		systemctl set-property --runtime web CPUQuota=
+		sleep 4
+		folder=/var/lib/kvmstat-bpf
+		$alice why $folder --from $during --for 3 --format json >during.json
+		$alice why $folder --from -2s --format json >after.json
+		$alice report $folder --summary >summary
+		capture bob /usr/bin/setpriv --reuid bob --regid bob --init-groups kvmstat-bpf why $folder
+		open_window "$alice top $folder"
+		see opened '^Newest'
+		systemd-run -q --unit db guest -name db --loops 0 --delay 1000 cpuid
+		see followed '^ db '
+		systemctl kill -s KILL web db
+	END
+	assert_query during.json '.[0].findings | map([.vm, .cause, .likely])[0]' '["web","cpu_quota",false]'
+	assert_query after.json '.[0] | [(.vms | map(.vm)), (.findings | map(select(.cause == "cpu_quota")))]' '[["web"],[]]'
+	grep -E ' web +[0-9]+ ' summary
+	assert_refused bob 1 "join its group"
+	run ! grep '^ db ' opened
+}
+
+@test "RECORD= in /etc/default turns the recording off" {
+	service_in_lab <<-'END'
+		echo 'RECORD=' >/etc/default/kvmstat-bpf
+		systemctl stop kvmstat-bpf
+		rm /var/lib/kvmstat-bpf/*
+		systemctl start kvmstat-bpf
+		await is_counting
+		systemctl stop kvmstat-bpf
+		ls /var/lib/kvmstat-bpf >parts
+	END
+	assert_equal "$(<parts)" ""
 }
 
 @test "the service takes its options from /etc/default, and can use the classic mode" {

@@ -7,15 +7,6 @@ load files
 
 export TZ=UTC
 
-# Splits a recording into log/exits.000001 and so on, with 12 intervals in each.
-rotate() {
-	mkdir -p log
-	split -l 60 -a 6 --numeric-suffixes=1 - log/exits.
-	for part in log/exits.*; do
-		zstd -q --rm "$part" && mv "$part.zst" "$part"
-	done
-}
-
 # The parts that the tool opens for these arguments.
 opened() {
 	strace -f -e trace=openat -o calls "$BUILD/kvmstat-bpf" report "$@" >/dev/null
@@ -130,6 +121,8 @@ opened() {
 	try text diff log --to 10:01 --from-b 10:01:30 --to-b 10:02:30
 	assert_contains text.out 'A: log from 2026-06-01 10:00:00, over 60.0s' \
 		'B: log from 2026-06-01 10:01:30, over 60.0s' '+100.0%'
+	try vms diff log --from-b 10:02 --vm web --vm db
+	assert_contains vms.err 'each window sums both VMs'
 	try pipe diff <(cat log/*) --from-b 10:02
 	assert_contains pipe.err 'save it to a file'
 }

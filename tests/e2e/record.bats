@@ -149,7 +149,7 @@ setup_file() {
 	done
 	try dated report plain.data --format json
 	assert_query dated.out '.[0].time[:4]' "\"$(head -c 4 today)\""
-	try cycles report perf.data.kvm
+	try cycles report perf.data.kvm --event vmexit
 	assert_refused cycles 1 'has no exit events' 'perf kvm stat record'
 }
 

@@ -16,7 +16,7 @@ at_terminal() {
 
 # names SCREEN: the first word of each line below the sum.
 names() {
-	sed -E '1,4d;$d;/^(Stuck|Paused|Why):/d' "$1" | cut -c 2- | awk 'NF { print $1 }' | xargs
+	sed -E '1,4d;$d;/^[^ >]/d' "$1" | cut -c 2- | awk 'NF { print $1 }' | xargs
 }
 
 # exits SCREEN NAME: the count in that line of a table of vCPUs or reasons.

@@ -32,7 +32,7 @@ assert_fits() {
 			assert_fits $columns why "$file"
 		done
 	done
-	for command in '' check counters diff list profile record report serve top trace why; do
+	for command in '' check counters diff kvm list profile record report serve top trace why; do
 		assert_fits 80 ${command:+"$command"} --help
 	done
 }
@@ -93,6 +93,26 @@ assert_fits() {
 		'vm lost reason db - (paused) web - npf db - (paused) web - npf db - io'
 	try json report "$sample" --summary --format json
 	assert_equal "$(<json.status)" 2
+}
+
+@test "--summary at 80 columns has a column for each cause of lost time" {
+	on_terminal 80 report "$incident" --summary >summary
+	assert_equal "$(sed -n 2p summary | xargs)" 'time vm exits/s lost kvm vmm cpu quota mem stop p99 reason'
+}
+
+@test "times that leave out most of an access say so, with the figures where there are any" {
+	note() {
+		on_terminal 300 report "$@" | sed -n 's/^As in perf, the time of //p'
+	}
+	zstdcat "$incident" | jq -c 'del(.whole_exit)' >as-perf
+
+	assert_equal "$(note as-perf --event ioport)" \
+		'a port read starts when it has been served. For its whole cost, record with --whole-exit.'
+	# perf's own tables of that file have these two means.
+	assert_equal "$(note "$DATA/x86-intel-6.1.data" --event vmexit,msr | cut -d . -f 1-3)" \
+		'an MSR access starts when it has been served: the mean shown is 1.88us, of 3.82us in all'
+	assert_equal "$(note "$incident" --event msr,ioport)$(note as-perf --event ioport --reason 0x3f8)" ''
+	run ! grep 'As in perf' <(kvmstat-bpf report as-perf --event msr)
 }
 
 @test "--top limits the rows of each table, and the shares stay those of the whole" {

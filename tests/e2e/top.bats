@@ -26,7 +26,7 @@ load screen
 		see busy 'without halts'
 		# Room for every bar, and for the minute that a slow machine may have taken.
 		tmux resize-window -x 400 -y 30
-		press Down Enter
+		press Down d
 		see histogram Histogram
 		press Enter
 		see heatmap 'Heat map'
@@ -36,7 +36,8 @@ load screen
 		see end 'top ended with 0'
 	END
 	assert_contains opened 'No KVM guest to measure has run yet.'
-	assert_contains capabilities 0000008000000000 # CAP_BPF
+	# BPF, PERFMON, SYS_RESOURCE, SYS_ADMIN, SYS_PTRACE and DAC_READ_SEARCH, to switch more on.
+	assert_contains capabilities 000000c001280004
 	assert_equal "$(names vms)" "web db"
 	grep -E "^ web +$(<web.pid) +1800 +97.8 " vms
 	assert_contains host VM-EXIT
@@ -74,13 +75,16 @@ load screen
 		see reset 'all VMs +0 '
 		press ?
 		see help '^Keys'
+		press End
+		see help_end 'q  +quit'
 	END
 	assert_equal "$(<still)" "$(<paused)"
 	assert_equal "$(names resumed)" "db web-2 web-1"
 	assert_equal "$(names filtered)" "web-2 web-1"
 	grep '^>web-2' filtered
 	assert_equal "$(names reset)" "db web-1 web-2"
-	assert_contains help 'pause the screen' 'q              quit' "their own line's time."
+	assert_contains help 'pause the screen'
+	assert_contains help_end "their own line's time."
 }
 
 @test "it follows the window's size, scrolls, and keeps a VM that ends while it is open" {

@@ -104,13 +104,15 @@ setup_file() {
 	in_lab_with ATTACH <<-'END'
 		guest -name slowed --loops 0 --delay 2000 --delay-sleeps pio >guest.json &
 		guest=$!
-		start_in_modes -i 300ms
+		# These come first: one that is preempted as it starts would make the classic mode lose an exit.
 		start_tool text
 		outrank $tool
-		tools="$tools $tool"
+		others=$tool
 		start_tool trace trace --slower-than 150ms --format json
 		outrank $tool
-		tools="$tools $tool"
+		others="$others $tool"
+		start_in_modes -i 300ms
+		tools="$tools $others"
 		throttle_guest $guest 10 0.3
 		kill -HUP $guest
 		wait $guest

@@ -27,7 +27,7 @@ load files
 }
 
 @test "a file of perf's is judged by all the events that it has, on every architecture" {
-	for file in "$DATA"/*.data; do
+	for file in "$DATA"/{x86,arm64,riscv64,ppc64le}-*.data; do
 		try perf why "$file"
 		assert_equal "$(<perf.status) $(awk 'length > 80' perf.out)" '0 '
 		assert_contains perf.out "which perf's files do not show"

@@ -27,6 +27,16 @@ static void choose_options(struct options *options, size_t size)
 		option_apply(&option_event, options, events[size / 72 % 3]);
 }
 
+/* These read what "report" passes over: every thread's samples, their names, and the build ids. */
+static void run_dialect(char *path, size_t size)
+{
+	char *const words[] = { "kvmstat-bpf", "kvm", "--host",
+				"-i",	       path,  size % 4 ? "report" : "buildid-list",
+				NULL };
+
+	command_kvm.run_words(words);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const bool is_perfs = size >= 8 &&
@@ -45,6 +55,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	options_add_file(&options, path);
 	choose_options(&options, size);
 	command_run("report", &options);
+	if (is_perfs)
+		run_dialect(path, size);
 	fclose(options.output.stream);
 	options_free(&options);
 	close(fd);

@@ -36,7 +36,8 @@ lacks() {
 
 # see NAME PATTERN: waits for a line that matches, and keeps the screen in NAME.
 see() {
-	await shows "$2" || {
+	# Each look takes long here. The screen must be shown before the lab gives the script up.
+	max_tries=400 await shows "$2" || {
 		cat screen
 		return 1
 	}

@@ -6,7 +6,9 @@
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "src/commands/serve/gzip.h"
 #include "src/commands/serve/http.h"
 
 #define GET(path) "GET " path " HTTP/1.1\r\nHost: test\r\n\r\n"
@@ -158,8 +160,41 @@ static void each_path_and_method_has_its_status(void **state)
 	assert_int_equal(status_of(GET("/healthz")), 503);
 	assert_non_null(strstr(server.answer, "\r\n\r\nno_kvm: "));
 	assert_int_equal(status_of(GET("/")), 404);
+	assert_int_equal(status_of("POST /metrics HTTP/1.0\r\nContent-Length: 1\r\n\r\nx"), 405);
 	assert_int_equal(status_of("POST /metrics HTTP/1.0\r\nContent-Length: 999999999\r\n\r\n"),
-			 405);
+			 413);
+}
+
+static void gzip_is_sent_only_if_asked_for_and_unpacks_to_the_page(void **state)
+{
+	static char plain[sizeof(server.answer)];
+	static char unpacked[sizeof(server.answer)];
+	z_stream stream = { .next_out = (Bytef *)unpacked, .avail_out = sizeof(unpacked) - 1 };
+
+	snprintf(plain, sizeof(plain), "%s", strstr(finish(begin_scrape()), "\r\n\r\n") + 4);
+	assert_null(strstr(server.answer, "Content-Encoding"));
+	finish(dial("GET /metrics HTTP/1.1\r\naccept-encoding: br, GZip;q=0.5\r\n\r\n"));
+	assert_non_null(strstr(server.answer, "Content-Encoding: gzip\r\n"));
+	stream.next_in = (Bytef *)strstr(server.answer, "\r\n\r\n") + 4;
+	stream.avail_in = (uInt)strtoul(strstr(server.answer, "Content-Length:") + 15, NULL, 10);
+	assert_int_equal(inflateInit2(&stream, 16 + MAX_WBITS), Z_OK);
+	assert_int_equal(inflate(&stream, Z_FINISH), Z_STREAM_END);
+	inflateEnd(&stream);
+	assert_string_equal(unpacked, plain);
+
+	assert_true(gzip_is_accepted("gzip"));
+	assert_true(gzip_is_accepted("identity;q=0,gzip"));
+	assert_false(gzip_is_accepted("gzip; q=0.0, br"));
+	assert_false(gzip_is_accepted("gzipped, x-gzip"));
+	assert_false(gzip_is_accepted(NULL));
+}
+
+static void client_that_closes_its_own_side_still_gets_the_page(void **state)
+{
+	const int fd = dial(GET("/metrics"));
+
+	shutdown(fd, SHUT_WR);
+	assert_int_equal(exits_in(finish(fd)), 8);
 }
 
 static void page_is_shared_for_a_second(void **state)
@@ -290,6 +325,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		server_test(each_path_and_method_has_its_status),
+		server_test(gzip_is_sent_only_if_asked_for_and_unpacks_to_the_page),
+		server_test(client_that_closes_its_own_side_still_gets_the_page),
 		server_test(page_is_shared_for_a_second),
 		server_test(slow_readers_hold_two_pages_at_most_and_not_for_ever),
 		server_test(trickle_does_not_put_off_the_deadline),

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "tests/unit/support.h"
 
+#include "src/output/text.h"
+
 #define TITLE(whose) "\n\nAnalyze events for " whose ":\n\n"
 #define TITLE_ALL TITLE("all VMs, all VCPUs")
 #define HEADINGS "VM-EXIT    Samples  Samples%     Time%    Min Time    Max Time         Avg time "
@@ -240,6 +242,26 @@ static void list_has_a_column_for_each_label_that_some_vm_has(void **state)
 			    " 4194304    3    288  żółw 1  firecracker  7           /c\n");
 }
 
+/* With no terminal to ask, the width is 80. */
+static void narrow_list_leaves_out_whole_labels_and_says_so(void **state)
+{
+	struct vm_process process = {
+		900,
+		1,
+		2,
+		{ .name = "db",
+		  .labels = { [VM_UUID] = "7e2b8c1a-52d4-4f0e-9b63-0c5d1e8f4a27",
+			      [VM_CGROUP] = "/machine.slice/machine-qemu-1-db.scope/libvirt" } }
+	};
+	const struct output output = { .stream = capture_begin(), .is_terminal = true };
+
+	assert_int_equal(text_list(&output, &(struct vm_list){ &process, 1, 0 }), 0);
+	assert_string_equal(capture_end(),
+			    "PID  VMS  VCPUS  NAME                                  UUID\n"
+			    "900    1      2  db    7e2b8c1a-52d4-4f0e-9b63-0c5d1e8f4a27\n"
+			    "No room for CGROUP; widen the terminal, or pipe this to less -S.\n");
+}
+
 static void nested_exit_is_marked(void **state)
 {
 	struct fixture *fixture = *state;
@@ -290,6 +312,7 @@ int main(void)
 		fixture_test(lost_events_come_last_with_or_without_a_table),
 		fixture_test(histograms_follow_the_table_in_its_order),
 		cmocka_unit_test(list_without_labels_ends_with_the_name),
+		cmocka_unit_test(narrow_list_leaves_out_whole_labels_and_says_so),
 		cmocka_unit_test(list_has_a_column_for_each_label_that_some_vm_has),
 		fixture_test(nested_exit_is_marked),
 		fixture_test(hypercalls_have_perfs_heading),

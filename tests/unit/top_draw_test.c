@@ -29,7 +29,7 @@ static int curses_teardown(void **state)
 static void draw(int width, int height)
 {
 	resize_term(height, width);
-	assert_int_equal(draw_screen(&rig.state, NSEC_PER_SEC), 0);
+	assert_int_equal(draw_screen(&rig.state), 0);
 }
 
 /* Without its trailing blanks. */
@@ -85,7 +85,7 @@ static void huge_figures_widen_their_columns(void **state)
 
 static void heading_is_the_events(void **state)
 {
-	rig.plan.events[EXITS] = event_of("ppc64le", "hcall");
+	rig.measured.events[EXITS] = event_of("ppc64le", "hcall");
 	rig_restart();
 	count(rig.fixture->db, 0, 0xe0, 1, 1000);
 	end_interval();
@@ -162,7 +162,7 @@ static void count_parts(struct vm *vm)
 
 static void breakdown_has_shares_at_each_level_and_b_swaps_them(void **state)
 {
-	rig.plan.needs_breakdown = true;
+	rig.options.output.shows_breakdown = rig.measured.metadata.has_breakdown = true;
 	rig_restart();
 	count_parts(rig.fixture->web);
 	end_interval();
@@ -210,7 +210,7 @@ static void all_parts_fit_80_columns_with_a_long_name_a_stall_and_any_order(void
 {
 	struct vm *vm = vm_new(9, 9, "a-name-that-would-fill-half-of-the-window");
 
-	rig.plan.needs_breakdown = true;
+	rig.options.output.shows_breakdown = rig.measured.metadata.has_breakdown = true;
 	rig_restart();
 	count_parts(vm);
 	pause_vm(vm, 1);
@@ -291,14 +291,57 @@ static void count_at_random(struct vm **vms, size_t nr_vms)
 	end_interval();
 }
 
+static void refuse_request(void)
+{
+	if (rig.state.request.kind)
+		assert_int_equal(state_end_measuring_request(&rig.state, NULL), 0);
+}
+
+static uint64_t screen_hash(void)
+{
+	uint64_t hash = HASH_START;
+
+	draw(100, 24);
+	for (int y = 0; y < LINES; y++)
+		hash = hash_text(hash, line_at(y));
+	return hash;
+}
+
+static void every_key_changes_the_screen_or_says_why_not(void **state)
+{
+	static const char wandering[] = "\n\n\n\x1b\x1b\x1b\x1bjjde?a/";
+	struct vm *vms[4] = {};
+
+	random_seed(6);
+	rig_add_ports();
+	for (int round = 0; round < 6000; round++) {
+		const int key = round % 2 ? wandering[random_between(0, sizeof(wandering) - 2)] :
+				round % 6 ? (int)random_between(' ', '~') :
+					    (int)random_between(PRESS_UP, PRESS_OTHER);
+		uint64_t before;
+
+		if (round > 500 && !random_between(0, 20))
+			count_at_random(vms, ARRAY_SIZE(vms));
+		*rig.state.notice = '\0';
+		before = screen_hash();
+		press(key);
+		/* A blank at the end of a filter moves only the cursor. */
+		if (key != 'q' && !(rig.state.prompt && key == ' ') && screen_hash() == before)
+			assert_int_equal(key, PRESS_NONE);
+		refuse_request();
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(vms); i++)
+		vm_put(vms[i]);
+}
+
 /* The sanitizers are the judges of most of this. */
 static void any_keys_in_any_window_keep_the_cursor_in_sight(void **state)
 {
-	static const char keys[] = "\n\n\n\x1b\x1b\x1bjjjjkgGs<icrpeEbw?/a\x7f\xe6";
+	static const char keys[] = "\n\n\n\x1b\x1b\x1bjjjjkgGs<icrpeEbdtw?/a\x7f\xe6";
 	struct vm *vms[12] = {};
 
 	random_seed(5);
-	rig.plan.needs_breakdown = true;
+	rig.options.output.shows_breakdown = rig.measured.metadata.has_breakdown = true;
 	rig.options.output.shows_names = true;
 	rig_add_ports();
 	rig.log = (struct log_buffer){ .lines = { "a warning" }, .nr_lines = 1, .nr_logged = 1 };
@@ -308,6 +351,7 @@ static void any_keys_in_any_window_keep_the_cursor_in_sight(void **state)
 		if (!random_between(0, 5))
 			count_at_random(vms, ARRAY_SIZE(vms));
 		press((uint8_t)keys[random_between(0, sizeof(keys) - 2)]);
+		refuse_request();
 		draw((int)random_between(1, 140), (int)random_between(1, 40));
 		if (rig.state.overlay || rig.state.spec.level > LEVEL_REASONS || COLS < 24 ||
 		    LINES < 8)
@@ -322,9 +366,6 @@ static void any_keys_in_any_window_keep_the_cursor_in_sight(void **state)
 
 static void the_findings_of_the_vm_under_the_cursor_are_a_line_and_a_page(void **state)
 {
-	rig.state.metadata = (struct file_metadata){ .arch = arch_find("x86"),
-						     .backend = arch_find("x86")->backends[0],
-						     .interval_ns = NSEC_PER_SEC };
 	count(rig.fixture->web, 0, VMX_CPUID, 400000, 1000);
 	count(rig.fixture->db, 0, VMX_CPUID, 100, 1000);
 	end_interval();
@@ -346,6 +387,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		rig_test(the_findings_of_the_vm_under_the_cursor_are_a_line_and_a_page),
+		rig_test(every_key_changes_the_screen_or_says_why_not),
 		rig_test(table_at_80_columns_has_rates_shares_and_times),
 		rig_test(narrow_window_keeps_the_column_that_gives_the_order),
 		rig_test(huge_figures_widen_their_columns),

@@ -45,11 +45,73 @@ static void each_event_has_its_total_and_history_while_another_is_shown(void **s
 	assert_int_equal(rig.state.figures.histories[KEYED].max_bytes, 24 << 20);
 }
 
-static void keys_without_their_options_change_nothing(void **state)
+/* Grants the pending request as a session would, with the ports of rig_add_ports(). */
+static void grant(void)
+{
+	if (rig.state.request.kind == REQUEST_EVENT)
+		rig.measured.events[rig.measured.nr_events++] = &rig_ports;
+	else
+		rig.measured.metadata.has_breakdown = true;
+	assert_int_equal(state_end_measuring_request(&rig.state, &rig.measured), 0);
+}
+
+static void enter_on_a_reason_switches_its_keys_on_and_escape_comes_back(void **state)
 {
 	count_two_vms();
-	assert_after("\nG\neb", ">HLT 10");
-	assert_false(rig.state.table.shows_parts);
+	assert_after("\njj\n", "all reasons 350, CPUID 300, >IO_INSTRUCTION 40, HLT 10");
+	assert_int_equal(rig.state.request.event->kind, EVENT_IOPORT);
+	grant();
+	assert_string_equal(listing(), ">all keys 0");
+	count_both_events();
+	assert_string_equal(listing(), ">all keys 9, 0x3f8:W 7, 0x3f8:R 2");
+	assert_after(ESC, "all reasons 350, CPUID 300, >IO_INSTRUCTION 40, HLT 10");
+	assert_after("\n", ">all keys 9, 0x3f8:W 7, 0x3f8:R 2");
+	assert_int_equal(rig.state.request.kind, REQUEST_NONE);
+	assert_after(ESC "d", ">IO_INSTRUCTION 40");
+}
+
+static void switching_on_keeps_the_history_and_each_total_has_its_own_time(void **state)
+{
+	count_two_vms();
+	count_two_vms();
+	press_all("ajj\n");
+	grant();
+	count_both_events();
+	assert_after("c", ">all VMs 9, web-1 9, db 0");
+	assert_int_equal(rig.state.table.duration_ns, NSEC_PER_SEC);
+	assert_string_equal(heat(), "? ? 9");
+	assert_after("e", ">all VMs 1050, web-1 930, db 120");
+	assert_int_equal(rig.state.table.duration_ns, 3 * NSEC_PER_SEC);
+	assert_string_equal(heat(), "350 350 350");
+
+	/* Exits from before the breakdown would count as all KVM's. */
+	press('b');
+	grant();
+	count_both_events();
+	assert_string_equal(listing(), ">all VMs 350, web-1 310, db 40");
+	assert_after("b", ">all VMs 1400, web-1 1240, db 160");
+	assert_after("r", ">all VMs 0, db 0, web-1 0");
+}
+
+static void reason_option_is_not_for_an_event_that_a_key_adds(void **state)
+{
+	assert_int_equal(name_list_add(&rig.options.view.selection.reasons, "IO_INSTRUCTION"), 0);
+	count_two_vms();
+	press_all("\nj\n");
+	grant();
+	count_both_events();
+	assert_string_equal(listing(), ">all keys 9, 0x3f8:W 7, 0x3f8:R 2");
+	assert_after(ESC, "all reasons 40, >IO_INSTRUCTION 40");
+}
+
+static void after_a_refusal_enter_opens_the_histogram(void **state)
+{
+	count_two_vms();
+	press_all("\njj\n");
+	assert_int_equal(state_end_measuring_request(&rig.state, NULL), 0);
+	assert_string_equal(rig.state.notice, "This host cannot measure ioport; w says why.");
+	assert_after("\n", ">IO_INSTRUCTION 40");
+	assert_int_equal(rig.state.spec.level, LEVEL_HISTOGRAM);
 }
 
 static void wide_keys_and_other_are_lines_of_their_own(void **state)
@@ -151,7 +213,10 @@ int main(void)
 		rig_test(switching_keeps_the_vm_and_the_vcpu_even_where_they_have_no_rows),
 		rig_test(switching_leaves_a_key_and_its_filter_but_keeps_the_heat_map_of_all),
 		rig_test(each_event_has_its_total_and_history_while_another_is_shown),
-		rig_test(keys_without_their_options_change_nothing),
+		rig_test(enter_on_a_reason_switches_its_keys_on_and_escape_comes_back),
+		rig_test(switching_on_keeps_the_history_and_each_total_has_its_own_time),
+		rig_test(reason_option_is_not_for_an_event_that_a_key_adds),
+		rig_test(after_a_refusal_enter_opens_the_histogram),
 		rig_test(wide_keys_and_other_are_lines_of_their_own),
 		rig_test(keys_of_vms_that_come_and_go_are_bounded_and_the_total_is_exact),
 		rig_test(reason_option_holds_for_keys_that_become_other),

@@ -10,24 +10,24 @@
 
 #define ESC "\x1b"
 
-/* The places of the events in the plan. Only a test that asks for it has the second. */
+/* The places of the events in struct measured. Only a test that asks for it has the second. */
 enum { EXITS, KEYED };
 
 static struct {
 	struct fixture *fixture;
 	struct options options;
-	struct plan plan;
+	struct measured measured;
 	struct interval interval; /* under way */
 	struct log_buffer log;
 	struct state state;
 	uint64_t step;
 } rig;
 
-/* For a test that has changed the options or the plan. */
+/* For a test that has changed the options or what is measured. */
 static inline void rig_restart(void)
 {
 	state_free(&rig.state);
-	assert_int_equal(state_init(&rig.state, &rig.options, &rig.plan, &rig.log), 0);
+	assert_int_equal(state_init(&rig.state, &rig.options, &rig.measured, &rig.log), 0);
 }
 
 static int rig_setup(void **state)
@@ -36,7 +36,10 @@ static int rig_setup(void **state)
 	memset(&rig, 0, sizeof(rig));
 	rig.fixture = *state;
 	rig.options.view.sort_key = sort_keys;
-	rig.plan = (struct plan){ .events = { &vmx_exits }, .nr_events = 1 };
+	rig.measured = (struct measured){ .events = { &vmx_exits }, .nr_events = 1 };
+	rig.measured.metadata.arch = arch_find("x86");
+	rig.measured.metadata.backend = *rig.measured.metadata.arch->backends;
+	rig.measured.metadata.interval_ns = NSEC_PER_SEC;
 	rig_restart();
 	return 0;
 }
@@ -45,25 +48,25 @@ static int rig_teardown(void **state)
 {
 	state_free(&rig.state);
 	options_free(&rig.options);
-	rig.interval.nr_events = rig.plan.nr_events;
+	rig.interval.nr_events = rig.measured.nr_events;
 	interval_free(&rig.interval);
 	return fixture_teardown(state);
 }
 
 /* Its names are the test's own. Port 0x3f8 has a description, and a read of port 1 is a halt. */
+static const struct named_range rig_devices[] = { { 0x3f8, 8, "serial" } };
+static const struct reason_name rig_reads[] = { { "wait", 1, .is_idle = true } };
+static const struct event rig_ports = {
+	.name = "ioport",
+	.heading = "IO Port Access",
+	.kind = EVENT_IOPORT,
+	STYLES([ACCESS_READ] = { .suffix = ":R", .names = REASON_TABLE(rig_reads) },
+	       [ACCESS_WRITE] = { .suffix = ":W", .ranges = RANGE_TABLE(rig_devices) }),
+};
+
 static inline void rig_add_ports(void)
 {
-	static const struct named_range devices[] = { { 0x3f8, 8, "serial" } };
-	static const struct reason_name reads[] = { { "wait", 1, .is_idle = true } };
-	static const struct event ports = {
-		.name = "ioport",
-		.heading = "IO Port Access",
-		.kind = EVENT_IOPORT,
-		STYLES([ACCESS_READ] = { .suffix = ":R", .names = REASON_TABLE(reads) },
-		       [ACCESS_WRITE] = { .suffix = ":W", .ranges = RANGE_TABLE(devices) }),
-	};
-
-	rig.plan.events[rig.plan.nr_events++] = &ports;
+	rig.measured.events[rig.measured.nr_events++] = &rig_ports;
 	rig_restart();
 }
 
@@ -110,8 +113,8 @@ static inline void pause_vm(struct vm *vm, uint64_t seconds)
 
 static inline void end_interval(void)
 {
-	for (size_t i = 0; i < rig.plan.nr_events; i++)
-		interval_snapshot_of(&rig.interval, rig.plan.events[i]);
+	for (size_t i = 0; i < rig.measured.nr_events; i++)
+		interval_snapshot_of(&rig.interval, rig.measured.events[i]);
 	rig.interval.duration_ns = NSEC_PER_SEC;
 	assert_int_equal(state_add_interval(&rig.state, &rig.interval, ++rig.step), 0);
 }

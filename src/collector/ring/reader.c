@@ -140,7 +140,7 @@ static int take_event_record(struct ring_reader *reader, const struct event_reco
 			     const struct known_vcpu *vcpu)
 {
 	const struct trace_spec *spec = &reader->plan->trace;
-	const bool is_sample = record->row.kind == EVENT_CYCLES;
+	const bool is_sample = event_has(record->row.kind, IS_SAMPLED);
 	struct row row = {
 		.vm = vcpu ? vcpu->known_vm->vm :
 			     record_counts_find_vm(&reader->counts, reader->vcpus, record),

@@ -59,17 +59,9 @@ struct vm *record_counts_find_vm(struct record_counts *counts, const struct vcpu
 
 int record_counts_add(struct record_counts *counts, enum event_kind kind, struct row row)
 {
-	const uint64_t ns = kind == EVENT_CYCLES ? SAMPLE_PERIOD_NS : 0;
-	struct bin bin = { bucket_of(ns), 1 };
+	struct bin bin;
 
-	row.stats = (struct stats){
-		.samples = 1,
-		.min_ns = ns,
-		.max_ns = ns,
-		.histogram = { .bins = &bin, .nr_bins = 1 },
-		.total_ns = ns,
-		.squares = (unsigned __int128)ns * ns,
-	};
+	row.stats = stats_of_one(event_has(kind, IS_SAMPLED) ? SAMPLE_PERIOD_NS : 0, &bin);
 	counts->by_kind[kind].max_rows = MAX_ROWS;
 	return snapshot_add_row(&counts->by_kind[kind], &row);
 }

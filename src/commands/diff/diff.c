@@ -96,6 +96,11 @@ static void name_side(struct side *side, const char *path, const struct playback
 			timestamp_local(playback->sum.start_ns, DATE_AND_TIME, 0).text);
 }
 
+static bool names_two_vms(const struct selection *selection)
+{
+	return selection->vm_names.nr_names == NR_SIDES || selection->pids.nr_ranges == NR_SIDES;
+}
+
 /* Two files, two windows, or both. */
 static int play_apart(struct diff *diff)
 {
@@ -113,6 +118,8 @@ static int play_apart(struct diff *diff)
 			"standard input can be only one of the two; put the other in a file");
 	if (options->nr_files == 1 && !stat(*paths, &status) && S_ISFIFO(status.st_mode))
 		return fail_usage("a pipe cannot be read once for each window; save it to a file");
+	if (options->nr_files == 1 && names_two_vms(&options->view.selection))
+		notice("each window sums both VMs; to compare those with each other, leave out --from-b");
 	if (window_b->from.kind)
 		specs[AFTER].window = *window_b;
 	if (options->nr_files == 1 && !options->window.to.kind && !options->schedule.duration_ns)
@@ -146,9 +153,7 @@ static void pick_vm(struct diff *diff, size_t side)
 
 static int play_two_vms(struct diff *diff)
 {
-	const struct selection *selection = &diff->options.view.selection;
-
-	if (selection->vm_names.nr_names != NR_SIDES && selection->pids.nr_ranges != NR_SIDES)
+	if (!names_two_vms(&diff->options.view.selection))
 		return fail_usage(
 			"one file is compared by VM; add a second file, or --vm NAME twice, or -p PID,PID, or a second window with --from-b");
 	for (size_t side = 0; side < NR_SIDES; side++) {

@@ -157,7 +157,7 @@ static void add_change(struct text_table *table, const struct output *output,
 		text_table_add_cell(table, "%s", change->reason.description ?: "");
 }
 
-/* A's figures go first, as they follow from B's and the change. */
+/* A narrow terminal drops A's figures first, as they follow from B's and the change. */
 static int print_for_terminal(const struct output *output, const struct comparison *comparison)
 {
 	static const struct text_column figures[] = {

@@ -18,7 +18,7 @@ static int run(const struct options *options)
 	result = recorder_init(&recorder, &options->record, &options->output, &options->view,
 			       &session);
 	result = result ?: command_measure(options, session, &recorder.ops);
-	if (result >= 0)
+	if (result >= 0 && !options->source.is_quiet)
 		recorder_print_summary(&recorder);
 	recorder_free(&recorder);
 	kernel_counters_free(&counters);

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "src/base/log.h"
-#include "src/base/text.h"
 #include "src/commands/commands.h"
 #include "src/playback/playback.h"
 #include "src/record/frame_writer.h"
@@ -15,19 +14,8 @@ struct cut {
 	struct playback playback;
 	struct frame_writer writer;
 	struct filter_text filter_text;
-	uint64_t salt;
+	uint64_t own_run; /* the number that a new recording would have had */
 };
-
-/* The copy's readers must be told of both the filter of the recording and that of the copy. */
-static void narrow(char recorded[FILTER_TEXT_SIZE], const char *chosen)
-{
-	char both[3 * FILTER_TEXT_SIZE];
-
-	if (!*chosen || !strcmp(recorded, chosen))
-		return;
-	snprintf(both, sizeof(both), "%s%s%s", chosen, *recorded ? " among " : "", recorded);
-	printable_copy(recorded, FILTER_TEXT_SIZE, both);
-}
 
 static int copy_interval(struct playback *playback)
 {
@@ -42,11 +30,9 @@ static int copy_interval(struct playback *playback)
 			"%s is perf's, and -o cuts only recordings; leave -o out to print its report",
 			playback->reader.file->name);
 	metadata->has_counters &= playback->reader.wants_counters;
-	narrow(metadata->filter_text.vms, cut->filter_text.vms);
-	narrow(metadata->filter_text.vcpus, cut->filter_text.vcpus);
-	narrow(metadata->filter_text.reasons, cut->filter_text.reasons);
+	filter_text_narrow(&metadata->filter_text, &cut->filter_text);
 	/* The copy numbers its VMs anew, so it must not pass for the run that it was cut from. */
-	writer->run = metadata->run ^ cut->salt;
+	writer->run = metadata->run ^ cut->own_run;
 	writer->sequence = metadata->sequence - 1;
 	return (playback->nr_shown ? 0 : part_file_open(&writer->part_file)) ?:
 		       frame_writer_add(writer, &playback->sum);
@@ -72,7 +58,7 @@ int cut_write(const struct options *options, struct record_spec record)
 	cut.playback.shows_each_interval = true;
 
 	err = frame_writer_init(&cut.writer, &record, &view.selection);
-	cut.salt = cut.writer.run;
+	cut.own_run = cut.writer.run;
 	err = err ?: playback_run(&cut.playback, options->files, options->nr_files);
 	if (file->is_regular && err)
 		unlink(file->path);

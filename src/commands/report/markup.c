@@ -20,27 +20,23 @@ void markup_print_text(FILE *stream, const char *text)
 	}
 }
 
-static void print_filter(FILE *stream, const char *lead, const char *recorded, const char *chosen)
+static void print_filter(FILE *stream, const char *lead, const char *filter)
 {
-	if (!*recorded && !*chosen)
-		return;
-	fprintf(stream, "; %s", lead);
-	markup_print_text(stream, chosen);
-	if (!strcmp(recorded, chosen))
-		return;
-	fputs(*recorded && *chosen ? " among " : "", stream);
-	markup_print_text(stream, recorded);
+	if (*filter)
+		fprintf(stream, "; %s", lead);
+	markup_print_text(stream, filter);
 }
 
 void markup_print_filters(FILE *stream, const struct file_metadata *metadata,
 			  const struct selection *selection)
 {
-	const struct filter_text *recorded = &metadata->filter_text;
 	const struct filter_text chosen = filter_text_of(selection);
+	struct filter_text both = metadata->filter_text;
 
-	print_filter(stream, "only ", recorded->vms, chosen.vms);
-	print_filter(stream, "only vCPU(s) ", recorded->vcpus, chosen.vcpus);
-	print_filter(stream, "reasons: ", recorded->reasons, chosen.reasons);
+	filter_text_narrow(&both, &chosen);
+	print_filter(stream, "only ", both.vms);
+	print_filter(stream, "only vCPU(s) ", both.vcpus);
+	print_filter(stream, "reasons: ", both.reasons);
 }
 
 double bucket_place(uint64_t ns)
@@ -50,17 +46,4 @@ double bucket_place(uint64_t ns)
 
 	return bucket +
 	       MIN((double)(ns - low_ns) / (double)(bucket_low_ns(bucket + 1) - low_ns), 1);
-}
-
-uint64_t next_round_ns(uint64_t ns, bool is_fine)
-{
-	uint64_t power = 1;
-
-	while (power <= ns / 10)
-		power *= 10;
-	if (ns < power)
-		return power;
-	if (is_fine && ns < 5 * power)
-		return ns < 2 * power ? 2 * power : 5 * power;
-	return 10 * power;
 }

@@ -10,12 +10,9 @@
 /* Prints @text so that it stays text, in an element or in a quoted attribute. */
 void markup_print_text(FILE *stream, const char *text);
 
-/* "; only VM(s) web-1; only all but halts", for the filters of the files and of this run. */
+/* "; only VM(s) web-1; reasons: all but halts", for the filters of the files and of this run. */
 void markup_print_filters(FILE *stream, const struct file_metadata *metadata,
 			  const struct selection *selection);
 
 /* Where @ns is on an axis on which each histogram bucket is 1 wide. That is nearly logarithmic. */
 double bucket_place(uint64_t ns);
-
-/* The least round latency above @ns: a power of ten, or with @is_fine also 2 or 5 times one. */
-uint64_t next_round_ns(uint64_t ns, bool is_fine);

@@ -14,7 +14,7 @@
 #include "src/findings/print.h"
 #include "src/output/text.h"
 
-/* These keep a page under 5 MB. The VMs come worst first, so those that lose a section are well. */
+/* These keep a page under 5 MB. The VMs come worst first, so the healthiest are left out. */
 enum {
 	DEFAULT_MAX_LINES = 30,
 	HEATMAP_COLUMNS = 120,
@@ -79,22 +79,17 @@ static void print_findings(FILE *stream, const struct vm_verdict *vm)
 }
 
 /* The lines of the text report on pauses, throttling and stuck vCPUs. */
-static int print_stalls(FILE *stream, struct view view, const struct vm *vm)
+static int print_stalls(FILE *stream, const struct view *view, const struct vm *vm)
 {
 	char *text = NULL;
 	size_t size;
 	FILE *lines = open_memstream(&text, &size);
-	size_t end = 0;
 
 	if (!lines)
 		return fail_no_memory();
-	for (; view.nr_statuses && (*view.statuses)->vm != vm; view.nr_statuses--)
-		view.statuses++;
-	while (end < view.nr_statuses && view.statuses[end]->vm == vm)
-		end++;
-	view.nr_statuses = end;
-	view.snapshot = &view.interval->snapshots[view.interval->nr_events - 1];
-	stalls_print(lines, &view);
+	for (size_t i = 0; i < view->nr_statuses; i++)
+		if (view->statuses[i]->vm == vm)
+			stall_print(lines, view->statuses[i], view->interval->duration_ns);
 	fclose(lines);
 	for (char *rest = text; rest && *rest;)
 		print_paragraph(stream, "", strsep(&rest, "\n"));
@@ -119,9 +114,13 @@ static int print_section(const struct page *page, FILE *stream, size_t place)
 		page_print_budget_key(stream, &vm->budget);
 	}
 	print_findings(stream, vm);
-	err = print_stalls(stream, *page->views, vm->vm);
+	err = print_stalls(stream, page->views, vm->vm);
 	if (picture)
 		picture_print_inline(stream, &page->timeline, picture);
+	else if (page->verdict.nr_vms > MAX_HEATMAP_VMS)
+		fprintf(stream,
+			"<p>Only the first %d VMs to appear have a heat map. Choose this one with --vm.</p>\n",
+			MAX_HEATMAP_VMS);
 	for (const struct view *view = page->views; view < page->views + page->nr_views; view++) {
 		const struct group *group = group_of(view, vm->vm);
 
@@ -175,6 +174,9 @@ static void print_vms(const struct page *page)
 	for (size_t i = 0; i < MIN(verdict->nr_vms, MAX_LISTED_VMS); i++)
 		print_vm_row(page, i);
 	fputs("</table></div>\n", stream);
+	if (verdict->nr_vms > MAX_LISTED_VMS)
+		fprintf(stream, "<p>The list has the worst %d of %zu VMs.</p>\n", MAX_LISTED_VMS,
+			verdict->nr_vms);
 	if (page->nr_sections < verdict->nr_vms)
 		fprintf(stream,
 			"<p>To keep this page small, only the worst %zu of %zu VMs have a section. Choose others with --vm.</p>\n",

@@ -9,7 +9,6 @@
 enum {
 	CHART_WIDTH = 240,
 	CHART_HEIGHT = 22,
-	MIN_CHARTED_SAMPLES = 10,
 	MIN_CHART_BUCKETS = 4 * BUCKETS_PER_OCTAVE, /* so that a power of ten is on the axis */
 	MIN_TICK_SPACING = 36,
 };

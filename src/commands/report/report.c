@@ -96,6 +96,7 @@ static int print_tables(const struct options *options)
 	int err;
 
 	spec.view = &view;
+	spec.can_do_without_times = !options->wants_summary && !options->output.shows_histograms;
 	report.playback = playback_new(spec);
 	report.playback.show = print_sum;
 	err = playback_run(&report.playback, options->files, options->nr_files);

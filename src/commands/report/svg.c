@@ -174,13 +174,14 @@ static void print_time_axis(const struct plot *plot)
 	const uint64_t span_ns = timeline->nr_columns * timeline->column_ns;
 	const uint64_t step_ns = tick_step_ns(span_ns);
 	const bool shows_dates = timeline_shows_dates(timeline);
-	const uint64_t late_ns = timeline->start_ns - timestamp_on_day(0, timeline->start_ns, 0);
+	const uint64_t since_midnight_ns = timeline->start_ns -
+					   timestamp_on_day(0, timeline->start_ns, 0);
 	const char *format = step_ns < 60 * NSEC_PER_SEC     ? TIME_OF_DAY :
 			     span_ns <= 86400 * NSEC_PER_SEC ? "%H:%M" :
 							       "%m-%d %H:%M";
 
-	for (uint64_t ns = shows_dates ? (step_ns - late_ns % step_ns) % step_ns : 0; ns <= span_ns;
-	     ns += step_ns) {
+	for (uint64_t ns = shows_dates ? (step_ns - since_midnight_ns % step_ns) % step_ns : 0;
+	     ns <= span_ns; ns += step_ns) {
 		const double x = x_of(plot, (double)ns / (double)timeline->column_ns);
 
 		fprintf(plot->stream,

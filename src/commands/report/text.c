@@ -15,7 +15,7 @@ static const char *const *choose_glyphs(void)
 						       "\u2588" };
 	static const char *const ascii[NR_SHADES] = { " ", ".", "o", "O", "#" };
 
-	return terminal_has_utf8() ? blocks : ascii;
+	return terminal_choose_locale() ? blocks : ascii;
 }
 
 static void print_rows(FILE *stream, const struct heatmap *map, const char *const *glyphs)

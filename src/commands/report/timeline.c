@@ -59,17 +59,12 @@ static int add_picture(struct timeline *timeline, const struct event *event, con
 	return err;
 }
 
-static struct picture *find_picture(const struct timeline *timeline, const struct vm *vm)
+struct picture *timeline_picture_of(const struct timeline *timeline, const struct vm *vm)
 {
 	for (size_t i = timeline->nr_events; i < timeline->nr_pictures; i++)
 		if (timeline->pictures[i].vm == vm)
 			return &timeline->pictures[i];
 	return NULL;
-}
-
-const struct picture *timeline_picture_of(const struct timeline *timeline, const struct vm *vm)
-{
-	return find_picture(timeline, vm);
 }
 
 static int begin(struct timeline *timeline, const struct playback *playback,
@@ -144,7 +139,7 @@ static int note_vm(struct timeline *timeline, const struct vm *vm)
 	if (place == timeline->nr_vms && place < ARRAY_SIZE(timeline->vms))
 		timeline->vms[timeline->nr_vms++] = vm_get((struct vm *)vm);
 	if (timeline->nr_pictures - timeline->nr_events == timeline->max_vms ||
-	    find_picture(timeline, vm))
+	    timeline_picture_of(timeline, vm))
 		return 0;
 	return add_picture(timeline, timeline->pictures->event, vm);
 }
@@ -163,13 +158,13 @@ static int add_view(struct timeline *timeline, size_t place, struct heatmap_rang
 		err = group->vm ? note_vm(timeline, group->vm) : 0;
 		add_exits(&timeline->pictures[place], range, group);
 		if (!err && !place)
-			add_exits(find_picture(timeline, group->vm), range, group);
+			add_exits(timeline_picture_of(timeline, group->vm), range, group);
 	}
 	for (size_t i = 0; i < view->nr_statuses && !err; i++) {
 		err = note_vm(timeline, view->statuses[i]->vm);
 		add_stops(&timeline->pictures[place], range, view->statuses[i]);
 		if (!err && !place)
-			add_stops(find_picture(timeline, view->statuses[i]->vm), range,
+			add_stops(timeline_picture_of(timeline, view->statuses[i]->vm), range,
 				  view->statuses[i]);
 	}
 	return err;

@@ -42,7 +42,7 @@ void timeline_finish(struct timeline *timeline, uint32_t max_rows);
 void timeline_free(struct timeline *timeline);
 
 /* Returns NULL if @vm has no picture of its own. */
-const struct picture *timeline_picture_of(const struct timeline *timeline, const struct vm *vm);
+struct picture *timeline_picture_of(const struct timeline *timeline, const struct vm *vm);
 
 struct caption {
 	char text[160];

@@ -1,144 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/commands/serve/http.h"
 
-#include <microhttpd.h>
+#include <event2/event.h>
+#include <event2/http.h>
+#include <event2/listener.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "src/base/log.h"
+#include "src/base/number.h"
+#include "src/commands/serve/clients.h"
 #include "src/commands/serve/exposition.h"
+#include "src/commands/serve/gzip.h"
 
 #define PLAIN_TYPE "text/plain; charset=utf-8"
 
-enum {
-	/* A client that we cut off keeps its slot until libmicrohttpd notices. */
-	MAX_CONNECTIONS = 2 * MAX_CLIENTS,
-	CLIENT_BUFFER_SIZE = 16 * 1024,
-};
-
-/* We keep our own deadline: libmicrohttpd's timeout restarts with each byte of a slow client. */
-struct client {
-	bool is_connected;
-	bool is_cut_off;
-	int fd;
-	uint64_t arrival; /* sequence number of the connection */
-	uint64_t deadline_ns;
-	uint64_t page_number; /* of the page that it is being sent, or 0 */
-};
-
 struct http {
-	struct MHD_Daemon *daemon;
+	struct event_base *base;
+	struct evhttp *server;
+	struct evconnlistener *listener; /* the server's */
+	struct clients clients;
 	struct exporter *exporter;
-	struct MHD_Response *page; /* the latest rendering of /metrics, shared by clients */
+	/* The latest rendering of /metrics. An answer keeps a reference to its bytes. */
+	struct evbuffer *page;
+	struct evbuffer *packed_page; /* empty until a client asks for gzip */
 	uint64_t page_number;
 	uint64_t page_expires_ns;
 	uint64_t now_ns;
-	uint64_t nr_arrivals;
-	bool has_client_left;
 	int error;
-	struct client clients[MAX_CONNECTIONS];
 };
 
-static bool is_served(const struct client *client)
+static struct bufferevent *buffers_of(struct evhttp_request *request)
 {
-	return client->is_connected && !client->is_cut_off;
-}
-
-/* libmicrohttpd then sees the connection end. A zero SO_LINGER discards any unsent data. */
-static void cut_off(struct client *client)
-{
-	const struct linger never = { .l_onoff = true };
-
-	setsockopt(client->fd, SOL_SOCKET, SO_LINGER, &never, sizeof(never));
-	shutdown(client->fd, SHUT_RDWR);
-	client->is_cut_off = true;
-}
-
-/* The order of eviction: clients that are not being sent a page go first, then the oldest. */
-static bool goes_before(const struct client *a, const struct client *b)
-{
-	return !a->page_number != !b->page_number ? !a->page_number : a->arrival < b->arrival;
-}
-
-static struct client *client_add(struct http *http, int fd)
-{
-	struct client *first_to_go = NULL;
-	struct client *vacant = NULL;
-	size_t nr_served = 0;
-
-	for (struct client *client = http->clients; client < http->clients + MAX_CONNECTIONS;
-	     client++) {
-		if (!client->is_connected)
-			vacant = client;
-		if (!is_served(client))
-			continue;
-		nr_served++;
-		if (!first_to_go || goes_before(client, first_to_go))
-			first_to_go = client;
-	}
-	if (nr_served >= MAX_CLIENTS)
-		cut_off(first_to_go);
-	if (vacant)
-		*vacant = (struct client){ .is_connected = true,
-					   .fd = fd,
-					   .arrival = http->nr_arrivals++,
-					   .deadline_ns = http->now_ns + CLIENT_LIFE_NS };
-	return vacant;
-}
-
-static void on_connection(void *context, struct MHD_Connection *connection, void **own,
-			  enum MHD_ConnectionNotificationCode code)
-{
-	struct http *http = context;
-	struct client *client = *own;
-
-	if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-		*own = client_add(http, MHD_get_connection_info(connection,
-								MHD_CONNECTION_INFO_CONNECTION_FD)
-						->connect_fd);
-	} else if (client) {
-		*client = (struct client){};
-		http->has_client_left = true;
-	}
+	return evhttp_connection_get_bufferevent(evhttp_request_get_connection(request));
 }
 
 /* "Connection: close" allows one request per connection, so one deadline serves for both. */
-static struct MHD_Response *response_new(char *body, size_t size, const char *type,
-					 enum MHD_ResponseMemoryMode mode)
+static void answer(struct evhttp_request *request, int status, const char *type)
 {
-	struct MHD_Response *response = MHD_create_response_from_buffer(size, body, mode);
+	struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
+	struct evbuffer *body = evhttp_request_get_output_buffer(request);
+	struct bufferevent *buffers = buffers_of(request);
 
-	if (response) {
-		MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
-		MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
-		MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
-	}
-	return response;
+	evhttp_add_header(headers, "Content-Type", type);
+	evhttp_add_header(headers, "Content-Length", number_format(evbuffer_get_length(body)).text);
+	evhttp_add_header(headers, "Connection", "close");
+	evhttp_add_header(headers, "Allow", "GET, HEAD");
+	/* libevent 2.1 would send the body even so. */
+	if (evhttp_request_get_command(request) == EVHTTP_REQ_HEAD)
+		evbuffer_drain(body, evbuffer_get_length(body));
+	evhttp_send_reply(request, status, NULL, NULL);
+	/* It would take a client that has closed only its own side, as some do, for one that has
+	 * left. */
+	bufferevent_disable(buffers, EV_READ);
 }
 
-static enum MHD_Result answer_line(struct MHD_Connection *connection, unsigned int status,
-				   const char *word, const char *text)
+static void answer_line(struct evhttp_request *request, int status, const char *word,
+			const char *text)
 {
-	char line[256];
-	struct MHD_Response *response;
-	enum MHD_Result result;
-
-	snprintf(line, sizeof(line), "%s: %s\n", word, text);
-	response = response_new(line, strlen(line), PLAIN_TYPE, MHD_RESPMEM_MUST_COPY);
-	if (!response)
-		return MHD_NO;
-	result = MHD_queue_response(connection, status, response);
-	MHD_destroy_response(response);
-	return result;
+	evbuffer_add_printf(evhttp_request_get_output_buffer(request), "%s: %s\n", word, text);
+	answer(request, status, PLAIN_TYPE);
 }
 
 static void drop_page(struct http *http)
 {
 	if (http->page)
-		MHD_destroy_response(http->page);
-	http->page = NULL;
+		evbuffer_free(http->page);
+	if (http->packed_page)
+		evbuffer_free(http->packed_page);
+	http->page = http->packed_page = NULL;
+}
+
+static void free_text(const void *bytes, size_t size, void *text)
+{
+	free(text);
 }
 
 static int render_page(struct http *http)
@@ -149,9 +85,10 @@ static int render_page(struct http *http)
 
 	drop_page(http);
 	err = exporter_render(http->exporter, &text, &size);
-	if (!err)
-		http->page = response_new(text, size, EXPOSITION_TYPE, MHD_RESPMEM_MUST_FREE);
-	if (!http->page) {
+	http->page = evbuffer_new();
+	http->packed_page = evbuffer_new();
+	if (err || !http->page || !http->packed_page ||
+	    evbuffer_add_reference(http->page, text, size, free_text, text)) {
 		free(text);
 		return err ?: fail_no_memory();
 	}
@@ -163,120 +100,143 @@ static int render_page(struct http *http)
 /* While a client is still being sent the previous page, a new page could be the third in memory. */
 static bool may_render(const struct http *http)
 {
-	for (const struct client *client = http->clients; client < http->clients + MAX_CONNECTIONS;
-	     client++)
-		if (is_served(client) && client->page_number &&
-		    client->page_number != http->page_number)
+	for (size_t i = 0; i < MAX_CLIENTS; i++) {
+		const uint64_t page_number = http->clients.items[i].page_number;
+
+		if (page_number && page_number != http->page_number)
 			return false;
+	}
 	return http->now_ns >= http->page_expires_ns;
 }
 
-static enum MHD_Result answer_metrics(struct http *http, struct MHD_Connection *connection)
+static int answer_metrics(struct http *http, struct evhttp_request *request)
 {
-	struct client *client = MHD_get_connection_info(connection,
-							MHD_CONNECTION_INFO_SOCKET_CONTEXT)
-					->socket_context;
+	struct client *client = clients_find(&http->clients, buffers_of(request));
+	struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
+	const bool packs = gzip_is_accepted(
+		evhttp_find_header(evhttp_request_get_input_headers(request), "Accept-Encoding"));
+	int err = may_render(http) ? render_page(http) : 0;
 
-	if (may_render(http))
-		http->error = render_page(http);
-	if (http->error || !client)
-		return MHD_NO;
+	if (!err && packs && !evbuffer_get_length(http->packed_page))
+		err = gzip_pack(http->packed_page, http->page);
+	if (err)
+		return err;
+	if (!client || evbuffer_add_buffer_reference(evhttp_request_get_output_buffer(request),
+						     packs ? http->packed_page : http->page))
+		return fail_no_memory();
 	client->page_number = http->page_number;
-	return MHD_queue_response(connection, MHD_HTTP_OK, http->page);
+	evhttp_add_header(headers, "Vary", "Accept-Encoding");
+	if (packs)
+		evhttp_add_header(headers, "Content-Encoding", "gzip");
+	answer(request, HTTP_OK, EXPOSITION_TYPE);
+	return 0;
 }
 
-static enum MHD_Result answer_health(struct http *http, struct MHD_Connection *connection)
+static int answer_health(struct http *http, struct evhttp_request *request)
 {
 	const struct health *health;
+	const int err = exporter_health(http->exporter, &health);
 
-	http->error = exporter_health(http->exporter, &health);
-	if (http->error)
-		return MHD_NO;
-	return answer_line(connection, health->is_well ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE,
-			   health->state, health->text);
+	if (!err)
+		answer_line(request, health->is_well ? HTTP_OK : HTTP_SERVUNAVAIL, health->state,
+			    health->text);
+	return err;
 }
 
-/* NOLINTBEGIN(readability-non-const-parameter): the library chooses the signature. */
-static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
-				  const char *path, const char *method, const char *version,
-				  const char *upload, size_t *upload_size, void **own)
+static int route(struct http *http, struct evhttp_request *request)
+{
+	const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request)) ?: "";
+
+	if (!(evhttp_request_get_command(request) & (EVHTTP_REQ_GET | EVHTTP_REQ_HEAD)))
+		answer_line(request, HTTP_BADMETHOD, "not allowed", "use GET");
+	else if (!strcmp(path, "/metrics"))
+		return answer_metrics(http, request);
+	else if (!strcmp(path, "/healthz"))
+		return answer_health(http, request);
+	else
+		answer_line(request, HTTP_NOTFOUND, "not found", "try /metrics or /healthz");
+	return 0;
+}
+
+static void on_request(struct evhttp_request *request, void *context)
 {
 	struct http *http = context;
 
+	http->error = http->error ?: route(http, request);
 	if (http->error)
-		return MHD_NO;
-	if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
-		return answer_line(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "not allowed",
-				   "use GET");
-	if (!strcmp(path, "/metrics"))
-		return answer_metrics(http, connection);
-	if (!strcmp(path, "/healthz"))
-		return answer_health(http, connection);
-	return answer_line(connection, MHD_HTTP_NOT_FOUND, "not found", "try /metrics or /healthz");
+		evhttp_send_error(request, HTTP_INTERNAL, NULL);
 }
-/* NOLINTEND(readability-non-const-parameter) */
+
+/* One connection in each pass, as an evicted client's socket stays open until the pass ends. */
+static struct bufferevent *on_connection(struct event_base *base, void *context)
+{
+	struct http *http = context;
+
+	evconnlistener_disable(http->listener);
+	return clients_add(&http->clients, base, http->now_ns);
+}
 
 int http_new(int listener, struct exporter *exporter, struct http **result)
 {
 	struct http *http = calloc(1, sizeof(*http));
+	struct evhttp_bound_socket *bound = NULL;
+	int err = http ? clients_init(&http->clients, listener) : fail_no_memory();
 
 	*result = http;
-	if (!http) {
-		close(listener);
-		return fail_no_memory();
+	if (!err) {
+		http->exporter = exporter;
+		http->base = event_base_new();
+		http->server = http->base ? evhttp_new(http->base) : NULL;
+		bound = http->server ? evhttp_accept_socket_with_handle(http->server, listener) :
+				       NULL;
 	}
-	http->exporter = exporter;
-	/* clang-format off */
-	http->daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, on_request, http,
-		MHD_OPTION_LISTEN_SOCKET, listener,
-		MHD_OPTION_CONNECTION_LIMIT, (unsigned int)MAX_CONNECTIONS,
-		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CLIENT_BUFFER_SIZE,
-		MHD_OPTION_NOTIFY_CONNECTION, on_connection, http,
-		MHD_OPTION_END);
-	/* clang-format on */
-	return http->daemon ? 0 : fail_errno("start the HTTP server");
+	if (!bound) {
+		err = err ?: fail_errno("start the HTTP server");
+		close(listener);
+		return err;
+	}
+	http->listener = evhttp_bound_socket_get_listener(bound);
+	evhttp_set_allowed_methods(http->server, UINT16_MAX);
+	evhttp_set_max_headers_size(http->server, MAX_REQUEST_SIZE);
+	evhttp_set_max_body_size(http->server, MAX_REQUEST_SIZE);
+	evhttp_set_bevcb(http->server, on_connection, http);
+	evhttp_set_gencb(http->server, on_request, http);
+	return 0;
 }
 
 void http_free(struct http *http)
 {
 	if (!http)
 		return;
-	if (http->daemon)
-		MHD_stop_daemon(http->daemon);
+	clients_free(&http->clients);
+	if (http->server)
+		evhttp_free(http->server);
 	drop_page(http);
+	if (http->base)
+		event_base_free(http->base);
 	free(http);
 }
 
 int http_fd(const struct http *http)
 {
-	return MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+	return http->clients.epoll_fd;
 }
 
 uint64_t http_due_ns(const struct http *http)
 {
-	MHD_UNSIGNED_LONG_LONG timeout_ms;
-	uint64_t due_ns = NEVER;
-
-	/* After its connection limit, libmicrohttpd accepts again only in the run after a close. */
-	if (http->has_client_left)
+	/* Such as closing the socket of a client that was removed. */
+	if (event_base_get_num_events(http->base, EVENT_BASE_COUNT_ACTIVE))
 		return http->now_ns;
-	if (MHD_get_timeout(http->daemon, &timeout_ms) == MHD_YES)
-		due_ns = http->now_ns + timeout_ms * NSEC_PER_MSEC;
-	for (const struct client *client = http->clients; client < http->clients + MAX_CONNECTIONS;
-	     client++)
-		if (is_served(client))
-			due_ns = MIN(due_ns, client->deadline_ns);
-	return due_ns;
+	return clients_due_ns(&http->clients);
 }
 
 int http_poll(struct http *http, uint64_t now_ns)
 {
 	http->now_ns = now_ns;
-	http->has_client_left = false;
-	for (struct client *client = http->clients; client < http->clients + MAX_CONNECTIONS;
-	     client++)
-		if (is_served(client) && now_ns >= client->deadline_ns)
-			cut_off(client);
-	MHD_run(http->daemon);
+	clients_sweep(&http->clients, now_ns);
+	evconnlistener_enable(http->listener);
+	/* With EVLOOP_ONCE, a flood of requests cannot keep us from the caller's other work. */
+	event_base_loop(http->base, EVLOOP_NONBLOCK | EVLOOP_ONCE);
+	clients_sweep(&http->clients, now_ns);
 	return http->error;
 }

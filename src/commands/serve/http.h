@@ -27,8 +27,10 @@ int listener_open(const union address *address, const char *text);
 /* A client's time limit, from connecting to the last byte of the response. */
 #define CLIENT_LIFE_NS (30 * NSEC_PER_SEC)
 
-/* A further connection evicts an existing client. */
-enum { MAX_CLIENTS = 64 };
+enum {
+	MAX_CLIENTS = 64,	     /* a further connection evicts one */
+	MAX_REQUEST_SIZE = 16 << 10, /* of its headers, and of its body */
+};
 
 struct http;
 

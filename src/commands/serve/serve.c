@@ -84,8 +84,6 @@ static const struct option_spec option_buckets = {
 	OPTION_VALUE("COUNT", struct serve_options, set_bounds)
 };
 
-#define SECTION_RECORDING "Recording"
-
 static const struct option_spec option_record = {
 	"record", 0, SECTION_RECORDING, "also keep a rolling recording in this folder",
 	OPTION_TEXT("FOLDER", struct serve_options, record_folder)

@@ -10,6 +10,7 @@
 #include "src/base/macros.h"
 #include "src/base/number.h"
 #include "src/base/timestamp.h"
+#include "src/commands/top/navigation.h"
 
 enum {
 	MIN_WIDTH = 24,
@@ -30,6 +31,8 @@ static void write_span(struct text_cursor *cursor, const struct table *table)
 	if (table->is_cumulative)
 		text_cursor_printf(cursor, "total of %" PRIu64 ":%02d:%02d", seconds / 3600,
 				   (int)(seconds / 60 % 60), (int)(seconds % 60));
+	else if (!table->duration_ns)
+		text_cursor_write(cursor, "counting");
 	else
 		text_cursor_printf(cursor, "last %s", duration_format(table->duration_ns).text);
 }
@@ -37,7 +40,7 @@ static void write_span(struct text_cursor *cursor, const struct table *table)
 static void write_event(struct text_cursor *cursor, const struct state *state)
 {
 	const struct event *event = state->table.event;
-	const size_t nr_events = state->figures.plan->nr_events;
+	const size_t nr_events = state->figures.measured.nr_events;
 
 	if (nr_events > 1)
 		text_cursor_printf(cursor, "%s (%zu of %zu)  ", event->name, state->spec.event + 1,
@@ -55,15 +58,37 @@ static void write_halts(struct text_cursor *cursor, const struct state *state)
 		text_cursor_write(cursor, ", with halts");
 }
 
+/* perf's files may count from the boot. */
+static struct timestamp_text time_of_latest(const struct figures *figures)
+{
+	struct timestamp_text time;
+
+	if (!figures->browser || !figures->measured.metadata.counts_from_boot)
+		return timestamp_local(figures->latest.end_ns,
+				       figures->browser && COLS >= 60 ? " " DATE_AND_TIME :
+									" " TIME_OF_DAY,
+				       0);
+	snprintf(time.text, sizeof(time.text), " at %s",
+		 duration_format(figures->latest.end_ns - figures->browser->held.items->start_ns)
+			 .text);
+	return time;
+}
+
 /* "SCREEN PAUSED" and "LOST" come early in the line, so that a narrow window does not cut them. */
 static void draw_status(const struct state *state)
 {
 	const struct figures *figures = &state->figures;
-	const uint64_t lost = snapshot_dropped(&figures->total.snapshots[state->spec.event]);
+	const uint64_t lost = snapshot_dropped(&figures->total.snapshots[state->spec.event]) +
+			      snapshot_dropped(&figures->earlier.snapshots[state->spec.event]);
 	struct text_cursor cursor = text_cursor_at(0);
 
 	cursor.style = STYLE_STRONG;
-	text_cursor_write(&cursor, COLS >= 60 ? "kvmstat-bpf  " : "");
+	if (figures->browser) {
+		text_cursor_write_right(&cursor, time_of_latest(figures).text);
+		text_cursor_write(&cursor, state->is_at_newest ? "Newest  " : "Recorded  ");
+	} else if (COLS >= 60) {
+		text_cursor_write(&cursor, "kvmstat-bpf  ");
+	}
 	cursor.style = STYLE_ALERT;
 	text_cursor_write(&cursor, state->is_paused ? "SCREEN PAUSED  " : "");
 	if (lost)
@@ -75,8 +100,8 @@ static void draw_status(const struct state *state)
 		return;
 	write_span(&cursor, &state->table);
 	write_halts(&cursor, state);
-	text_cursor_write_right(&cursor,
-				timestamp_local(figures->latest.end_ns, " " TIME_OF_DAY, 0).text);
+	if (!figures->browser)
+		text_cursor_write_right(&cursor, time_of_latest(figures).text);
 }
 
 void write_vm(struct text_cursor *cursor, const struct vm *vm, int name_width)
@@ -90,8 +115,19 @@ void write_vm(struct text_cursor *cursor, const struct vm *vm, int name_width)
 		text_cursor_printf(cursor, " (%d%s)", vm->pid, vm->has_ended ? ", ended" : "");
 }
 
+static void write_opened_reasons(struct text_cursor *cursor, const struct state *state)
+{
+	for (size_t i = 0; i < state->nr_openings; i++) {
+		const struct opening *opening = &state->openings[i];
+		const struct reason reason = reason_decode(opening->event, opening->reason);
+
+		text_cursor_printf(cursor, " > from %s", reason_label(&reason).text);
+	}
+}
+
 static void draw_breadcrumb(const struct state *state)
 {
+	const char *host = state->figures.measured.metadata.host.hostname;
 	const struct table_spec *spec = &state->spec;
 	const struct table *table = &state->table;
 	const char *description = table->entries[0].description;
@@ -106,9 +142,15 @@ static void draw_breadcrumb(const struct state *state)
 		write_vm(&cursor, spec->focus.vm, COLS / 3);
 	else
 		text_cursor_write(&cursor, "all VMs");
-	for (enum level level = spec->focus.vm ? LEVEL_VCPUS : LEVEL_REASONS;
-	     level < MIN(spec->level, LEVEL_HISTOGRAM); level++) {
-		focus_name(name, &spec->focus, level, table->event);
+	if (spec->level == LEVEL_VMS && state->figures.browser && *host)
+		text_cursor_printf(&cursor, " on %s", host);
+	if (spec->level > LEVEL_VCPUS && spec->focus.vm) {
+		focus_name(name, &spec->focus, LEVEL_VCPUS, table->event);
+		text_cursor_printf(&cursor, " > %s", name);
+	}
+	write_opened_reasons(&cursor, state);
+	if (spec->level > LEVEL_REASONS) {
+		focus_name(name, &spec->focus, LEVEL_REASONS, table->event);
 		text_cursor_printf(&cursor, " > %s", name);
 	}
 	if (description)
@@ -119,13 +161,23 @@ static void draw_breadcrumb(const struct state *state)
 				   table->nr_hidden);
 }
 
-static void draw_warning(const struct log_buffer *log, int y)
+/* The answer to the last key, or else the latest warning. Returns whether there is either. */
+static bool draw_message(const struct state *state, int y)
 {
+	const struct log_buffer *log = state->log;
 	struct text_cursor cursor = text_cursor_at(y);
 
+	if (*state->notice) {
+		cursor.style = STYLE_STRONG;
+		text_cursor_write(&cursor, state->notice);
+		return true;
+	}
+	if (state->nr_warnings_read == log->nr_logged || state->overlay)
+		return false;
 	cursor.style = STYLE_ALERT;
 	text_cursor_write_right(&cursor, " (w)");
 	text_cursor_write(&cursor, log->lines[log->nr_lines - 1]);
+	return true;
 }
 
 struct hint {
@@ -151,20 +203,34 @@ static void write_hints(struct text_cursor *cursor, const struct hint *hints, si
 	}
 }
 
+static const char *meaning_of_enter(const struct state *state)
+{
+	static const char *const by_level[NR_LEVELS] = { "open", "open", "open", "heat map" };
+	const struct event *detail = state_detail_event(state);
+
+	if (state->overlay)
+		return state->overlay == OVERLAY_EVENTS ? "show" : NULL;
+	return detail ? detail->name : by_level[state->spec.level];
+}
+
 static void draw_keys(const struct state *state, int y)
 {
-	static const char *const openings[NR_LEVELS] = { "open", "open", "open", "heat map" };
 	const struct table_spec *spec = &state->spec;
+	const struct measured *measured = &state->figures.measured;
 	const bool is_table = spec->level <= LEVEL_REASONS;
-	const struct plan *plan = state->figures.plan;
+	const bool is_recorded = state->figures.browser;
+	const bool has_parts = measured->metadata.has_breakdown || !is_recorded;
 	const char *other_columns = spec->shows_parts ? "latency" : "parts";
 	const struct hint hints[] = {
 		{ "?", "help" },
 		{ "q", "quit" },
 		{ "Esc", state->overlay || spec->level ? "back" : NULL },
-		{ "Enter", openings[spec->level] },
-		{ "e", plan->nr_events > 1 ? "event" : NULL },
-		{ "b", is_table && plan->needs_breakdown ? other_columns : NULL },
+		{ "Enter", meaning_of_enter(state) },
+		{ "d", state_detail_event(state) ? "histogram" : NULL },
+		{ "[ ]", is_recorded ? "step" : NULL },
+		{ "t", is_recorded ? "time" : NULL },
+		{ "e", measured->nr_events > 1 || !is_recorded ? "event" : NULL },
+		{ "b", is_table && has_parts ? other_columns : NULL },
 		{ "s", is_table ? "sort" : NULL },
 		{ "/", is_table ? "filter" : NULL },
 		{ "p", state->is_paused ? "go on" : "pause" },
@@ -173,15 +239,21 @@ static void draw_keys(const struct state *state, int y)
 	};
 	struct text_cursor cursor = text_cursor_at(y);
 
-	if (!state->is_typing) {
-		write_hints(&cursor, hints, state->overlay ? 3 : ARRAY_SIZE(hints));
-		return;
-	}
-	text_cursor_printf(&cursor, "Filter: %s", spec->filter);
+	write_hints(&cursor, hints, state->overlay ? 4 : ARRAY_SIZE(hints));
+}
+
+static void draw_prompt(const struct state *state, int y)
+{
+	const bool is_time = state->prompt == PROMPT_TIME;
+	struct text_cursor cursor = text_cursor_at(y);
+
+	text_cursor_printf(&cursor, "%s: %s", is_time ? "Go to" : "Filter",
+			   is_time ? state->typed_time : state->spec.filter);
 	cursor.style = STYLE_CURSOR;
 	text_cursor_write(&cursor, " ");
 	cursor.style = STYLE_PLAIN;
-	text_cursor_write_right(&cursor, "Enter keeps it, Esc clears it");
+	text_cursor_write_right(&cursor, is_time ? "such as 23:10, -5m or now; Esc cancels" :
+						   "Enter keeps it, Esc clears it");
 }
 
 void draw_position(struct area area, size_t first, size_t nr_shown, size_t nr_lines)
@@ -194,27 +266,26 @@ void draw_position(struct area area, size_t first, size_t nr_shown, size_t nr_li
 		text_cursor_write_right(&cursor, text);
 }
 
-static int draw_body(struct state *state, struct area area, uint64_t interval_ns)
+static int draw_body(struct state *state, struct area area)
 {
 	const struct area upper = { area.top, HISTOGRAM_HEIGHT };
 	const struct area lower = { area.top + upper.height + 1, area.height - upper.height - 1 };
 
 	if (state->spec.level == LEVEL_HEATMAP)
-		return draw_heatmap(state, area, interval_ns);
+		return draw_heatmap(state, area);
 	if (state->spec.level == LEVEL_HISTOGRAM && lower.height >= MIN_HEATMAP_HEIGHT)
-		return draw_histogram(state, upper) ?: draw_heatmap(state, lower, interval_ns);
+		return draw_histogram(state, upper) ?: draw_heatmap(state, lower);
 	if (state->spec.level == LEVEL_HISTOGRAM)
 		return draw_histogram(state, area);
 	draw_table(state, area);
 	return 0;
 }
 
-int draw_screen(struct state *state, uint64_t interval_ns)
+int draw_screen(struct state *state)
 {
-	const bool has_warning = state->nr_warnings_read < state->log->nr_logged && !state->overlay;
-	struct area body = { HEADER_HEIGHT, LINES - HEADER_HEIGHT - has_warning - 1 };
-	const int max_stalls = MIN(LINES / LINES_PER_STALL, body.height - MIN_BODY_HEIGHT);
+	struct area body = { HEADER_HEIGHT, LINES - HEADER_HEIGHT - 1 };
 	struct text_cursor cursor = text_cursor_at(0);
+	int max_stalls;
 	int err;
 
 	erase();
@@ -223,9 +294,9 @@ int draw_screen(struct state *state, uint64_t interval_ns)
 		return 0;
 	}
 	draw_status(state);
-	if (has_warning)
-		draw_warning(state->log, LINES - 2);
-	draw_keys(state, LINES - 1);
+	body.height -= draw_message(state, LINES - 2);
+	max_stalls = MIN(LINES / LINES_PER_STALL, body.height - MIN_BODY_HEIGHT);
+	(state->prompt ? draw_prompt : draw_keys)(state, LINES - 1);
 	if (state->overlay)
 		return draw_overlay(state, body);
 	draw_breadcrumb(state);
@@ -234,5 +305,5 @@ int draw_screen(struct state *state, uint64_t interval_ns)
 	err = draw_findings(state, &body,
 			    CLAMP(body.height - max_stalls - MIN_BODY_HEIGHT, 0, MAX_FINDINGS));
 	err = err ?: draw_stalls(state, &body, max_stalls);
-	return err ?: draw_body(state, body, interval_ns);
+	return err ?: draw_body(state, body);
 }

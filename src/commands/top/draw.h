@@ -5,12 +5,12 @@
 #include "src/commands/top/state.h"
 #include "src/commands/top/text_cursor.h"
 
-int draw_screen(struct state *state, uint64_t interval_ns);
+int draw_screen(struct state *state);
 
 /* These draw the body, between the two header lines and the key hints. */
 void draw_table(struct state *state, struct area area);
 int draw_histogram(struct state *state, struct area area);
-int draw_heatmap(const struct state *state, struct area area, uint64_t interval_ns);
+int draw_heatmap(const struct state *state, struct area area);
 int draw_overlay(struct state *state, struct area area);
 
 /* These take the lines that they need, up to @max_height, from the bottom of @area. */

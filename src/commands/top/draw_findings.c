@@ -12,11 +12,11 @@ static int judge_focus(const struct state *state, struct verdict *verdict)
 	const struct vm *vm = state->spec.focus.vm;
 	struct id_range pid = { vm ? (uint32_t)vm->pid : 0, vm ? (uint32_t)vm->pid : 0 };
 	const struct selection selection = { .pids = { &pid, 1 } };
-	const struct verdict_spec spec = { &state->metadata, &selection,
+	const struct verdict_spec spec = { &figures->measured.metadata, &selection,
 					   DEFAULT_THRESHOLD_PERCENT };
 
 	*verdict = (struct verdict){};
-	if (!pid.first || !state->metadata.backend)
+	if (!pid.first || !figures->latest.duration_ns)
 		return 0;
 	return verdict_reach(verdict,
 			     state->spec.is_cumulative ? &figures->total : &figures->latest, &spec);

@@ -67,25 +67,27 @@ static void draw_axis(const struct heatmap *map, int y)
 }
 
 /* Labels the time axis. Each label ends under its tick mark. */
-static void draw_ages(int y, uint64_t interval_ns)
+static void draw_ages(int y, uint64_t interval_ns, const char *last_label)
 {
 	struct text_cursor cursor = text_cursor_at(y);
-	char text[32] = "latest";
+	char text[32];
 
 	for (int age = 0; age < COLS - AXIS_WIDTH; age += COLUMNS_PER_LABEL) {
 		const double seconds = (double)interval_ns / NSEC_PER_SEC * age;
 
-		if (age && seconds < 1000)
+		if (seconds < 1000)
 			snprintf(text, sizeof(text), "-%.4gs", seconds);
-		else if (age)
+		else
 			snprintf(text, sizeof(text), "-%.0fm", seconds / 60);
 		cursor.end = COLS - age;
-		text_cursor_write_right(&cursor, text);
+		text_cursor_write_right(&cursor, age ? text : last_label);
 	}
 }
 
-int draw_heatmap(const struct state *state, struct area area, uint64_t interval_ns)
+int draw_heatmap(const struct state *state, struct area area)
 {
+	const struct figures *figures = &state->figures;
+	const uint64_t interval_ns = figures->measured.metadata.interval_ns;
 	const int axis_y = area.top + area.height - 2;
 	struct text_cursor cursor = text_cursor_at(axis_y - 1);
 	const struct table_spec *spec = &state->spec;
@@ -95,7 +97,7 @@ int draw_heatmap(const struct state *state, struct area area, uint64_t interval_
 
 	if (err)
 		return err;
-	figures_plot(&state->figures, spec->event, &spec->focus, table_omits_idle(spec), &map);
+	figures_plot(figures, spec->event, &spec->focus, table_omits_idle(spec), &map);
 	heatmap_fit(&map, (uint32_t)area.height - 3);
 
 	draw_legend(&map, noun, area.top, interval_ns);
@@ -104,7 +106,7 @@ int draw_heatmap(const struct state *state, struct area area, uint64_t interval_
 	if (!map.nr_rows)
 		text_cursor_printf(&cursor, "%*sNo %s on record.", AXIS_WIDTH, "", noun);
 	draw_axis(&map, axis_y);
-	draw_ages(axis_y + 1, interval_ns);
+	draw_ages(axis_y + 1, interval_ns, figures->browser ? "shown" : "latest");
 	heatmap_free(&map);
 	return 0;
 }

@@ -85,7 +85,7 @@ static void explain_emptiness(struct text_cursor *cursor, const struct state *st
 {
 	const enum source_state source = state->figures.latest.state;
 
-	if (!state->figures.latest_step)
+	if (!state->table.duration_ns && !state->figures.browser)
 		text_cursor_write(cursor, " Counting the first interval.");
 	else if (state->table.nr_hidden)
 		text_cursor_write(cursor, " Nothing passes the filter.");

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The screens that are plain text and scroll: a histogram, the help and the warnings. */
+/* The screens that are plain text and scroll: a histogram, and the overlays. */
 #include <curses.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "src/base/number.h"
 #include "src/commands/top/draw.h"
+#include "src/commands/top/keys.h"
+#include "src/output/terminal.h"
 #include "src/output/text.h"
 
 typedef void text_printer(FILE *stream, const struct state *state);
@@ -32,15 +34,17 @@ static void print_help(FILE *stream, const struct state *state)
 	      stream);
 }
 
-/* Wraps at spaces where it can. It counts bytes, as no byte of a warning takes more than a cell. */
-static void print_wrapped(FILE *stream, const char *text, size_t width)
+static void print_events(FILE *stream, const struct state *state)
 {
-	while (*text) {
-		const char *blank = strlen(text) > width ? memrchr(text, ' ', width + 1) : NULL;
-		const size_t length = blank ? (size_t)(blank - text) : strnlen(text, width);
+	const struct figures *figures = &state->figures;
+	const struct event *const *events = figures->measured.metadata.backend->events;
 
-		fprintf(stream, "%.*s\n", (int)length, text);
-		text += length + !!blank;
+	for (size_t i = 0; events[i]; i++) {
+		const bool is_on = figures_find_event(figures, events[i]->kind) <
+				   figures->measured.nr_events;
+
+		fprintf(stream, "%c%-10s %-4s %s\n", i == state->event_cursor ? '>' : ' ',
+			events[i]->name, is_on ? "on" : "", events[i]->heading);
 	}
 }
 
@@ -51,7 +55,10 @@ static void print_warnings(FILE *stream, const struct state *state)
 	if (!log->nr_lines)
 		fputs("There are none.\n", stream);
 	for (size_t i = log->nr_lines; i--;) {
-		print_wrapped(stream, log->lines[i], (size_t)COLS);
+		char line[LOG_LINE_SIZE];
+
+		memcpy(line, log->lines[i], sizeof(line));
+		line_print_wrapped(stream, line, COLS);
 		fputc('\n', stream);
 	}
 }
@@ -112,6 +119,10 @@ int draw_overlay(struct state *state, struct area area)
 	if (state->overlay == OVERLAY_FINDINGS) {
 		text_cursor_write(&cursor, "Findings");
 		return draw_text(state, area, print_findings);
+	}
+	if (state->overlay == OVERLAY_EVENTS) {
+		text_cursor_write(&cursor, "Events");
+		return draw_text(state, area, print_events);
 	}
 	text_cursor_write(&cursor, "Warnings, the latest first");
 	return draw_text(state, area, print_warnings);

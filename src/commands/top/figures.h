@@ -2,24 +2,39 @@
 /* The data behind the screen, for each event: the last interval, the total, and the history. */
 #pragma once
 
-#include "src/collector/plan.h"
+#include "src/commands/top/browser.h"
 #include "src/commands/top/history.h"
 #include "src/commands/top/intervals.h"
 
-/* An event is identified by its index in plan->events. */
-struct figures {
-	const struct plan *plan;
-	const struct selection *selection;
-	struct interval latest;
-	struct interval total;	 /* includes every VM and vCPU of "latest" */
-	struct interval backlog; /* not yet added to "latest" or "total" */
-	uint64_t latest_step;	 /* the step at which "latest" ends; 0 until there is one */
-	struct history histories[NR_EVENT_KINDS];
-	struct ended_vms ended_vms;
+/* What the intervals have. An event is identified by its index in events[]. */
+struct measured {
+	struct file_metadata metadata;
+	const struct event *events[NR_EVENT_KINDS];
+	size_t nr_events;
 };
 
-/* Borrows @plan and @selection. The caller frees @figures even if it fails. */
-int figures_init(struct figures *figures, const struct plan *plan,
+struct figures {
+	struct measured measured;
+	struct interval latest;
+	struct interval total; /* includes every VM and vCPU of "latest" */
+	uint64_t latest_step;  /* the step at which "latest" ends; 0 until there is one */
+	struct ended_vms ended_vms;
+
+	/* Of recordings, this gives the history, and all that follows is unused. */
+	struct browser *browser;
+
+	const struct selection *selection;
+	size_t nr_filtered_events; /* --reason is for those that the command line gave */
+	struct interval backlog;   /* not yet added to "latest" or "total" */
+	uint64_t backlog_step;	   /* the step at which the last interval ended */
+	struct history histories[NR_EVENT_KINDS];
+	/* The total up to the last figures_extend(). It may lack the breakdown, and some events. */
+	struct interval earlier;
+	uint64_t earlier_ns[NR_EVENT_KINDS]; /* how much of it each event has */
+};
+
+/* Borrows @selection. The caller frees @figures even if it fails. */
+int figures_init(struct figures *figures, const struct measured *measured,
 		 const struct selection *selection);
 void figures_free(struct figures *figures);
 
@@ -33,8 +48,18 @@ int figures_add(struct figures *figures, struct interval *interval, uint64_t end
 /* Makes the backlog, if there is one, the latest interval. */
 int figures_publish(struct figures *figures, const struct focus *focus);
 
-/* Starts every total again from nothing. */
+/* The intervals that follow have the events of those so far, and more. */
+int figures_extend(struct figures *figures, const struct measured *measured,
+		   const struct focus *focus);
+
+/* Takes the browser's interval as the latest. Only with @sums is the total more than that. */
+int figures_take_recorded(struct figures *figures, bool sums);
+
+/* Starts every total again from nothing, or in a recording from the latest interval. */
 void figures_reset(struct figures *figures);
+
+/* The index of an event, or nr_events if the intervals lack it. */
+size_t figures_find_event(const struct figures *figures, enum event_kind kind);
 
 /* Fills @map, up to the latest interval. */
 void figures_plot(const struct figures *figures, size_t event, const struct focus *focus,

@@ -131,7 +131,9 @@ void history_plot(const struct history *history, const struct focus *focus, bool
 		  uint64_t end_step, struct heatmap *map)
 {
 	const int64_t first_step = (int64_t)end_step - (int64_t)map->nr_columns;
-	const int64_t nr_forgotten = (int64_t)history->intervals[0].start_step;
+	const int64_t nr_forgotten = (int64_t)(history->nr_intervals ?
+						       history->intervals[0].start_step :
+						       history->end_step);
 
 	heatmap_mark_unknown(map, (struct heatmap_range){ -first_step, nr_forgotten });
 	for (size_t i = 0; i < history->nr_intervals; i++) {

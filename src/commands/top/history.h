@@ -34,13 +34,13 @@ struct history_interval {
 	size_t nr_bins;
 };
 
-/* Starts zeroed, except for max_bytes. */
+/* Starts zeroed, except for max_bytes and end_step. */
 struct history {
 	struct history_interval intervals[HISTORY_MAX_INTERVALS]; /* the oldest first */
 	size_t nr_intervals;
 	size_t bytes;
 	size_t max_bytes;
-	uint64_t end_step;
+	uint64_t end_step; /* where the next interval starts */
 };
 
 void history_free(struct history *history);

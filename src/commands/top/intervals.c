@@ -2,6 +2,7 @@
 #include "src/commands/top/intervals.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 static int add_blank_statuses(struct vcpu_statuses *statuses, const struct snapshot *snapshot)
 {
@@ -36,8 +37,10 @@ static bool keep_selected_reason(struct row *row, const struct event *event, con
 	return selection_has_reason(selection, event, row->reason);
 }
 
-int interval_select(struct interval *interval, const struct selection *selection)
+int interval_select(struct interval *interval, const struct selection *selection,
+		    size_t nr_filtered_events)
 {
+	const size_t nr_filtered = MIN(interval->nr_events, nr_filtered_events);
 	const struct selection with_halts = { .reasons = selection->reasons };
 	struct vcpu_statuses all = interval->statuses;
 	int err = 0;
@@ -48,7 +51,7 @@ int interval_select(struct interval *interval, const struct selection *selection
 		err = add_blank_statuses(&interval->statuses, &interval->snapshots[i]);
 	err = err ?: select_statuses(&interval->statuses, &all, selection);
 	statuses_free(&all);
-	for (size_t i = 0; selection->reasons.nr_names && i < interval->nr_events && !err; i++)
+	for (size_t i = 0; selection->reasons.nr_names && i < nr_filtered && !err; i++)
 		err = snapshot_filter(&interval->snapshots[i], keep_selected_reason, &with_halts);
 	return err;
 }

@@ -19,9 +19,11 @@ struct ended_vms {
 
 /*
  * Applies @selection to a new interval, but keeps halts, which the user can show or hide at any
- * time. Also adds a status for each vCPU that has a row, so the statuses list every vCPU.
+ * time. --reason is only for the first @nr_filtered_events. Also adds a status for each vCPU that
+ * has a row, so the statuses list every vCPU.
  */
-int interval_select(struct interval *interval, const struct selection *selection);
+int interval_select(struct interval *interval, const struct selection *selection,
+		    size_t nr_filtered_events);
 
 /* Zeroes the sums but keeps the rows and statuses, so that a VM with no exits stays listed. */
 void interval_reset(struct interval *interval);

@@ -1,265 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "src/commands/top/state.h"
 
-#include <string.h>
+#include <stdarg.h>
 
-#include "src/base/macros.h"
 #include "src/base/number.h"
-#include "src/commands/top/columns.h"
-
-/* More lines than any table has. */
-enum { ALL_THE_WAY = INT32_MAX };
+#include "src/commands/top/keys.h"
+#include "src/commands/top/navigation.h"
 
 size_t state_cursor(const struct state *state)
 {
 	return table_find(&state->table, &state->spec.focus);
 }
 
-static bool shows_table(const struct state *state)
+void state_notify(struct state *state, const char *format, ...)
 {
-	return !state->overlay && state->spec.level <= LEVEL_REASONS;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(state->notice, sizeof(state->notice), format, args);
+	va_end(args);
 }
 
-static void move_by_lines(struct state *state, int step)
+void state_show_overlay(struct state *state, enum overlay overlay)
 {
-	const int64_t last = (int64_t)state->table.nr_entries - 1;
-	const int64_t cursor = (int64_t)state_cursor(state) + step;
-
-	if (shows_table(state))
-		state->spec.focus = state->table.entries[CLAMP(cursor, 0, last)].focus;
-	else
-		state->text_scroll = (size_t)MAX((int64_t)state->text_scroll + step, 0);
-}
-
-static void move_by_pages(struct state *state, int step)
-{
-	move_by_lines(state, step * (int)state->page_height);
-}
-
-/* Skips the vCPU level for "all VMs" and "earlier VMs", which have no vCPUs to list. */
-static void change_level(struct state *state, int step)
-{
-	struct table_spec *spec = &state->spec;
-
-	spec->level += step;
-	if (spec->level == LEVEL_VCPUS &&
-	    (!spec->focus.vm || spec->focus.vm == state->figures.ended_vms.others))
-		spec->level += step;
-	state->table_scroll = 0;
+	state->overlay = overlay;
 	state->text_scroll = 0;
-	state->is_stale = true;
+	/* Keys may come before it is drawn. */
+	state->max_text_scroll = INT32_MAX;
 }
 
-static void go_in(struct state *state, int step)
+/* Recordings of several runs may have other events from one interval to the next. */
+static int take_recorded(struct state *state)
 {
-	if (state->overlay)
-		state->overlay = OVERLAY_NONE;
-	else if (state->spec.level < LEVEL_HEATMAP && state->figures.latest_step)
-		change_level(state, 1);
-}
+	const struct measured *measured = &state->figures.measured;
+	const enum event_kind kind = measured->events[state->spec.event]->kind;
+	const int err = figures_take_recorded(&state->figures, state->spec.is_cumulative);
 
-static void clear_filter(struct state *state)
-{
-	state->filters[state->spec.level][0] = '\0';
-	state->is_stale = true;
-}
-
-static void go_back(struct state *state, int step)
-{
-	struct table_spec *spec = &state->spec;
-
-	if (state->overlay) {
-		state->overlay = OVERLAY_NONE;
-	} else if (*spec->filter) {
-		clear_filter(state);
-	} else if (spec->level > LEVEL_VMS) {
-		change_level(state, -1);
-		if (spec->level < LEVEL_REASONS)
-			spec->focus.reason = ALL_REASONS;
-		if (spec->level < LEVEL_VCPUS)
-			spec->focus.vcpu = ALL_VCPUS;
-	}
-}
-
-static void change_order(struct state *state, int step)
-{
-	state->spec.sort_key = sort_key_beside(state->spec.sort_key, step);
-	state->is_stale = true;
-}
-
-/* Keeps the VM and vCPU in focus. Clears the reason and its filter, which belong to one event. */
-static void change_event(struct state *state, int step)
-{
-	const int nr_events = (int)state->figures.plan->nr_events;
-	struct table_spec *spec = &state->spec;
-
-	if (nr_events == 1)
-		return;
-	spec->event = (size_t)(((int)spec->event + nr_events + step) % nr_events);
-	if (spec->focus.reason != ALL_REASONS)
-		spec->level = LEVEL_REASONS;
-	spec->focus.reason = ALL_REASONS;
-	state->filters[LEVEL_REASONS][0] = '\0';
-	state->is_stale = true;
-}
-
-static void toggle_parts(struct state *state, int step)
-{
-	state->spec.shows_parts = !state->spec.shows_parts && state->figures.plan->needs_breakdown;
-	state->is_stale = true;
-}
-
-static void start_typing(struct state *state, int step)
-{
-	state->is_typing = shows_table(state);
-}
-
-static void toggle_idle(struct state *state, int step)
-{
-	state->spec.omits_idle = !state->spec.omits_idle;
-	state->is_stale = true;
-}
-
-static void toggle_cumulative(struct state *state, int step)
-{
-	state->spec.is_cumulative = !state->spec.is_cumulative;
-	state->is_stale = true;
-}
-
-static void reset(struct state *state, int step)
-{
-	figures_reset(&state->figures);
-	state->is_stale = true;
-}
-
-static void toggle_pause(struct state *state, int step)
-{
-	state->is_paused = !state->is_paused;
-	state->is_stale = true;
-}
-
-static void toggle_overlay(struct state *state, int overlay)
-{
-	state->overlay = state->overlay == (enum overlay)overlay ? OVERLAY_NONE : overlay;
-	state->text_scroll = 0;
-}
-
-static void repaint(struct state *state, int step)
-{
-	state->wants_repainting = true;
-}
-
-static void quit(struct state *state, int step)
-{
-	state->wants_quitting = true;
-}
-
-/* clang-format off */
-const struct key_binding bindings[] = {
-	{ "Up Down k j", "move the cursor, or scroll",
-	  { PRESS_UP, 'k' }, move_by_lines, -1 },
-	{ .keys = { PRESS_DOWN, 'j' }, move_by_lines, 1 },
-	{ "PgUp PgDn", "by a page",
-	  { PRESS_PAGE_UP }, move_by_pages, -1 },
-	{ .keys = { PRESS_PAGE_DOWN }, move_by_pages, 1 },
-	{ "Home End g G", "to the first line, or the last",
-	  { PRESS_HOME, 'g' }, move_by_lines, -ALL_THE_WAY },
-	{ .keys = { PRESS_END, 'G' }, move_by_lines, ALL_THE_WAY },
-	{ "Enter Right", "open: a VM, a vCPU, a reason's histogram, its heat map",
-	  { PRESS_ENTER, PRESS_RIGHT }, go_in, 0 },
-	{ "Esc Left", "clear the filter, or go back",
-	  { PRESS_ESCAPE, PRESS_LEFT, PRESS_BACKSPACE }, go_back, 0 },
-	{ "e Tab E", "with several of --event: the next, or the one before",
-	  { 'e', '\t' }, change_event, 1 },
-	{ .keys = { 'E' }, change_event, -1 },
-	{ "b", "with --breakdown: show the latencies, or the parts",
-	  { 'b' }, toggle_parts, 0 },
-	{ "s > <", "sort by the next column, or the one before",
-	  { 's', 'o', '>' }, change_order, 1 },
-	{ .keys = { '<' }, change_order, -1 },
-	{ "/ f", "filter by a part of the name, a pid, a UUID, stuck or paused",
-	  { '/', 'f' }, start_typing, 0 },
-	{ "i", "leave out halts, or count them again",
-	  { 'i' }, toggle_idle, 0 },
-	{ "c", "show the total so far, or the last interval",
-	  { 'c' }, toggle_cumulative, 0 },
-	{ "r", "start the total again",
-	  { 'r' }, reset, 0 },
-	{ "p Space", "pause the screen; counting goes on",
-	  { 'p', ' ' }, toggle_pause, 0 },
-	{ "y", "say why the VM is slow, with the evidence and the cure",
-	  { 'y' }, toggle_overlay, OVERLAY_FINDINGS },
-	{ "w", "show the warnings",
-	  { 'w' }, toggle_overlay, OVERLAY_WARNINGS },
-	{ "? h", "show this help",
-	  { '?', 'h' }, toggle_overlay, OVERLAY_HELP },
-	{ "Ctrl-L", "draw the screen again",
-	  { CONTROL('L') }, repaint, 0 },
-	{ "q", "quit",
-	  { 'q' }, quit, 0 },
-	{},
-};
-/* clang-format on */
-
-static void run_binding(struct state *state, int key)
-{
-	for (const struct key_binding *binding = bindings; binding->act; binding++)
-		for (size_t i = 0; i < ARRAY_SIZE(binding->keys); i++)
-			if (binding->keys[i] == key)
-				binding->act(state, binding->step);
-}
-
-/* The length of @text without its last character, which may be several bytes of UTF-8. */
-static size_t shortened_length(const char *text)
-{
-	size_t length = strlen(text);
-
-	while (length && (text[--length] & 0xc0) == 0x80)
-		continue;
-	return length;
-}
-
-static void edit_filter(struct state *state, int key)
-{
-	char *filter = state->filters[state->spec.level];
-	const size_t length = strlen(filter);
-
-	if (key == PRESS_ESCAPE || key == CONTROL('U')) {
-		clear_filter(state);
-	} else if (key == PRESS_BACKSPACE) {
-		filter[shortened_length(filter)] = '\0';
-	} else if (key >= ' ' && key <= UINT8_MAX && length < FILTER_SIZE - 1) {
-		filter[length] = (char)key;
-		filter[length + 1] = '\0';
-	}
-	state->is_typing = key != PRESS_ESCAPE && key != PRESS_ENTER;
-	state->is_stale = true;
+	state->spec.shows_parts &= measured->metadata.has_breakdown;
+	state->spec.event = figures_find_event(&state->figures, kind);
+	if (state->spec.event == measured->nr_events)
+		show_event(state, 0, false);
+	for (size_t i = 0; i < state->nr_openings; i++)
+		if (figures_find_event(&state->figures, state->openings[i].event->kind) ==
+		    measured->nr_events)
+			state->nr_openings = 0;
+	return err;
 }
 
 static int refresh_table(struct state *state)
 {
 	struct table_spec *spec = &state->spec;
-	int err;
+	int err = 0;
 
 	if (!state->is_stale)
 		return 0;
+	table_free(&state->table);
+	if (state->figures.browser)
+		err = take_recorded(state);
+	else if (!state->is_paused)
+		err = figures_publish(&state->figures, &spec->focus);
 	state->is_stale = false;
 	spec->filter = state->filters[spec->level];
-	table_free(&state->table);
-	err = state->is_paused ? 0 : figures_publish(&state->figures, &spec->focus);
 	err = err ?: table_build(&state->table, &state->figures, spec);
 	if (err)
 		return err;
 
 	/* While a filter is typed, move the cursor from the total to the first match. */
-	if (state->is_typing && *spec->filter && !state_cursor(state))
+	if (state->prompt == PROMPT_FILTER && *spec->filter && !state_cursor(state) &&
+	    state->table.nr_entries > 1)
 		move_by_lines(state, 1);
 	spec->focus = state->table.entries[state_cursor(state)].focus;
 	return 0;
 }
 
-int state_init(struct state *state, const struct options *options, const struct plan *plan,
-	       const struct log_buffer *log)
+static int set_up(struct state *state, const struct options *options,
+		  const struct measured *measured, const struct log_buffer *log)
 {
 	const struct view_spec *view = &options->view;
 
@@ -268,11 +83,28 @@ int state_init(struct state *state, const struct options *options, const struct 
 		.spec.sort_key = view->sort_key,
 		.spec.omits_idle = view->selection.omits_idle,
 		.spec.shows_descriptions = options->output.shows_names,
-		.spec.shows_parts = plan->needs_breakdown,
+		.spec.shows_parts = options->output.shows_breakdown,
 		.log = log,
 		.is_stale = true,
 	};
-	return figures_init(&state->figures, plan, &view->selection) ?: refresh_table(state);
+	return figures_init(&state->figures, measured, &view->selection);
+}
+
+int state_init(struct state *state, const struct options *options, const struct measured *measured,
+	       const struct log_buffer *log)
+{
+	return set_up(state, options, measured, log) ?: refresh_table(state);
+}
+
+int state_init_recorded(struct state *state, const struct options *options, struct browser *browser,
+			const struct log_buffer *log)
+{
+	const struct measured first = { .events = { browser_shown(browser)->snapshots->event },
+					.nr_events = 1 };
+	const int err = set_up(state, options, &first, log);
+
+	state->figures.browser = browser;
+	return err ?: refresh_table(state);
 }
 
 void state_free(struct state *state)
@@ -288,15 +120,57 @@ int state_add_interval(struct state *state, struct interval *interval, uint64_t 
 		       refresh_table(state);
 }
 
+int state_show_recorded(struct state *state)
+{
+	state->is_stale = true;
+	return refresh_table(state);
+}
+
 int state_press(struct state *state, int key)
 {
+	*state->notice = '\0';
 	if (state->overlay == OVERLAY_WARNINGS)
 		state->nr_warnings_read = state->log->nr_logged;
-	if (state->is_typing)
-		edit_filter(state, key);
+	if (state->prompt)
+		prompt_edit(state, key);
 	else
-		run_binding(state, key);
+		binding_run(state, key);
 	return refresh_table(state);
+}
+
+int state_end_measuring_request(struct state *state, const struct measured *measured)
+{
+	const struct request request = state->request;
+	int err;
+
+	state->request = (struct request){};
+	*state->notice = '\0';
+	if (!measured) {
+		state->refused_events |= request.event ? EVENT_BIT(request.event->kind) : 0;
+		state_notify(state, "This host cannot measure %s; w says why.",
+			     request.event ? request.event->name : "the breakdown");
+		return 0;
+	}
+	if (request.event)
+		show_event(state, measured->nr_events - 1, request.opens_reason);
+	state->spec.shows_parts |= request.kind == REQUEST_BREAKDOWN;
+	state->is_paused = false;
+	state->is_stale = true;
+	err = figures_extend(&state->figures, measured, &state->spec.focus);
+	return err ?: refresh_table(state);
+}
+
+int state_end_moving_request(struct state *state, bool has_moved)
+{
+	const struct request request = state->request;
+
+	state->request = (struct request){};
+	if (!has_moved && request.kind == REQUEST_TIME)
+		state_notify(state, "This is the nearest interval.");
+	else if (!has_moved && request.nr_steps)
+		state_notify(state, "This is the %s interval.",
+			     request.nr_steps < 0 ? "oldest" : "newest");
+	return state_show_recorded(state);
 }
 
 size_t state_scroll_table(struct state *state, size_t height)
@@ -313,7 +187,13 @@ size_t state_scroll_table(struct state *state, size_t height)
 
 size_t state_scroll_text(struct state *state, size_t nr_lines, size_t height)
 {
+	const size_t cursor = state->event_cursor;
+
 	state->page_height = height;
-	state->text_scroll = MIN(state->text_scroll, nr_lines - MIN(nr_lines, height));
+	state->max_text_scroll = nr_lines - MIN(nr_lines, height);
+	state->text_scroll = MIN(state->text_scroll, state->max_text_scroll);
+	if (state->overlay == OVERLAY_EVENTS)
+		state->text_scroll = CLAMP(state->text_scroll, cursor + 1 - MIN(cursor + 1, height),
+					   cursor);
 	return state->text_scroll;
 }

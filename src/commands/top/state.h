@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The state of the user interface, and what each key does to it. It makes no terminal calls. */
+/* The state of the user interface. It makes no terminal calls. */
 #pragma once
 
 #include "src/base/log.h"
@@ -20,6 +20,7 @@ enum key_press {
 	PRESS_PAGE_DOWN,
 	PRESS_HOME,
 	PRESS_END,
+	PRESS_OTHER,
 };
 
 #define CONTROL(letter) ((letter) - '@')
@@ -30,49 +31,100 @@ enum overlay {
 	OVERLAY_HELP,
 	OVERLAY_WARNINGS,
 	OVERLAY_FINDINGS,
+	OVERLAY_EVENTS,
 };
 
-enum { FILTER_SIZE = 64 };
+enum prompt {
+	PROMPT_NONE,
+	PROMPT_FILTER,
+	PROMPT_TIME,
+};
+
+enum request_kind {
+	REQUEST_NONE,
+	/* Live, to measure more: */
+	REQUEST_BREAKDOWN,
+	REQUEST_EVENT,
+	/* In a recording, to show another interval: */
+	REQUEST_STEP,
+	REQUEST_TIME,
+};
+
+/* What a key needs from the source. That may be slow, so the screen is drawn first. */
+struct request {
+	enum request_kind kind;
+	const struct event *event;
+	bool opens_reason; /* the event has the keys of the reason under the cursor */
+	int nr_steps;
+	struct timestamp time;
+};
+
+/* A reason whose keys, which are another event's, were opened. */
+struct opening {
+	const struct event *event;
+	uint64_t reason;
+};
+
+enum {
+	FILTER_SIZE = 64,
+	NOTICE_SIZE = 128,
+	MAX_OPENINGS = 2, /* a fault's page may be MMIO, which has addresses */
+};
 
 /* Must not be moved, as spec.filter points into filters[]. */
 struct state {
 	struct figures figures;
-	struct file_metadata metadata; /* for the findings; the caller sets it after state_init() */
 	struct table_spec spec;
 	struct table table;
+	struct opening openings[MAX_OPENINGS];
+	size_t nr_openings;
+	struct request request;
+	uint32_t refused_events; /* the set of those that this host cannot measure */
+
+	enum prompt prompt;
 	char filters[NR_LEVELS][FILTER_SIZE];
+	char typed_time[FILTER_SIZE];
+	char notice[NOTICE_SIZE]; /* the answer to the last key, or empty */
 	const struct log_buffer *log;
 	size_t nr_warnings_read;
+
 	enum overlay overlay;
+	size_t event_cursor; /* in the list of the back end's events */
 	size_t table_scroll; /* lines above the window */
 	size_t text_scroll;
+	size_t max_text_scroll;
 	size_t page_height;
-	bool is_typing;
+
 	bool is_paused;
-	bool is_stale; /* the table must be built again */
+	bool is_at_newest; /* of a recording's intervals */
+	bool is_stale;	   /* the table must be built again */
 	bool wants_repainting;
 	bool wants_quitting;
 };
 
-struct key_binding {
-	const char *label;
-	const char *help; /* NULL if the previous binding's help covers this one too */
-	int keys[4];
-	void (*act)(struct state *state, int step);
-	int step;
-};
-
-/* In the order of the help screen. An entry with a NULL act() ends the array. */
-extern const struct key_binding bindings[];
-
-/* Borrows @options, @plan and @log. The caller frees @state even if this fails. */
-int state_init(struct state *state, const struct options *options, const struct plan *plan,
+/* These borrow @options, @browser and @log. The caller frees @state even if they fail. */
+int state_init(struct state *state, const struct options *options, const struct measured *measured,
 	       const struct log_buffer *log);
+int state_init_recorded(struct state *state, const struct options *options, struct browser *browser,
+			const struct log_buffer *log);
 void state_free(struct state *state);
 
 /* Leaves @interval empty. */
 int state_add_interval(struct state *state, struct interval *interval, uint64_t end_step);
+
+/* For when the browser has moved. */
+int state_show_recorded(struct state *state);
+
+/* If it leaves a request, the source ends that before the next key. */
 int state_press(struct state *state, int key);
+
+/* @measured is NULL if the host has refused the request. */
+int state_end_measuring_request(struct state *state, const struct measured *measured);
+int state_end_moving_request(struct state *state, bool has_moved);
+
+void state_notify(struct state *state, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+void state_show_overlay(struct state *state, enum overlay overlay);
 
 /* The index of the table entry under the cursor. */
 size_t state_cursor(const struct state *state);

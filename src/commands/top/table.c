@@ -82,13 +82,22 @@ static int gather(struct snapshot *sums, const struct snapshot *from, const stru
 }
 
 /* Adds empty rows for what has no samples now, so the line under the cursor does not vanish. */
-static int gather_quiet(struct snapshot *sums, const struct interval *total,
+static int gather_quiet(struct snapshot *sums, const struct figures *figures,
 			const struct table_spec *spec)
 {
+	const struct interval *total = &figures->total;
+	const struct focus *cursor = &spec->focus;
+	const struct row at_cursor = { .vm = cursor->vm,
+				       .vcpu = cursor->vcpu,
+				       .reason = cursor->reason };
+	const struct focus scope = scope_of(spec);
 	int err = 0;
 
+	/* In a recording, the total may be only the interval that is shown. */
+	if (figures->browser && !focus_equals(cursor, &scope))
+		err = snapshot_add_row(sums, &at_cursor);
 	if (spec->level >= LEVEL_REASONS)
-		return gather(sums, &total->snapshots[spec->event], spec, true);
+		return err ?: gather(sums, &total->snapshots[spec->event], spec, true);
 	for (size_t i = 0; i < total->statuses.nr_items && !err; i++) {
 		const struct focus line = line_of(&total->statuses.items[i], spec->level);
 		const struct row blank = { .vm = line.vm,
@@ -288,18 +297,22 @@ int table_build(struct table *table, const struct figures *figures, const struct
 	const struct interval *interval = spec->is_cumulative ? &figures->total : &figures->latest;
 	const struct snapshot *shown = &interval->snapshots[spec->event];
 	const struct focus scope = scope_of(spec);
+	const bool has_earlier = spec->is_cumulative && !spec->shows_parts;
 	struct snapshot sums = {};
 	int err;
 
 	*table = (struct table){
-		.event = figures->plan->events[spec->event],
+		.event = figures->measured.events[spec->event],
 		.level = spec->level,
 		.is_cumulative = spec->is_cumulative,
 		.shows_parts = spec->shows_parts,
-		.duration_ns = interval->duration_ns,
+		.duration_ns = interval->duration_ns +
+			       (has_earlier ? figures->earlier_ns[spec->event] : 0),
 	};
 	err = add_entry(table, &scope, spec) ?: gather(&sums, shown, spec, false);
-	err = err ?: gather_quiet(&sums, &figures->total, spec);
+	if (!err && has_earlier)
+		err = gather(&sums, &figures->earlier.snapshots[spec->event], spec, false);
+	err = err ?: gather_quiet(&sums, figures, spec);
 	array_sort(sums.rows, sums.nr_rows, compare_rows);
 	for (size_t i = 0; i < sums.nr_rows && !err; i++)
 		err = add_row(table, &sums.rows[i], spec);

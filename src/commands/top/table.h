@@ -16,7 +16,7 @@ enum level {
 };
 
 struct table_spec {
-	size_t event; /* index in plan->events */
+	size_t event; /* index in struct measured */
 	enum level level;
 	struct focus focus;		 /* the cursor; fields below the level mean "all" */
 	const struct sort_key *sort_key; /* NULL to sort by name */

@@ -2,8 +2,6 @@
 #include "src/commands/top/terminal.h"
 
 #include <curses.h>
-#include <langinfo.h>
-#include <locale.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -14,6 +12,7 @@
 #include "src/base/text.h"
 #include "src/commands/top/state.h"
 #include "src/commands/top/text_cursor.h"
+#include "src/output/terminal.h"
 
 /* Included last, as it defines macros with names such as "lines". */
 #include <term.h>
@@ -113,21 +112,12 @@ static void prepare_rescue(void)
 			sigaction(number, &action, NULL);
 }
 
-/* Take only the locale's encoding: a language's case rules would change what --reason matches. */
-static void choose_locale(void)
-{
-	const bool is_utf8 = setlocale(LC_CTYPE, "") && !strcmp(nl_langinfo(CODESET), "UTF-8");
-
-	setlocale(LC_CTYPE, is_utf8 ? "C.UTF-8" : "C");
-}
-
 static int start_curses(void)
 {
-	const char *no_colour = getenv("NO_COLOR");
 	/* If curses finds SIGTSTP at SIG_DFL, it ignores it while drawing, and loses a Ctrl-Z. */
 	const sighandler_t on_suspend = signal(SIGTSTP, SIG_IGN);
 
-	choose_locale();
+	terminal_choose_locale();
 	tcgetattr(STDOUT_FILENO, &rescue.modes);
 	screen = newterm(NULL, stdout, stdin);
 	signal(SIGTSTP, on_suspend);
@@ -144,7 +134,7 @@ static int start_curses(void)
 	typeahead(-1);
 	curs_set(0);
 	def_prog_mode();
-	text_cursor_set_up_styles(!no_colour || !*no_colour);
+	text_cursor_set_up_styles(terminal_allows_colour());
 	return 0;
 }
 
@@ -242,7 +232,7 @@ int terminal_read_key(void)
 		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 			if (code == keys[i].code)
 				return keys[i].key;
-		if (code > 0 && code <= UINT8_MAX)
-			return code;
+		if (code != KEY_RESIZE)
+			return code > 0 && code <= UINT8_MAX ? code : PRESS_OTHER;
 	}
 }

@@ -227,9 +227,11 @@ static int check_options(const struct options *options)
 		return fail_usage("--format: 'trace' has no format '%s'; use text or json",
 				  format->name);
 	for (size_t i = 0; i < selection->nr_event_names; i++)
-		if (!strcmp(selection->event_names[i], "cycles"))
+		if (!strcmp(selection->event_names[i], "cycles") ||
+		    !strcmp(selection->event_names[i], "host"))
 			return fail_usage(
-				"--event: the samples of cycles are no exits to trace; use 'profile --cycles'");
+				"--event: the samples of %s are no exits to trace; use 'profile --cycles'",
+				selection->event_names[i]);
 	return 0;
 }
 

@@ -5,6 +5,7 @@
 #include "src/base/clock.h"
 #include "src/base/file.h"
 #include "src/base/log.h"
+#include "src/base/number.h"
 #include "src/commands/commands.h"
 #include "src/commands/why/attempts.h"
 #include "src/commands/why/json.h"
@@ -26,12 +27,9 @@ struct why_options {
 static int set_threshold(struct options *options, const char *value)
 {
 	struct why_options *own = container_of(options, struct why_options, shared);
-	const size_t length = strspn(value, "0123456789.");
-	char *end;
 
-	own->threshold_percent = strtod(value, &end);
-	if (end != value + length || (*end && strcmp(end, "%") != 0) ||
-	    !(own->threshold_percent > 0) || own->threshold_percent > 100)
+	if (!percent_parse(value, &own->threshold_percent) || !(own->threshold_percent > 0) ||
+	    own->threshold_percent > 100)
 		return fail_usage(
 			"--above: '%s' is not a percentage above 0 and up to 100; give one such as 5 or 0.5",
 			value);

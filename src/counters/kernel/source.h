@@ -29,10 +29,12 @@ struct kernel_counters {
 struct kernel_counters kernel_counters_new(void);
 void kernel_counters_free(struct kernel_counters *counters);
 
-/* The rest is for the files of this folder. */
 bool pattern_matches(const char *pattern, const char *name);
 
-/* Adds @counter to @sum, unless the filters rule it out. */
+/* Once started: each tracepoint that is counted, as in "kvm:kvm_exit", and then NULL. */
+const char *tracepoints_name(const struct kernel_counters *counters, size_t place);
+
+/* The rest is for the files of this folder. Adds @counter to @sum, unless the filters rule it out. */
 int kernel_counters_add(const struct kernel_counters *counters, struct counters *sum,
 			const struct counter *counter);
 

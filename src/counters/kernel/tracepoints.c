@@ -18,6 +18,7 @@ enum { THREADS_PER_BATCH = 64 };
 
 struct traced {
 	char name[COUNTER_NAME_SIZE];
+	char full_name[2 * COUNTER_NAME_SIZE];
 	struct bpf_program *program;
 	struct bpf_link *link;
 };
@@ -30,12 +31,13 @@ static int add_if_wanted(struct kernel_counters *counters, const char *path)
 	const int name_length = (int)strcspn(name, "/");
 	struct traced traced = {};
 	struct traced *added;
-	char text[2 * COUNTER_NAME_SIZE];
+	char text[COUNTER_NAME_SIZE];
 
 	snprintf(traced.name, sizeof(traced.name), "%.*s", name_length, name);
-	snprintf(text, sizeof(text), "%.*s:%.*s", system_length, path, name_length, name);
+	snprintf(traced.full_name, sizeof(traced.full_name), "%.*s:%.*s", system_length, path,
+		 name_length, name);
 	if (!pattern_matches(counters->tracepoint_pattern, traced.name) &&
-	    !pattern_matches(counters->tracepoint_pattern, text))
+	    !pattern_matches(counters->tracepoint_pattern, traced.full_name))
 		return 0;
 	if (counters->nr_traced == MAX_TRACEPOINTS)
 		return fail_usage("--tracepoints: more than %d match; give a narrower pattern",
@@ -70,6 +72,11 @@ int tracepoints_prepare(struct kernel_counters *counters)
 		return fail_usage(
 			"--tracepoints: KVM has none that matches; give a pattern such as 'kvm_pio' or 'kvm_apic*', or '*' for all");
 	return err;
+}
+
+const char *tracepoints_name(const struct kernel_counters *counters, size_t place)
+{
+	return place < counters->nr_traced ? counters->traced[place].full_name : NULL;
 }
 
 int tracepoints_attach(struct kernel_counters *counters)

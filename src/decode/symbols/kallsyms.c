@@ -143,14 +143,14 @@ int symbols_read_host(struct symbols *symbols)
 
 	if (!stream) {
 		warning("cannot open " KALLSYMS
-			" (%s), so stacks are bare addresses; boot a kernel built with CONFIG_KALLSYMS=y",
+			" (%s), so the host's functions have no names; boot a kernel built with CONFIG_KALLSYMS=y",
 			strerror(errno));
 		return 0;
 	}
 	err = symbols_read(symbols, stream, KALLSYMS);
 	fclose(stream);
 	if (!err && !symbols->nr_items)
-		warning(KALLSYMS " hides its addresses, so stacks are bare addresses; %s",
+		warning(KALLSYMS " hides its addresses, so the host's functions have no names; %s",
 			cure_for_zeros());
 	return err;
 }

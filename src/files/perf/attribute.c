@@ -34,7 +34,7 @@ bool attribute_parse(struct attribute *attribute, struct byte_cursor *cursor)
 	*attribute = (struct attribute){ .type = cursor_u32(&fields) };
 	cursor_take(cursor, cursor_u32(&fields) ?: PERF_ATTR_SIZE_VER0);
 	attribute->config = cursor_u64(&fields);
-	cursor_take(&fields, sizeof(uint64_t));
+	attribute->period = cursor_u64(&fields);
 	attribute->sample_type = parts = cursor_u64(&fields);
 	attribute->read_format = cursor_u64(&fields);
 	attribute->sample_id_all = cursor_u64(&fields) >> id_all_bit & 1;

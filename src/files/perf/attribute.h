@@ -7,6 +7,7 @@
 struct attribute {
 	uint32_t type;
 	uint64_t config; /* of a tracepoint, its format's id */
+	uint64_t period; /* of a sample that does not give its own */
 	uint64_t sample_type;
 	uint64_t read_format;
 	bool sample_id_all; /* records other than samples end with a struct sample_id */
@@ -16,6 +17,7 @@ struct attribute {
 	size_t pid_offset;  /* the tid and the time follow the pid */
 	size_t rest_offset; /* where the variable-size fields begin */
 	uint64_t hooks;	    /* a bit for each enum hook that this event serves; see probes.h */
+	bool is_cycles;	    /* see cycles_bind() */
 };
 
 /* Parses a perf_event_attr of any version and moves @cursor past it. False if it is truncated. */

@@ -2,6 +2,7 @@
 #include "src/files/perf/header.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <linux/perf_event.h>
 #include <sys/param.h>
 
@@ -17,14 +18,19 @@ enum {
 	MAX_ATTRIBUTE_SIZE = 4096,
 	MAX_ATTRIBUTES = 4096,
 	MAX_IDS = 1 << 21,
+	BUILD_ID_SIZE = 20,
+	BUILD_ID_HAS_SIZE = 1 << 15, /* in a record's misc */
 };
 
 /* perf's HEADER_* feature bits. FEATURE_FOLDER is HEADER_DIR_FORMAT. */
 enum feature {
 	FEATURE_TRACING_DATA = 1,
+	FEATURE_BUILD_ID = 2,
 	FEATURE_HOSTNAME = 3,
 	FEATURE_KERNEL = 4,
+	FEATURE_ARCH = 6,
 	FEATURE_CPUID = 9,
+	FEATURE_EVENT_DESC = 12,
 	FEATURE_FOLDER = 24,
 	FEATURE_CLOCK = 29,
 };
@@ -132,12 +138,52 @@ static void take_string(char fact[FACT_SIZE], struct byte_cursor *cursor, const 
 	printable_copy(fact, FACT_SIZE, text);
 }
 
+int header_add_build_id(struct perf_header *header, struct byte_cursor record, uint16_t misc)
+{
+	struct file_reader *reader = header->file_reader;
+	char text[2 * BUILD_ID_SIZE + 1] = "";
+	char image[PATH_MAX] = "";
+	char printable[PATH_MAX];
+	struct bytes id;
+
+	cursor_u32(&record);
+	id = cursor_take(&record, BUILD_ID_SIZE + sizeof(uint32_t));
+	if (record.has_overrun)
+		return -EBADMSG;
+	id.size = misc & BUILD_ID_HAS_SIZE ? MIN(id.data[BUILD_ID_SIZE], BUILD_ID_SIZE) :
+					     BUILD_ID_SIZE;
+	for (size_t i = 0; i < id.size; i++)
+		sprintf(&text[2 * i], "%02x", id.data[i]);
+	memcpy(image, record.next, MIN(record.left, sizeof(image) - 1));
+	printable_copy(printable, sizeof(printable), image);
+	if (reader->take_build_id)
+		reader->take_build_id(reader, text, printable);
+	return 0;
+}
+
+/* After their number and the size of an attribute: the first event's, its ids' number, its name. */
+static void take_event_name(struct perf_header *header, struct byte_cursor cursor)
+{
+	char name[FACT_SIZE];
+
+	cursor_u32(&cursor);
+	cursor_take(&cursor, cursor_u32(&cursor));
+	cursor_u32(&cursor);
+	take_string(name, &cursor, "");
+	if (header->nr_attributes && header->attributes->type != PERF_TYPE_TRACEPOINT)
+		host_setting_add(&header->host, SAMPLED_EVENT, name);
+}
+
 static void take_feature(struct perf_header *header, uint64_t feature, struct byte_cursor cursor)
 {
 	if (feature == FEATURE_HOSTNAME) {
 		take_string(header->host.hostname, &cursor, "");
 	} else if (feature == FEATURE_KERNEL) {
 		take_string(header->host.kernel, &cursor, "");
+	} else if (feature == FEATURE_ARCH) {
+		take_string(header->machine, &cursor, "");
+	} else if (feature == FEATURE_EVENT_DESC) {
+		take_event_name(header, cursor);
 	} else if (feature == FEATURE_CPUID) {
 		take_string(header->host.cpu_vendor, &cursor, ",-");
 	} else if (feature == FEATURE_CLOCK) {
@@ -226,6 +272,25 @@ int fail_if_joined(struct input *input)
 		    input->name, input_position(input));
 }
 
+/* The section is a series of records, each with the usual header. */
+static int read_build_ids(struct perf_header *header, struct input *input, struct section section)
+{
+	int err = 0;
+
+	while (section.size && !err) {
+		struct byte_cursor rest = cursor_at(header, input, section);
+		const struct bytes type = cursor_take(&rest, sizeof(uint32_t));
+		const uint16_t misc = (uint16_t)cursor_number(&rest, sizeof(uint16_t));
+		const uint64_t size = cursor_number(&rest, sizeof(uint16_t));
+		const struct bytes body = cursor_take(&rest,
+						      size - (uint64_t)(rest.next - type.data));
+
+		err = header_add_build_id(header, cursor_over(body, header->is_big_endian), misc);
+		section = (struct section){ section.offset + size, section.size - size };
+	}
+	return err;
+}
+
 /* After the records comes a table with one section for each feature bit that is set. */
 static int read_features(struct perf_header *header, struct input *input, uint64_t bits)
 {
@@ -245,10 +310,15 @@ static int read_features(struct perf_header *header, struct input *input, uint64
 		if (!cursor.has_overrun)
 			cursor = cursor_at(header, input, section);
 		file_end = MAX(file_end, section.offset + section.size);
-		if (feature != FEATURE_TRACING_DATA)
-			take_feature(header, feature, cursor);
-		else
+		if (feature == FEATURE_TRACING_DATA)
 			err = cursor.has_overrun ? -EBADMSG : formats_read(&header->formats, input);
+		else if (feature == FEATURE_BUILD_ID && header->file_reader->take_build_id)
+			err = cursor.has_overrun ? -EBADMSG :
+						   read_build_ids(header, input, section);
+		else if (feature == FEATURE_ARCH && cursor.has_overrun && !header->formats.nr_files)
+			err = -EBADMSG;
+		else
+			take_feature(header, feature, cursor);
 	}
 	if (err != -EBADMSG)
 		return err || !input_seek(input, file_end) ? err : fail_if_joined(input);
@@ -282,11 +352,7 @@ static int read_sections(struct perf_header *header, struct input *input)
 	    entry_size > MAX_ATTRIBUTE_SIZE ||
 	    __builtin_add_overflow(data.offset, data.size, &header->data_end))
 		return fail_bad_header(input);
-	if (features >> FEATURE_FOLDER & 1)
-		return fail(
-			-ENOTSUP,
-			"%s is one of a folder's files; join them with 'perf inject -i FOLDER -o FILE'",
-			input->name);
+	header->is_of_folder = features >> FEATURE_FOLDER & 1;
 	if (!data.size)
 		return fail(
 			-ENODATA,

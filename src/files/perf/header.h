@@ -5,7 +5,7 @@
 #include "src/base/index.h"
 #include "src/files/perf/attribute.h"
 #include "src/files/perf/formats.h"
-#include "src/model/file_metadata.h"
+#include "src/files/reader.h"
 
 /* Maps the id in a sample to the index of its event's attribute. */
 struct sample_id {
@@ -13,10 +13,12 @@ struct sample_id {
 	size_t attribute;
 };
 
-/* Zeroed, it is empty. */
+/* Starts zeroed, except for the first member. */
 struct perf_header {
+	struct file_reader *file_reader; /* for its take_build_id() */
 	bool is_big_endian;
 	bool is_piped;
+	bool is_of_folder; /* "perf record --threads" has put the samples in files beside it */
 	uint64_t data_end; /* UINT64_MAX if it is piped */
 	struct attribute *attributes;
 	size_t nr_attributes;
@@ -26,6 +28,7 @@ struct perf_header {
 	struct sample_id recent[256]; /* a cache; ids are sequential, so few collide */
 	struct formats formats;
 	struct host_facts host;
+	char machine[FACT_SIZE]; /* as "uname -m" gives it */
 	bool has_dates;
 	uint64_t realtime_offset_ns; /* CLOCK_REALTIME minus the samples' clock; it may wrap */
 };
@@ -38,9 +41,10 @@ int header_read(struct perf_header *header, struct input *input);
 /* If another file begins at @input's position, as after "cat", says so and fails. */
 int fail_if_joined(struct input *input);
 
-/* These three take the metadata records of pipe mode. -EBADMSG comes with no message. */
+/* These four take the metadata records of pipe mode. -EBADMSG comes with no message. */
 int header_add_attribute(struct perf_header *header, struct byte_cursor record);
 int header_add_feature(struct perf_header *header, struct byte_cursor record);
+int header_add_build_id(struct perf_header *header, struct byte_cursor record, uint16_t misc);
 int header_add_formats(struct perf_header *header, struct input *input, uint64_t size);
 
 /* The attribute of the event that made @sample, or NULL if its id is missing or unknown. */

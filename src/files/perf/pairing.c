@@ -34,6 +34,7 @@ void pairing_free(struct pairing *pairing)
 	index_free(&pairing->index);
 	interval_free(&pairing->interval);
 	perf_tasks_free(&pairing->perf_tasks);
+	cycles_free(&pairing->cycles);
 	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
 		free(pairing->names[kind]);
 }
@@ -245,7 +246,13 @@ static void dispatch_hook(struct perf_vcpu *vcpu, const struct perf_sample *samp
 	const enum hook_role role = hook_infos[sample->hook].role;
 	struct slot *slot = &vcpu->slot;
 
-	if (role == ROLE_EXIT) {
+	if (role == ROLE_EXIT && metadata->lacks_times) {
+		add_sample(vcpu, EVENT_VMEXIT,
+			   reason_canonical(metadata->backend->events[0],
+					    arch->reason(sample->hook, sample->first,
+							 sample->second)),
+			   0);
+	} else if (role == ROLE_EXIT) {
 		if (!slot_is_in_guest(slot))
 			drop_pending_exit(vcpu);
 		slot->reason = arch->reason(sample->hook, sample->first, sample->second);
@@ -329,7 +336,7 @@ int pairing_take(void *context, const struct perf_sample *sample)
 	struct pairing *pairing = context;
 	int err;
 
-	if (sample->kind != SAMPLE_HOOK && sample->kind != SAMPLE_LOSS)
+	if (sample->kind >= SAMPLE_NAME)
 		return perf_tasks_update(&pairing->perf_tasks, sample);
 	err = advance(pairing, (sample->ns + pairing->realtime_offset_ns) & MAX_SAMPLE_NS);
 	/* A row's buckets have 32 bits, so flush every 2^32 samples. */
@@ -337,6 +344,8 @@ int pairing_take(void *context, const struct perf_sample *sample)
 		err = flush_rows(pairing);
 	if (err || sample->kind == SAMPLE_HOOK)
 		return err ?: take_hook(pairing, sample);
+	if (sample->kind == SAMPLE_CYCLES)
+		return cycles_count(&pairing->cycles, &pairing->interval, sample);
 	pairing->nr_losses++;
 	drop(pairing, pairing->kinds, DROP_MISSED, sample->first);
 	return 0;

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "src/files/perf/cycles.h"
 #include "src/files/perf/formats.h"
 #include "src/files/perf/tasks.h"
 #include "src/files/reader.h"
@@ -15,6 +16,7 @@ struct pairing {
 	const struct formats *formats;
 	uint64_t realtime_offset_ns;
 	struct perf_tasks perf_tasks;
+	struct cycles cycles;
 	const struct event *events[NR_EVENT_KINDS]; /* in the order asked for */
 	size_t nr_events;
 	uint32_t kinds;				    /* the EVENT_BIT() of each of those events */

@@ -5,6 +5,7 @@
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 #include <zstd.h>
 
 #include "src/base/log.h"
@@ -16,6 +17,7 @@
 enum {
 	RECORD_ATTRIBUTE = 64,
 	RECORD_TRACING_DATA = 66,
+	RECORD_BUILD_ID = 67,
 	RECORD_FINISHED_ROUND = 68,
 	RECORD_AUXTRACE = 71,
 	RECORD_FEATURE = 80,
@@ -91,13 +93,14 @@ static int scan_sample(struct segment *segment, uint64_t ns)
 	return 0;
 }
 
-static int take_sample(struct perf_reader *reader, struct bytes body)
+static int take_sample(struct perf_reader *reader, const struct perf_record *record)
 {
 	const bool follows_loss = reader->nr_lost_unplaced;
 	struct perf_sample *room = queue_room(&reader->queue);
 	struct perf_sample *made = room + follows_loss;
 	const int count = bind_probes(reader) ?:
-				  probes_apply(&reader->probes, &reader->header, body, made);
+				  probes_apply(&reader->probes, &reader->header, record->body,
+					       record->misc, made);
 
 	if (count <= 0 || made->ns > MAX_SAMPLE_NS)
 		return count <= 0 ? count : -EBADMSG;
@@ -113,6 +116,18 @@ static int take_sample(struct perf_reader *reader, struct bytes body)
 	return queue_commit(&reader->queue, (size_t)count + follows_loss);
 }
 
+/* Only cycle samples need the names of threads. They are kept as if each were a process. */
+static int enqueue_task(struct perf_reader *reader, struct perf_sample sample,
+			uint32_t parent_thread)
+{
+	if (sample.pid == sample.thread)
+		return enqueue(reader, &sample);
+	sample.pid = sample.thread;
+	if (sample.kind == SAMPLE_FORK)
+		sample.first = parent_thread;
+	return cycles_bind(&reader->header) ? enqueue(reader, &sample) : 0;
+}
+
 static int take_name(struct perf_reader *reader, struct byte_cursor body)
 {
 	struct perf_sample sample = { .ns = header_time_of(&reader->header, body),
@@ -124,19 +139,20 @@ static int take_name(struct perf_reader *reader, struct byte_cursor body)
 	/* The records that perf synthesizes for existing processes have no valid time. */
 	if (sample.ns > MAX_SAMPLE_NS)
 		sample.ns = 0;
-	return sample.pid == sample.thread ? enqueue(reader, &sample) : 0;
+	return enqueue_task(reader, sample, 0);
 }
 
 static int take_fork_or_exit(struct perf_reader *reader, enum sample_kind kind,
 			     struct byte_cursor body)
 {
 	struct perf_sample sample = { .pid = cursor_u32(&body), .kind = kind };
+	uint32_t parent_thread;
 
 	sample.first = cursor_u32(&body);
 	sample.thread = cursor_u32(&body);
-	cursor_u32(&body);
+	parent_thread = cursor_u32(&body);
 	sample.ns = cursor_u64(&body);
-	return sample.pid == sample.thread ? enqueue(reader, &sample) : 0;
+	return enqueue_task(reader, sample, parent_thread);
 }
 
 static int begin_pairing(struct perf_reader *reader)
@@ -148,6 +164,7 @@ static int begin_pairing(struct perf_reader *reader)
 		.host = header->host,
 		.run = reader->segment.run,
 		.times_whole_exits = reader->probes.selection.times_whole_exits,
+		.lacks_times = reader->probes.lacks_entries,
 		.counts_from_boot = !header->has_dates,
 	};
 
@@ -173,7 +190,7 @@ static int finish_round(struct perf_reader *reader)
 
 	memmove(&ends_ns[1], ends_ns, (NR_HELD_ROUNDS - 1) * sizeof(*ends_ns));
 	/* queue_release() moves every sample that stays queued, so wait until a third are new. */
-	if (reader->is_scanning || !reader->probes.backend ||
+	if (reader->is_scanning || !reader->probes.backend || reader->header.is_of_folder ||
 	    reader->queue.nr_samples < 3 * reader->queue.nr_sorted / 2)
 		return 0;
 	return release(reader, limit_ns);
@@ -186,9 +203,13 @@ static int take_record(struct perf_reader *reader, const struct perf_record *rec
 
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
-		return take_sample(reader, record->body);
+		return take_sample(reader, record);
 	case PERF_RECORD_COMM:
 		return take_name(reader, body);
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return cycles_take_mapping(&reader->pairing.cycles, body, record->misc,
+					   record->type == PERF_RECORD_MMAP2);
 	case PERF_RECORD_FORK:
 		return take_fork_or_exit(reader, SAMPLE_FORK, body);
 	case PERF_RECORD_EXIT:
@@ -274,6 +295,8 @@ static int take_outer_record(struct perf_reader *reader, const struct perf_recor
 		return header_add_attribute(&reader->header, body);
 	case RECORD_FEATURE:
 		return header_add_feature(&reader->header, body);
+	case RECORD_BUILD_ID:
+		return header_add_build_id(&reader->header, body, record->misc);
 	case RECORD_TRACING_DATA:
 		return header_add_formats(&reader->header, reader->input, cursor_u32(&body));
 	case RECORD_AUXTRACE:
@@ -298,7 +321,7 @@ static int take_buffered_samples(struct perf_reader *reader)
 	rest.size = MIN(rest.size, reader->header.data_end - input_position(reader->input));
 	while (!parse_record(&record, rest, reader->header.is_big_endian) &&
 	       record.type == PERF_RECORD_SAMPLE) {
-		err = take_sample(reader, record.body);
+		err = take_sample(reader, &record);
 		if (err)
 			break;
 		rest = (struct bytes){ rest.data + record.size, rest.size - record.size };
@@ -345,6 +368,37 @@ static int read_records(struct perf_reader *reader)
 	return 0;
 }
 
+/* The samples of "data" are in "data.0" and so on, each with a zstd stream of its own. */
+static int read_folder(struct perf_reader *reader)
+{
+	struct input *first = reader->input;
+	char path[PATH_MAX + 16];
+	int err = 0;
+
+	for (uint32_t number = 0; !err; number++) {
+		struct input part;
+
+		snprintf(path, sizeof(path), "%s.%" PRIu32, first->path, number);
+		if (access(path, F_OK) && errno == ENOENT)
+			return number ?
+				       0 :
+				       fail(-ENODATA,
+					    "%s has its samples in files beside it, but there is no %s.0; name or copy the whole folder that perf wrote",
+					    first->name, first->name);
+		ZSTD_freeDCtx(reader->decompressor);
+		reader->decompressor = NULL;
+		reader->nr_unpacked = 0;
+		err = input_open(&part, path);
+		reader->input = &part;
+		reader->header.data_end = part.size;
+		err = err ?: read_records(reader);
+		reader->file_reader->is_damaged |= part.error != 0;
+		reader->input = first;
+		input_close(&part);
+	}
+	return err;
+}
+
 static int finish(struct perf_reader *reader)
 {
 	const uint64_t nr_lost = MAX(reader->nr_lost, reader->nr_lost_in_all);
@@ -354,6 +408,11 @@ static int finish(struct perf_reader *reader)
 		warning("perf lost %" PRIu64
 			" events while it wrote %s, and the exits that were then under way are left out; give it a larger -m, or use 'kvmstat-bpf record'",
 			nr_lost, reader->input->name);
+	if (!err && reader->probes.has_cycles && !reader->file_reader->take_build_id)
+		cycles_warn(&reader->pairing.cycles, reader->input->name);
+	if (!err && reader->probes.lacks_entries && !reader->file_reader->take_build_id)
+		notice("%s has exits but no entries, so it gives counts and no times; for those, record with 'perf kvm stat record' or 'kvmstat-bpf record'",
+		       reader->input->name);
 	/* perf reports its own losses, but its file need not say whether there was a filter. */
 	if (!err && reader->pairing.nr_lone_entries)
 		notice("%s has %" PRIu64
@@ -369,12 +428,16 @@ static int open_and_read(struct file_reader *file_reader, struct input *input,
 {
 	int err;
 
-	reader->file_reader = reader->pairing.file_reader = file_reader;
+	reader->file_reader = reader->header.file_reader = reader->pairing.file_reader =
+		file_reader;
+	reader->pairing.cycles = (struct cycles){ file_reader, &reader->header,
+						  .tasks = &reader->pairing.perf_tasks };
 	reader->input = input;
 	reader->pairing.selection = &reader->probes.selection;
 	reader->pairing.formats = &reader->header.formats;
 	err = queue_init(&reader->queue, QUEUE_CAPACITY) ?: header_read(&reader->header, input);
-	return err ?: read_records(reader);
+	err = err ?: read_records(reader);
+	return err || !reader->header.is_of_folder ? err : read_folder(reader);
 }
 
 static void perf_reader_free(struct perf_reader *reader)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Reads the perf.data files of "perf kvm stat record". header.c reads the metadata, probes.c turns
- * records into samples, queue.c sorts those by time, and pairing.c counts them.
+ * Reads the perf.data files of "perf kvm". header.c reads the metadata, probes.c turns records into
+ * samples, queue.c sorts those by time, and pairing.c counts them, or has cycles.c do that.
  */
 #pragma once
 

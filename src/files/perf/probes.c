@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "src/base/log.h"
+#include "src/files/perf/cycles.h"
 
 #define HOW_TO_RECORD "record them with 'perf kvm stat record -a' or 'kvmstat-bpf record -o FILE'"
 
@@ -96,7 +97,9 @@ static int bind_exits(const struct probe_binding *binding)
 		const enum hook_role role = hook_infos[hook].role;
 
 		if (role == ROLE_EXIT || role == ROLE_ENTRY || role == ROLE_REFINE)
-			err = bind_hook(binding, hook, role != ROLE_REFINE);
+			err = bind_hook(binding, hook,
+					role == ROLE_EXIT || (role == ROLE_ENTRY &&
+							      !binding->probes->lacks_entries));
 	}
 	return err;
 }
@@ -151,37 +154,104 @@ static void select_recorded_events(struct probes *probes, const struct perf_head
 			selection->event_names[selection->nr_event_names++] = names[i];
 }
 
-int probes_init(struct probes *probes, struct perf_header *header, const struct file_reader *reader,
-		const char *file_name)
+static int bind_tracepoints(struct probes *probes, struct perf_header *header,
+			    const char *file_name)
 {
+	const struct backend *const *backends = probes->arch->backends;
+	const struct tracepoint *hooks = backends[0]->events[0]->hooks;
 	const struct selection *selection = &probes->selection;
 	struct probe_binding binding = { probes, header, .file_name = file_name };
-	const struct backend *const *backends;
-	int err;
+	int err = 0;
 
-	*probes = (struct probes){ .selection = reader->view->selection,
-				   .arch = recognize(header) };
-	if (!probes->arch)
-		return fail(-ENODATA, "%s has no exit events; " HOW_TO_RECORD, file_name);
-	if (reader->wants_everything)
-		select_recorded_events(probes, header);
-	backends = probes->arch->backends;
-	probes->isa = layout_place(find_layout(header, &backends[0]->events[0]->hooks[HOOK_EXIT]),
-				   "isa");
-
+	probes->isa = layout_place(find_layout(header, &hooks[HOOK_EXIT]), "isa");
+	/* Exits alone can be counted. Any other event is refused for the lack of entries. */
+	probes->lacks_entries = !find_layout(header, &hooks[HOOK_ENTRY]) &&
+				selection_nr_events(selection) == 1 &&
+				selection_event(selection, backends[0], 0)->kind == EVENT_VMEXIT;
 	/* An architecture's back ends agree on the hooks that they share. */
-	err = selection_check_events(selection, backends[0], probes->arch->name);
 	for (size_t i = 0; backends[i] && !err; i++) {
 		binding.event = backends[i]->events[0];
 		err = binding.event ? bind_exits(&binding) : 0;
 	}
 	for (size_t i = 0; i < selection->nr_event_names && !err; i++) {
 		binding.event = event_find(backends[0], selection->event_names[i]);
-		if (binding.event->kind != EVENT_VMEXIT)
+		if (binding.event->kind != EVENT_VMEXIT &&
+		    !event_has(binding.event->kind, IS_SAMPLED))
 			err = bind_event_hits(&binding, selection->times_whole_exits);
 	}
-
 	return err;
+}
+
+/* Without a tracepoint to go by, the header's machine and CPU say whose samples they are. */
+static void recognize_machine(struct probes *probes, const struct perf_header *header)
+{
+	enum { ISA_SVM = 2 };
+	const char *machine = header->machine;
+	const bool has_svm = !strcmp(header->host.cpu_vendor, "AuthenticAMD") ||
+			     !strcmp(header->host.cpu_vendor, "HygonGenuine");
+
+	probes->arch = arch_find(!strcmp(machine, "x86_64")  ? "x86" :
+				 !strcmp(machine, "aarch64") ? "arm64" :
+							       machine);
+	for (size_t i = 0; probes->arch && probes->arch->backends[i]; i++)
+		if (!i || (has_svm && probes->arch->backends[i]->isa == ISA_SVM))
+			probes->backend = probes->arch->backends[i];
+}
+
+static void select_events(struct probes *probes, const struct perf_header *header,
+			  const struct file_reader *reader, bool has_exits)
+{
+	struct selection *selection = &probes->selection;
+
+	if (reader->samples_as_perf) {
+		selection->event_names[0] = "cycles";
+		selection->event_names[1] = "host";
+		selection->nr_event_names = 2;
+	} else if (!has_exits && !selection->nr_event_names) {
+		selection->event_names[selection->nr_event_names++] = "cycles";
+	} else if (has_exits && reader->wants_everything) {
+		select_recorded_events(probes, header);
+	}
+}
+
+int probes_init(struct probes *probes, struct perf_header *header, const struct file_reader *reader,
+		const char *file_name)
+{
+	const struct selection *selection = &probes->selection;
+	const struct arch *arch_of_exits = recognize(header);
+	const bool has_cycles = cycles_bind(header);
+	bool needs_exits = false;
+	int err;
+
+	*probes = (struct probes){ .selection = reader->view->selection, .arch = arch_of_exits };
+	if (!arch_of_exits && has_cycles)
+		recognize_machine(probes, header);
+	if (!probes->arch && has_cycles)
+		return fail(
+			-ENOTSUP,
+			"%s is from a machine '%s', whose KVM this tool does not know; read it with perf",
+			file_name, header->machine);
+	if (!probes->arch)
+		return fail(-ENODATA, "%s has no exit events; " HOW_TO_RECORD, file_name);
+	select_events(probes, header, reader, arch_of_exits);
+	err = selection_check_events(selection, probes->arch->backends[0], probes->arch->name);
+	for (size_t i = 0; i < selection_nr_events(selection) && !err; i++) {
+		const bool is_sampled =
+			event_has(selection_event(selection, probes->arch->backends[0], i)->kind,
+				  IS_SAMPLED);
+
+		probes->has_cycles |= is_sampled;
+		needs_exits |= !is_sampled;
+	}
+	if (!err && probes->has_cycles && !has_cycles)
+		return fail(
+			-ENODATA,
+			"%s has exits, but no samples of code; read it with 'kvmstat-bpf kvm stat report', or record with 'perf kvm record'",
+			file_name);
+	if (!err && needs_exits && !arch_of_exits)
+		return fail(-ENODATA, "%s has no exit events, only samples of code; " HOW_TO_RECORD,
+			    file_name);
+	return err || !needs_exits ? err : bind_tracepoints(probes, header, file_name);
 }
 
 /* Loads 8 bytes and shifts, to avoid a branch. May read into the next record or INPUT_SLACK. */
@@ -208,15 +278,21 @@ static void choose_backend(struct probes *probes, struct bytes fields, bool is_b
 }
 
 int probes_apply(struct probes *probes, struct perf_header *header, struct bytes record,
-		 struct perf_sample samples[NR_HOOKS])
+		 uint16_t misc, struct perf_sample samples[NR_HOOKS])
 {
 	const struct attribute *attribute = header_attribute_of(header, record);
 	const bool is_big = header->is_big_endian;
 	struct perf_sample *sample = samples;
 	struct bytes fields;
 
-	if (!attribute || !attribute->hooks)
-		return attribute ? 0 : -EBADMSG;
+	if (!attribute)
+		return -EBADMSG;
+	if (!attribute->hooks && attribute->is_cycles && probes->has_cycles)
+		return cycles_parse(attribute, cursor_over(record, is_big), misc, sample) ?
+			       1 :
+			       -EBADMSG;
+	if (!attribute->hooks)
+		return 0;
 	fields = attribute_find_fields(attribute, record, is_big);
 	for (uint64_t hooks = attribute->hooks; hooks; hooks &= hooks - 1) {
 		const enum hook hook = (enum hook)__builtin_ctzll(hooks);

@@ -18,6 +18,8 @@ struct probes {
 	const struct backend *backend; /* NULL until an exit has shown which */
 	struct probe by_hook[NR_HOOKS];
 	struct field_place isa; /* in x86's kvm_exit; tells VMX from SVM */
+	bool has_cycles;	/* the selection has an event that is sampled */
+	bool lacks_entries;
 };
 
 /* Finds the architecture and each attribute's hooks. Fails if a needed hook was not recorded. */
@@ -26,4 +28,4 @@ int probes_init(struct probes *probes, struct perf_header *header, const struct 
 
 /* Makes one sample per hook that @record serves. Returns how many, or -EBADMSG with no message. */
 int probes_apply(struct probes *probes, struct perf_header *header, struct bytes record,
-		 struct perf_sample samples[NR_HOOKS]);
+		 uint16_t misc, struct perf_sample samples[NR_HOOKS]);

@@ -7,9 +7,10 @@
 #include "bpf/shared/hooks.h"
 
 enum sample_kind {
-	SAMPLE_HOOK, /* a tracepoint fired; "first" and "second" are two of its fields */
-	SAMPLE_LOSS, /* perf lost "first" samples */
-	/* These three are about processes, not threads. */
+	SAMPLE_HOOK,   /* a tracepoint fired; "first" and "second" are two of its fields */
+	SAMPLE_LOSS,   /* perf lost "first" samples */
+	SAMPLE_CYCLES, /* "first" is the address, "second" the period, and "hook" the CPU's mode */
+	/* These three are about processes, and in a file with cycle samples about threads too. */
 	SAMPLE_NAME,
 	SAMPLE_FORK, /* "first" is the parent's pid */
 	SAMPLE_DEATH,

@@ -19,6 +19,7 @@ struct perf_process {
 	uint32_t pid; /* first, so that a pointer to a pid works as a search key */
 	char name[COMM_SIZE + 1];
 	bool is_dead;
+	bool has_been_in_guest; /* as a thread, by its cycle samples */
 	uint64_t death_ns;
 	struct perf_process *previous_dead;
 	struct perf_process *next_dead;
@@ -187,15 +188,62 @@ static struct perf_vcpu *find_vcpu(const struct perf_process *process,
 	return latest;
 }
 
+static struct vm *vm_of(const struct perf_tasks *perf_tasks, struct perf_process *process,
+			uint32_t *last_vm_id)
+{
+	if (!process->vm) {
+		struct vm_names names = { .host = perf_tasks->host };
+
+		printable_copy(names.name, sizeof(names.name),
+			       *process->name ? process->name : "unknown");
+		process->vm = vm_new_labelled(++*last_vm_id, (pid_t)process->pid, &names);
+	}
+	return process->vm;
+}
+
+/* Past MAX_PROCESSES, all that were never announced share the pid 0. */
+static struct perf_process *find_or_add_process(struct perf_tasks *perf_tasks, uint32_t pid)
+{
+	struct perf_process *process = find_process(perf_tasks, pid);
+
+	if (process)
+		return process;
+	pid = perf_tasks->nr_processes < MAX_PROCESSES ? pid : 0;
+	return find_process(perf_tasks, pid) ?: add_process(perf_tasks, pid);
+}
+
+struct vm *perf_tasks_vm(struct perf_tasks *perf_tasks, uint32_t pid, uint32_t *last_vm_id)
+{
+	struct perf_process *process = find_or_add_process(perf_tasks, pid);
+
+	return process ? vm_of(perf_tasks, process, last_vm_id) : NULL;
+}
+
+const char *perf_tasks_name(const struct perf_tasks *perf_tasks, uint32_t thread)
+{
+	const struct perf_process *task = find_process(perf_tasks, thread);
+
+	return task ? task->name : "";
+}
+
+bool perf_tasks_note_vcpu_thread(struct perf_tasks *perf_tasks, uint32_t thread, bool is_in_guest)
+{
+	struct perf_process *task = is_in_guest ? find_or_add_process(perf_tasks, thread) :
+						  find_process(perf_tasks, thread);
+
+	if (task)
+		task->has_been_in_guest |= is_in_guest;
+	return is_in_guest || (task && task->has_been_in_guest);
+}
+
 static struct perf_vcpu *add_vcpu(struct perf_tasks *perf_tasks, struct perf_process *process,
 				  uint32_t *last_vm_id)
 {
-	struct vm_names names = { .host = perf_tasks->host };
 	struct perf_vcpu *vcpu;
 
-	printable_copy(names.name, sizeof(names.name), *process->name ? process->name : "unknown");
-	process->vm = process->vm ?: vm_new_labelled(++*last_vm_id, (pid_t)process->pid, &names);
-	vcpu = process->vm ? aligned_alloc(_Alignof(struct perf_vcpu), sizeof(*vcpu)) : NULL;
+	vcpu = vm_of(perf_tasks, process, last_vm_id) ?
+		       aligned_alloc(_Alignof(struct perf_vcpu), sizeof(*vcpu)) :
+		       NULL;
 	if (!vcpu)
 		return NULL;
 	*vcpu = (struct perf_vcpu){

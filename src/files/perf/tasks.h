@@ -48,3 +48,12 @@ int perf_tasks_update(struct perf_tasks *perf_tasks, const struct perf_sample *s
  */
 int perf_tasks_find(struct perf_tasks *perf_tasks, const struct perf_sample *sample,
 		    uint32_t *last_vm_id, struct perf_vcpu **vcpu);
+
+/* The next three are for cycle samples. This gives NULL if memory is out. */
+struct vm *perf_tasks_vm(struct perf_tasks *perf_tasks, uint32_t pid, uint32_t *last_vm_id);
+
+/* Not printable, and empty if the file never announced the thread. */
+const char *perf_tasks_name(const struct perf_tasks *perf_tasks, uint32_t thread);
+
+/* Returns whether @thread has been in a guest by now. */
+bool perf_tasks_note_vcpu_thread(struct perf_tasks *perf_tasks, uint32_t thread, bool is_in_guest);

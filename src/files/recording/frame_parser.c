@@ -382,7 +382,7 @@ static int add_row(struct frame_parser *parser, struct json_fields line)
 			 snapshot || (*name && !strcmp(name, parser->unknown_event)));
 	if (!snapshot || *line.wrong)
 		return 0;
-	if (event_has(event->kind, NEEDS_EXIT_INFO) &&
+	if (event_has(event->kind, NEEDS_EXIT_INFO) && event->kind != EVENT_HOST &&
 	    guest_code_rename(parser->file_reader->symbols, parser->metadata.arch, row.vm, &reason))
 		row.reason = key_of_name(&reason);
 	if (!view_reduce_row(parser->file_reader->view, &row))

@@ -44,6 +44,15 @@ void recordings_free(struct recordings *recordings)
 	free(recordings);
 }
 
+void recordings_rewind(struct recordings *recordings)
+{
+	frame_parser_discard(&recordings->parser);
+	vm_id_map_rewind(&recordings->parser.vm_ids);
+	spool_free(recordings->spool);
+	*recordings = (struct recordings){ .file_reader = recordings->file_reader,
+					   .parser = recordings->parser };
+}
+
 static void report_damage(struct recordings *recordings, const char *fault)
 {
 	struct file_state *file = recordings->file_reader->file;

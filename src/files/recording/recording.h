@@ -11,6 +11,9 @@ struct recordings;
 struct recordings *recordings_new(struct file_reader *file_reader);
 void recordings_free(struct recordings *recordings);
 
+/* Forgets what was scanned and read, but for the VMs. */
+void recordings_rewind(struct recordings *recordings);
+
 /* Adds a segment for each interval of @input, and keeps its lines. @file is for the segments. */
 int recording_scan(struct recordings *recordings, struct input *input, uint32_t file,
 		   struct segments *segments);

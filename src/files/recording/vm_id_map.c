@@ -17,6 +17,12 @@ void vm_id_map_free(struct vm_id_map *map)
 	index_free(&map->in_frame);
 }
 
+void vm_id_map_rewind(struct vm_id_map *map)
+{
+	for (size_t i = 0; i < map->nr_entries; i++)
+		map->entries[i].last_end_ns = 0;
+}
+
 void vm_id_map_begin_frame(struct vm_id_map *map)
 {
 	/* Not cleared but freed, or one large frame would slow down all that follow. */

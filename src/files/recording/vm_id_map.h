@@ -36,6 +36,9 @@ struct vm_id_map {
 
 void vm_id_map_free(struct vm_id_map *map);
 
+/* The frames that follow may be earlier than those that it has seen. */
+void vm_id_map_rewind(struct vm_id_map *map);
+
 void vm_id_map_begin_frame(struct vm_id_map *map);
 
 /* A "vm" line, and the frame that it is in. */

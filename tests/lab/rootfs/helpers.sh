@@ -11,7 +11,7 @@ load_kvm() {
 
 # await COMMAND...: waits until COMMAND succeeds.
 await() {
-	local tries=1200
+	local tries=${max_tries:-1200}
 
 	until "$@" 2>/dev/null; do
 		tries=$((tries - 1))
@@ -99,7 +99,7 @@ capture() {
 
 # linux_guest NAME SECONDS QEMU_ARG...: becomes a QEMU in which Linux boots, idles for SECONDS and
 # ends. Its console goes to NAME.console. It first runs $guest_work, which may have no double quotes.
-# $guest_accel replaces the value of -accel.
+# $guest_accel replaces the value of -accel, and $guest_options go to its kernel.
 linux_guest() {
 	local name=$1 script="echo guest is up; ${guest_work:-:}; /busybox sleep $2; /busybox reboot -f"
 
@@ -107,7 +107,7 @@ linux_guest() {
 	exec qemu-system-x86_64 -name "guest=$name,debug-threads=on" -accel "${guest_accel:-kvm}" \
 		-m 256 -nodefaults -display none -no-reboot -L /linux-guest -serial "file:$name.console" \
 		-kernel /linux-guest/kernel -initrd /linux-guest/initrd "$@" \
-		-append "console=ttyS0 quiet earlyprintk=ttyS0 panic=-1 cryptomgr.notests rdinit=/busybox -- sh -c \"$script\""
+		-append "${guest_options:-} console=ttyS0 quiet earlyprintk=ttyS0 panic=-1 cryptomgr.notests rdinit=/busybox -- sh -c \"$script\""
 }
 
 # throttle_guest PID COUNT SECONDS: its monitor stops it so often and so long, with brief runs between.
