@@ -52,13 +52,16 @@ static __always_inline struct bpf_pidns_info current_in_collectors_namespace(voi
 
 static __always_inline bool children_are_in_scope(__u8 state)
 {
-	const __u32 pid = current_in_collectors_namespace().tgid;
+	__u32 pid;
 
+	if (config.scope != SCOPE_DESCENDANTS && !config.children_from_ns)
+		return false;
+	if (state & PID_DESCENDS)
+		return true;
+	pid = current_in_collectors_namespace().tgid;
 	if (config.scope == SCOPE_DESCENDANTS)
-		return state & PID_DESCENDS || pid == config.collector_pid;
-	return config.children_from_ns &&
-	       (state & PID_DESCENDS ||
-		(!(state & PID_IS_NEW) && bpf_map_lookup_elem(&listed, &pid)));
+		return pid == config.collector_pid;
+	return !(state & PID_IS_NEW) && bpf_map_lookup_elem(&listed, &pid);
 }
 
 /* Runs in the parent, before the child @host_pid does. */

@@ -10,7 +10,6 @@
 #include "src/base/macros.h"
 
 #define DIGITS "0123456789"
-#define NSEC_PER_DAY (86400 * NSEC_PER_SEC)
 
 static bool parse_digits(const char *text, const char *digits, int base, uint64_t *number)
 {

@@ -61,7 +61,7 @@ struct file_reader {
 	 * For perf's cycle samples: takes those of every thread, each with its command as its
 	 * description, and believes their privilege levels.
 	 */
-	bool samples_as_perf;
+	bool keeps_all_threads;
 	bool hides_host; /* then the host's samples are only counted, and need no symbols */
 	const char *host_kallsyms; /* NULL for this machine's, if they fit */
 	/* Called for each image that a file of perf's lists. It may be NULL. */

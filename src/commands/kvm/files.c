@@ -51,7 +51,7 @@ static int add_file(struct overhead *table, const struct translation *translatio
 	int err;
 
 	sampled_file_init(&file, translation);
-	playback->reader.samples_as_perf = true;
+	playback->reader.keeps_all_threads = true;
 	playback->reader.hides_host = !translation->table.shows_host;
 	playback->reader.host_kallsyms = translation->host_kallsyms;
 	err = playback_run(playback, &translation->options.files[side], 1);

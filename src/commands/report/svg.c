@@ -165,7 +165,7 @@ static uint64_t tick_step_ns(uint64_t span_ns)
 	for (size_t i = 0; i < ARRAY_SIZE(seconds); i++)
 		if (seconds[i] * NSEC_PER_SEC > least_ns)
 			return seconds[i] * NSEC_PER_SEC;
-	return (least_ns / (86400 * NSEC_PER_SEC) + 1) * 86400 * NSEC_PER_SEC;
+	return (least_ns / NSEC_PER_DAY + 1) * NSEC_PER_DAY;
 }
 
 static void print_time_axis(const struct plot *plot)
@@ -176,9 +176,9 @@ static void print_time_axis(const struct plot *plot)
 	const bool shows_dates = timeline_shows_dates(timeline);
 	const uint64_t since_midnight_ns = timeline->start_ns -
 					   timestamp_on_day(0, timeline->start_ns, 0);
-	const char *format = step_ns < 60 * NSEC_PER_SEC     ? TIME_OF_DAY :
-			     span_ns <= 86400 * NSEC_PER_SEC ? "%H:%M" :
-							       "%m-%d %H:%M";
+	const char *format = step_ns < 60 * NSEC_PER_SEC ? TIME_OF_DAY :
+			     span_ns <= NSEC_PER_DAY	 ? "%H:%M" :
+							   "%m-%d %H:%M";
 
 	for (uint64_t ns = shows_dates ? (step_ns - since_midnight_ns % step_ns) % step_ns : 0;
 	     ns <= span_ns; ns += step_ns) {

@@ -15,7 +15,7 @@ bool timeline_shows_dates(const struct timeline *timeline)
 struct caption timeline_label(const struct timeline *timeline, size_t column)
 {
 	const uint64_t offset_ns = column * timeline->column_ns;
-	const bool spans_days = timeline->nr_columns * timeline->column_ns > 86400 * NSEC_PER_SEC;
+	const bool spans_days = timeline->nr_columns * timeline->column_ns > NSEC_PER_DAY;
 	struct caption caption;
 
 	if (timeline_shows_dates(timeline))

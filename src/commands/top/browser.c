@@ -11,7 +11,6 @@
 #include "src/base/number.h"
 #include "src/commands/top/intervals.h"
 
-#define DAY_NS (86400 * NSEC_PER_SEC)
 /* How far from --from the first interval is looked for. */
 #define FIRST_READ_NS (3600 * NSEC_PER_SEC)
 
@@ -225,11 +224,11 @@ static uint64_t resolve_time(const struct browser *browser, struct timestamp tim
 
 	if (time.kind != TIMESTAMP_TIME_OF_DAY)
 		return time.ns + (time.kind == TIMESTAMP_OFFSET ? files->first_ns : 0);
-	ns = timestamp_on_day(time.ns, shown_ns - DAY_NS / 2, 0);
-	if (ns + DAY_NS / 2 < shown_ns)
+	ns = timestamp_on_day(time.ns, shown_ns - NSEC_PER_DAY / 2, 0);
+	if (ns + NSEC_PER_DAY / 2 < shown_ns)
 		ns = timestamp_on_day(time.ns, ns, 1);
 	/* "23:00" at eleven in the morning means last night, as tonight is not recorded yet. */
-	if (ns > files->last_ns && ns > files->first_ns + DAY_NS)
+	if (ns > files->last_ns && ns > files->first_ns + NSEC_PER_DAY)
 		ns = timestamp_on_day(time.ns, ns, -1);
 	return ns;
 }

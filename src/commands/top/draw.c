@@ -117,9 +117,9 @@ void write_vm(struct text_cursor *cursor, const struct vm *vm, int name_width)
 
 static void write_opened_reasons(struct text_cursor *cursor, const struct state *state)
 {
-	for (size_t i = 0; i < state->nr_openings; i++) {
-		const struct opening *opening = &state->openings[i];
-		const struct reason reason = reason_decode(opening->event, opening->reason);
+	for (size_t i = 0; i < state->nr_opened_reasons; i++) {
+		const struct opened_reason *opened = &state->opened_reasons[i];
+		const struct reason reason = reason_decode(opened->event, opened->reason);
 
 		text_cursor_printf(cursor, " > from %s", reason_label(&reason).text);
 	}

@@ -68,11 +68,11 @@ void show_event(struct state *state, size_t event, bool opens_reason)
 {
 	struct table_spec *spec = &state->spec;
 
-	if (opens_reason && state->nr_openings < MAX_OPENINGS)
-		state->openings[state->nr_openings++] = (struct opening){ state->table.event,
-									  spec->focus.reason };
+	if (opens_reason && state->nr_opened_reasons < MAX_OPENED_REASONS)
+		state->opened_reasons[state->nr_opened_reasons++] =
+			(struct opened_reason){ state->table.event, spec->focus.reason };
 	else
-		state->nr_openings = 0;
+		state->nr_opened_reasons = 0;
 	spec->event = event;
 	if (spec->focus.reason != ALL_REASONS)
 		set_level(state, LEVEL_REASONS);
@@ -177,12 +177,12 @@ void go_to_histogram(struct state *state, int step)
 
 static void return_to_reason(struct state *state)
 {
-	const size_t nr_openings = state->nr_openings - 1;
-	const struct opening *opening = &state->openings[nr_openings];
+	const size_t nr_opened_reasons = state->nr_opened_reasons - 1;
+	const struct opened_reason *opened = &state->opened_reasons[nr_opened_reasons];
 
-	show_event(state, figures_find_event(&state->figures, opening->event->kind), false);
-	state->spec.focus.reason = opening->reason;
-	state->nr_openings = nr_openings;
+	show_event(state, figures_find_event(&state->figures, opened->event->kind), false);
+	state->spec.focus.reason = opened->reason;
+	state->nr_opened_reasons = nr_opened_reasons;
 }
 
 void go_back(struct state *state, int step)
@@ -194,7 +194,7 @@ void go_back(struct state *state, int step)
 	} else if (*spec->filter) {
 		state->filters[spec->level][0] = '\0';
 		state->is_stale = true;
-	} else if (spec->level == LEVEL_REASONS && state->nr_openings) {
+	} else if (spec->level == LEVEL_REASONS && state->nr_opened_reasons) {
 		return_to_reason(state);
 	} else if (spec->level > LEVEL_VMS) {
 		change_level(state, -1);

@@ -40,10 +40,10 @@ static int take_recorded(struct state *state)
 	state->spec.event = figures_find_event(&state->figures, kind);
 	if (state->spec.event == measured->nr_events)
 		show_event(state, 0, false);
-	for (size_t i = 0; i < state->nr_openings; i++)
-		if (figures_find_event(&state->figures, state->openings[i].event->kind) ==
+	for (size_t i = 0; i < state->nr_opened_reasons; i++)
+		if (figures_find_event(&state->figures, state->opened_reasons[i].event->kind) ==
 		    measured->nr_events)
-			state->nr_openings = 0;
+			state->nr_opened_reasons = 0;
 	return err;
 }
 

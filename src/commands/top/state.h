@@ -60,7 +60,7 @@ struct request {
 };
 
 /* A reason whose keys, which are another event's, were opened. */
-struct opening {
+struct opened_reason {
 	const struct event *event;
 	uint64_t reason;
 };
@@ -68,7 +68,7 @@ struct opening {
 enum {
 	FILTER_SIZE = 64,
 	NOTICE_SIZE = 128,
-	MAX_OPENINGS = 2, /* a fault's page may be MMIO, which has addresses */
+	MAX_OPENED_REASONS = 2, /* a fault's page may be MMIO, which has addresses */
 };
 
 /* Must not be moved, as spec.filter points into filters[]. */
@@ -76,8 +76,8 @@ struct state {
 	struct figures figures;
 	struct table_spec spec;
 	struct table table;
-	struct opening openings[MAX_OPENINGS];
-	size_t nr_openings;
+	struct opened_reason opened_reasons[MAX_OPENED_REASONS];
+	size_t nr_opened_reasons;
 	struct request request;
 	uint32_t refused_events; /* the set of those that this host cannot measure */
 

@@ -68,7 +68,7 @@ bool cycles_parse(const struct attribute *attribute, struct byte_cursor record, 
 }
 
 int cycles_take_mapping(struct cycles *cycles, struct byte_cursor record, uint16_t misc,
-			bool is_second_kind)
+			bool is_mmap2)
 {
 	const uint16_t mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	struct announced_module module = { .pid = cursor_u32(&record) };
@@ -81,7 +81,7 @@ int cycles_take_mapping(struct cycles *cycles, struct byte_cursor record, uint16
 	module.address = cursor_u64(&record);
 	module.size = cursor_u64(&record);
 	offset = cursor_u64(&record);
-	cursor_take(&record, is_second_kind ? MMAP2_EXTRA_SIZE : 0);
+	cursor_take(&record, is_mmap2 ? MMAP2_EXTRA_SIZE : 0);
 	memcpy(path, record.next, MIN(record.left, sizeof(path) - 1));
 	/* In place of an offset, the kernel's has the address of the symbol that ends its name. */
 	if (mode == PERF_RECORD_MISC_KERNEL && after_prefix(path, "[kernel.kallsyms]"))
@@ -124,7 +124,7 @@ static void name_guest_code(struct cycles *cycles, const struct perf_sample *sam
 	const struct file_reader *reader = cycles->file_reader;
 	const struct arch *arch = reader->metadata.arch;
 	const bool is_marked_user = sample->hook == PERF_RECORD_MISC_GUEST_USER;
-	const bool trusts_mark = reader->samples_as_perf || arch->guest_layout.shares_addresses;
+	const bool trusts_mark = reader->keeps_all_threads || arch->guest_layout.shares_addresses;
 	struct code_place place = {};
 
 	cycles->nr_mismarked += is_marked_user && sample->first >> 63 &&
@@ -203,14 +203,14 @@ int cycles_count(struct cycles *cycles, struct interval *interval, const struct 
 	int err;
 
 	cycles->nr_guest_samples += is_guests;
-	if (!snapshot || (!is_of_vcpu && !reader->samples_as_perf))
+	if (!snapshot || (!is_of_vcpu && !reader->keeps_all_threads))
 		return 0;
 	row.vm = perf_tasks_vm(cycles->tasks, sample->pid, &reader->last_vm_id);
 	err = row.vm ? name_sample(cycles, sample, row.vm, is_guests, &reason) : fail_no_memory();
 	if (err || !view_reduce_row(reader->view, &row))
 		return err;
 	row.reason = key_of_name(&reason);
-	if (reader->samples_as_perf) {
+	if (reader->keeps_all_threads) {
 		/* perf knows no name for a thread while it is in the guest. */
 		printable_copy(command, sizeof(command),
 			       is_guests ? "" : perf_tasks_name(cycles->tasks, sample->thread));
@@ -241,11 +241,11 @@ void cycles_warn(const struct cycles *cycles, const char *file_name)
 	if (!cycles->nr_guest_samples)
 		warning("%s has no samples from a guest; record with 'perf kvm record -a' while one runs",
 			file_name);
-	if (cycles->file_reader->samples_as_perf && cycles->nr_mismarked)
+	if (cycles->file_reader->keeps_all_threads && cycles->nr_mismarked)
 		warning("%" PRIu64
 			" samples at a guest kernel's addresses are marked [u], as some kernels get that wrong, and so have no symbol; 'kvmstat-bpf report %s' goes by the address",
 			cycles->nr_mismarked, file_name);
-	if (!cycles->file_reader->samples_as_perf && !counts_time)
+	if (!cycles->file_reader->keeps_all_threads && !counts_time)
 		notice("the samples of %s count no time, so each nanosecond that is shown is one of the events that perf counted",
 		       file_name);
 }

@@ -38,9 +38,9 @@ bool cycles_bind(struct perf_header *header);
 bool cycles_parse(const struct attribute *attribute, struct byte_cursor record, uint16_t misc,
 		  struct perf_sample *sample);
 
-/* Takes a PERF_RECORD_MMAP, or with @is_second_kind a PERF_RECORD_MMAP2. */
+/* Takes a PERF_RECORD_MMAP, or with @is_mmap2 a PERF_RECORD_MMAP2. */
 int cycles_take_mapping(struct cycles *cycles, struct byte_cursor record, uint16_t misc,
-			bool is_second_kind);
+			bool is_mmap2);
 
 /* Adds @sample to the snapshot of its event, if @interval has that. */
 int cycles_count(struct cycles *cycles, struct interval *interval,

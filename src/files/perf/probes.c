@@ -203,7 +203,7 @@ static void select_events(struct probes *probes, const struct perf_header *heade
 {
 	struct selection *selection = &probes->selection;
 
-	if (reader->samples_as_perf) {
+	if (reader->keeps_all_threads) {
 		selection->event_names[0] = "cycles";
 		selection->event_names[1] = "host";
 		selection->nr_event_names = 2;
