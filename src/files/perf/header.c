@@ -72,11 +72,13 @@ const struct attribute *header_attribute_of(struct perf_header *header, struct b
 		return NULL;
 	id = number_at(sample.data + offset, sizeof(id), header->is_big_endian);
 	recent = &header->recent[id % ARRAY_SIZE(header->recent)];
-	found = id && recent->id == id ? recent : find_id(header, id);
-	if (!found)
-		return NULL;
-	*recent = *found;
-	return &header->attributes[found->attribute];
+	if (!id || recent->id != id) {
+		found = find_id(header, id);
+		if (!found)
+			return NULL;
+		*recent = *found;
+	}
+	return &header->attributes[recent->attribute];
 }
 
 uint64_t header_time_of(const struct perf_header *header, struct byte_cursor record)

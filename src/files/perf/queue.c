@@ -54,20 +54,31 @@ static const struct perf_sample *end_of_ascent(const struct perf_sample *next,
 	return next;
 }
 
-/* Branchless, as the CPU cannot predict the comparison. */
+/*
+ * The CPU cannot predict the comparisons, so they index arrays; gcc would make a branch of "?:".
+ * Each step then waits for the last, so this merges from both ends, whose steps the CPU overlaps.
+ */
 static void merge(struct perf_sample *to, const struct perf_sample *left,
 		  const struct perf_sample *middle, const struct perf_sample *end)
 {
 	const struct perf_sample *right = middle;
+	const struct perf_sample *left_end = middle;
+	struct perf_sample *to_end = to + (end - left);
 
-	while (left < middle && right < end) {
-		const bool takes_right = right->ns < left->ns;
+	while (left < left_end && right < end) {
+		const struct perf_sample *firsts[] = { left, right };
+		const struct perf_sample *lasts[] = { end - 1, left_end - 1 };
+		const size_t right_is_first = right->ns < left->ns;
+		const size_t left_is_last = end[-1].ns < left_end[-1].ns;
 
-		*to++ = *(takes_right ? right : left);
-		left += !takes_right;
-		right += takes_right;
+		*to++ = *firsts[right_is_first];
+		*--to_end = *lasts[left_is_last];
+		left += 1 - right_is_first;
+		right += right_is_first;
+		left_end -= left_is_last;
+		end -= 1 - left_is_last;
 	}
-	to = mempcpy(to, left, (size_t)(middle - left) * sizeof(*to));
+	to = mempcpy(to, left, (size_t)(left_end - left) * sizeof(*to));
 	memcpy(to, right, (size_t)(end - right) * sizeof(*to));
 }
 
