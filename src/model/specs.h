@@ -21,7 +21,7 @@ struct source_spec {
 	const char *attach_mode; /* NULL for the first that works */
 	uint32_t max_rows;	 /* 0 for the source's default */
 	bool is_verbose;
-	bool is_quiet; /* says nothing unless it fails, or its figures may be wrong */
+	bool is_quiet; /* says nothing unless it fails */
 };
 
 /* Which part of the files to read. Either end may be TIMESTAMP_NONE. */

@@ -53,19 +53,12 @@ static int choose_events(struct session *session, struct plan *plan)
 static void announce(const struct session *session, const struct backend *backend)
 {
 	const struct selection *selection = &session->spec->view.selection;
+	const struct programs *programs = collector_programs(session->collector);
 
 	fprintf(stderr, "Tracing the %s of %s (%s, %s tracepoints). Ctrl-C ends.\n",
 		plan_attaches_nothing(collector_plan(session->collector)) ? "counters" : "exits",
 		targets_describe(&session->targets, selection), backend->name,
-		collector_programs(session->collector)->mode->name);
-	targets_warn_of_absent(&session->targets, selection);
-}
-
-/* Even a quiet run says so when its figures may be wrong. */
-static void warn_of_caveats(const struct session *session, const struct backend *backend)
-{
-	const struct programs *programs = collector_programs(session->collector);
-
+		programs->mode->name);
 	for (const struct caveat *caveat = caveats; caveat->name; caveat++) {
 		const struct check_result result = caveat->is_warning ?
 							   caveat->check(programs, backend) :
@@ -75,6 +68,7 @@ static void warn_of_caveats(const struct session *session, const struct backend 
 		    strcmp(caveat->name, session->spec->ignored_caveat ?: "") != 0)
 			warning("%s", result.text);
 	}
+	targets_warn_of_absent(&session->targets, selection);
 }
 
 static int attach(struct session *session)
@@ -107,7 +101,6 @@ static int attach(struct session *session)
 		return err;
 	if (!spec->source.is_quiet)
 		announce(session, plan.backend);
-	warn_of_caveats(session, plan.backend);
 	session->schedule = schedule_new(collector_started_ns(session->collector), &spec->schedule);
 	return session->ops->attached ? session->ops->attached(session->ops, session) : 0;
 }

@@ -100,7 +100,6 @@ assert_adds_up() {
 	raw_mode_only
 	in_lab <<-'END'
 		capture check kvmstat-bpf check
-		capture quiet kvmstat-bpf kvm record -q -a -o quiet.data sleep 0.1
 		hold_guest guest --loops 6000 mmio
 		start_tool report -p $guest --event emulate -i 10ms --format json
 		release_guest $guest
@@ -110,7 +109,6 @@ assert_adds_up() {
 	assert_query report.out '[samples("mov"), (map(.dropped) | add)]' '[6000,0]'
 	[[ $KERNEL == 6.1 ]] || return 0
 	assert_contains report.err 'keeps no count'
-	assert_contains quiet.err 'keeps no count'
 	assert_contains check.out 'note  preemption' emulate
 }
 
