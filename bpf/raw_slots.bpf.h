@@ -25,23 +25,13 @@ __noinline __u64 slot_index_of(__u64 address)
 	return NR_SLOTS;
 }
 
-/* The extended programs define this, to set up their own state for a vCPU that has got a slot. */
-#ifndef AFTER_VCPU_REGISTER
-#define AFTER_VCPU_REGISTER(slot, hook)
-#endif
-
 /* Returns whether the vCPU is measured and has got a slot. */
 __noinline bool vcpu_register(__u64 address, enum hook hook)
 {
 	struct vcpu_identity identity;
-	const struct slot *slot;
 
 	vcpu_identify(&identity, address, vcpu_process((const struct kvm_vcpu *)address));
-	slot = slot_claim(address, &identity, hook);
-	if (!slot)
-		return false;
-	AFTER_VCPU_REGISTER(slot, hook);
-	return true;
+	return slot_claim(address, &identity, hook);
 }
 
 /* Returns the vCPU's slot even if it is not measured, and NULL if it has none. */

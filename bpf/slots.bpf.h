@@ -95,6 +95,11 @@ static __always_inline struct slot *slot_claim_any(__u64 owner,
 	return NULL;
 }
 
+/* The extended programs define this, to set up their own state for a vCPU that has got a slot. */
+#ifndef AFTER_SLOT_CLAIM
+#define AFTER_SLOT_CLAIM(slot, hook)
+#endif
+
 /* For a vCPU that has no slot. Returns NULL if it is not measured, or finds no free slot. */
 static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identity *identity,
 					  enum hook hook)
@@ -126,6 +131,7 @@ static __noinline struct slot *slot_claim(__u64 owner, const struct vcpu_identit
 	slot->has_breakdown = false;
 	slot->is_cancelled = false;
 	slot->owner = owner;
+	AFTER_SLOT_CLAIM(slot, hook);
 	bpf_ringbuf_output(&new_vcpus, &owner, sizeof(owner), 0);
 	return slot;
 }

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What raw.bpf.c in this folder does, for the classic attach mode. There is no breakdown. */
+struct slot;
+static void guest_code_start_vcpu(const struct slot *slot, _Bool is_at_exit);
+#define AFTER_SLOT_CLAIM(slot, hook) guest_code_start_vcpu(slot, (hook) == HOOK_EXIT)
+
 #include "bpf/classic.bpf.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include "bpf/extended/event_records.bpf.h"

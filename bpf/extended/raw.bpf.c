@@ -8,7 +8,7 @@
 struct slot;
 static void breakdown_start_vcpu(const struct slot *slot);
 static void guest_code_start_vcpu(const struct slot *slot, _Bool is_at_exit);
-#define AFTER_VCPU_REGISTER(slot, hook) \
+#define AFTER_SLOT_CLAIM(slot, hook) \
 	(breakdown_start_vcpu(slot), guest_code_start_vcpu(slot, (hook) == HOOK_EXIT))
 
 #include "bpf/raw.bpf.c" /* NOLINT(bugprone-suspicious-include) */

@@ -162,7 +162,7 @@ assert_share() {
 		open_top -i 200ms --event code --guestmount mount
 		kill -CONT $guest
 		press c Enter
-		see named write_port
+		see named 'write_port:[^ ]+ +40 '
 	END
 	assert_contains named "write_port:$PIO"
 }
