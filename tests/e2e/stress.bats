@@ -14,6 +14,14 @@ assert_possible() {
 	assert_query "$1" 'rows | all(is_possible)' true
 }
 
+@test "the lab's first CPU keeps running a guest while another restores its FPU without end" {
+	in_lab <<-'END'
+		taskset 2 guest --loops 0 fpu >/dev/null &
+		taskset 1 timeout 60 guest --loops 20000 cpuid >guest.json
+	END
+	assert_query guest.json '.[0].loops' 20000
+}
+
 @test "1,000 short VMs, with reused pids and addresses, moving vCPUs and CPU hot-plug" {
 	in_lab <<-'END'
 		run_vms() {

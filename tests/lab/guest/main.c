@@ -32,6 +32,7 @@
  *   ipi            with --irqchip: sends itself an IPI at 0xfee00300, and writes its EOI
  *   fetch          calls the next of 16,384 pages at 0x20000000, which exits if KVM splits them
  *   nested         on AMD: vmrun, then a nested guest's cpuid and vmmcall
+ *   fpu            saves and restores the x87 environment, with no exit
  *   spin           stays in the guest; under Bochs for good, unless --irqchip turns interrupts on
  *
  * TURN counts the loops from 0, and for vCPU i from i * --loops. The last write goes to port 0xff,

@@ -287,6 +287,8 @@ const struct kind kinds[] = {
 	KIND("invd", uint8_t, 0x0f, 0x08),
 	KIND("wbinvd", uint8_t, 0x0f, 0x09),
 	KIND("spin", uint8_t, 0xeb, 0xfe), /* jmp . */
+	/* fnstenv -32(%esp); fldenv -32(%esp), which never exit */
+	KIND("fpu", uint8_t, 0xd9, 0x74, 0x24, 0xe0, 0xd9, 0x64, 0x24, 0xe0),
 	KIND("leaves", uint8_t, CPUID(1, 0), CPUID(7, 1), CPUID(CPUID_EXTENDED, 0)),
 	KIND("pio-in", uint8_t, 0xe4, DELAY_PORT), /* in $DELAY_PORT, %al */
 	/* mov $MSR_MCG_STATUS, %ecx; xor %eax, %eax; cltd; wrmsr */
