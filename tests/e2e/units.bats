@@ -10,7 +10,7 @@ setup_file() {
 
 @test "every unit test passes" {
 	in_lab <<-'END'
-		# It needs a UTF-8 locale in this byte order, which the lab lacks.
+		# top_draw_test needs a UTF-8 locale in this byte order, which the lab lacks.
 		rm /usr/bin/top_draw_test
 		for program in /usr/bin/*_test; do
 			CMOCKA_MESSAGE_OUTPUT=tap $program || echo "not ok - $program"

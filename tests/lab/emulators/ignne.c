@@ -5,7 +5,10 @@
  * QEMU calls that whenever any CPU restores its FPU. With no lock, it rewrites the word hflags2 of
  * CPU 0, which also says whether nested paging is on. So it can undo what CPU 0 has just changed
  * at a vmrun or an exit. KVM's next instruction then faults as if it were the guest's, the host's
- * registers are saved as the guest's, and that vCPU faults for ever. Linux never sets IGNNE#.
+ * registers are saved as the guest's, and that vCPU faults for ever.
+ *
+ * The function only clears IGNNE#, the legacy pin that makes the x87 ignore its errors. Linux never
+ * sets that pin, so nothing is lost.
  */
 #include <dlfcn.h>
 #include <err.h>
